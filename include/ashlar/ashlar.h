@@ -1,0 +1,377 @@
+/* Ashlar: dense Cholesky and QR on all of a machine's CPU cores and GPUs.
+ *
+ * The routines follow LAPACKE: they work in place on the caller's array, in either layout, and
+ * take its letters in either case. The prefixes s, d, c and z name the precision. Sizes and leading
+ * dimensions are at most 2^31 - 1; an array may hold more elements than that.
+ *
+ * Any number of threads may call at once, with one context or with several. Enumerators keep their
+ * values in every release, and new ones are appended. */
+#ifndef ASHLAR_ASHLAR_H
+#define ASHLAR_ASHLAR_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+#include <complex>
+typedef std::complex<float> ashlar_complex_float;
+typedef std::complex<double> ashlar_complex_double;
+extern "C" {
+#else
+typedef float _Complex ashlar_complex_float;
+typedef double _Complex ashlar_complex_double;
+#endif
+
+#pragma GCC visibility push(default)
+
+#define ASHLAR_VERSION_MAJOR 0
+#define ASHLAR_VERSION_MINOR 1
+#define ASHLAR_VERSION_PATCH 0
+
+/* The version of the library in use, as "major.minor.patch". */
+const char *ashlar_version(void);
+
+/* ---- Status ---------------------------------------------------------------------------------- */
+
+/* After ARGUMENT, SETTING, OUT_OF_MEMORY and BLAS the caller's arrays are as they were. After
+ * CANCELLED and DEVICE the outputs hold unfinished work. */
+#define ASHLAR_STATUS_LIST(X)                                                       \
+    X(ASHLAR_SUCCESS, 0, "success")                                                 \
+    X(ASHLAR_ERROR_ARGUMENT, 1, "an argument is not valid")                         \
+    X(ASHLAR_ERROR_SETTING, 2, "an option or an environment variable is not valid") \
+    X(ASHLAR_ERROR_NOT_POSITIVE_DEFINITE, 3, "the matrix is not positive definite") \
+    X(ASHLAR_ERROR_RANK_DEFICIENT, 4, "the matrix does not have full rank")         \
+    X(ASHLAR_ERROR_OUT_OF_MEMORY, 5, "out of memory")                               \
+    X(ASHLAR_ERROR_CANCELLED, 6, "cancelled by the progress callback")              \
+    X(ASHLAR_ERROR_DEVICE, 7, "a GPU failed or is not available")                   \
+    X(ASHLAR_ERROR_BLAS, 8, "the BLAS library is missing or cannot be used")
+
+#define ASHLAR_STATUS_ENUMERATOR(name, value, message) name = (value),
+typedef enum ashlar_status { ASHLAR_STATUS_LIST(ASHLAR_STATUS_ENUMERATOR) } ashlar_status;
+#undef ASHLAR_STATUS_ENUMERATOR
+
+const char *ashlar_status_name(ashlar_status status);
+const char *ashlar_status_message(ashlar_status status);
+
+/* The cause of this thread's latest failure, such as "dpotrf: lda is 3, but must be at least 4".
+ * The text lasts until the thread's next failure. */
+const char *ashlar_last_error(void);
+
+/* ---- Contexts -------------------------------------------------------------------------------- */
+
+/* Threads, devices and options. Wherever a context is taken, NULL means the default one, which is
+ * made on first use. */
+typedef struct ashlar_context ashlar_context;
+
+/* Reads the ASHLAR_ environment variables. Starts no thread and no GPU. */
+ashlar_status ashlar_context_create(ashlar_context **context);
+
+/* No call may be running on the context. NULL is ignored. */
+void ashlar_context_destroy(ashlar_context *context);
+
+/* Ends the context's threads and frees the host and device memory that it keeps between calls.
+ * Calls that are running finish unharmed, and later ones start what they need again. */
+ashlar_status ashlar_context_release(ashlar_context *context);
+
+/* As an option's value: Ashlar chooses. */
+#define ASHLAR_AUTO (-1)
+/* As the value of ASHLAR_OPTION_GPUS: every visible GPU. */
+#define ASHLAR_ALL_GPUS INT64_MAX
+
+/* An option starts from the environment variable of the same name, less "OPTION_". */
+typedef enum ashlar_option {
+    ASHLAR_OPTION_NUM_THREADS = 0,  /* host threads, the caller's included: 1 to 4096 */
+    ASHLAR_OPTION_GPUS = 1,         /* bit g selects GPU g; as text: none, all, or 0,2 */
+    ASHLAR_OPTION_TILE = 2,         /* B, the size of a top-level tile: 1 to 65536 */
+    ASHLAR_OPTION_HOST_WIDTH = 3,   /* B_h, the host's columns of each top-level tile: 0 to B */
+    ASHLAR_OPTION_NARROW_WIDTH = 4, /* b, the width of a host tile: 1 to 65536 */
+    ASHLAR_OPTION_INNER_BLOCK = 5,  /* the width at which a host QR panel stops halving */
+    ASHLAR_OPTION_KERNELS = 6,      /* an ashlar_kernels; as text: blas, avx2, avx512, neon */
+    ASHLAR_OPTION_GPU_MEMORY = 7,   /* most bytes on each GPU; as text, K, M or G may follow */
+    ASHLAR_OPTION_VERBOSE = 8       /* 1 prints a line on stderr for each call */
+} ashlar_option;
+
+typedef enum ashlar_kernels {
+    ASHLAR_KERNELS_BLAS = 0,
+    ASHLAR_KERNELS_AVX2 = 1,
+    ASHLAR_KERNELS_AVX512 = 2,
+    ASHLAR_KERNELS_NEON = 3
+} ashlar_kernels;
+
+/* A change holds for calls that start after it. The text form is the environment variable's, and
+ * "auto" stands for ASHLAR_AUTO. */
+ashlar_status ashlar_set_option(ashlar_context *context, ashlar_option option, int64_t value);
+ashlar_status ashlar_set_option_text(ashlar_context *context, ashlar_option option,
+                                     const char *text);
+
+/* NUM_THREADS and KERNELS give the value in force. The others give ASHLAR_AUTO unless set. */
+ashlar_status ashlar_get_option(ashlar_context *context, ashlar_option option, int64_t *value);
+
+/* Called on the calling thread between tasks, at most about 20 times a second after the first, with
+ * the share of the call's work that is done. A nonzero result cancels the call. */
+typedef int (*ashlar_progress_callback)(void *user, double fraction);
+
+/* A NULL callback removes it. */
+ashlar_status ashlar_set_progress(ashlar_context *context, ashlar_progress_callback callback,
+                                  void *user);
+
+/* ---- The machine, and what a call did -------------------------------------------------------- */
+
+/* The name that ASHLAR_KERNELS takes for a kernel set, or NULL if there is no such set. */
+const char *ashlar_kernels_name(ashlar_kernels kernels);
+
+/* Loads the library behind the `blas` kernels and describes it. */
+ashlar_status ashlar_blas_describe(const char **description);
+
+/* Starts CUDA and counts the visible GPUs. With none, *count is 0, the status is
+ * ASHLAR_ERROR_DEVICE, and ashlar_last_error() says why. */
+ashlar_status ashlar_gpu_count(int64_t *count);
+
+/* The name lasts as long as the process. Either output may be NULL. */
+ashlar_status ashlar_gpu_describe(int64_t gpu, const char **name, int64_t *memory_bytes);
+
+typedef enum ashlar_statistic {
+    ASHLAR_STATISTIC_THREADS = 0, /* host threads that the call could compute on */
+    ASHLAR_STATISTIC_GPUS = 1,    /* bit g is set if GPU g took part */
+    ASHLAR_STATISTIC_TILE = 2,
+    ASHLAR_STATISTIC_HOST_WIDTH = 3,
+    ASHLAR_STATISTIC_NARROW_WIDTH = 4,
+    ASHLAR_STATISTIC_KERNELS = 5,
+    ASHLAR_STATISTIC_HOST_TASKS = 6, /* tile kernels; copies are not counted */
+    ASHLAR_STATISTIC_GPU_TASKS = 7,
+    ASHLAR_STATISTIC_GPU_FAULTS = 8
+} ashlar_statistic;
+
+/* A figure about the latest routine that this thread ran. */
+ashlar_status ashlar_last_statistic(ashlar_statistic statistic, int64_t *value);
+
+/* ---- Cholesky -------------------------------------------------------------------------------- */
+
+/* The values are LAPACKE's and CBLAS's. */
+enum { ASHLAR_ROW_MAJOR = 101, ASHLAR_COL_MAJOR = 102 };
+
+/* Below, `pivot` may be NULL. It receives 0, or the 1-based index that a NOT_POSITIVE_DEFINITE or
+ * RANK_DEFICIENT status refers to. With `uplo` 'L' or 'U', the other triangle is neither used nor
+ * written. `trans` is 'N', or 'C' for the conjugate transpose; real routines take 'T' too. */
+
+/* A = L L^H or U^H U. If the leading minor of order k is not positive definite or leads to NaN,
+ * the pivot is k and the leading k - 1 rows and columns hold their factor. */
+ashlar_status ashlar_spotrf(ashlar_context *context, int layout, char uplo, int64_t n, float *a,
+                            int64_t lda, int64_t *pivot);
+ashlar_status ashlar_dpotrf(ashlar_context *context, int layout, char uplo, int64_t n, double *a,
+                            int64_t lda, int64_t *pivot);
+ashlar_status ashlar_cpotrf(ashlar_context *context, int layout, char uplo, int64_t n,
+                            ashlar_complex_float *a, int64_t lda, int64_t *pivot);
+ashlar_status ashlar_zpotrf(ashlar_context *context, int layout, char uplo, int64_t n,
+                            ashlar_complex_double *a, int64_t lda, int64_t *pivot);
+
+/* Solves A X = B, given the factor from potrf. X replaces B. */
+ashlar_status ashlar_spotrs(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                            const float *a, int64_t lda, float *b, int64_t ldb);
+ashlar_status ashlar_dpotrs(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                            const double *a, int64_t lda, double *b, int64_t ldb);
+ashlar_status ashlar_cpotrs(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                            const ashlar_complex_float *a, int64_t lda, ashlar_complex_float *b,
+                            int64_t ldb);
+ashlar_status ashlar_zpotrs(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                            const ashlar_complex_double *a, int64_t lda, ashlar_complex_double *b,
+                            int64_t ldb);
+
+/* potrf, then potrs. B is not written if the factorization fails. */
+ashlar_status ashlar_sposv(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                           float *a, int64_t lda, float *b, int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_dposv(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                           double *a, int64_t lda, double *b, int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_cposv(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                           ashlar_complex_float *a, int64_t lda, ashlar_complex_float *b,
+                           int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_zposv(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                           ashlar_complex_double *a, int64_t lda, ashlar_complex_double *b,
+                           int64_t ldb, int64_t *pivot);
+
+/* Solves A X = B by a single-precision factor and refinement to double accuracy. Then
+ * *iterations >= 0 counts the refinement steps and A is unchanged. Otherwise it falls back to
+ * posv, A holds its factor, and *iterations is LAPACK's reason: -2 for a value beyond single
+ * precision's range, -3 for a failed single-precision factorization, -31 for no convergence.
+ * `iterations` may be NULL. */
+ashlar_status ashlar_dsposv(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                            double *a, int64_t lda, const double *b, int64_t ldb, double *x,
+                            int64_t ldx, int64_t *iterations, int64_t *pivot);
+ashlar_status ashlar_zcposv(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                            ashlar_complex_double *a, int64_t lda, const ashlar_complex_double *b,
+                            int64_t ldb, ashlar_complex_double *x, int64_t ldx, int64_t *iterations,
+                            int64_t *pivot);
+
+/* Replaces the factor from potrf by that triangle of the inverse of A. A zero on the factor's
+ * diagonal is RANK_DEFICIENT, and nothing is written. */
+ashlar_status ashlar_spotri(ashlar_context *context, int layout, char uplo, int64_t n, float *a,
+                            int64_t lda, int64_t *pivot);
+ashlar_status ashlar_dpotri(ashlar_context *context, int layout, char uplo, int64_t n, double *a,
+                            int64_t lda, int64_t *pivot);
+ashlar_status ashlar_cpotri(ashlar_context *context, int layout, char uplo, int64_t n,
+                            ashlar_complex_float *a, int64_t lda, int64_t *pivot);
+ashlar_status ashlar_zpotri(ashlar_context *context, int layout, char uplo, int64_t n,
+                            ashlar_complex_double *a, int64_t lda, int64_t *pivot);
+
+/* The natural logarithm of det A, given the factor from potrf in either layout and triangle. */
+ashlar_status ashlar_spologdet(ashlar_context *context, int64_t n, const float *a, int64_t lda,
+                               double *logdet);
+ashlar_status ashlar_dpologdet(ashlar_context *context, int64_t n, const double *a, int64_t lda,
+                               double *logdet);
+ashlar_status ashlar_cpologdet(ashlar_context *context, int64_t n, const ashlar_complex_float *a,
+                               int64_t lda, double *logdet);
+ashlar_status ashlar_zpologdet(ashlar_context *context, int64_t n, const ashlar_complex_double *a,
+                               int64_t lda, double *logdet);
+
+/* Solves op(A) X = B for a triangular A, whose diagonal is stored (`diag` 'N') or is all ones
+ * ('U'). Complex routines take `trans` 'T' here too. X replaces B. A zero on the diagonal is
+ * RANK_DEFICIENT, and nothing is written. */
+ashlar_status ashlar_strtrs(ashlar_context *context, int layout, char uplo, char trans, char diag,
+                            int64_t n, int64_t nrhs, const float *a, int64_t lda, float *b,
+                            int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_dtrtrs(ashlar_context *context, int layout, char uplo, char trans, char diag,
+                            int64_t n, int64_t nrhs, const double *a, int64_t lda, double *b,
+                            int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_ctrtrs(ashlar_context *context, int layout, char uplo, char trans, char diag,
+                            int64_t n, int64_t nrhs, const ashlar_complex_float *a, int64_t lda,
+                            ashlar_complex_float *b, int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_ztrtrs(ashlar_context *context, int layout, char uplo, char trans, char diag,
+                            int64_t n, int64_t nrhs, const ashlar_complex_double *a, int64_t lda,
+                            ashlar_complex_double *b, int64_t ldb, int64_t *pivot);
+
+/* ---- QR in LAPACK's format ------------------------------------------------------------------- */
+
+/* A = Q R. R replaces the upper triangle of A. Q is the product of min(m, n) reflectors I - tau
+ * v v^H, each v stored below the diagonal. */
+ashlar_status ashlar_sgeqrf(ashlar_context *context, int layout, int64_t m, int64_t n, float *a,
+                            int64_t lda, float *tau);
+ashlar_status ashlar_dgeqrf(ashlar_context *context, int layout, int64_t m, int64_t n, double *a,
+                            int64_t lda, double *tau);
+ashlar_status ashlar_cgeqrf(ashlar_context *context, int layout, int64_t m, int64_t n,
+                            ashlar_complex_float *a, int64_t lda, ashlar_complex_float *tau);
+ashlar_status ashlar_zgeqrf(ashlar_context *context, int layout, int64_t m, int64_t n,
+                            ashlar_complex_double *a, int64_t lda, ashlar_complex_double *tau);
+
+/* Replaces the m x n matrix C by op(Q) C (`side` 'L') or C op(Q) ('R'), where Q is the product
+ * of the first k reflectors from geqrf. */
+ashlar_status ashlar_sormqr(ashlar_context *context, int layout, char side, char trans, int64_t m,
+                            int64_t n, int64_t k, const float *a, int64_t lda, const float *tau,
+                            float *c, int64_t ldc);
+ashlar_status ashlar_dormqr(ashlar_context *context, int layout, char side, char trans, int64_t m,
+                            int64_t n, int64_t k, const double *a, int64_t lda, const double *tau,
+                            double *c, int64_t ldc);
+ashlar_status ashlar_cunmqr(ashlar_context *context, int layout, char side, char trans, int64_t m,
+                            int64_t n, int64_t k, const ashlar_complex_float *a, int64_t lda,
+                            const ashlar_complex_float *tau, ashlar_complex_float *c, int64_t ldc);
+ashlar_status ashlar_zunmqr(ashlar_context *context, int layout, char side, char trans, int64_t m,
+                            int64_t n, int64_t k, const ashlar_complex_double *a, int64_t lda,
+                            const ashlar_complex_double *tau, ashlar_complex_double *c,
+                            int64_t ldc);
+
+/* Replaces the m x n matrix A, which holds k reflectors from geqrf, by the first n columns of
+ * their product. m >= n >= k. */
+ashlar_status ashlar_sorgqr(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t k,
+                            float *a, int64_t lda, const float *tau);
+ashlar_status ashlar_dorgqr(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t k,
+                            double *a, int64_t lda, const double *tau);
+ashlar_status ashlar_cungqr(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t k,
+                            ashlar_complex_float *a, int64_t lda, const ashlar_complex_float *tau);
+ashlar_status ashlar_zungqr(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t k,
+                            ashlar_complex_double *a, int64_t lda,
+                            const ashlar_complex_double *tau);
+
+/* Solves op(A) X = B for an m x n matrix of full rank: by least squares if op(A) is tall, and
+ * for the solution of least norm if it is wide. B has max(m, n) rows, and X replaces its first
+ * ones. After least squares, the norm of the rows below X is the residual's. A is replaced by
+ * its QR factors, or its LQ factors if m < n. An exact zero at k on the triangular factor's
+ * diagonal is RANK_DEFICIENT with pivot k, and B is not written. As in LAPACK, A = 0 gives X =
+ * 0. */
+ashlar_status ashlar_sgels(ashlar_context *context, int layout, char trans, int64_t m, int64_t n,
+                           int64_t nrhs, float *a, int64_t lda, float *b, int64_t ldb,
+                           int64_t *pivot);
+ashlar_status ashlar_dgels(ashlar_context *context, int layout, char trans, int64_t m, int64_t n,
+                           int64_t nrhs, double *a, int64_t lda, double *b, int64_t ldb,
+                           int64_t *pivot);
+ashlar_status ashlar_cgels(ashlar_context *context, int layout, char trans, int64_t m, int64_t n,
+                           int64_t nrhs, ashlar_complex_float *a, int64_t lda,
+                           ashlar_complex_float *b, int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_zgels(ashlar_context *context, int layout, char trans, int64_t m, int64_t n,
+                           int64_t nrhs, ashlar_complex_double *a, int64_t lda,
+                           ashlar_complex_double *b, int64_t ldb, int64_t *pivot);
+
+/* ---- Tile QR --------------------------------------------------------------------------------- */
+
+/* The order in which a tile column is reduced to a triangle. */
+typedef enum ashlar_tree {
+    ASHLAR_TREE_AUTO = -1,
+    ASHLAR_TREE_COLUMN = 0, /* the whole column at once, as geqrf does */
+    ASHLAR_TREE_FLAT = 1,   /* the diagonal tile, then each tile below it in turn */
+    ASHLAR_TREE_BINARY = 2  /* groups of tiles in parallel, joined in pairs: for tall matrices */
+} ashlar_tree;
+
+/* The part of a tile QR that is not in the array: precision, layout, sizes, tiles, tree and block
+ * reflectors. The routines that take it also take the factored array, and their other matrices have
+ * the same layout. It is never changed, and it may be used with any context. */
+typedef struct ashlar_qr ashlar_qr;
+
+/* NULL is ignored. */
+void ashlar_qr_destroy(ashlar_qr *qr);
+
+/* A = Q R. R replaces the upper triangle of A, and the rest of A and *qr hold Q. On failure *qr
+ * is NULL. */
+ashlar_status ashlar_sqr_factor(ashlar_context *context, int layout, ashlar_tree tree, int64_t m,
+                                int64_t n, float *a, int64_t lda, ashlar_qr **qr);
+ashlar_status ashlar_dqr_factor(ashlar_context *context, int layout, ashlar_tree tree, int64_t m,
+                                int64_t n, double *a, int64_t lda, ashlar_qr **qr);
+ashlar_status ashlar_cqr_factor(ashlar_context *context, int layout, ashlar_tree tree, int64_t m,
+                                int64_t n, ashlar_complex_float *a, int64_t lda, ashlar_qr **qr);
+ashlar_status ashlar_zqr_factor(ashlar_context *context, int layout, ashlar_tree tree, int64_t m,
+                                int64_t n, ashlar_complex_double *a, int64_t lda, ashlar_qr **qr);
+
+/* Replaces the m x n matrix C by op(Q) C (`side` 'L') or C op(Q) ('R'). */
+ashlar_status ashlar_sqr_apply(ashlar_context *context, const ashlar_qr *qr, char side, char trans,
+                               int64_t m, int64_t n, const float *a, int64_t lda, float *c,
+                               int64_t ldc);
+ashlar_status ashlar_dqr_apply(ashlar_context *context, const ashlar_qr *qr, char side, char trans,
+                               int64_t m, int64_t n, const double *a, int64_t lda, double *c,
+                               int64_t ldc);
+ashlar_status ashlar_cqr_apply(ashlar_context *context, const ashlar_qr *qr, char side, char trans,
+                               int64_t m, int64_t n, const ashlar_complex_float *a, int64_t lda,
+                               ashlar_complex_float *c, int64_t ldc);
+ashlar_status ashlar_zqr_apply(ashlar_context *context, const ashlar_qr *qr, char side, char trans,
+                               int64_t m, int64_t n, const ashlar_complex_double *a, int64_t lda,
+                               ashlar_complex_double *c, int64_t ldc);
+
+/* Writes the first n columns of Q to `q`, which has as many rows as A and does not overlap it. */
+ashlar_status ashlar_sqr_form(ashlar_context *context, const ashlar_qr *qr, int64_t n,
+                              const float *a, int64_t lda, float *q, int64_t ldq);
+ashlar_status ashlar_dqr_form(ashlar_context *context, const ashlar_qr *qr, int64_t n,
+                              const double *a, int64_t lda, double *q, int64_t ldq);
+ashlar_status ashlar_cqr_form(ashlar_context *context, const ashlar_qr *qr, int64_t n,
+                              const ashlar_complex_float *a, int64_t lda, ashlar_complex_float *q,
+                              int64_t ldq);
+ashlar_status ashlar_zqr_form(ashlar_context *context, const ashlar_qr *qr, int64_t n,
+                              const ashlar_complex_double *a, int64_t lda, ashlar_complex_double *q,
+                              int64_t ldq);
+
+/* As gels, less its scaling, for a factored A with at least as many rows as columns: least
+ * squares with `trans` 'N', and the solution of least norm of A^H X = B with 'C'. */
+ashlar_status ashlar_sqr_solve(ashlar_context *context, const ashlar_qr *qr, char trans,
+                               int64_t nrhs, const float *a, int64_t lda, float *b, int64_t ldb,
+                               int64_t *pivot);
+ashlar_status ashlar_dqr_solve(ashlar_context *context, const ashlar_qr *qr, char trans,
+                               int64_t nrhs, const double *a, int64_t lda, double *b, int64_t ldb,
+                               int64_t *pivot);
+ashlar_status ashlar_cqr_solve(ashlar_context *context, const ashlar_qr *qr, char trans,
+                               int64_t nrhs, const ashlar_complex_float *a, int64_t lda,
+                               ashlar_complex_float *b, int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_zqr_solve(ashlar_context *context, const ashlar_qr *qr, char trans,
+                               int64_t nrhs, const ashlar_complex_double *a, int64_t lda,
+                               ashlar_complex_double *b, int64_t ldb, int64_t *pivot);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,84 @@
+/* What a GPU plug-in gives the runtime. A plug-in exports one symbol, DEVICE_DRIVER_SYMBOL, which
+ * is a `const struct device_driver`. */
+#ifndef ASHLAR_RUNTIME_DEVICE_DRIVER_H
+#define ASHLAR_RUNTIME_DEVICE_DRIVER_H
+
+#include "runtime/executor.h"
+
+#define DEVICE_DRIVER_SYMBOL "ashlar_device_driver"
+
+enum {
+    DEVICE_DRIVER_ABI = 1, /* raised with any change to this file, executor.h or view.h */
+    STREAM_EVENTS = 8,     /* the events of one stream, numbered from 0 */
+};
+
+enum stream_role {
+    STREAM_UPLOAD,
+    STREAM_DOWNLOAD,
+    STREAM_UPDATE, /* every primitive but potrf and geqrf, at low priority */
+    STREAM_PANEL,  /* the same, at high priority */
+    STREAM_SOLVER, /* every primitive, at high priority; a call may block the thread */
+    STREAM_ROLES,
+};
+
+enum event_state { EVENT_PENDING, EVENT_FIRED, EVENT_FAILED };
+
+struct device_info {
+    char name[256];
+    int64_t memory_bytes;
+    double single_rate, double_rate; /* rough gemm rates from the card's attributes, in flop/s */
+};
+
+struct device_driver {
+    int abi;
+
+    /* Any thread may call this group at any time. Each leaves the thread's current device as it
+     * was. A failure gives 0, false or NULL, and then `why` has this thread's cause. */
+    const char *(*why)(void);
+    int (*count)(void);
+    bool (*describe)(int device, struct device_info *info);
+    int64_t (*free_bytes)(int device);
+    void *(*allocate)(int device, int64_t bytes);
+    void (*release)(int device, void *memory);
+    void *(*allocate_pinned)(int device, int64_t bytes);
+    void (*release_pinned)(int device, void *memory);
+    struct stream *(*open_stream)(int device, enum stream_role role);
+    void (*close_stream)(
+        struct stream *stream); /* waits for its work; the stream may have failed */
+
+    /* Gives an idle solver stream the workspace for potrf on cols x cols and geqrf on rows x cols,
+     * so that those and smaller calls need not allocate. rows = 0 leaves out geqrf. Returns the
+     * device bytes that the stream now holds, or -1. */
+    int64_t (*reserve_solver)(struct stream *stream, enum precision precision, int64_t rows,
+                              int64_t cols);
+
+    /* The rest is called by one thread at a time for each stream, which first calls `attach`. The
+     * first failure sticks to the stream, and its later work is not enqueued. */
+    void (*attach)(struct stream *stream); /* makes the stream's device the thread's current one */
+
+    /* Copies between pinned and device memory. Both views are full, and neither is an adjoint. */
+    void (*upload)(struct stream *stream, struct view from, struct view to);
+    void (*download)(struct stream *stream, struct view from, struct view to);
+
+    /* Fires the event when the stream's work so far is done. False if the stream has failed. */
+    bool (*record)(struct stream *stream, int event);
+
+    /* Holds later work back until an event of another stream of the same device has fired. */
+    void (*wait)(struct stream *stream, struct stream *other, int event);
+
+    enum event_state (*poll)(struct stream *stream, int event);
+
+    /* Returns once none of the stream's work is running or will run, even after a failure. */
+    void (*drain)(struct stream *stream);
+
+    /* The result of the stream's potrf, once an event after it has fired. Reading it resets it to
+     * 0, and it is read before the next potrf is enqueued. */
+    int64_t (*pivot)(struct stream *stream);
+
+    /* The call that failed and its error, or NULL. */
+    const char *(*failure)(struct stream *stream);
+
+    struct primitives primitives; /* for all four precisions */
+};
+
+#endif
