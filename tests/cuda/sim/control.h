@@ -1,0 +1,61 @@
+/* How a test steers the CUDA simulator. libashlar_cuda_sim.so exports one table, which a test links
+ * or finds with dlsym(plugin, SIM_CONTROL_SYMBOL). The real plug-in has no such symbol. Any thread
+ * may call any member at any time. */
+#ifndef ASHLAR_TESTS_CUDA_SIM_CONTROL_H
+#define ASHLAR_TESTS_CUDA_SIM_CONTROL_H
+
+#include <stdint.h>
+
+#define SIM_CONTROL_SYMBOL "ashlar_sim_control"
+
+enum { SIM_MAX_GPUS = 16 };
+
+struct sim_device_counts {
+    /* Outstanding now. */
+    int64_t allocations, bytes_held; /* device memory */
+    int64_t pinned_allocations;      /* made while this device was current */
+    int64_t handles;                 /* streams, events, and cuBLAS and cuSOLVER objects */
+
+    /* Totals since the process began. Work counts when it is enqueued. */
+    int64_t creations; /* allocations and handles of every kind */
+    int64_t launches;  /* cuBLAS and cuSOLVER routines, and memsets */
+    int64_t bytes_up, bytes_down;
+};
+
+struct sim_control {
+    /* As ASHLAR_SIM_SEED: restarts the sequence that orders the streams' work. */
+    void (*reseed)(uint64_t seed);
+
+    /* As ASHLAR_SIM_GPUS: 0 to SIM_MAX_GPUS, where 0 acts as no driver. */
+    void (*set_gpus)(int count);
+
+    /* What cudaMemGetInfo reports and cudaMalloc allows. 0 restores the default, 80 GiB. */
+    void (*set_memory)(int device, int64_t bytes);
+
+    /* Makes the n-th call from now fail, 1 being the next; 0 disarms. The error sticks to the
+     * device that is current in that call: its queued work is lost, its queued downloads are left
+     * half written, and its later calls fail. Calls that free something still free it. */
+    void (*fail_call)(int64_t n);
+
+    /* Bit g is set while an error sticks to device g. */
+    uint64_t (*faulted)(void);
+
+    /* Disarms fail_call and heals every device. A plug-in stream that has failed stays failed. */
+    void (*clear_faults)(void);
+
+    /* CUDA, cuBLAS and cuSOLVER calls so far. Polls count, so the figure depends on timing. */
+    int64_t (*calls)(void);
+
+    struct sim_device_counts (*counts)(int device);
+
+    /* Calls so far that broke a rule. Each is printed on stderr and sticks like a failed call.
+     * Running out of memory and the failure that fail_call asks for are not violations. */
+    int64_t (*violations)(void);
+
+    /* The latest violation's message, or "". It lasts until the thread asks again. */
+    const char *(*last_violation)(void);
+};
+
+__attribute__((visibility("default"))) extern const struct sim_control ashlar_sim_control;
+
+#endif
