@@ -1,0 +1,219 @@
+#include "kernels_gpu/blas.h"
+
+#include <stdlib.h>
+
+/* Calls the cuBLAS routine of a precision. Arrays are passed as void pointers, which suit all. */
+#define TYPED_AS(precision, real_name, complex_name, ...)              \
+    ((precision) == PRECISION_S   ? cublasS##real_name(__VA_ARGS__)    \
+     : (precision) == PRECISION_D ? cublasD##real_name(__VA_ARGS__)    \
+     : (precision) == PRECISION_C ? cublasC##complex_name(__VA_ARGS__) \
+                                  : cublasZ##complex_name(__VA_ARGS__))
+#define TYPED(precision, name, ...) TYPED_AS(precision, name, name, __VA_ARGS__)
+
+enum { ONES = 1024 };
+
+/* Complex ones. Every second element of the same memory is a real one. */
+struct ones {
+    cuDoubleComplex z[ONES];
+    cuComplex c[ONES];
+};
+
+struct blas {
+    cublasHandle_t handle;
+    struct ones *ones; /* on the device */
+};
+
+/* A real number, laid out so that it is right as the real type and as the complex one. */
+union scalar {
+    cuComplex c;
+    cuDoubleComplex z;
+};
+
+static const void *scalar(union scalar *room, enum precision precision, double value)
+{
+    if (is_single(precision))
+        room->c = (cuComplex){(float)value, 0};
+    else
+        room->z = (cuDoubleComplex){value, 0};
+    return room;
+}
+
+static void *elements(struct view v)
+{
+    return v.data;
+}
+
+static cublasOperation_t operation(struct view v)
+{
+    return !v.adjoint ? CUBLAS_OP_N : is_complex(v.precision) ? CUBLAS_OP_C : CUBLAS_OP_T;
+}
+
+static cublasFillMode_t stored_triangle(struct view v)
+{
+    return view_stored(v).shape == SHAPE_LOWER ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+}
+
+static bool upload_ones(struct stream *stream)
+{
+    struct ones *staged = memory_allocate(&stream->failure, MEMORY_PINNED, sizeof *staged);
+    if (!staged)
+        return false;
+    for (int i = 0; i < ONES; i++) {
+        staged->z[i] = (cuDoubleComplex){1, 0};
+        staged->c[i] = (cuComplex){1, 0};
+    }
+    stream->blas->ones = memory_allocate(&stream->failure, MEMORY_DEVICE, sizeof *staged);
+    stream_copy_bytes(stream, staged, stream->blas->ones, sizeof *staged, cudaMemcpyHostToDevice);
+    stream_drain(stream);
+    memory_release(&stream->failure, MEMORY_PINNED, staged);
+    return !stream_failure(stream);
+}
+
+bool blas_open(struct stream *stream)
+{
+    struct failure *failure = &stream->failure;
+    struct blas *blas = stream->blas = calloc(1, sizeof *blas);
+    if (!blas)
+        return fail(failure, "calloc", "out of memory");
+    return cublas_ok(failure, "cublasCreate", cublasCreate(&blas->handle)) &&
+           cublas_ok(failure, "cublasSetStream", cublasSetStream(blas->handle, stream->queue)) &&
+           upload_ones(stream);
+}
+
+void blas_close(struct stream *stream)
+{
+    struct blas *blas = stream->blas;
+    if (!blas)
+        return;
+    memory_release(&stream->failure, MEMORY_DEVICE, blas->ones);
+    if (blas->handle)
+        cublas_ok(&stream->failure, "cublasDestroy", cublasDestroy(blas->handle));
+    free(blas);
+}
+
+/* Whether work that writes `output` may be enqueued. */
+static bool ready(struct stream *stream, const char *call, struct view output)
+{
+    if (!stream->blas)
+        return fail(&stream->failure, call, "this stream only copies");
+    if (output.adjoint)
+        return fail(&stream->failure, call, "the output is an adjoint");
+    return !stream_failure(stream);
+}
+
+void blas_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
+               struct view c)
+{
+    struct stream *stream = x->stream;
+    enum precision p = c.precision;
+    union scalar room[2];
+    if (ready(stream, "gemm", c))
+        cublas_ok(&stream->failure, "cuBLAS gemm",
+                  TYPED(p, gemm_64, stream->blas->handle, operation(a), operation(b), c.rows,
+                        c.cols, a.cols, scalar(&room[0], p, alpha), elements(a), a.ld, elements(b),
+                        b.ld, scalar(&room[1], p, beta), elements(c), c.ld));
+}
+
+void blas_herk(const struct executor *x, double alpha, struct view a, double beta, struct view c)
+{
+    struct stream *stream = x->stream;
+    enum precision p = c.precision;
+    union scalar room[2];
+    if (ready(stream, "herk", c))
+        cublas_ok(&stream->failure, "cuBLAS herk",
+                  TYPED_AS(p, syrk_64, herk_64, stream->blas->handle, stored_triangle(c),
+                           operation(a), c.rows, a.cols, scalar(&room[0], p, alpha), elements(a),
+                           a.ld, scalar(&room[1], p, beta), elements(c), c.ld));
+}
+
+void blas_trsm(const struct executor *x, struct view t, struct view b)
+{
+    struct stream *stream = x->stream;
+    enum precision p = b.precision;
+    union scalar room;
+    cublasSideMode_t side = CUBLAS_SIDE_RIGHT;
+    if (b.adjoint) { /* (B T^-1)^H = T^-H B^H */
+        side = CUBLAS_SIDE_LEFT;
+        t = view_adjoint(t);
+        b = view_adjoint(b);
+    }
+    if (ready(stream, "trsm", b))
+        cublas_ok(&stream->failure, "cuBLAS trsm",
+                  TYPED(p, trsm_64, stream->blas->handle, side, stored_triangle(t), operation(t),
+                        t.unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, b.rows, b.cols,
+                        scalar(&room, p, 1), elements(t), t.ld, elements(b), b.ld));
+}
+
+/* C = alpha A + beta B, where B may be exactly C. */
+static void geam(struct stream *stream, double alpha, struct view a, double beta, struct view b,
+                 struct view c)
+{
+    enum precision p = c.precision;
+    union scalar room[2];
+    if (ready(stream, "geam", c))
+        cublas_ok(&stream->failure, "cuBLAS geam",
+                  TYPED(p, geam_64, stream->blas->handle, operation(a), operation(b), a.rows,
+                        a.cols, scalar(&room[0], p, alpha), elements(a), a.ld,
+                        scalar(&room[1], p, beta), elements(b), b.ld, elements(c), c.ld));
+}
+
+/* By way of packed storage: these are cuBLAS's only copies that keep to a triangle. */
+static void copy_triangle(const struct executor *x, struct view from, struct view to)
+{
+    struct stream *stream = x->stream;
+    enum precision p = from.precision;
+    if (from.adjoint || from.rows != from.cols)
+        fail(&stream->failure, "copy", "a triangle must be square and not an adjoint");
+    if (!ready(stream, "copy", to))
+        return;
+
+    /* A strict triangle is a whole one that starts one element off the diagonal. */
+    cublasFillMode_t triangle = stored_triangle(from);
+    int n = (int)from.rows - from.unit;
+    int64_t row = from.unit && from.shape == SHAPE_LOWER;
+    int64_t col = from.unit && from.shape == SHAPE_UPPER;
+    void *source = view_block(from, row, col, n, n).data;
+    void *target = view_block(to, row, col, n, n).data;
+    void *packed = x->scratch;
+    cublasHandle_t handle = stream->blas->handle;
+    if (n > 0 && cublas_ok(&stream->failure, "cuBLAS trttp",
+                           TYPED(p, trttp, handle, triangle, n, source, (int)from.ld, packed)))
+        cublas_ok(&stream->failure, "cuBLAS tpttr",
+                  TYPED(p, tpttr, handle, triangle, n, packed, target, (int)to.ld));
+}
+
+void blas_copy(const struct executor *x, struct view from, struct view to)
+{
+    if (from.shape == SHAPE_FULL)
+        geam(x->stream, 1, from, 0, from, to);
+    else
+        copy_triangle(x, from, to);
+}
+
+void blas_add(const struct executor *x, double alpha, struct view from, struct view to)
+{
+    geam(x->stream, alpha, from, 1, to, to);
+}
+
+static void fill_row_with_ones(const struct executor *x, struct view row)
+{
+    enum precision p = row.precision;
+    struct ones *ones = x->stream->blas->ones;
+    const void *first = is_single(p) ? (void *)ones->c : (void *)ones->z;
+    for (int64_t j = 0; j < row.cols; j += ONES) {
+        int64_t count = min64(ONES, row.cols - j);
+        blas_copy(x, view_of(p, first, 1, count, is_complex(p) ? 1 : 2), view_cols(row, j, count));
+    }
+}
+
+void blas_clear(const struct executor *x, struct view a)
+{
+    struct stream *stream = x->stream;
+    int64_t bytes = element_bytes(a.precision);
+    if (ready(stream, "clear", a) &&
+        cuda_ok(
+            &stream->failure, "cudaMemset2DAsync",
+            cudaMemset2DAsync(a.data, a.ld * bytes, 0, a.rows * bytes, a.cols, stream->queue)) &&
+        a.unit)
+        fill_row_with_ones(x, diagonal_as_row(a));
+}

@@ -1,0 +1,25 @@
+/* The members of struct primitives that cuBLAS serves. */
+#ifndef ASHLAR_KERNELS_GPU_BLAS_H
+#define ASHLAR_KERNELS_GPU_BLAS_H
+
+#include "kernels_gpu/stream.h"
+
+/* The stream's device is current. Closing needs an idle stream, and undoes a failed opening too. */
+bool blas_open(struct stream *stream);
+void blas_close(struct stream *stream);
+
+void blas_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
+               struct view c);
+void blas_herk(const struct executor *x, double alpha, struct view a, double beta, struct view c);
+void blas_trsm(const struct executor *x, struct view t, struct view b);
+void blas_copy(const struct executor *x, struct view from, struct view to);
+void blas_add(const struct executor *x, double alpha, struct view from, struct view to);
+void blas_clear(const struct executor *x, struct view a);
+
+/* The diagonal of a view that is not an adjoint, as one row. */
+static inline struct view diagonal_as_row(struct view a)
+{
+    return view_of(a.precision, a.data, 1, min64(a.rows, a.cols), a.ld + 1);
+}
+
+#endif

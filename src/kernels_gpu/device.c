@@ -1,0 +1,144 @@
+#include "kernels_gpu/device.h"
+
+#include <stdlib.h>
+
+struct visit visit_begin(struct failure *failure, int device)
+{
+    struct visit visit = {.device = device, .previous = device};
+    cuda_ok(failure, "cudaGetDevice", cudaGetDevice(&visit.previous));
+    cuda_ok(failure, "cudaSetDevice", cudaSetDevice(device));
+    return visit;
+}
+
+void visit_end(struct visit visit)
+{
+    struct failure ignored = {0}; /* it is the other device's, and the visit's work stands */
+    if (visit.previous != visit.device)
+        cuda_ok(&ignored, "cudaSetDevice", cudaSetDevice(visit.previous));
+}
+
+void *memory_allocate(struct failure *failure, enum memory_kind kind, int64_t bytes)
+{
+    if (failure_text(failure))
+        return NULL;
+    size_t size = max64(bytes, 1); /* so that NULL always means failure */
+    void *memory = NULL;
+    bool done;
+    if (kind == MEMORY_DEVICE)
+        done = cuda_ok(failure, "cudaMalloc", cudaMalloc(&memory, size));
+    else if (kind == MEMORY_PINNED)
+        done =
+            cuda_ok(failure, "cudaHostAlloc", cudaHostAlloc(&memory, size, cudaHostAllocPortable));
+    else
+        done = (memory = malloc(size)) != NULL || fail(failure, "malloc", "out of memory");
+    return done ? memory : NULL;
+}
+
+void memory_release(struct failure *failure, enum memory_kind kind, void *memory)
+{
+    if (!memory)
+        return;
+    if (kind == MEMORY_DEVICE)
+        cuda_ok(failure, "cudaFree", cudaFree(memory));
+    else if (kind == MEMORY_PINNED)
+        cuda_ok(failure, "cudaFreeHost", cudaFreeHost(memory));
+    else
+        free(memory);
+}
+
+int device_count(void)
+{
+    struct failure failure = {0};
+    int count = 0;
+    if (cuda_ok(&failure, "cudaGetDeviceCount", cudaGetDeviceCount(&count)) && count == 0)
+        fail(&failure, "cudaGetDeviceCount", "no GPU is visible");
+    return conclude(&failure) ? count : 0;
+}
+
+static int attribute(struct failure *failure, int device, enum cudaDeviceAttr which)
+{
+    int value = 0;
+    cuda_ok(failure, "cudaDeviceGetAttribute", cudaDeviceGetAttribute(&value, which, device));
+    return value;
+}
+
+/* The single-precision multiply-adds that one multiprocessor starts in a cycle. */
+static int single_lanes(int major, int minor)
+{
+    return major == 7 || ((major == 6 || major == 8) && minor == 0) ? 64 : 128;
+}
+
+/* The A100 and H100 classes run dgemm on tensor cores, at twice the rate of their plain units. */
+static int double_speedup(int major, int minor)
+{
+    return (major == 8 || major == 9) && minor == 0 ? 2 : 1;
+}
+
+bool device_describe(int device, struct device_info *info)
+{
+    struct failure failure = {0};
+    struct cudaDeviceProp card;
+    if (!cuda_ok(&failure, "cudaGetDeviceProperties", cudaGetDeviceProperties(&card, device)))
+        return conclude(&failure);
+    double hertz = 1e3 * attribute(&failure, device, cudaDevAttrClockRate);
+    int ratio = attribute(&failure, device, cudaDevAttrSingleToDoublePrecisionPerfRatio);
+
+    snprintf(info->name, sizeof info->name, "%s", card.name);
+    info->memory_bytes = (int64_t)card.totalGlobalMem;
+    info->single_rate = 2 * hertz * card.multiProcessorCount * single_lanes(card.major, card.minor);
+    info->double_rate =
+        info->single_rate * double_speedup(card.major, card.minor) / (double)max64(ratio, 1);
+    return conclude(&failure);
+}
+
+int64_t device_free_bytes(int device)
+{
+    struct failure failure = {0};
+    struct visit visit = visit_begin(&failure, device);
+    size_t available = 0, total = 0;
+    if (cuda_ok(&failure, "cudaMemGetInfo", cudaMemGetInfo(&available, &total)) && available == 0)
+        fail(&failure, "cudaMemGetInfo", "the GPU's memory is full");
+    visit_end(visit);
+    return conclude(&failure) ? (int64_t)available : 0;
+}
+
+static void *allocate_on(int device, enum memory_kind kind, int64_t bytes)
+{
+    struct failure failure = {0};
+    struct visit visit = visit_begin(&failure, device);
+    void *memory = memory_allocate(&failure, kind, bytes);
+    visit_end(visit);
+    conclude(&failure);
+    return memory;
+}
+
+/* A failure here is dropped, or it would hide the cause for which the caller is cleaning up. */
+static void release_on(int device, enum memory_kind kind, void *memory)
+{
+    if (!memory)
+        return;
+    struct failure ignored = {0};
+    struct visit visit = visit_begin(&ignored, device);
+    memory_release(&ignored, kind, memory);
+    visit_end(visit);
+}
+
+void *device_allocate(int device, int64_t bytes)
+{
+    return allocate_on(device, MEMORY_DEVICE, bytes);
+}
+
+void device_release(int device, void *memory)
+{
+    release_on(device, MEMORY_DEVICE, memory);
+}
+
+void *device_allocate_pinned(int device, int64_t bytes)
+{
+    return allocate_on(device, MEMORY_PINNED, bytes);
+}
+
+void device_release_pinned(int device, void *memory)
+{
+    release_on(device, MEMORY_PINNED, memory);
+}

@@ -1,0 +1,38 @@
+/* The plug-in's one exported symbol. */
+#include "kernels_gpu/blas.h"
+#include "kernels_gpu/solver.h"
+
+__attribute__((visibility("default"))) const struct device_driver ashlar_device_driver = {
+    .abi = DEVICE_DRIVER_ABI,
+    .why = latest_cause,
+    .count = device_count,
+    .describe = device_describe,
+    .free_bytes = device_free_bytes,
+    .allocate = device_allocate,
+    .release = device_release,
+    .allocate_pinned = device_allocate_pinned,
+    .release_pinned = device_release_pinned,
+    .open_stream = stream_open,
+    .close_stream = stream_close,
+    .reserve_solver = solver_reserve,
+    .attach = stream_attach,
+    .upload = stream_upload,
+    .download = stream_download,
+    .record = stream_record,
+    .wait = stream_wait,
+    .poll = stream_poll,
+    .drain = stream_drain,
+    .pivot = solver_pivot,
+    .failure = stream_failure,
+    .primitives =
+        {
+            .gemm = blas_gemm,
+            .herk = blas_herk,
+            .trsm = blas_trsm,
+            .copy = blas_copy,
+            .add = blas_add,
+            .clear = blas_clear,
+            .potrf = solver_potrf,
+            .geqrf = solver_geqrf,
+        },
+};

@@ -1,0 +1,36 @@
+/* Turns the three libraries' statuses into one kept message. */
+#ifndef ASHLAR_KERNELS_GPU_FAILURE_H
+#define ASHLAR_KERNELS_GPU_FAILURE_H
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <cusolverDn.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* Keeps the first failure that it is given. All zeros is none. */
+struct failure {
+    atomic_bool claimed; /* some thread is writing the text, or has */
+    atomic_bool happened;
+    char text[200];
+};
+
+/* NULL if there has been no failure. */
+const char *failure_text(const struct failure *failure);
+
+/* Keeps "call: cause", and returns false. */
+bool fail(struct failure *failure, const char *call, const char *cause);
+
+/* Each returns whether the call succeeded. If not, it keeps the cause and clears the thread's
+ * lingering CUDA error, which a later call or the program would take for its own. */
+bool cuda_ok(struct failure *failure, const char *call, cudaError_t status);
+bool cublas_ok(struct failure *failure, const char *call, cublasStatus_t status);
+bool cusolver_ok(struct failure *failure, const char *call, cusolverStatus_t status);
+
+/* Replaces the thread's cause, for device_driver.why, if there has been a failure. Returns whether
+ * there has been none. */
+bool conclude(const struct failure *failure);
+
+const char *latest_cause(void);
+
+#endif

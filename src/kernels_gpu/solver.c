@@ -1,0 +1,211 @@
+#include "kernels_gpu/solver.h"
+
+#include "kernels_gpu/blas.h"
+
+#include <stdlib.h>
+
+/* What a solver call gives besides the matrix. */
+struct report {
+    int info;
+    _Alignas(16) char values[]; /* tau, or the diagonal of a Cholesky factor */
+};
+
+enum buffer { DEVICE_WORK, HOST_WORK, DEVICE_REPORT, HOST_REPORT, BUFFERS };
+
+static const enum memory_kind buffer_kinds[BUFFERS] = {
+    [DEVICE_WORK] = MEMORY_DEVICE,
+    [HOST_WORK] = MEMORY_PAGEABLE,
+    [DEVICE_REPORT] = MEMORY_DEVICE,
+    [HOST_REPORT] = MEMORY_PINNED,
+};
+
+struct solver {
+    cusolverDnHandle_t handle;
+    cusolverDnParams_t params;
+    void *buffers[BUFFERS]; /* they only grow */
+    size_t bytes[BUFFERS];
+    struct view diagonal; /* in the host's report, and empty once the pivot has been read */
+};
+
+static const cudaDataType data_types[PRECISIONS] = {
+    [PRECISION_S] = CUDA_R_32F,
+    [PRECISION_D] = CUDA_R_64F,
+    [PRECISION_C] = CUDA_C_32F,
+    [PRECISION_Z] = CUDA_C_64F,
+};
+
+bool solver_open(struct stream *stream)
+{
+    struct failure *failure = &stream->failure;
+    struct solver *solver = stream->solver = calloc(1, sizeof *solver);
+    if (!solver)
+        return fail(failure, "calloc", "out of memory");
+    return cusolver_ok(failure, "cusolverDnCreate", cusolverDnCreate(&solver->handle)) &&
+           cusolver_ok(failure, "cusolverDnSetStream",
+                       cusolverDnSetStream(solver->handle, stream->queue)) &&
+           cusolver_ok(failure, "cusolverDnCreateParams", cusolverDnCreateParams(&solver->params));
+}
+
+void solver_close(struct stream *stream)
+{
+    struct failure *failure = &stream->failure;
+    struct solver *solver = stream->solver;
+    if (!solver)
+        return;
+    for (int b = 0; b < BUFFERS; b++)
+        memory_release(failure, buffer_kinds[b], solver->buffers[b]);
+    if (solver->params)
+        cusolver_ok(failure, "cusolverDnDestroyParams", cusolverDnDestroyParams(solver->params));
+    if (solver->handle)
+        cusolver_ok(failure, "cusolverDnDestroy", cusolverDnDestroy(solver->handle));
+    free(solver);
+}
+
+static bool grow(struct stream *stream, struct failure *failure, enum buffer b, size_t bytes)
+{
+    struct solver *solver = stream->solver;
+    if (solver->buffers[b] && solver->bytes[b] >= bytes)
+        return true;
+    if (solver->buffers[b]) {
+        /* Work in the stream may still use the old buffer. */
+        cuda_ok(failure, "cudaStreamSynchronize", cudaStreamSynchronize(stream->queue));
+        memory_release(failure, buffer_kinds[b], solver->buffers[b]);
+    }
+    solver->buffers[b] = memory_allocate(failure, buffer_kinds[b], (int64_t)bytes);
+    solver->bytes[b] = solver->buffers[b] ? bytes : 0;
+    return solver->buffers[b] != NULL;
+}
+
+static int64_t report_bytes(struct view a)
+{
+    return (int64_t)sizeof(struct report) + a.cols * element_bytes(a.precision);
+}
+
+/* The report's values, as a row with one for each column of A. */
+static struct view reported(const struct report *report, struct view a)
+{
+    return view_of(a.precision, report->values, 1, a.cols, 1);
+}
+
+static bool prepare_potrf(struct stream *stream, struct failure *failure, struct view a)
+{
+    struct solver *solver = stream->solver;
+    cudaDataType type = data_types[a.precision];
+    size_t on_device = 0, on_host = 0;
+    solver->diagonal = (struct view){0};
+    return cusolver_ok(failure, "cusolverDnXpotrf_bufferSize",
+                       cusolverDnXpotrf_bufferSize(solver->handle, solver->params,
+                                                   CUBLAS_FILL_MODE_LOWER, a.cols, type, a.data,
+                                                   a.ld, type, &on_device, &on_host)) &&
+           grow(stream, failure, DEVICE_WORK, on_device) &&
+           grow(stream, failure, HOST_WORK, on_host) &&
+           grow(stream, failure, DEVICE_REPORT, report_bytes(a)) &&
+           grow(stream, failure, HOST_REPORT, report_bytes(a));
+}
+
+static bool prepare_geqrf(struct stream *stream, struct failure *failure, struct view a)
+{
+    struct solver *solver = stream->solver;
+    cudaDataType type = data_types[a.precision];
+    size_t on_device = 0, on_host = 0;
+    if (!grow(stream, failure, DEVICE_REPORT, report_bytes(a)))
+        return false;
+    struct view tau = reported(solver->buffers[DEVICE_REPORT], a);
+    return cusolver_ok(failure, "cusolverDnXgeqrf_bufferSize",
+                       cusolverDnXgeqrf_bufferSize(solver->handle, solver->params, a.rows, a.cols,
+                                                   type, a.data, a.ld, type, tau.data, type,
+                                                   &on_device, &on_host)) &&
+           grow(stream, failure, DEVICE_WORK, on_device) &&
+           grow(stream, failure, HOST_WORK, on_host);
+}
+
+/* A matrix to ask for workspace with. The queries read no elements. */
+static struct view specimen(enum precision precision, int64_t rows, int64_t cols)
+{
+    return view_of(precision, NULL, rows, cols, padded_ld(precision, rows));
+}
+
+/* A failure here does not stick to the stream, which may serve a smaller problem later. */
+int64_t solver_reserve(struct stream *stream, enum precision precision, int64_t rows, int64_t cols)
+{
+    struct failure failure = {0};
+    struct visit visit = visit_begin(&failure, stream->device);
+    if (!stream->solver)
+        fail(&failure, "reserve_solver", "this is not a solver stream");
+    else if (!failure_text(&failure) &&
+             prepare_potrf(stream, &failure, specimen(precision, cols, cols)) && rows > 0)
+        prepare_geqrf(stream, &failure, specimen(precision, rows, cols));
+    visit_end(visit);
+    if (!conclude(&failure) || !stream->solver)
+        return -1;
+    return (int64_t)(stream->solver->bytes[DEVICE_WORK] + stream->solver->bytes[DEVICE_REPORT]);
+}
+
+static bool ready(struct stream *stream, const char *call, struct view a)
+{
+    if (!stream->solver)
+        return fail(&stream->failure, call, "this is not a solver stream");
+    if (a.adjoint)
+        return fail(&stream->failure, call, "the output is an adjoint");
+    return !stream_failure(stream);
+}
+
+int64_t solver_potrf(const struct executor *x, struct view a)
+{
+    struct stream *stream = x->stream;
+    if (!ready(stream, "potrf", a) || !prepare_potrf(stream, &stream->failure, a))
+        return 0;
+    struct solver *solver = stream->solver;
+    struct report *report = solver->buffers[DEVICE_REPORT];
+    cudaDataType type = data_types[a.precision];
+    cusolver_ok(&stream->failure, "cusolverDnXpotrf",
+                cusolverDnXpotrf(solver->handle, solver->params, CUBLAS_FILL_MODE_LOWER, a.cols,
+                                 type, a.data, a.ld, type, solver->buffers[DEVICE_WORK],
+                                 solver->bytes[DEVICE_WORK], solver->buffers[HOST_WORK],
+                                 solver->bytes[HOST_WORK], &report->info));
+
+    /* cuSOLVER takes NaN for a good pivot, so the diagonal comes down with info. */
+    blas_copy(x, diagonal_as_row(a), reported(report, a));
+    stream_copy_bytes(stream, report, solver->buffers[HOST_REPORT], report_bytes(a),
+                      cudaMemcpyDeviceToHost);
+    if (!stream_failure(stream))
+        solver->diagonal = reported(solver->buffers[HOST_REPORT], a);
+    return 0;
+}
+
+static double real_part(struct view row, int64_t j)
+{
+    const void *element = view_cols(row, j, 1).data;
+    return is_single(row.precision) ? *(const float *)element : *(const double *)element;
+}
+
+int64_t solver_pivot(struct stream *stream)
+{
+    struct solver *solver = stream->solver;
+    if (!solver || view_is_empty(solver->diagonal))
+        return 0;
+    struct view diagonal = solver->diagonal;
+    const struct report *report = solver->buffers[HOST_REPORT];
+    solver->diagonal = (struct view){0};
+    for (int64_t k = 1; k <= diagonal.cols; k++)
+        if (k == report->info || !(real_part(diagonal, k - 1) > 0))
+            return k;
+    return 0;
+}
+
+void solver_geqrf(const struct executor *x, struct view a, struct view t)
+{
+    struct stream *stream = x->stream;
+    if (!ready(stream, "geqrf", a) || !prepare_geqrf(stream, &stream->failure, a))
+        return;
+    struct solver *solver = stream->solver;
+    struct report *report = solver->buffers[DEVICE_REPORT];
+    struct view tau = reported(report, a);
+    cudaDataType type = data_types[a.precision];
+    cusolver_ok(&stream->failure, "cusolverDnXgeqrf",
+                cusolverDnXgeqrf(solver->handle, solver->params, a.rows, a.cols, type, a.data, a.ld,
+                                 type, tau.data, type, solver->buffers[DEVICE_WORK],
+                                 solver->bytes[DEVICE_WORK], solver->buffers[HOST_WORK],
+                                 solver->bytes[HOST_WORK], &report->info));
+    blas_copy(x, tau, view_cols(diagonal_as_row(t), 0, a.cols));
+}

@@ -1,0 +1,16 @@
+/* The members of struct primitives and struct device_driver that cuSOLVER serves. */
+#ifndef ASHLAR_KERNELS_GPU_SOLVER_H
+#define ASHLAR_KERNELS_GPU_SOLVER_H
+
+#include "kernels_gpu/stream.h"
+
+/* The stream's device is current. Closing needs an idle stream, and undoes a failed opening too. */
+bool solver_open(struct stream *stream);
+void solver_close(struct stream *stream);
+
+int64_t solver_reserve(struct stream *stream, enum precision precision, int64_t rows, int64_t cols);
+int64_t solver_potrf(const struct executor *x, struct view a);
+int64_t solver_pivot(struct stream *stream);
+void solver_geqrf(const struct executor *x, struct view a, struct view t);
+
+#endif

@@ -1,0 +1,160 @@
+#include "kernels_gpu/stream.h"
+
+#include "kernels_gpu/blas.h"
+#include "kernels_gpu/solver.h"
+
+#include <stdlib.h>
+
+static bool open_queue(struct stream *stream, bool urgent)
+{
+    struct failure *failure = &stream->failure;
+    int low, high;
+    return cuda_ok(
+               failure, "cudaDeviceGetAttribute",
+               cudaDeviceGetAttribute(&stream->max_pitch, cudaDevAttrMaxPitch, stream->device)) &&
+           cuda_ok(failure, "cudaDeviceGetStreamPriorityRange",
+                   cudaDeviceGetStreamPriorityRange(&low, &high)) &&
+           cuda_ok(failure, "cudaStreamCreateWithPriority",
+                   cudaStreamCreateWithPriority(&stream->queue, cudaStreamNonBlocking,
+                                                urgent ? high : low));
+}
+
+static bool open_events(struct stream *stream)
+{
+    for (int e = 0; e < STREAM_EVENTS; e++)
+        if (!cuda_ok(&stream->failure, "cudaEventCreateWithFlags",
+                     cudaEventCreateWithFlags(&stream->events[e], cudaEventDisableTiming)))
+            return false;
+    return true;
+}
+
+static bool open_parts(struct stream *stream, enum stream_role role)
+{
+    bool computes = role != STREAM_UPLOAD && role != STREAM_DOWNLOAD;
+    return !stream_failure(stream) &&
+           open_queue(stream, role == STREAM_PANEL || role == STREAM_SOLVER) &&
+           open_events(stream) && (!computes || blas_open(stream)) &&
+           (role != STREAM_SOLVER || solver_open(stream));
+}
+
+struct stream *stream_open(int device, enum stream_role role)
+{
+    struct stream *stream = calloc(1, sizeof *stream);
+    if (!stream) {
+        struct failure failure = {0};
+        fail(&failure, "calloc", "out of memory");
+        conclude(&failure);
+        return NULL;
+    }
+    stream->device = device;
+    struct visit visit = visit_begin(&stream->failure, device);
+    bool opened = open_parts(stream, role);
+    visit_end(visit);
+    if (opened)
+        return stream;
+    conclude(&stream->failure);
+    stream_close(stream);
+    return NULL;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (!stream)
+        return;
+    if (stream->queue) {
+        struct failure *failure = &stream->failure;
+        struct visit visit = visit_begin(failure, stream->device);
+        stream_drain(stream);
+        solver_close(stream);
+        blas_close(stream);
+        for (int e = 0; e < STREAM_EVENTS && stream->events[e]; e++)
+            cuda_ok(failure, "cudaEventDestroy", cudaEventDestroy(stream->events[e]));
+        cuda_ok(failure, "cudaStreamDestroy", cudaStreamDestroy(stream->queue));
+        visit_end(visit);
+    }
+    free(stream);
+}
+
+void stream_attach(struct stream *stream)
+{
+    cuda_ok(&stream->failure, "cudaSetDevice", cudaSetDevice(stream->device));
+}
+
+void stream_copy_bytes(struct stream *stream, const void *from, void *to, int64_t bytes,
+                       enum cudaMemcpyKind direction)
+{
+    if (!stream_failure(stream))
+        cuda_ok(&stream->failure, "cudaMemcpyAsync",
+                cudaMemcpyAsync(to, from, bytes, direction, stream->queue));
+}
+
+static void transfer(struct stream *stream, struct view from, struct view to,
+                     enum cudaMemcpyKind direction)
+{
+    if (stream_failure(stream) || view_is_empty(from))
+        return;
+    int64_t bytes = element_bytes(from.precision);
+    int64_t width = from.rows * bytes, from_pitch = from.ld * bytes, to_pitch = to.ld * bytes;
+    if (from.cols == 1 || (from_pitch == width && to_pitch == width)) {
+        stream_copy_bytes(stream, from.data, to.data, width * from.cols, direction);
+    } else if (max64(from_pitch, to_pitch) <= stream->max_pitch) {
+        cuda_ok(&stream->failure, "cudaMemcpy2DAsync",
+                cudaMemcpy2DAsync(to.data, to_pitch, from.data, from_pitch, width, from.cols,
+                                  direction, stream->queue));
+    } else {
+        for (int64_t j = 0; j < from.cols; j++)
+            stream_copy_bytes(stream, from.data + j * from_pitch, to.data + j * to_pitch, width,
+                              direction);
+    }
+}
+
+void stream_upload(struct stream *stream, struct view from, struct view to)
+{
+    transfer(stream, from, to, cudaMemcpyHostToDevice);
+}
+
+void stream_download(struct stream *stream, struct view from, struct view to)
+{
+    transfer(stream, from, to, cudaMemcpyDeviceToHost);
+}
+
+bool stream_record(struct stream *stream, int event)
+{
+    return !stream_failure(stream) &&
+           cuda_ok(&stream->failure, "cudaEventRecord",
+                   cudaEventRecord(stream->events[event], stream->queue));
+}
+
+void stream_wait(struct stream *stream, struct stream *other, int event)
+{
+    /* A stream that has failed may have skipped the record, and then the wait would hold nothing.
+     */
+    const char *inherited = stream_failure(other);
+    if (inherited)
+        fail(&stream->failure, "an awaited stream", inherited);
+    if (!stream_failure(stream))
+        cuda_ok(&stream->failure, "cudaStreamWaitEvent",
+                cudaStreamWaitEvent(stream->queue, other->events[event], cudaEventWaitDefault));
+}
+
+enum event_state stream_poll(struct stream *stream, int event)
+{
+    if (stream_failure(stream))
+        return EVENT_FAILED;
+    cudaError_t status = cudaEventQuery(stream->events[event]);
+    if (status == cudaErrorNotReady) {
+        (void)cudaGetLastError();
+        return EVENT_PENDING;
+    }
+    return cuda_ok(&stream->failure, "cudaEventQuery", status) ? EVENT_FIRED : EVENT_FAILED;
+}
+
+void stream_drain(struct stream *stream)
+{
+    cuda_ok(&stream->failure, "cudaStreamSynchronize", cudaStreamSynchronize(stream->queue));
+}
+
+const char *stream_failure(struct stream *stream)
+{
+    return failure_text(&stream->failure);
+}
