@@ -1,0 +1,103 @@
+/* The CUDA runtime's devices and error texts. Each card has the attributes of an H100 SXM. */
+#include "cuda/sim/machine.h"
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    call_begin_anywhere(__func__);
+    if (call_ok())
+        *count = call_gpus();
+    return call_end();
+}
+
+cudaError_t cudaGetDevice(int *device)
+{
+    call_begin_anywhere(__func__);
+    *device = call_device();
+    return call_end();
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    call_begin_switching(__func__, device);
+    return call_end();
+}
+
+static bool exists(int device)
+{
+    if (device < 0 || device >= call_gpus())
+        call_refuse(cudaErrorInvalidDevice);
+    return call_ok();
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
+{
+    call_begin_anywhere(__func__);
+    if (exists(device))
+        *prop = (struct cudaDeviceProp){.name = "Simulated H100",
+                                        .totalGlobalMem = machine_device(device)->memory_bytes,
+                                        .major = 9,
+                                        .minor = 0,
+                                        .multiProcessorCount = 132};
+    return call_end();
+}
+
+static int attribute(enum cudaDeviceAttr which)
+{
+    switch (which) {
+    case cudaDevAttrClockRate:
+        return 1980000;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio:
+        return 2;
+    case cudaDevAttrMaxPitch:
+        return SIM_MAX_PITCH;
+    default:
+        require(false, cudaErrorNotSupported, "attribute %d is not simulated", which);
+        return 0;
+    }
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
+{
+    call_begin_anywhere(__func__);
+    if (exists(device))
+        *value = attribute(attr);
+    return call_end();
+}
+
+const char *cudaGetErrorString(cudaError_t error)
+{
+    switch (error) {
+    case cudaSuccess:
+        return "no error";
+    case cudaErrorInsufficientDriver:
+        return "the simulated machine has no CUDA driver";
+    case cudaErrorInitializationError:
+        return "CUDA had started before this process was forked";
+    case cudaErrorInvalidDevice:
+        return "there is no such device";
+    case cudaErrorMemoryAllocation:
+        return "out of memory";
+    case cudaErrorHostMemoryAlreadyRegistered:
+        return "part of the memory is already pinned";
+    case cudaErrorNotReady:
+        return "the work is not finished";
+    case cudaErrorLaunchFailure:
+        return "a simulated fault";
+    default:
+        return "a rule of the simulator was broken";
+    }
+}
+
+const char *cublasGetStatusString(cublasStatus_t status)
+{
+    switch (status) {
+    case CUBLAS_STATUS_SUCCESS:
+        return "no error";
+    case CUBLAS_STATUS_INVALID_VALUE:
+        return "an argument is not valid";
+    case CUBLAS_STATUS_ALLOC_FAILED:
+        return "out of memory";
+    default:
+        return "a kernel failed";
+    }
+}

@@ -1,0 +1,231 @@
+#include "cuda/sim/machine.h"
+
+#include "cuda/sim/queue.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct machine machine;
+static bool started, forked_after_start;
+
+static _Thread_local int current_device;
+static _Thread_local cudaError_t lingering;
+
+/* The call that holds the lock. */
+static struct call {
+    const char *name;
+    cudaError_t error;
+    bool chosen, violated;
+} call;
+
+static int64_t setting(const char *name, int64_t unset, int64_t most)
+{
+    const char *text = getenv(name);
+    if (!text || !*text)
+        return unset;
+    char *end;
+    errno = 0;
+    int64_t value = strtoll(text, &end, 10);
+    if (!*end && !errno && value >= 0 && value <= most)
+        return value;
+    /* To carry on would let a test pass that checked something else. */
+    fprintf(stderr, "CUDA simulator: %s is '%s', but must be from 0 to %lld\n", name, text,
+            (long long)most);
+    abort();
+}
+
+static void lock_for_fork(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_in_child(void)
+{
+    forked_after_start = started;
+    machine_unlock();
+}
+
+static void set_up(void)
+{
+    machine.gpus = (int)setting("ASHLAR_SIM_GPUS", 1, SIM_MAX_GPUS);
+    machine.random = setting("ASHLAR_SIM_SEED", 1, INT64_MAX);
+    machine.fail_at = setting("ASHLAR_SIM_FAIL_AT", 0, INT64_MAX);
+    for (int d = 0; d < SIM_MAX_GPUS; d++)
+        machine.devices[d].memory_bytes = SIM_DEFAULT_MEMORY;
+    pthread_atfork(lock_for_fork, machine_unlock, unlock_in_child);
+}
+
+struct machine *machine_lock(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+    pthread_mutex_lock(&lock);
+    return &machine;
+}
+
+void machine_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+struct device *machine_device(int device)
+{
+    return &machine.devices[device];
+}
+
+/* SplitMix64 */
+int64_t random_below(int64_t bound)
+{
+    uint64_t z = machine.random += 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return (int64_t)((z ^ z >> 31) % (uint64_t)bound);
+}
+
+static void stick(int device, cudaError_t error)
+{
+    call_refuse(error);
+    if (machine.devices[device].fault == cudaSuccess) {
+        machine.devices[device].fault = error;
+        queue_abandon(device);
+    }
+}
+
+void call_begin_switching(const char *name, int device)
+{
+    machine_lock();
+    started = true;
+    call = (struct call){.name = name, .chosen = ++machine.calls == machine.fail_at};
+    if (machine.gpus == 0)
+        call_refuse(cudaErrorInsufficientDriver);
+    else if (forked_after_start)
+        call_refuse(cudaErrorInitializationError);
+    else if (device < 0 || device >= machine.gpus)
+        call_refuse(cudaErrorInvalidDevice);
+    else
+        current_device = device;
+    if (call.chosen)
+        stick(current_device, cudaErrorLaunchFailure);
+}
+
+void call_begin_anywhere(const char *name)
+{
+    call_begin_switching(name, current_device);
+}
+
+void call_begin(const char *name)
+{
+    call_begin_anywhere(name);
+    call_refuse(machine.devices[current_device].fault);
+}
+
+cudaError_t call_end(void)
+{
+    cudaError_t error = call.error;
+    machine_unlock();
+    if (error != cudaSuccess)
+        lingering = error;
+    return error;
+}
+
+cublasStatus_t call_end_cublas(void)
+{
+    switch (call_end()) {
+    case cudaSuccess:
+        return CUBLAS_STATUS_SUCCESS;
+    case cudaErrorInvalidValue:
+        return CUBLAS_STATUS_INVALID_VALUE;
+    case cudaErrorMemoryAllocation:
+        return CUBLAS_STATUS_ALLOC_FAILED;
+    default:
+        return CUBLAS_STATUS_EXECUTION_FAILED;
+    }
+}
+
+cusolverStatus_t call_end_cusolver(void)
+{
+    switch (call_end()) {
+    case cudaSuccess:
+        return CUSOLVER_STATUS_SUCCESS;
+    case cudaErrorInvalidValue:
+        return CUSOLVER_STATUS_INVALID_VALUE;
+    case cudaErrorMemoryAllocation:
+        return CUSOLVER_STATUS_ALLOC_FAILED;
+    default:
+        return CUSOLVER_STATUS_EXECUTION_FAILED;
+    }
+}
+
+cudaError_t cudaGetLastError(void)
+{
+    cudaError_t error = lingering;
+    lingering = cudaSuccess;
+    machine_lock();
+    cudaError_t fault = machine.devices[current_device].fault;
+    machine_unlock();
+    return fault != cudaSuccess ? fault : error;
+}
+
+bool call_ok(void)
+{
+    return call.error == cudaSuccess;
+}
+
+bool call_is_chosen_to_fail(void)
+{
+    return call.chosen;
+}
+
+int call_device(void)
+{
+    return current_device;
+}
+
+int call_gpus(void)
+{
+    return machine.gpus;
+}
+
+void call_refuse(cudaError_t error)
+{
+    if (call_ok())
+        call.error = error;
+}
+
+static void violate(int device, cudaError_t error, const char *rule)
+{
+    if (call.violated)
+        return;
+    call.violated = true;
+    machine.violations++;
+    snprintf(machine.last_violation, sizeof machine.last_violation, "%s: %s", call.name, rule);
+    fprintf(stderr, "CUDA simulator: %s\n", machine.last_violation);
+    stick(device, error);
+}
+
+bool require(bool holds, cudaError_t error, const char *format, ...)
+{
+    if (holds)
+        return true;
+    char rule[SIM_MESSAGE_BYTES - 64];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(rule, sizeof rule, format, arguments);
+    va_end(arguments);
+    violate(current_device, error, rule);
+    return false;
+}
+
+bool require_current(int device, const char *what)
+{
+    if (device == current_device)
+        return true;
+    char rule[SIM_MESSAGE_BYTES - 64];
+    snprintf(rule, sizeof rule, "the %s belongs to device %d, but the current device is %d", what,
+             device, current_device);
+    violate(device, cudaErrorInvalidResourceHandle, rule);
+    return false;
+}

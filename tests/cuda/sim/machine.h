@@ -1,0 +1,75 @@
+/* The simulated machine, and the frame of every simulated call.
+ *
+ * One lock guards the whole simulator. Unless stated, its functions need the lock, which call_begin
+ * takes. A call checks all its arguments and then acts only if call_ok(). */
+#ifndef ASHLAR_TESTS_CUDA_SIM_MACHINE_H
+#define ASHLAR_TESTS_CUDA_SIM_MACHINE_H
+
+#include "cuda/sim/control.h"
+#include "runtime/view.h"
+
+/* The simulator defines and exports what these declare. */
+#pragma GCC visibility push(default)
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <cusolverDn.h>
+#pragma GCC visibility pop
+
+#define SIM_DEFAULT_MEMORY ((int64_t)80 << 30)
+enum { SIM_MAX_PITCH = INT32_MAX, SIM_MESSAGE_BYTES = 256 };
+
+struct device {
+    cudaError_t fault; /* the error that sticks */
+    int64_t memory_bytes;
+    int64_t queued; /* operations in all its streams */
+    struct sim_device_counts counts;
+};
+
+struct machine {
+    int gpus;
+    struct device devices[SIM_MAX_GPUS];
+    uint64_t random;
+    int64_t calls, fail_at, violations;
+    char last_violation[SIM_MESSAGE_BYTES];
+};
+
+/* Takes the lock outside a call. */
+struct machine *machine_lock(void);
+void machine_unlock(void);
+
+struct device *machine_device(int device);
+
+/* The next number of the seeded sequence, from 0 to bound - 1. */
+int64_t random_below(int64_t bound);
+
+/* Takes the lock and counts the call. It fails at once if there is no driver, if it is the one that
+ * was chosen to, or if an error sticks to the current device. */
+void call_begin(const char *name);
+
+/* The same for a call that does not need the current device to be healthy. */
+void call_begin_anywhere(const char *name);
+
+/* The same for cudaSetDevice. */
+void call_begin_switching(const char *name, int device);
+
+/* Each drops the lock and gives the call's status. An error lingers for cudaGetLastError. */
+cudaError_t call_end(void);
+cublasStatus_t call_end_cublas(void);
+cusolverStatus_t call_end_cusolver(void);
+
+bool call_ok(void);
+bool call_is_chosen_to_fail(void);
+int call_device(void);
+int call_gpus(void);
+
+/* Ends the call with an error that breaks no rule and does not stick. */
+void call_refuse(cudaError_t error);
+
+/* Returns `holds`. If it is false, the call has broken a rule, and the error sticks. */
+bool require(bool holds, cudaError_t error, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Requires that the device is the current one. If not, the error sticks to `device`. */
+bool require_current(int device, const char *what);
+
+#endif

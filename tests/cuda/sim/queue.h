@@ -1,0 +1,76 @@
+/* Handles, and the work that waits in streams.
+ *
+ * Work runs only while a call is waiting or polling for it, and then the device's streams take
+ * turns in a seeded random order that only their event waits constrain. */
+#ifndef ASHLAR_TESTS_CUDA_SIM_QUEUE_H
+#define ASHLAR_TESTS_CUDA_SIM_QUEUE_H
+
+#include "cuda/sim/memory.h"
+
+/* Reached when the stream has finished that many operations, and at once with no stream. */
+struct mark {
+    struct handle *stream;
+    int64_t operations;
+};
+
+enum { OPERATION_REGIONS = 5 };
+
+struct operation {
+    void (*run)(const struct operation *op);       /* may be NULL */
+    void (*interrupt)(const struct operation *op); /* instead, after a fault; may be NULL */
+    struct mark after;
+    struct region regions[OPERATION_REGIONS];
+
+    /* For arithmetic, in the terms of the Fortran BLAS. */
+    enum precision precision;
+    int m, n, k;
+    char letters[4];
+    double _Complex alpha, beta;
+
+    struct operation *next;
+};
+
+enum handle_kind { HANDLE_STREAM, HANDLE_EVENT, HANDLE_CUBLAS, HANDLE_CUSOLVER, HANDLE_PARAMS };
+
+/* Closed handles are reused but never freed, and a stream's counts carry on. A mark therefore
+ * outlives its stream. */
+struct handle {
+    struct handle *next;
+    enum handle_kind kind;
+    bool open;
+    int device;
+    struct mark mark; /* an event's latest record; a library handle's stream */
+    struct operation *first, *last;
+    int64_t enqueued, finished;
+};
+
+/* On the current device. NULL if the call has failed. */
+void *handle_open(enum handle_kind kind);
+
+/* Requires an open handle of the kind and of the current device. NULL if it is not. */
+struct handle *handle_of(enum handle_kind kind, const void *pointer);
+
+/* Works on a faulted device too. A stream must be idle. */
+void handle_close(enum handle_kind kind, const void *pointer);
+
+/* Sets the stream of a cuBLAS or cuSOLVER handle. */
+void handle_set_stream(enum handle_kind kind, const void *pointer, cudaStream_t stream);
+
+/* Adds to the stream if the call is in order. */
+void queue_add(cudaStream_t stream, const struct operation *op);
+
+/* The same for a routine, on the stream of a cuBLAS or cuSOLVER handle. Returns its end. */
+struct mark queue_launch(enum handle_kind kind, const void *pointer, const struct operation *op);
+
+struct mark queue_end(struct handle *stream);
+
+/* Runs some work, perhaps none, and returns whether the mark has been reached. */
+bool queue_advance(struct mark goal);
+
+/* Runs work until the mark is reached. */
+void queue_finish(struct mark goal);
+
+/* Interrupts all the work of a device. */
+void queue_abandon(int device);
+
+#endif
