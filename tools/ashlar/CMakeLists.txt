@@ -1,0 +1,12 @@
+# Everything but the subcommands, so that tests can link it. No BLAS: loading OpenBLAS starts its
+# threads, which a run on the native kernels must not pay for.
+add_library(ashlar_command_parts STATIC
+    condition.c equilibrate.c factorization.c failure.c geometric_scaling.c grading.c matrix.c
+    matrix_market_read.c matrix_market_write.c memory_limit.c output_file.c progress.c report.c
+    residual.c solver.c)
+target_include_directories(ashlar_command_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(ashlar_command_parts PUBLIC ashlar::ashlar m)
+
+add_executable(ashlar_command main.c demo.c info.c solve.c)
+set_target_properties(ashlar_command PROPERTIES OUTPUT_NAME ashlar)
+target_link_libraries(ashlar_command PRIVATE ashlar_command_parts)

@@ -1,0 +1,109 @@
+#include "output_file.h"
+
+#include "failure.h"
+#include "progress.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char temporary[PATH_MAX + 64];
+static volatile sig_atomic_t has_temporary;
+
+static void check(const struct output_file *output, bool succeeded)
+{
+    if (!succeeded)
+        fail(EXIT_BAD_INPUT, "%s: cannot write: %s", output->name, strerror(errno));
+}
+
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+static bool names_a_descriptor(const char *path)
+{
+    return strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/", 6) == 0;
+}
+
+/* Not realpath, which refuses a link to a file that is yet to be made. */
+static void follow_links(struct output_file *output)
+{
+    char link[PATH_MAX];
+    ssize_t length = 0;
+    while (!names_a_descriptor(output->target) &&
+           (length = readlink(output->target, link, sizeof link)) > 0) {
+        const int kept = link[0] == '/' ? 0 : folder_length(output->target);
+        errno = ENAMETOOLONG;
+        check(output, kept + length < PATH_MAX);
+        snprintf(output->target + kept, PATH_MAX - kept, "%.*s", (int)length, link);
+    }
+}
+
+/* A device such as /dev/null may serve as both without being the same stream. */
+static bool is_standard_output(const struct stat *file)
+{
+    struct stat out;
+    return !S_ISCHR(file->st_mode) && fstat(STDOUT_FILENO, &out) == 0 &&
+           out.st_dev == file->st_dev && out.st_ino == file->st_ino;
+}
+
+void output_prepare(struct output_file *output, const char *path)
+{
+    *output = (struct output_file){.name = path};
+    struct stat file;
+    const bool exists = stat(path, &file) == 0;
+    check(output, exists || (errno == ENOENT && *path));
+    if (strcmp(path, "-") == 0 || (exists && is_standard_output(&file))) {
+        output->stream = stdout;
+        return;
+    }
+    snprintf(output->target, sizeof output->target, "%s", path);
+    follow_links(output);
+    if (exists && (!S_ISREG(file.st_mode) || names_a_descriptor(output->target))) {
+        output->target[0] = '\0';
+        output->stream = fopen(path, "a");
+        check(output, output->stream != NULL);
+        return;
+    }
+    check(output, !exists || access(path, W_OK) == 0);
+    fclose(output_begin(output));
+    output_discard();
+}
+
+FILE *output_begin(struct output_file *output)
+{
+    if (!output->target[0])
+        return output->stream;
+    /* Named before it is made, unlike with mkstemp, so that no signal falls between the two. */
+    snprintf(temporary, sizeof temporary, "%.*s.ashlar-%d-%.0f", folder_length(output->target),
+             output->target, (int)getpid(), 1e9 * now());
+    has_temporary = true;
+    output->stream = fopen(temporary, "wx");
+    has_temporary = output->stream != NULL;
+    check(output, has_temporary);
+    struct stat old;
+    if (stat(output->target, &old) == 0)
+        fchmod(fileno(output->stream), old.st_mode & ACCESSPERMS); /* not every file system can */
+    return output->stream;
+}
+
+void output_commit(struct output_file *output)
+{
+    check(output, !ferror(output->stream) && fflush(output->stream) == 0);
+    check(output, !has_temporary || fsync(fileno(output->stream)) == 0);
+    check(output, output->stream == stdout || fclose(output->stream) == 0);
+    check(output, !has_temporary || rename(temporary, output->target) == 0);
+    has_temporary = false;
+}
+
+void output_discard(void)
+{
+    if (has_temporary)
+        unlink(temporary);
+    has_temporary = false;
+}
