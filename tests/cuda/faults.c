@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ORDER = 6, MATRIX_BYTES = ORDER * ORDER * sizeof(double) };
+enum { ORDER = 6, MATRIX_BYTES = sizeof(double) * ORDER * ORDER };
 
 /* Uses every primitive to turn 4 I into -2 I. The solver's buffers have to grow on the way. */
 static bool compute(struct stream *stream, struct view host, char *memory)

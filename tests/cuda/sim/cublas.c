@@ -35,7 +35,7 @@ static char trans_letter(struct operand x)
 {
     require(x.trans == CUBLAS_OP_N || x.trans == CUBLAS_OP_T || x.trans == CUBLAS_OP_C,
             cudaErrorInvalidValue, "trans is %d", x.trans);
-    return x.trans == CUBLAS_OP_N ? 'N' : x.trans == CUBLAS_OP_T ? 'T' : 'C';
+    return (char)(x.trans == CUBLAS_OP_N ? 'N' : x.trans == CUBLAS_OP_T ? 'T' : 'C');
 }
 
 /* Scalars are read during the call, from the host. */

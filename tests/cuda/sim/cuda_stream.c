@@ -1,4 +1,4 @@
-/* The CUDA runtime's streams and events. Stream 0 is not simulated: to use it breaks a rule. */
+/* The CUDA runtime's streams and events. To enqueue work on stream 0 breaks a rule. */
 #include "cuda/sim/queue.h"
 
 enum { LOW_PRIORITY = 0, HIGH_PRIORITY = -5 };
@@ -32,9 +32,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
     call_begin(__func__);
-    struct handle *queue = handle_of(HANDLE_STREAM, stream);
-    if (call_ok())
-        queue_finish(queue_end(queue));
+    if (stream != cudaStreamLegacy) /* which only cudaMemcpy uses, and leaves idle */
+        queue_finish(queue_end(handle_of(HANDLE_STREAM, stream)));
     return call_end();
 }
 

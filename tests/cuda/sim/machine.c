@@ -1,6 +1,7 @@
 #include "cuda/sim/machine.h"
 
 #include "cuda/sim/queue.h"
+#include "kernels_cpu/lapack_library.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -55,6 +56,9 @@ static void set_up(void)
     machine.fail_at = setting("ASHLAR_SIM_FAIL_AT", 0, INT64_MAX);
     for (int d = 0; d < SIM_MAX_GPUS; d++)
         machine.devices[d].memory_bytes = SIM_DEFAULT_MEMORY;
+
+    /* LAPACK's lock is taken under this one. Its fork handlers go in first, and so run second. */
+    ashlar_private_lapack();
     pthread_atfork(lock_for_fork, machine_unlock, unlock_in_child);
 }
 
