@@ -170,6 +170,25 @@ static void reserved_workspace_only_grows_and_serves_smaller_calls(void **state)
     matrix_free(t);
 }
 
+static void workspace_grows_under_queued_work_and_closing_waits_for_it(void **state)
+{
+    (void)state;
+    struct stream *stream = stream_on(0, STREAM_SOLVER);
+    struct executor x = {.ops = &driver->primitives, .stream = stream};
+    struct matrix a = matrix_new(PRECISION_D, 16, 16, false);
+    struct matrix t = matrix_new(PRECISION_D, 16, 16, false);
+    matrix_upload(stream, a);
+    for (int64_t n = 1; n <= 16; n++)
+        x.ops->geqrf(&x, view_cols(a.device, 0, n), t.device);
+    x.ops->clear(&x, t.device);
+    driver->download(stream, t.device, t.input);
+    assert_null(driver->failure(stream));
+    driver->close_stream(stream);
+    assert_true(element_get(t.input, 15, 15) == 0);
+    matrix_free(a);
+    matrix_free(t);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +199,7 @@ int main(void)
         cmocka_unit_test(events_order_the_streams_of_several_threads_and_cards),
         cmocka_unit_test(a_failure_sticks_to_its_stream_and_to_one_that_awaits_it),
         cmocka_unit_test(reserved_workspace_only_grows_and_serves_smaller_calls),
+        cmocka_unit_test(workspace_grows_under_queued_work_and_closing_waits_for_it),
     };
     return cmocka_run_group_tests(tests, load_plugin, NULL);
 }
