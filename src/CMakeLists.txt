@@ -3,12 +3,56 @@ add_library(ashlar_headers INTERFACE)
 target_include_directories(ashlar_headers INTERFACE ${PROJECT_SOURCE_DIR}/include
                                                     ${CMAKE_CURRENT_SOURCE_DIR})
 
-file(GLOB core_sources CONFIGURE_DEPENDS kernels_cpu/lapack_library.c)
-add_library(ashlar SHARED ${core_sources})
+# ashlar_objects is the whole library as object files, for the shared and static libraries and for
+# the tests of its insides. Each part is one object library.
+add_library(ashlar_objects INTERFACE)
+target_link_libraries(ashlar_objects INTERFACE ashlar_headers PkgConfig::HWLOC Threads::Threads
+                                               ${CMAKE_DL_LIBS} m)
+
+function(ashlar_part name)
+    cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;DEFINITIONS;OPTIONS")
+    add_library(ashlar_${name} OBJECT ${part_SOURCES})
+    target_link_libraries(ashlar_${name} PRIVATE ashlar_headers PkgConfig::HWLOC)
+    target_compile_definitions(ashlar_${name} PRIVATE ${part_DEFINITIONS})
+    target_compile_options(ashlar_${name} PRIVATE -fno-math-errno ${part_OPTIONS})
+    target_sources(ashlar_objects INTERFACE $<TARGET_OBJECTS:ashlar_${name}>)
+endfunction()
+
+# Compiles typed sources for each precision, over one instruction set's vector layer.
+function(ashlar_typed_part isa header)
+    foreach(precision RANGE 3)
+        ashlar_part(${isa}_${precision} ${ARGN}
+                    DEFINITIONS ASHLAR_PRECISION=${precision} ASHLAR_ISA=${isa}
+                                ASHLAR_ISA_HEADER="kernels_cpu/simd/${header}")
+    endforeach()
+endfunction()
+
+file(GLOB untyped CONFIGURE_DEPENDS api/*.c algorithms/*.c kernels/*.c runtime/*.c)
+list(FILTER untyped EXCLUDE REGEX "entry_points.c$")
+ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_library.c
+            DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}")
+ashlar_typed_part(portable portable.h SOURCES api/entry_points.c kernels_cpu/blas.c
+                  kernels_cpu/elementwise.c kernels_cpu/moves.c)
+
+file(GLOB native CONFIGURE_DEPENDS kernels_cpu/native/*.c)
+list(APPEND native kernels_cpu/moves.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    ashlar_typed_part(avx2 avx2.h SOURCES ${native} OPTIONS -mavx2 -mfma)
+    ashlar_typed_part(avx512 avx512.h SOURCES ${native} OPTIONS -mavx512f -mfma)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    ashlar_typed_part(neon portable.h SOURCES ${native})
+endif()
+
+# Idle workers run this library's code, so dlclose must leave it mapped.
+add_library(ashlar SHARED)
 add_library(ashlar::ashlar ALIAS ashlar)
-target_compile_definitions(ashlar PRIVATE ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}")
-target_include_directories(ashlar PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(ashlar PRIVATE ashlar_headers)
+target_include_directories(ashlar PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(ashlar PRIVATE $<BUILD_INTERFACE:ashlar_objects>)
+target_link_options(ashlar PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/ashlar.map
+                                   LINKER:-z,nodelete)
+set_target_properties(ashlar PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C
+                                        LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/ashlar.map)
 
 if(TARGET CUDA::cusolver)
     add_subdirectory(kernels_gpu)

@@ -11,7 +11,30 @@ function(ashlar_test name)
                                             ENVIRONMENT "${test_ENVIRONMENT}")
 endfunction()
 
+string(COMPARE NOTEQUAL "${ASHLAR_SANITIZE}" "" sanitized)
+add_library(testing STATIC support/testing.c)
+target_include_directories(testing PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(testing PUBLIC ASHLAR_SANITIZED=${sanitized})
+target_link_libraries(testing PUBLIC PkgConfig::CMOCKA Threads::Threads m)
+
+# Results are checked with the machine's own BLAS and LAPACK.
+add_library(checking STATIC support/matrices.c support/ratios.c support/setups.c)
+target_link_libraries(checking PUBLIC testing ashlar PkgConfig::LAPACKE LAPACK::LAPACK
+                                      ${CMAKE_DL_LIBS})
+
+file(GLOB suites CONFIGURE_DEPENDS routines/*.c)
+list(FILTER suites EXCLUDE REGEX "main.c$")
+add_library(suites OBJECT ${suites})
+target_link_libraries(suites PUBLIC checking)
+ashlar_test(host SOURCES routines/main.c LIBRARIES suites LABELS quick
+            ENVIRONMENT OPENBLAS_NUM_THREADS=1)
+target_compile_definitions(test_host PRIVATE ON_GPUS=false)
+
 if(TARGET ashlar_cuda)
+    ashlar_test(gpu SOURCES routines/main.c LIBRARIES suites LABELS gpu simulator quick
+                ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_SIM_GPUS=4
+                            ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
+    target_compile_definitions(test_gpu PRIVATE ON_GPUS=true)
     add_subdirectory(cuda)
 endif()
 add_subdirectory(command)

@@ -1,0 +1,151 @@
+#include "algorithms/qr.h"
+
+#include "algorithms/tasks.h"
+#include "algorithms/triangular.h"
+#include "kernels/qr.h"
+
+static struct block t_of(const struct qr *qr, const struct elimination *e)
+{
+    return block(qr->records, range(e->record, e->record + length(e->cols)), e->cols);
+}
+
+static struct block triangle_of(const struct qr *qr, const struct elimination *e)
+{
+    int64_t width = length(e->cols);
+    return block(qr->records, range(e->record + width, e->record + 2 * width), e->cols);
+}
+
+static struct block domain_of(const struct qr *qr, const struct elimination *e)
+{
+    return block(qr->a, range(e->top.begin, e->rows.end), e->cols);
+}
+
+static void eliminate(struct graph *graph, const struct qr *qr, const struct elimination *e)
+{
+    struct block r = block(qr->a, e->top, e->cols), below = block(qr->a, e->rows, e->cols);
+    struct block t = t_of(qr, e), v = triangle_of(qr, e);
+    if (e->kind == ELIMINATE_DOMAIN)
+        graph_submit(graph, &(struct request){&geqrt_kernel, {domain_of(qr, e), t, v}, 0});
+    else if (e->kind == ELIMINATE_SQUARE)
+        graph_submit(graph, &(struct request){&tsqrt_kernel, {r, t, below}, 0});
+    else
+        graph_submit(graph, &(struct request){&ttqrt_kernel, {r, t, v, below}, 0});
+}
+
+static void reflect(struct graph *graph, const struct qr *qr, const struct elimination *e,
+                    enum q_form form, struct matrix *c, struct range j, bool share)
+{
+    const struct kernel *kernel = &ssrfb_kernel;
+    struct block t = upper(t_of(qr, e)), head = {0}, tail = block(qr->a, e->rows, e->cols);
+    tail.shared = share;
+    if (e->kind == ELIMINATE_DOMAIN) {
+        kernel = &larfb_kernel;
+        head = lower(triangle_of(qr, e));
+    } else if (e->kind == ELIMINATE_TRIANGLE) {
+        kernel = &ttmqr_kernel;
+        tail = upper(triangle_of(qr, e));
+    }
+    t.adjoint = form == APPLY_Q_ADJOINT;
+    graph_submit(
+        graph,
+        &(struct request){
+            kernel, {block(c, e->top, j), block(c, e->rows, j), t, head, tail, adjoint(tail)}, 0});
+}
+
+void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struct range items,
+               struct matrix *c, struct range cols)
+{
+    /* Packing pays once a panel meets several tile columns. */
+    bool share = tile_column(&c->tiling, cols.begin, c->home.cols).end < c->home.cols;
+    for (int64_t done = 0; done < length(items);) {
+        struct range panel = form == APPLY_Q ? panel_items_before(qr->list, items.end - done)
+                                             : panel_items(qr->list, items.begin + done);
+        FOR_TILE_COLUMNS (j, &c->tiling, cols) {
+            for (int64_t i = 0; i < length(panel); i++) {
+                int64_t item = form == APPLY_Q ? panel.end - 1 - i : panel.begin + i;
+                reflect(graph, qr, &qr->list->items[item], form, c, j, share);
+            }
+        }
+        done += length(panel);
+    }
+}
+
+/* Look-ahead: the next panel is updated and factored before the rest are updated. */
+void qr_factor(struct graph *graph, const struct qr *qr)
+{
+    const struct elimination_list *list = qr->list;
+    struct matrix *a = qr->a;
+    struct range previous = range(0, 0);
+    FOR_TILE_COLUMNS (k, &a->tiling, range(0, list->cols)) {
+        struct range panel = panel_items(list, previous.end);
+        struct range tile = tile_column(&a->tiling, k.begin, a->home.cols);
+        qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, tile);
+        for (int64_t i = panel.begin; i < panel.end; i++)
+            eliminate(graph, qr, &list->items[i]);
+        /* A wide matrix's last panel may end within its tile. */
+        qr_update(graph, qr, APPLY_Q_ADJOINT, panel, a, range(k.end, tile.end));
+        graph_publish(graph, a, k);
+        graph_publish(graph, qr->records, k);
+        qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(tile.end, a->home.cols));
+        previous = panel;
+    }
+    int64_t rest = tile_column(&a->tiling, list->cols - 1, a->home.cols).end;
+    qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(rest, a->home.cols));
+}
+
+void qr_apply(struct graph *graph, const struct qr *qr, enum q_form form, struct matrix *c)
+{
+    qr_update(graph, qr, form, range(0, qr->list->count), c, range(0, c->home.cols));
+}
+
+/* A panel changes no column of the identity before its own. */
+void qr_form(struct graph *graph, const struct qr *qr, struct matrix *q)
+{
+    set_identity(graph, q, range(0, q->home.cols));
+    for (struct range panel = panel_items_before(qr->list, qr->list->count); !is_empty(panel);
+         panel = panel_items_before(qr->list, panel.begin)) {
+        int64_t first = qr->list->items[panel.begin].cols.begin;
+        qr_update(graph, qr, APPLY_Q, panel, q, range(first, q->home.cols));
+    }
+}
+
+void qr_solve(struct graph *graph, const struct qr *qr, bool least_norm, struct matrix *b)
+{
+    struct block r = triangle(qr->a, SHAPE_UPPER);
+    if (least_norm) {
+        triangular_solve(graph, adjoint(r), b);
+        FOR_TILE_COLUMNS (j, &b->tiling, range(0, b->home.cols))
+            set_zero(graph, block(b, range(r.rows.end, b->home.rows), j));
+        qr_apply(graph, qr, APPLY_Q, b);
+    } else {
+        qr_apply(graph, qr, APPLY_Q_ADJOINT, b);
+        triangular_solve(graph, r, b);
+    }
+}
+
+void qr_rebuild_records(struct graph *graph, const struct qr *qr)
+{
+    for (int64_t i = 0; i < qr->list->count; i++) {
+        const struct elimination *e = &qr->list->items[i];
+        graph_submit(graph, &(struct request){&larft_kernel,
+                                              {t_of(qr, e), triangle_of(qr, e), domain_of(qr, e)},
+                                              0});
+    }
+}
+
+/* A panel's own columns of Q are [I; 0] - V Y, with Y = T V1^H, an upper triangle. */
+void qr_form_in_place(struct graph *graph, const struct qr *qr)
+{
+    struct matrix *a = qr->a;
+    for (int64_t i = qr->list->count - 1; i >= 0; i--) {
+        const struct elimination *e = &qr->list->items[i];
+        struct range k = e->cols;
+        struct block y = t_of(qr, e), head = lower(triangle_of(qr, e));
+        qr_update(graph, qr, APPLY_Q, range(i, i + 1), a, range(k.end, a->home.cols));
+        trmm(graph, RIGHT, 1, adjoint(head), y);
+        set_zero(graph, block(a, range(0, k.begin), k));
+        set_unit(graph, block(a, k, k));
+        gsmm(graph, -1, triangle_of(qr, e), y, block(a, k, k));
+        trmm(graph, RIGHT, -1, upper(y), block(a, e->rows, k));
+    }
+}

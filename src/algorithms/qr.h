@@ -1,0 +1,42 @@
+/* Rectangular-tile QR, for any elimination list, and the uses of its Q. */
+#ifndef ASHLAR_ALGORITHMS_QR_H
+#define ASHLAR_ALGORITHMS_QR_H
+
+#include "algorithms/elimination.h"
+#include "runtime/graph.h"
+
+/* A and the records have the list's tiling. */
+struct qr {
+    const struct elimination_list *list;
+    struct matrix *a, *records;
+};
+
+enum q_form { APPLY_Q, APPLY_Q_ADJOINT };
+
+void qr_factor(struct graph *graph, const struct qr *qr);
+
+/* Applies a run of whole panels, given as items of the list, to some columns of C: first to last
+ * for Q^H, and last to first for Q. */
+void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struct range items,
+               struct matrix *c, struct range cols);
+
+/* C = Q C, or Q^H C */
+void qr_apply(struct graph *graph, const struct qr *qr, enum q_form form, struct matrix *c);
+
+/* Fills the matrix with Q's first columns. */
+void qr_form(struct graph *graph, const struct qr *qr, struct matrix *q);
+
+/* For a tall A: the least-squares solution of A X = B or, with `least_norm`, the smallest solution
+ * of A^H X = B. B has as many rows as A. */
+void qr_solve(struct graph *graph, const struct qr *qr, bool least_norm, struct matrix *b);
+
+/* The rest is for one domain in each column, which is LAPACK's format. */
+
+/* Completes the records from V, and from T's diagonal, tau. The rest of T is zero. */
+void qr_rebuild_records(struct graph *graph, const struct qr *qr);
+
+/* Q's first columns replace A, whose columns after the reflectors hold the identity's. This spoils
+ * the records. */
+void qr_form_in_place(struct graph *graph, const struct qr *qr);
+
+#endif

@@ -1,0 +1,94 @@
+#include "algorithms/tasks.h"
+
+#include "kernels/level3.h"
+
+/* The rows of op(B) that face `part` of `whole`. */
+static struct block facing(struct block b, struct range whole, struct range part)
+{
+    struct range *rows = b.adjoint ? &b.cols : &b.rows;
+    int64_t shift = rows->begin - whole.begin;
+    *rows = range(part.begin + shift, part.end + shift);
+    return b;
+}
+
+/* Submits the request once for each run of rows of its output. With `product`, the second operand
+ * is cut alike. */
+static void submit_by_rows(struct graph *graph, struct request request, bool product)
+{
+    struct block output = request.operand[0], factor = request.operand[1];
+    bool on_host = graph_on_host(graph, output);
+    FOR_TASK_ROWS (r, graph, on_host, output.rows) {
+        request.operand[0].rows = r;
+        if (product)
+            request.operand[1] = facing(factor, output.rows, r);
+        graph_submit(graph, &request);
+        request.operand[0].shape = SHAPE_FULL;
+    }
+}
+
+/* T^-1 B = (B^H T^-H)^H, and likewise for a product. */
+static void submit_triangular(struct graph *graph, const struct kernel *kernel, enum side side,
+                              double alpha, struct block t, struct block b)
+{
+    if (side == LEFT)
+        graph_submit(graph, &(struct request){kernel, {adjoint(b), adjoint(t)}, alpha});
+    else
+        submit_by_rows(graph, (struct request){kernel, {b, t}, alpha}, false);
+}
+
+void potf2(struct graph *graph, struct block a)
+{
+    graph_submit(graph, &(struct request){&potf2_kernel, {lower(a)}, 0});
+}
+
+void trsm(struct graph *graph, enum side side, struct block t, struct block b)
+{
+    submit_triangular(graph, &trsm_kernel, side, 1, t, b);
+}
+
+void trmm(struct graph *graph, enum side side, double alpha, struct block t, struct block b)
+{
+    submit_triangular(graph, &trmm_kernel, side, alpha, t, b);
+}
+
+void gsmm(struct graph *graph, double alpha, struct block a, struct block b, struct block c)
+{
+    b.right_factor = true;
+    if (!is_empty(a.rows) && !is_empty(a.cols))
+        submit_by_rows(graph, (struct request){&gsmm_kernel, {c, a, b}, alpha}, true);
+}
+
+void hemm(struct graph *graph, double alpha, struct block a, struct block b, struct block c)
+{
+    graph_submit(graph, &(struct request){&hemm_kernel, {c, lower(a), b}, alpha});
+}
+
+void negated_trtri(struct graph *graph, struct block l)
+{
+    graph_submit(graph, &(struct request){&trtri_kernel, {lower(l)}, 0});
+}
+
+void lauum(struct graph *graph, struct block l)
+{
+    graph_submit(graph, &(struct request){&lauum_kernel, {lower(l)}, 0});
+}
+
+void set_zero(struct graph *graph, struct block a)
+{
+    submit_by_rows(graph, (struct request){&clear_kernel, {a}, 0}, false);
+}
+
+void set_unit(struct graph *graph, struct block a)
+{
+    a.unit = true;
+    graph_submit(graph, &(struct request){&clear_kernel, {a}, 0});
+}
+
+void set_identity(struct graph *graph, struct matrix *a, struct range cols)
+{
+    FOR_TILE_COLUMNS (j, &a->tiling, cols) {
+        set_zero(graph, block(a, range(0, j.begin), j));
+        set_unit(graph, block(a, j, j));
+        set_zero(graph, block(a, range(j.end, a->home.rows), j));
+    }
+}

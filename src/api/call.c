@@ -1,0 +1,209 @@
+#include "api/call.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/context.h"
+#include "api/errors.h"
+#include "kernels_cpu/elementwise.h"
+#include "kernels_cpu/kernel_sets.h"
+
+static _Thread_local int64_t last_statistics[STATISTICS];
+
+static char letter_of(const struct call *call)
+{
+    return "sdcz"[call->precision];
+}
+
+void call_begin(struct call *call, ashlar_context *context, enum precision precision,
+                const char *routine)
+{
+    memset(call, 0, offsetof(struct call, a));
+    call->routine = routine;
+    call->precision = precision;
+    call->status = context_snapshot(context, &call->options, &call->progress, &call->resources);
+    if (!call->status)
+        call->status = options_check_together(&call->options);
+    if (call->options.value[ASHLAR_OPTION_VERBOSE] == 1)
+        call->start_ns = now_ns();
+}
+
+void call_fail(struct call *call, ashlar_status status, const char *format, ...)
+{
+    if (call->status)
+        return;
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    call->status = fail(status, "%c%s: %s", letter_of(call), call->routine, cause);
+}
+
+static struct view records_of(const ashlar_qr *qr)
+{
+    return view_of(qr->precision, qr->records.data, qr->list.record_rows, qr->list.cols,
+                   padded_ld(qr->precision, qr->list.record_rows));
+}
+
+/* The records live in the graph's workspace, unless they are to outlast it. */
+static bool add_records(struct call *call, const struct problem *problem)
+{
+    struct graph *graph = &call->graph;
+    struct elimination_list *list = problem->keep ? &problem->keep->list : &call->list;
+    if (problem->factors) {
+        call->qr.list = &problem->factors->list;
+        call->qr.records =
+            graph_add_matrix(graph, records_of(problem->factors), call->qr.list->tiling, false);
+        return true;
+    }
+    free(list->items);
+    if (!plan_eliminations(problem, &graph->plan, list))
+        return false;
+    call->qr.list = list;
+    if (!problem->keep) {
+        call->qr.records = graph_add_workspace(graph, list->record_rows, list->cols, list->tiling);
+        return true;
+    }
+    if (!memory_reserve(&problem->keep->records,
+                        scratch_view_bytes(call->precision, list->record_rows, list->cols)))
+        return false;
+    call->qr.records = graph_add_matrix(graph, records_of(problem->keep), list->tiling, true);
+    return true;
+}
+
+static ashlar_status start_graph(struct call *call, const struct problem *problem, uint64_t gpus)
+{
+    struct graph *graph = &call->graph;
+    graph_init(graph, call->resources, &call->progress);
+    plan_tiles(&call->options, problem, gpus, &graph->plan);
+    struct tiling tiling = graph->plan.tiling;
+
+    call->qr = (struct qr){0};
+    if (problem->reflectors && !add_records(call, problem))
+        return ASHLAR_ERROR_OUT_OF_MEMORY;
+    bool writes_a = problem->steps & (STEP_CHOLESKY | STEP_INVERSE | STEP_QR | STEP_FORM_Q);
+    call->qr.a = call->a = graph_add_matrix(
+        graph, problem->a, call->qr.list ? call->qr.list->tiling : tiling, writes_a);
+    call->b = view_is_empty(problem->b) ? NULL : graph_add_matrix(graph, problem->b, tiling, true);
+    call->x = view_is_empty(problem->x) ? NULL : graph_add_matrix(graph, problem->x, tiling, false);
+    plan_buffers(problem, call->qr.list, &graph->plan);
+    return graph_start(graph);
+}
+
+/* The tiles are those of the call's first graph, which is its factorization. */
+static void note_plan(struct call *call)
+{
+    const struct graph *graph = &call->graph;
+    int64_t *statistics = call->statistics;
+    statistics[ASHLAR_STATISTIC_GPUS] |= (int64_t)graph->plan.gpus;
+    if (statistics[ASHLAR_STATISTIC_TILE])
+        return;
+    statistics[ASHLAR_STATISTIC_THREADS] = graph->engine.job.threads;
+    statistics[ASHLAR_STATISTIC_TILE] = graph->plan.tiling.tile;
+    statistics[ASHLAR_STATISTIC_HOST_WIDTH] = graph->plan.tiling.host_width;
+    statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = graph->plan.tiling.narrow_width;
+}
+
+bool call_start(struct call *call, const struct problem *problem)
+{
+    if (call->status || view_is_empty(problem->a))
+        return false;
+    if (options_kernels(&call->options) == ASHLAR_KERNELS_BLAS &&
+        (call->status = ashlar_blas_describe(NULL)))
+        return false;
+    uint64_t gpus;
+    if ((call->status = plan_gpus(&call->options, problem, &gpus)))
+        return false;
+    if (call->progress.cost == 0)
+        call->progress.cost = problem->cost;
+
+    call->list.items = NULL;
+    ashlar_status status = start_graph(call, problem, gpus);
+    if (status && gpus)
+        status = start_graph(call, problem, 0);
+    if (status) {
+        free(call->list.items);
+        call_fail(call, status, "out of memory for the workspace");
+        return false;
+    }
+    note_plan(call);
+    return true;
+}
+
+void call_finish(struct call *call)
+{
+    graph_finish(&call->graph);
+    free(call->list.items);
+    const struct outcome *outcome = &call->graph.engine.outcome;
+    call->progress = call->graph.engine.progress;
+    call->statistics[ASHLAR_STATISTIC_HOST_TASKS] += outcome->host_tasks;
+    call->statistics[ASHLAR_STATISTIC_GPU_TASKS] += outcome->gpu_tasks;
+    call->statistics[ASHLAR_STATISTIC_GPU_FAULTS] += outcome->gpu_faults;
+    if (outcome->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE) {
+        call->pivot = outcome->pivot;
+        call_fail(call, outcome->status,
+                  "the leading minor of order %" PRId64 " is not positive definite", call->pivot);
+    } else if (outcome->status) {
+        call_fail(call, outcome->status, "%s",
+                  outcome->gpu_faults ? outcome->fault : ashlar_status_message(outcome->status));
+    }
+}
+
+const struct primitives *call_host_kernels(const struct call *call)
+{
+    return kernel_sets[options_kernels(&call->options)].primitives[call->precision];
+}
+
+bool call_require_full_rank(struct call *call, struct view triangle)
+{
+    for (int64_t k = 0; !call->status && k < min64(triangle.rows, triangle.cols); k++) {
+        if (elementwise(triangle)->get(triangle, k, k) == 0) {
+            call->pivot = k + 1;
+            call_fail(call, ASHLAR_ERROR_RANK_DEFICIENT,
+                      "element %" PRId64 " of the triangular factor's diagonal is zero", k + 1);
+        }
+    }
+    return !call->status;
+}
+
+static void print_report(const struct call *call)
+{
+    const int64_t *s = call->statistics;
+    fprintf(stderr,
+            "ashlar: %c%s n=%" PRId64 " m=%" PRId64 " host_tasks=%" PRId64 " gpu_tasks=%" PRId64
+            " gpu_faults=%" PRId64 " threads=%" PRId64 " gpus=%d tile=%" PRId64
+            " host_width=%" PRId64 " narrow_width=%" PRId64 " kernels=%s microseconds=%" PRId64
+            " status=%s\n",
+            letter_of(call), call->routine, call->cols, call->rows, s[ASHLAR_STATISTIC_HOST_TASKS],
+            s[ASHLAR_STATISTIC_GPU_TASKS], s[ASHLAR_STATISTIC_GPU_FAULTS],
+            s[ASHLAR_STATISTIC_THREADS], __builtin_popcountll(s[ASHLAR_STATISTIC_GPUS]),
+            s[ASHLAR_STATISTIC_TILE], s[ASHLAR_STATISTIC_HOST_WIDTH],
+            s[ASHLAR_STATISTIC_NARROW_WIDTH], ashlar_kernels_name(s[ASHLAR_STATISTIC_KERNELS]),
+            (now_ns() - call->start_ns) / 1000, ashlar_status_name(call->status));
+}
+
+ashlar_status call_end(struct call *call, int64_t *pivot)
+{
+    resources_drop(call->resources);
+    if (pivot)
+        *pivot = call->pivot;
+    call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&call->options);
+    memcpy(last_statistics, call->statistics, sizeof last_statistics);
+    if (call->options.value[ASHLAR_OPTION_VERBOSE] == 1)
+        print_report(call);
+    return call->status;
+}
+
+ashlar_status ashlar_last_statistic(ashlar_statistic statistic, int64_t *value)
+{
+    if ((unsigned)statistic >= STATISTICS)
+        return fail(ASHLAR_ERROR_ARGUMENT, "statistic is %d, which names none", (int)statistic);
+    if (!value)
+        return fail(ASHLAR_ERROR_ARGUMENT, "value is NULL");
+    *value = last_statistics[statistic];
+    return ASHLAR_SUCCESS;
+}

@@ -1,0 +1,58 @@
+/* One call of a routine: its argument checks, the graphs that it runs, and its report.
+ *
+ *     call_begin; check_*; [if (call_start) { algorithms; call_finish; }]...; return call_end
+ *
+ * The first failure sticks, and whatever follows it does nothing. */
+#ifndef ASHLAR_API_CALL_H
+#define ASHLAR_API_CALL_H
+
+#include "algorithms/qr.h"
+#include "api/plan.h"
+
+enum { STATISTICS = ASHLAR_STATISTIC_GPU_FAULTS + 1 };
+
+struct call {
+    const char *routine;
+    enum precision precision;
+    int layout;
+    int64_t rows, cols; /* for the verbose line */
+    ashlar_status status;
+    int64_t pivot;
+    int64_t statistics[STATISTICS];
+    int64_t start_ns;
+
+    struct options options;
+    struct progress progress;
+    struct resources *resources;
+
+    /* Between call_start and call_finish. */
+    struct matrix *a, *b, *x;
+    struct qr qr;
+    struct elimination_list list;
+    struct graph graph;
+};
+
+/* `routine` is the name without its precision's letter. */
+void call_begin(struct call *call, ashlar_context *context, enum precision precision,
+                const char *routine);
+
+/* Puts the routine's name before the message. */
+__attribute__((format(printf, 3, 4))) void call_fail(struct call *call, ashlar_status status,
+                                                     const char *format, ...);
+
+/* Plans and starts a graph. False if the call has failed, or if A is empty. Nothing has been
+ * written by then. */
+bool call_start(struct call *call, const struct problem *problem);
+
+void call_finish(struct call *call);
+
+/* `pivot` may be NULL. */
+ashlar_status call_end(struct call *call, int64_t *pivot);
+
+/* For copy, add and clear outside a graph. They take no executor. */
+const struct primitives *call_host_kernels(const struct call *call);
+
+/* Fails the call if the triangle's diagonal has a zero. True if all is well. */
+bool call_require_full_rank(struct call *call, struct view triangle);
+
+#endif

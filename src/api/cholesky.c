@@ -1,0 +1,130 @@
+/* Cholesky, and what is done with its factor. */
+#include "algorithms/cholesky.h"
+
+#include <math.h>
+
+#include "algorithms/triangular.h"
+#include "api/routines.h"
+#include "kernels_cpu/elementwise.h"
+
+static double square(int64_t n)
+{
+    return (double)n * (double)n;
+}
+
+/* B is first written after the wait, when every pivot has been checked. */
+void run_cholesky(struct call *call, unsigned steps, struct view l, struct view b)
+{
+    if (view_is_empty(b))
+        steps &= ~STEP_SOLVE;
+    double cost =
+        square(l.rows) * ((steps & STEP_CHOLESKY ? (double)l.rows / 6 : 0) + (double)b.cols);
+    if (!steps || !call_start(call, &(struct problem){steps, cost, .a = l, .b = b}))
+        return;
+    struct graph *graph = &call->graph;
+    if (steps & STEP_CHOLESKY)
+        cholesky(graph, call->a);
+    if (steps & STEP_SOLVE && graph_wait(graph)) {
+        triangular_solve(graph, triangle(call->a, SHAPE_LOWER), call->b);
+        triangular_solve(graph, adjoint(triangle(call->a, SHAPE_LOWER)), call->b);
+    }
+    call_finish(call);
+}
+
+ashlar_status api_potrf(ashlar_context *context, enum precision precision, int layout, char uplo,
+                        int64_t n, struct array a, int64_t *pivot)
+{
+    struct call call;
+    call_begin(&call, context, precision, "potrf");
+    check_layout(&call, layout);
+    run_cholesky(&call, STEP_CHOLESKY, check_triangle(&call, uplo, n, a), (struct view){0});
+    return call_end(&call, pivot);
+}
+
+static void check_and_solve(struct call *call, unsigned steps, int layout, char uplo, int64_t n,
+                            int64_t nrhs, struct array a, struct array b)
+{
+    check_layout(call, layout);
+    struct view l = check_triangle(call, uplo, n, a);
+    check_size(call, "nrhs", nrhs);
+    run_cholesky(call, steps, l, check_matrix(call, "b", b, n, nrhs));
+}
+
+ashlar_status api_potrs(ashlar_context *context, enum precision precision, int layout, char uplo,
+                        int64_t n, int64_t nrhs, struct array a, struct array b)
+{
+    struct call call;
+    call_begin(&call, context, precision, "potrs");
+    check_and_solve(&call, STEP_SOLVE, layout, uplo, n, nrhs, a, b);
+    return call_end(&call, NULL);
+}
+
+ashlar_status api_posv(ashlar_context *context, enum precision precision, int layout, char uplo,
+                       int64_t n, int64_t nrhs, struct array a, struct array b, int64_t *pivot)
+{
+    struct call call;
+    call_begin(&call, context, precision, "posv");
+    check_and_solve(&call, STEP_CHOLESKY | STEP_SOLVE, layout, uplo, n, nrhs, a, b);
+    return call_end(&call, pivot);
+}
+
+ashlar_status api_potri(ashlar_context *context, enum precision precision, int layout, char uplo,
+                        int64_t n, struct array a, int64_t *pivot)
+{
+    struct call call;
+    call_begin(&call, context, precision, "potri");
+    check_layout(&call, layout);
+    struct view l = check_triangle(&call, uplo, n, a);
+    if (call_require_full_rank(&call, l) &&
+        call_start(&call, &(struct problem){STEP_INVERSE, square(n) * (double)n / 3, .a = l})) {
+        cholesky_inverse(&call.graph, call.a);
+        call_finish(&call);
+    }
+    return call_end(&call, pivot);
+}
+
+ashlar_status api_pologdet(ashlar_context *context, enum precision precision, int64_t n,
+                           struct array a, double *logdet)
+{
+    struct call call;
+    call_begin(&call, context, precision, "pologdet");
+    struct view l = check_triangle(&call, 'L', n, a);
+    check_pointer(&call, "logdet", logdet, true);
+    double sum = 0;
+    for (int64_t k = 0; k < l.rows; k++)
+        sum += log(cabs(elementwise(l)->get(l, k, k)));
+    if (!call.status)
+        *logdet = 2 * sum;
+    return call_end(&call, NULL);
+}
+
+/* A^T X = B is A^H conj(X) = conj(B). */
+ashlar_status api_trtrs(ashlar_context *context, enum precision precision, int layout, char uplo,
+                        char trans, char diag, int64_t n, int64_t nrhs, struct array a,
+                        struct array b, int64_t *pivot)
+{
+    struct call call;
+    call_begin(&call, context, precision, "trtrs");
+    check_layout(&call, layout);
+    bool is_upper = check_letter(&call, "uplo", uplo, "LU") == 'U';
+    trans = check_letter(&call, "trans", trans, "NTC");
+    bool unit = check_letter(&call, "diag", diag, "NU") == 'U';
+    struct view l = check_triangle(&call, uplo, n, a);
+    check_size(&call, "nrhs", nrhs);
+    struct view x = check_matrix(&call, "b", b, n, nrhs);
+    if ((unit || call_require_full_rank(&call, l)) && !view_is_empty(x) &&
+        call_start(&call,
+                   &(struct problem){STEP_SOLVE, square(n) * (double)nrhs / 2, .a = l, .b = x})) {
+        bool conjugated = trans == 'T' && is_complex(precision);
+        struct block t = triangle(call.a, SHAPE_LOWER);
+        t.unit = unit;
+        t.adjoint = is_upper != (trans != 'N');
+        if (conjugated)
+            elementwise(x)->scale(x, 1, -1);
+        triangular_solve(&call.graph, t, call.b);
+        call_finish(&call);
+        if (conjugated)
+            elementwise(x)->scale(x, 1, -1);
+    }
+    return call_end(&call, pivot);
+}

@@ -1,0 +1,136 @@
+/* QR in LAPACK's format: one domain for each column, with tau as the diagonals of the T factors. */
+#include "algorithms/tasks.h"
+#include "api/routines.h"
+#include "kernels_cpu/elementwise.h"
+
+double qr_cost(int64_t rows, int64_t cols)
+{
+    double k = (double)min64(rows, cols);
+    return k * k * ((double)max64(rows, cols) - k / 3);
+}
+
+double apply_cost(int64_t rows, int64_t reflectors, int64_t cols)
+{
+    return (double)(2 * rows - reflectors) * (double)reflectors * (double)cols;
+}
+
+struct view check_product(struct call *call, char side, char trans, int64_t m, int64_t n,
+                          struct array c, enum q_form *form)
+{
+    bool from_right = check_letter(call, "side", side, "LR") == 'R';
+    *form = check_trans(call, trans) != from_right ? APPLY_Q_ADJOINT : APPLY_Q;
+    check_size(call, "m", m);
+    check_size(call, "n", n);
+    struct view v = check_matrix(call, "c", c, m, n);
+    return from_right ? view_adjoint(v) : v;
+}
+
+/* As a column, conjugated along with a row-major matrix. */
+static struct view check_tau(struct call *call, const void *tau, int64_t k)
+{
+    return check_matrix(call, "tau", (struct array){tau, call->layout == ASHLAR_ROW_MAJOR ? 1 : k},
+                        k, 1);
+}
+
+static struct view t_factor(const struct qr *qr, int64_t panel)
+{
+    struct range cols = qr->list->items[panel].cols;
+    return home_view(block(qr->records, range(0, length(cols)), cols));
+}
+
+static void store_tau(const struct qr *qr, struct view tau)
+{
+    const struct elementwise *ops = elementwise(tau);
+    for (int64_t panel = 0, k = 0; panel < qr->list->count; panel++) {
+        struct view t = t_factor(qr, panel);
+        for (int64_t j = 0; j < t.cols; j++)
+            ops->set(tau, k++, 0, ops->get(t, j, j));
+    }
+}
+
+static void rebuild_records(struct call *call, struct view tau)
+{
+    const struct elementwise *ops = elementwise(tau);
+    for (int64_t panel = 0, k = 0; panel < call->qr.list->count; panel++) {
+        struct view t = t_factor(&call->qr, panel);
+        call_host_kernels(call)->clear(NULL, t);
+        for (int64_t j = 0; j < t.cols; j++)
+            ops->set(t, j, j, ops->get(tau, k++, 0));
+    }
+    qr_rebuild_records(&call->graph, &call->qr);
+}
+
+ashlar_status api_geqrf(ashlar_context *context, enum precision precision, int layout, int64_t m,
+                        int64_t n, struct array a, void *tau)
+{
+    struct call call;
+    call_begin(&call, context, precision, "geqrf");
+    check_layout(&call, layout);
+    check_size(&call, "m", m);
+    check_size(&call, "n", n);
+    struct problem problem = {STEP_QR, qr_cost(m, n), .a = check_matrix(&call, "a", a, m, n),
+                              .reflectors = min64(m, n), .tree = ASHLAR_TREE_COLUMN};
+    struct view taus = check_tau(&call, tau, problem.reflectors);
+    if (call_start(&call, &problem)) {
+        qr_factor(&call.graph, &call.qr);
+        if (graph_wait(&call.graph))
+            store_tau(&call.qr, taus);
+        call_finish(&call);
+    }
+    return call_end(&call, NULL);
+}
+
+ashlar_status api_ormqr(ashlar_context *context, enum precision precision, int layout, char side,
+                        char trans, int64_t m, int64_t n, int64_t k, struct array a,
+                        const void *tau, struct array c)
+{
+    struct call call;
+    enum q_form form;
+    call_begin(&call, context, precision, is_complex(precision) ? "unmqr" : "ormqr");
+    check_layout(&call, layout);
+    struct view target = check_product(&call, side, trans, m, n, c, &form);
+    check_size(&call, "k", k);
+    check_at_most(&call, "k", k, target.rows, "the order of Q");
+    struct view v = check_matrix(&call, "a", a, target.rows, k);
+    struct view taus = check_tau(&call, tau, k);
+    struct problem problem = {STEP_REBUILD | STEP_APPLY_Q,
+                              apply_cost(v.rows, v.cols, target.cols),
+                              .a = v,
+                              .b = target,
+                              .reflectors = k,
+                              .tree = ASHLAR_TREE_COLUMN};
+    if (!view_is_empty(target) && call_start(&call, &problem)) {
+        rebuild_records(&call, taus);
+        qr_apply(&call.graph, &call.qr, form, call.b);
+        call_finish(&call);
+    }
+    return call_end(&call, NULL);
+}
+
+ashlar_status api_orgqr(ashlar_context *context, enum precision precision, int layout, int64_t m,
+                        int64_t n, int64_t k, struct array a, const void *tau)
+{
+    struct call call;
+    call_begin(&call, context, precision, is_complex(precision) ? "ungqr" : "orgqr");
+    check_layout(&call, layout);
+    check_size(&call, "m", m);
+    check_size(&call, "n", n);
+    check_at_most(&call, "n", n, m, "m");
+    check_size(&call, "k", k);
+    check_at_most(&call, "k", k, n, "n");
+    struct view q = check_matrix(&call, "a", a, m, n);
+    struct view taus = check_tau(&call, tau, k);
+    struct problem problem = {STEP_REBUILD | STEP_FORM_Q,
+                              qr_cost(q.rows, taus.rows) +
+                                  apply_cost(q.rows, taus.rows, q.cols - taus.rows),
+                              .a = q, .reflectors = k, .tree = ASHLAR_TREE_COLUMN};
+    if (call_start(&call, &problem)) {
+        set_identity(&call.graph, call.a, range(k, n));
+        if (k > 0) {
+            rebuild_records(&call, taus);
+            qr_form_in_place(&call.graph, &call.qr);
+        }
+        call_finish(&call);
+    }
+    return call_end(&call, NULL);
+}

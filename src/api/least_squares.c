@@ -1,0 +1,75 @@
+/* gels: least squares and solutions of least norm, by QR of A or of its adjoint. */
+#include <float.h>
+#include <math.h>
+
+#include "api/routines.h"
+#include "kernels_cpu/elementwise.h"
+
+/* The power of two that brings a matrix's largest element into the range where LAPACK solves
+ * unscaled: within a factor of 1 / epsilon from underflow and overflow. */
+static double safe_scale(enum precision precision, double largest)
+{
+    int limit = is_single(precision) ? -FLT_MIN_EXP - FLT_MANT_DIG : -DBL_MIN_EXP - DBL_MANT_DIG;
+    if (!(largest > 0 && isfinite(largest)))
+        return 1;
+    int exponent = ilogb(largest);
+    return ldexp(1, (int)max64(-limit, min64(exponent, limit)) - exponent);
+}
+
+static void rescale(struct view v, double factor)
+{
+    if (factor != 1)
+        elementwise(v)->scale(v, factor, factor);
+}
+
+/* `a` is tall. With `least_norm` the equations are those of its adjoint. */
+static void factor_and_solve(struct call *call, struct view a, bool least_norm, struct view b)
+{
+    double a_largest = elementwise(a)->largest(a);
+    if (a_largest == 0) {
+        call_host_kernels(call)->clear(NULL, b);
+        return;
+    }
+    struct problem problem = {STEP_QR | STEP_APPLY_Q | STEP_SOLVE,
+                              qr_cost(a.rows, a.cols) + apply_cost(a.rows, a.cols, b.cols),
+                              .a = a,
+                              .b = b,
+                              .reflectors = a.cols,
+                              .tree = ASHLAR_TREE_COLUMN};
+    if (!call_start(call, &problem))
+        return;
+    struct view given = view_rows(b, 0, least_norm ? a.cols : a.rows);
+    double a_scale = safe_scale(a.precision, a_largest);
+    double b_scale = safe_scale(a.precision, elementwise(b)->largest(given));
+    rescale(a, a_scale);
+    qr_factor(&call->graph, &call->qr);
+    if (graph_wait(&call->graph) && call_require_full_rank(call, a)) {
+        rescale(given, b_scale);
+        qr_solve(&call->graph, &call->qr, least_norm, call->b);
+    }
+    call_finish(call);
+    rescale(view_shaped(a, SHAPE_UPPER), 1 / a_scale);
+    if (call->status)
+        return;
+    int64_t unknowns = least_norm ? a.rows : a.cols;
+    rescale(view_rows(b, 0, unknowns), a_scale / b_scale);
+    rescale(view_rows(b, unknowns, b.rows - unknowns), 1 / b_scale);
+}
+
+ashlar_status api_gels(ashlar_context *context, enum precision precision, int layout, char trans,
+                       int64_t m, int64_t n, int64_t nrhs, struct array a, struct array b,
+                       int64_t *pivot)
+{
+    struct call call;
+    call_begin(&call, context, precision, "gels");
+    check_layout(&call, layout);
+    bool transposed = check_trans(&call, trans), wide = m < n;
+    check_size(&call, "m", m);
+    check_size(&call, "n", n);
+    check_size(&call, "nrhs", nrhs);
+    struct view matrix = check_matrix(&call, "a", a, m, n);
+    struct view x = check_matrix(&call, "b", b, max64(m, n), nrhs);
+    if (!view_is_empty(x))
+        factor_and_solve(&call, wide ? view_adjoint(matrix) : matrix, transposed != wide, x);
+    return call_end(&call, pivot);
+}

@@ -1,0 +1,224 @@
+#include "api/plan.h"
+
+#include <math.h>
+
+#include "api/errors.h"
+#include "kernels/householder.h"
+#include "kernels/level3.h"
+#include "kernels/qr.h"
+#include "kernels_cpu/kernel_sets.h"
+
+/* Below this many real multiply-adds, waking other threads costs more than they save. */
+#define SMALL_COST 4e6
+
+/* A GPU is worth starting for work that would take the host this long, and several times as long as
+ * moving the data would. */
+#define GPU_WORTHWHILE_SECONDS 0.25
+#define GPU_LINK_BYTES_PER_SECOND 10e9
+
+/* A smaller share for the host would not repay the round trips on the critical path. */
+#define LEAST_HOST_SHARE 0.05
+
+/* Every kernel set's sliver height divides this, in every precision. */
+enum { TILE_UNIT = 48 };
+
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
+{
+    return max64(least, min64(value, most));
+}
+
+static int64_t chosen(const struct options *options, ashlar_option option, int64_t automatic)
+{
+    return options->value[option] == ASHLAR_AUTO ? automatic : options->value[option];
+}
+
+static bool uses_qr(const struct problem *problem)
+{
+    return problem->steps & (STEP_QR | STEP_APPLY_Q | STEP_FORM_Q);
+}
+
+static double real_cost(const struct problem *problem)
+{
+    return problem->cost * (is_complex(problem->a.precision) ? 4 : 1);
+}
+
+static double bytes_of(struct view v)
+{
+    return (double)v.rows * (double)v.cols * (double)element_bytes(v.precision);
+}
+
+static double host_rate(const struct options *options, enum precision precision, int threads)
+{
+    return kernel_sets[options_kernels(options)].core_rate * threads *
+           (is_single(precision) ? 2 : 1);
+}
+
+static bool gpus_would_pay(const struct options *options, const struct problem *problem)
+{
+    if (real_cost(problem) < SMALL_COST)
+        return false;
+    double seconds =
+        2 * real_cost(problem) / host_rate(options, problem->a.precision, options_threads(options));
+    double moving = 2 * (bytes_of(problem->a) + bytes_of(problem->b)) / GPU_LINK_BYTES_PER_SECOND;
+    return seconds > GPU_WORTHWHILE_SECONDS && seconds > 2 * moving && plugin_may_find_gpus();
+}
+
+ashlar_status plan_gpus(const struct options *options, const struct problem *problem,
+                        uint64_t *gpus)
+{
+    int64_t wanted = options->value[ASHLAR_OPTION_GPUS];
+    int64_t host_width = options->value[ASHLAR_OPTION_HOST_WIDTH];
+    *gpus = 0;
+    if (wanted == 0 ||
+        (host_width != ASHLAR_AUTO && host_width == options->value[ASHLAR_OPTION_TILE]) ||
+        (wanted == ASHLAR_AUTO && !gpus_would_pay(options, problem)))
+        return ASHLAR_SUCCESS;
+    const struct plugin *plugin = plugin_get();
+    uint64_t visible = (UINT64_C(1) << plugin->count) - 1;
+    if (wanted == ASHLAR_AUTO || wanted == ASHLAR_ALL_GPUS || plugin->count == 0)
+        wanted = (int64_t)visible;
+    if (wanted & ~visible)
+        return fail(ASHLAR_ERROR_SETTING, "ASHLAR_GPUS names GPU %d, but only %d are visible",
+                    __builtin_ctzll(wanted & ~visible), plugin->count);
+    *gpus = wanted;
+    return ASHLAR_SUCCESS;
+}
+
+/* A QR panel costs more for each flop than an update does, so it is narrower than Cholesky's. When
+ * reflectors are only applied, a wide T costs more than it saves on few columns. */
+static int64_t qr_panel_width(const struct problem *problem)
+{
+    int64_t cols = problem->a.cols;
+    if (problem->steps & STEP_REBUILD)
+        cols = max64(problem->steps & STEP_FORM_Q ? cols : 4 * problem->b.cols, 1);
+    int64_t width = cols < 400 ? 24 : cols < 1500 ? 48 : cols < 3000 ? 96 : cols < 6000 ? 144 : 192;
+    return is_single(problem->a.precision) ? round_up(width, TILE_UNIT) : width;
+}
+
+static struct tiling host_tiling(const struct options *options, const struct problem *problem,
+                                 const struct graph_plan *plan)
+{
+    int64_t n = problem->a.cols, narrow = INT64_MAX, tile;
+    if (uses_qr(problem)) {
+        narrow = qr_panel_width(problem);
+        tile = narrow * max64(1, 384 / narrow);
+    } else if (plan->sequential) {
+        tile = 8 * (int64_t)TILE_UNIT;
+    } else {
+        tile =
+            TILE_UNIT * clamp(llround((double)n / TILE_UNIT / (5.5 * sqrt(plan->threads))), 2, 8);
+    }
+    tile = chosen(options, ASHLAR_OPTION_TILE, tile);
+    narrow = chosen(options, ASHLAR_OPTION_NARROW_WIDTH, min64(narrow, 384));
+    return (struct tiling){tile, tile, min64(narrow, tile)};
+}
+
+/* B_h = B host / (host + GPUs), by rough rates. */
+static double host_share(const struct options *options, const struct graph_plan *plan)
+{
+    double host = host_rate(options, plan->precision, plan->threads), total = host;
+    for (uint64_t left = plan->gpus; left; left &= left - 1) {
+        const struct device_info *device = &plugin_get()->devices[__builtin_ctzll(left)];
+        total += is_single(plan->precision) ? device->single_rate : device->double_rate;
+    }
+    return host / total < LEAST_HOST_SHARE ? 0 : host / total;
+}
+
+static struct tiling hybrid_tiling(const struct options *options, const struct problem *problem,
+                                   const struct graph_plan *plan)
+{
+    int64_t columns_each = 8 * (int64_t)__builtin_popcountll(plan->gpus);
+    int64_t tile = uses_qr(problem) ? 512 : 2048;
+    while (tile > 32 && tile * columns_each > problem->a.cols)
+        tile /= 2;
+    tile =
+        chosen(options, ASHLAR_OPTION_TILE, max64(tile, options->value[ASHLAR_OPTION_HOST_WIDTH]));
+    int64_t estimate = llround(host_share(options, plan) * (double)tile / 8) * 8;
+    int64_t host_width = chosen(options, ASHLAR_OPTION_HOST_WIDTH, min64(estimate, tile - 1));
+    int64_t narrow = chosen(options, ASHLAR_OPTION_NARROW_WIDTH, uses_qr(problem) ? 96 : 192);
+    return (struct tiling){tile, host_width, clamp(narrow, 1, max64(host_width, 1))};
+}
+
+void plan_tiles(const struct options *options, const struct problem *problem, uint64_t gpus,
+                struct graph_plan *plan)
+{
+    ashlar_kernels kernels = options_kernels(options);
+    *plan = (struct graph_plan){
+        .precision = problem->a.precision,
+        .kernels = kernel_sets[kernels].primitives[problem->a.precision],
+        .inner_block = chosen(options, ASHLAR_OPTION_INNER_BLOCK, 8),
+        .sequential = !gpus && options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO &&
+                      real_cost(problem) < SMALL_COST,
+        .threads = 1,
+        .gpus = gpus,
+        .gpu_memory = chosen(options, ASHLAR_OPTION_GPU_MEMORY, INT64_MAX),
+    };
+    if (!plan->sequential)
+        plan->threads = (int)max64(1, options_threads(options) - __builtin_popcountll(gpus));
+    plan->tiling = (gpus ? hybrid_tiling : host_tiling)(options, problem, plan);
+
+    /* From the sizes alone: the bits must not depend on the thread count. */
+    int64_t tile = plan->tiling.tile;
+    plan->task_rows = tile * clamp(problem->a.rows / tile / 4, 1, max64(1, 1536 / tile));
+}
+
+bool plan_eliminations(const struct problem *problem, const struct graph_plan *plan,
+                       struct elimination_list *list)
+{
+    int64_t rows = problem->a.rows, tile = plan->tiling.tile;
+    ashlar_tree tree = problem->tree;
+    if (tree == ASHLAR_TREE_AUTO)
+        tree =
+            !plan->gpus && rows >= 64 * problem->a.cols ? ASHLAR_TREE_BINARY : ASHLAR_TREE_COLUMN;
+    /* At most 8 tiles high, and with at least 4 domains where the rows allow. */
+    int64_t domain_rows = tile * clamp(rows / tile / 4, 1, 8);
+    return elimination_list_make(list, tree, plan->tiling, domain_rows, rows, problem->reflectors);
+}
+
+/* Packed panels take at most 8% of the matrix plus 32 MiB. */
+static void plan_packs(const struct problem *problem, int64_t depth, struct graph_plan *plan)
+{
+    bool both = problem->steps != STEP_CHOLESKY;
+    struct view panel = view_of(plan->precision, NULL, problem->a.rows, depth, 0);
+    double room = 0.08 * bytes_of(problem->a) + (32 << 20);
+    int count =
+        (int)fmin(plan->sequential ? 1 : PACKS_PER_FORM, room / (bytes_of(panel) * (1 + both)));
+    if (plan->kernels->sliver)
+        plan->packs = (struct pack_plan){panel.rows, depth, {count, both ? count : 0}};
+}
+
+static int64_t qr_scratch(const struct problem *problem, const struct elimination_list *list,
+                          const struct graph_plan *plan, bool on_host)
+{
+    int64_t width = widest_tile(&list->tiling, list->cols);
+    int64_t cols = max64(widest_tile(&list->tiling, problem->a.cols),
+                         widest_tile(&plan->tiling, problem->b.cols));
+    int64_t gathered = on_host && problem->a.adjoint ? list->tallest_domain : 0;
+    int64_t bytes =
+        householder_scratch_bytes(plan->precision, width, cols, gathered, plan->inner_block);
+    if (list->tallest_square)
+        bytes += stacked_scratch_bytes(plan->precision, width, list->tallest_square);
+    return problem->steps & STEP_FORM_Q ? max64(bytes, level3_scratch_bytes(plan->precision, width))
+                                        : bytes;
+}
+
+void plan_buffers(const struct problem *problem, const struct elimination_list *list,
+                  struct graph_plan *plan)
+{
+    int64_t top = min64(plan->tiling.tile, problem->a.cols);
+    int64_t width =
+        list ? widest_tile(&list->tiling, list->cols) : widest_tile(&plan->tiling, problem->a.cols);
+    if (list) {
+        plan->host_scratch = qr_scratch(problem, list, plan, true);
+        plan->gpu_scratch = qr_scratch(problem, list, plan, false);
+    } else if (problem->steps & (STEP_INVERSE | STEP_RESIDUAL)) {
+        plan->host_scratch = plan->gpu_scratch = level3_scratch_bytes(plan->precision, top);
+    }
+    int64_t square = list ? width : top;
+    plan->gpu_scratch += scratch_view_bytes(plan->precision, square, square);
+    plan->solver_cols = width;
+    if (problem->steps & STEP_QR)
+        plan->solver_rows = max64(list->tallest_domain, width + list->tallest_square);
+    if (width < max64(problem->a.cols, problem->b.cols))
+        plan_packs(problem, square, plan);
+}

@@ -1,0 +1,56 @@
+/* From a problem's sizes and the options to tiles, threads, devices and buffers. */
+#ifndef ASHLAR_API_PLAN_H
+#define ASHLAR_API_PLAN_H
+
+#include "algorithms/elimination.h"
+#include "api/options.h"
+#include "runtime/graph.h"
+
+/* The algorithms that a graph will run. */
+enum step {
+    STEP_CHOLESKY = 1,
+    STEP_SOLVE = 2,
+    STEP_INVERSE = 4,
+    STEP_RESIDUAL = 8,
+    STEP_QR = 16,
+    STEP_APPLY_Q = 32,
+    STEP_FORM_Q = 64, /* in place */
+    STEP_REBUILD = 128,
+};
+
+struct ashlar_qr {
+    enum precision precision;
+    int layout;
+    int64_t rows, cols;
+    struct elimination_list list;
+    struct memory records;
+};
+
+struct problem {
+    unsigned steps;
+    double cost;        /* multiply-adds */
+    struct view a;      /* the matrix to factor, or its factors */
+    struct view b, x;   /* if not empty, one more matrix to write and one to read */
+    int64_t reflectors; /* with QR */
+    ashlar_tree tree;
+    const ashlar_qr *factors; /* a tile QR to use */
+    ashlar_qr *keep;          /* or one to fill */
+};
+
+/* The GPUs to try, as a bit for each. Fails if an option names one that is not there. */
+ashlar_status plan_gpus(const struct options *options, const struct problem *problem,
+                        uint64_t *gpus);
+
+/* All but the buffers. */
+void plan_tiles(const struct options *options, const struct problem *problem, uint64_t gpus,
+                struct graph_plan *plan);
+
+/* False if out of memory. */
+bool plan_eliminations(const struct problem *problem, const struct graph_plan *plan,
+                       struct elimination_list *list);
+
+/* `list` is NULL without QR. */
+void plan_buffers(const struct problem *problem, const struct elimination_list *list,
+                  struct graph_plan *plan);
+
+#endif

@@ -1,0 +1,122 @@
+#include "kernels/householder.h"
+
+#include "kernels/operations.h"
+
+/* LAPACK's recurrence for T's columns is the substitution that solves T (I + S D) = D, where
+ * D = diag(tau) and S is the strict upper triangle of V^H V. It divides by nothing. */
+void householder_form_t(const struct executor *outer, struct view head, struct view tail,
+                        struct view t)
+{
+    struct executor x = *outer;
+    struct view gram = scratch_view(&x, t.precision, t.rows, t.cols);
+    struct view scaled = scratch_view(&x, t.precision, t.rows, t.cols);
+    op_gemm(&x, 1, view_adjoint(head), head, 0, gram);
+    op_gemm(&x, 1, view_adjoint(tail), tail, 1, gram);
+    op_gemm(&x, 1, gram, t, 0, scaled);
+    x.ops->trsm(&x, view_unit(scaled, SHAPE_UPPER), t);
+}
+
+void householder_apply(const struct executor *outer, const struct reflector *h, struct view top,
+                       struct view bottom)
+{
+    struct executor x = *outer;
+    struct view projection = scratch_view(&x, top.precision, top.rows, top.cols);
+    struct view w = scratch_view(&x, top.precision, top.rows, top.cols);
+    if (view_is_empty(h->head))
+        op_copy(&x, top, projection);
+    else
+        op_gemm(&x, 1, view_adjoint(h->head), top, 0, projection);
+    op_gemm(&x, 1, h->tail_adjoint, bottom, 1, projection);
+    op_gemm(&x, 1, h->t, projection, 0, w);
+    if (view_is_empty(h->head))
+        x.ops->add(&x, -1, top.adjoint ? view_adjoint(w) : w, view_stored(top));
+    else
+        op_gemm(&x, -1, h->head, w, 1, top);
+    op_gemm(&x, -1, h->tail, w, 1, bottom);
+}
+
+/* Below, R is set aside as it is found and V is written in full, so that V is a plain matrix. */
+
+static void factor_leaf(const struct executor *outer, struct view a, struct view t, struct view r)
+{
+    struct executor x = *outer;
+    int64_t n = a.cols;
+    struct view v = a.adjoint ? scratch_view(&x, a.precision, a.rows, n) : a;
+    if (a.adjoint)
+        op_copy(&x, a, v);
+    x.ops->geqrf(&x, v, t);
+
+    struct view top = view_shaped(view_rows(v, 0, n), SHAPE_UPPER);
+    op_copy(&x, top, r);
+    struct executor inner = x;
+    struct view identity = scratch_view(&inner, a.precision, n, n);
+    x.ops->clear(&inner, view_unit(identity, SHAPE_FULL));
+    op_copy(&inner, view_shaped(identity, SHAPE_UPPER), top);
+
+    householder_form_t(&x, v, view_rows(v, 0, 0), t);
+    if (a.adjoint)
+        op_copy(&x, v, a);
+}
+
+/* T12 = -T11 V1^H V2 T22 */
+static void join_t(const struct executor *outer, struct view v1, struct view v2, struct view t)
+{
+    struct executor x = *outer;
+    int64_t n1 = v1.cols, n2 = v2.cols;
+    struct view t12 = view_block(t, 0, n1, n1, n2);
+    struct view partial = scratch_view(&x, t.precision, n1, n2);
+    op_gemm(&x, 1, view_adjoint(v1), v2, 0, t12);
+    op_gemm(&x, 1, t12, view_shaped(view_diagonal_block(t, n1, n2), SHAPE_UPPER), 0, partial);
+    op_gemm(&x, -1, view_shaped(view_diagonal_block(t, 0, n1), SHAPE_UPPER), partial, 0, t12);
+}
+
+/* A2 -= V1 T11^H V1^H A2 */
+static void update_right_half(const struct executor *outer, struct view v1, struct view t11,
+                              struct view a2)
+{
+    struct executor x = *outer;
+    struct view projection = scratch_view(&x, a2.precision, v1.cols, a2.cols);
+    struct view w = scratch_view(&x, a2.precision, v1.cols, a2.cols);
+    op_gemm(&x, 1, view_adjoint(v1), a2, 0, projection);
+    op_gemm(&x, 1, view_adjoint(view_shaped(t11, SHAPE_UPPER)), projection, 0, w);
+    op_gemm(&x, -1, v1, w, 1, a2);
+}
+
+static void factor_by_halves(const struct executor *x, struct view a, struct view t, struct view r)
+{
+    if (a.cols <= x->inner_block) {
+        factor_leaf(x, a, t, r);
+        return;
+    }
+    int64_t n1 = round_up(a.cols / 2, x->inner_block), n2 = a.cols - n1;
+    struct view left = view_cols(a, 0, n1), right = view_cols(a, n1, n2);
+    factor_by_halves(x, left, view_diagonal_block(t, 0, n1), view_diagonal_block(r, 0, n1));
+    update_right_half(x, left, view_diagonal_block(t, 0, n1), right);
+    op_copy(x, view_rows(right, 0, n1), view_block(r, 0, n1, n1, n2));
+    x->ops->clear(x, view_stored(view_rows(right, 0, n1)));
+
+    left = view_rows(left, n1, a.rows - n1);
+    right = view_rows(right, n1, a.rows - n1);
+    factor_by_halves(x, right, view_diagonal_block(t, n1, n2), view_diagonal_block(r, n1, n2));
+    join_t(x, left, right, t);
+}
+
+void householder_factor(const struct executor *outer, struct view a, struct view t,
+                        struct view head)
+{
+    struct executor x = *outer;
+    struct view r = scratch_view(&x, a.precision, a.cols, a.cols);
+    struct view top = view_rows(a, 0, a.cols);
+    x.ops->clear(&x, t);
+    factor_by_halves(&x, a, t, r);
+    op_copy(&x, top, head);
+    op_copy(&x, view_shaped(r, SHAPE_UPPER), top);
+}
+
+int64_t householder_scratch_bytes(enum precision precision, int64_t width, int64_t cols,
+                                  int64_t gathered, int64_t inner_block)
+{
+    int64_t factor = 4 * scratch_view_bytes(precision, width, width) +
+                     scratch_view_bytes(precision, gathered, min64(width, inner_block));
+    return max64(factor, 2 * scratch_view_bytes(precision, width, cols));
+}

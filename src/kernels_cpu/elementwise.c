@@ -1,0 +1,113 @@
+#include "kernels_cpu/elementwise.h"
+
+#include "kernels_cpu/band.h"
+#include "kernels_cpu/precision.h"
+
+#if IS_SINGLE
+typedef double other_real;
+#else
+typedef float other_real;
+#endif
+
+static double complex get(struct view v, int64_t row, int64_t col)
+{
+    return v.adjoint ? conjugate(elements(v)[col + row * v.ld]) : elements(v)[row + col * v.ld];
+}
+
+static void set(struct view v, int64_t row, int64_t col, double complex value)
+{
+    if (v.adjoint)
+        elements(v)[col + row * v.ld] = conjugate((scalar)value);
+    else
+        elements(v)[row + col * v.ld] = (scalar)value;
+}
+
+/* The reals of a stored column that lie within the shape, as offsets from the view's first. */
+struct run {
+    int64_t first, end;
+};
+
+static struct run column_run(struct view stored, int64_t j)
+{
+    struct band band = band_of(stored);
+    return (struct run){(band_first_row(band, j) + j * stored.ld) * PARTS,
+                        (band_end_row(band, j, stored.rows) + j * stored.ld) * PARTS};
+}
+
+/* Several maxima side by side let the compiler use vectors. */
+static double largest(struct view v)
+{
+    enum { WAYS = 16 };
+    v = view_stored(v);
+    const real *parts = (const real *)v.data;
+    real best[WAYS] = {0};
+    for (int64_t j = 0; j < v.cols; j++) {
+        struct run run = column_run(v, j);
+        for (int64_t i = run.first; i < run.end; i += WAYS) {
+            int ways = (int)min64(WAYS, run.end - i);
+            for (int way = 0; way < ways; way++) {
+                real size = REAL_MATH(fabs)(parts[i + way]);
+                best[way] = size > best[way] || isnan(size) ? size : best[way];
+            }
+        }
+    }
+    for (int way = 1; way < WAYS; way++)
+        best[0] = best[way] > best[0] || isnan(best[way]) ? best[way] : best[0];
+    return best[0];
+}
+
+static double magnitude(scalar z)
+{
+    return IS_COMPLEX ? cabs(z) : fabs((double)re(z));
+}
+
+static double hermitian_norm(struct view v, double *sums)
+{
+    v = view_stored(v);
+    struct band off_diagonal = band_of(view_unit(v, v.shape));
+    for (int64_t i = 0; i < v.rows; i++)
+        sums[i] = fabs((double)re(elements(v)[i + i * v.ld]));
+    for (int64_t j = 0; j < v.cols; j++) {
+        const scalar *column = elements(v) + j * v.ld;
+        double sum = 0;
+        for (int64_t i = band_first_row(off_diagonal, j); i < band_end_row(off_diagonal, j, v.rows);
+             i++) {
+            double size = magnitude(column[i]);
+            sums[i] += size;
+            sum += size;
+        }
+        sums[j] += sum;
+    }
+    return elementwise_1.largest(view_of(PRECISION_D, sums, v.rows, 1, v.rows));
+}
+
+static void scale(struct view v, double real_factor, double imaginary_factor)
+{
+    v = view_stored(v);
+    real *parts = (real *)v.data;
+    const real factor[2] = {(real)real_factor, (real)imaginary_factor};
+    for (int64_t j = 0; j < v.cols; j++) {
+        struct run run = column_run(v, j);
+        for (int64_t i = run.first; i < run.end; i++)
+            parts[i] *= factor[i % PARTS];
+    }
+}
+
+static bool convert(struct view from, struct view to)
+{
+    from = view_stored(from);
+    to = view_shaped(view_stored(to), from.shape);
+    int overflows = 0;
+    for (int64_t j = 0; j < from.cols; j++) {
+        struct run run = column_run(from, j);
+        const real *source = (const real *)from.data + run.first;
+        other_real *target = (other_real *)to.data + column_run(to, j).first;
+        for (int64_t i = 0; i < run.end - run.first; i++) {
+            target[i] = (other_real)source[i];
+            overflows |= isinf(target[i]) != 0;
+        }
+    }
+    return !overflows;
+}
+
+const struct elementwise TYPED(elementwise) = {get, set, largest, hermitian_norm, scale, convert};

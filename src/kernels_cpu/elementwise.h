@@ -1,0 +1,37 @@
+/* Passes over a matrix in host memory that the master makes outside any task. They respect a view's
+ * shape, and take no packed view. */
+#ifndef ASHLAR_KERNELS_CPU_ELEMENTWISE_H
+#define ASHLAR_KERNELS_CPU_ELEMENTWISE_H
+
+#include <complex.h>
+
+#include "runtime/view.h"
+
+struct elementwise {
+    double complex (*get)(struct view v, int64_t row, int64_t col);
+    void (*set)(struct view v, int64_t row, int64_t col, double complex value);
+
+    /* The largest absolute value of a real or imaginary part, or NaN if there is one. */
+    double (*largest)(struct view v);
+
+    /* The infinity norm of a Hermitian matrix, from one triangle. `sums` has room for its order. */
+    double (*hermitian_norm)(struct view v, double *sums);
+
+    /* Multiplies the real parts by one factor and the imaginary parts by another. */
+    void (*scale)(struct view v, double real_factor, double imaginary_factor);
+
+    /* Copies to the other precision of the same field, between views that lie alike. False if a
+     * value is too large for it. */
+    bool (*convert)(struct view from, struct view to);
+};
+
+extern const struct elementwise elementwise_0, elementwise_1, elementwise_2, elementwise_3;
+
+static inline const struct elementwise *elementwise(struct view v)
+{
+    static const struct elementwise *const tables[PRECISIONS] = {&elementwise_0, &elementwise_1,
+                                                                 &elementwise_2, &elementwise_3};
+    return tables[v.precision];
+}
+
+#endif

@@ -1,0 +1,143 @@
+#include "kernels_cpu/moves.h"
+
+#include "kernels_cpu/band.h"
+
+/* Two plain arrays. `rows`, `cols` and `band` describe the destination. */
+struct move {
+    const scalar *from;
+    scalar *to;
+    int64_t from_ld, to_ld, rows, cols;
+    struct band band;
+};
+
+static void copy_slivers(const struct move *m)
+{
+    const scalar *from = m->from;
+    scalar *to = m->to;
+    int64_t from_ld = m->from_ld, to_ld = m->to_ld;
+    for (int64_t left = m->cols; left > 0; left--, from += from_ld, to += to_ld) {
+        UNROLLED
+        for (int64_t i = 0; i < MR; i += WIDTH)
+            vec_store(to + i, vec_load(from + i));
+    }
+}
+
+static void copy_straight(const struct move *move)
+{
+    const struct move m = *move;
+    if (m.rows == MR && band_covers(m.band, m.rows, m.cols)) {
+        copy_slivers(move);
+        return;
+    }
+    for (int64_t j = 0; j < m.cols; j++) {
+        const scalar *from = m.from + j * m.from_ld;
+        scalar *to = m.to + j * m.to_ld;
+        int64_t i = band_first_row(m.band, j), end = band_end_row(m.band, j, m.rows);
+        for (; i + WIDTH <= end; i += WIDTH)
+            vec_store(to + i, vec_load(from + i));
+        if (i < end) {
+            lane_mask mask = scalars_between(0, end - i);
+            vec_store_masked(to + i, mask, vec_load_masked(from + i, mask));
+        }
+    }
+}
+
+/* The conjugate transpose of up to WIDTH x WIDTH scalars, for the destination's (row, col). */
+SPECIALIZED void load_transposed(const struct move *m, int64_t row, int64_t col, bool whole,
+                                 vec v[WIDTH])
+{
+    lane_mask mask = scalars_between(0, m->cols - col);
+    UNROLLED
+    for (int i = 0; i < WIDTH; i++) {
+        const scalar *from =
+            m->from + col + (whole ? row + i : min64(row + i, m->rows - 1)) * m->from_ld;
+        v[i] = vec_conjugate(whole ? vec_load(from) : vec_load_masked(from, mask));
+    }
+    vec_transpose(v);
+}
+
+SPECIALIZED void transpose_block(const struct move *m, int64_t row, int64_t col, bool whole)
+{
+    vec v[WIDTH];
+    load_transposed(m, row, col, whole, v);
+    UNROLLED
+    for (int j = 0; j < WIDTH; j++) {
+        if (whole)
+            vec_store(m->to + row + (col + j) * m->to_ld, v[j]);
+        else if (col + j < m->cols)
+            vec_store_masked(m->to + row + (col + j) * m->to_ld,
+                             scalars_between(band_first_row(m->band, col + j) - row,
+                                             band_end_row(m->band, col + j, m->rows) - row),
+                             v[j]);
+    }
+}
+
+static void copy_transposed(const struct move *move)
+{
+    const struct move m = *move;
+    for (int64_t row = 0; row < m.rows; row += WIDTH) {
+        for (int64_t col = 0; col < m.cols; col += WIDTH) {
+            struct band band = band_from(m.band, row, col);
+            if (row + WIDTH <= m.rows && col + WIDTH <= m.cols && band_covers(band, WIDTH, WIDTH))
+                transpose_block(&m, row, col, true);
+            else if (!band_misses(band, WIDTH, WIDTH))
+                transpose_block(&m, row, col, false);
+        }
+    }
+}
+
+/* Cuts the copy where a sliver of either side ends, so that each part is between plain arrays. */
+void move_copy(const struct executor *x, struct view from, struct view to)
+{
+    (void)x;
+    if (to.adjoint) {
+        from = view_adjoint(from);
+        to = view_adjoint(to);
+    }
+    struct move m = {.from_ld = stored_step(&from), .to_ld = stored_step(&to)};
+    for (int64_t row = 0; row < to.rows; row += m.rows) {
+        m.rows = stored_run(&to, row, to.rows - row);
+        if (!from.adjoint)
+            m.rows = stored_run(&from, row, m.rows);
+        int64_t first = from.shape == SHAPE_UPPER ? row : 0;
+        int64_t end = from.shape == SHAPE_LOWER ? min64(row + m.rows, to.cols) : to.cols;
+        for (int64_t col = first; col < end; col += m.cols) {
+            m.cols = from.adjoint ? stored_run(&from, col, end - col) : end - col;
+            m.from = from.adjoint ? stored_at(&from, col, row) : stored_at(&from, row, col);
+            m.to = stored_at(&to, row, col);
+            m.band = band_from(band_of(from), row, col);
+            (from.adjoint ? copy_transposed : copy_straight)(&m);
+        }
+    }
+}
+
+void move_add(const struct executor *x, double alpha, struct view from, struct view to)
+{
+    (void)x;
+    if (to.adjoint) {
+        from = view_adjoint(from);
+        to = view_adjoint(to);
+    }
+    for (int64_t j = 0; j < to.cols; j++) {
+        scalar *column = elements(to) + j * to.ld;
+        if (from.adjoint)
+            for (int64_t i = 0; i < to.rows; i++)
+                column[i] += (real)alpha * conjugate(elements(from)[j + i * from.ld]);
+        else
+            for (int64_t i = 0; i < to.rows; i++)
+                column[i] += (real)alpha * elements(from)[i + j * from.ld];
+    }
+}
+
+void move_clear(const struct executor *x, struct view a)
+{
+    (void)x;
+    a = view_stored(a);
+    for (int64_t j = 0; j < a.cols; j++) {
+        scalar *column = elements(a) + j * a.ld;
+        for (int64_t i = 0; i < a.rows; i += WIDTH)
+            vec_store_masked(column + i, scalars_between(0, a.rows - i), vec_zero());
+        if (a.unit && j < a.rows)
+            column[j] = 1;
+    }
+}

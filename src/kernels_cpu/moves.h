@@ -1,0 +1,53 @@
+/* The primitives that only move data, packing among them. They need no OS and no heap. */
+#ifndef ASHLAR_KERNELS_CPU_MOVES_H
+#define ASHLAR_KERNELS_CPU_MOVES_H
+
+#include "kernels_cpu/simd/vector.h"
+#include "runtime/executor.h"
+
+/* A register tile is MR x NR scalars, and a packed sliver is MR high. NR divides MR, so one packed
+ * copy serves as either factor of a product. */
+#define TILE_VECTORS 3
+#define MR ((int64_t)TILE_VECTORS * WIDTH)
+#define NR ((int64_t)TILE_REAL_COLS / PARTS)
+
+#define move_copy VARIANT(move_copy)
+#define move_add VARIANT(move_add)
+#define move_clear VARIANT(move_clear)
+
+/* As in struct primitives. The executor is not used. */
+void move_copy(const struct executor *x, struct view from, struct view to);
+void move_add(const struct executor *x, double alpha, struct view from, struct view to);
+void move_clear(const struct executor *x, struct view a);
+
+/* Scratch for a packed matrix. */
+static inline struct view scratch_packed(struct executor *x, int64_t rows, int64_t cols)
+{
+    struct view v = view_of(PRECISION, x->scratch, rows, cols, MR * cols);
+    v.sliver = MR;
+    x->scratch += round_up(ceil_div(rows, MR) * v.ld * (int64_t)sizeof(scalar), SCRATCH_ALIGNMENT);
+    return v;
+}
+
+/* In the storage of a view, packed or not: the address of (i, j), the distance to (i, j + 1), and
+ * how many elements down from row i are contiguous, up to `most`. */
+
+static inline scalar *stored_at(const struct view *v, int64_t i, int64_t j)
+{
+    if (!v->sliver)
+        return elements(*v) + i + j * v->ld;
+    uint64_t row = i + v->phase;
+    return elements(*v) + row / MR * v->ld + row % MR + j * MR;
+}
+
+static inline int64_t stored_step(const struct view *v)
+{
+    return v->sliver ? MR : v->ld;
+}
+
+static inline int64_t stored_run(const struct view *v, int64_t i, int64_t most)
+{
+    return v->sliver ? min64(most, MR - (int64_t)((uint64_t)(i + v->phase) % MR)) : most;
+}
+
+#endif

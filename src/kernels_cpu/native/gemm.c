@@ -1,0 +1,139 @@
+/* Products: the loops around the micro-kernels, and the choice of what to pack. */
+#include "kernels_cpu/native/native.h"
+
+/* Packing an operand pays only if it is then used for more than this many rows or columns of C. */
+enum { FEW = 48 };
+
+/* The depth at which DOT_ROWS columns of A stay in the L1 cache. */
+#define DOT_DEPTH (4096 / (int64_t)sizeof(scalar))
+
+/* One block of a product. Each operand's band is seen from the block's corner. */
+struct block_product {
+    struct view a, b, c;
+    struct band a_band, b_band, c_band;
+    real alpha, beta;
+};
+
+/* Spreads the fetch of B's next columns over the tiles that use the present ones. */
+static void look_ahead(struct tile_product *p, const struct view *b, int64_t next_col, int64_t tile)
+{
+    p->ahead = p->b;
+    p->ahead_step = 0;
+    if (b->adjoint && tile == 0 && next_col < b->cols) {
+        p->ahead = stored_at(b, next_col, 0);
+        p->ahead_step = p->b_step * (int64_t)sizeof(scalar);
+    } else if (!b->adjoint && next_col + tile < min64(next_col + NR, b->cols)) {
+        p->ahead = stored_at(b, 0, next_col + tile);
+        p->ahead_step = sizeof(scalar);
+    }
+}
+
+/* A is not an adjoint. Only the depth at which both A and B can be nonzero is summed. */
+static void multiply_block(const struct block_product *q)
+{
+    const struct view *a = &q->a, *b = &q->b, *c = &q->c;
+    struct tile_product p = {.a_step = stored_step(a),
+                             .b_step = b->adjoint ? stored_step(b) : 1,
+                             .b_next = b->adjoint ? 1 : b->ld,
+                             .c_step = c->ld,
+                             .alpha = q->alpha,
+                             .beta = q->beta,
+                             .conjugate_b = b->adjoint};
+    for (int64_t j = 0; j < c->cols; j += p.cols) {
+        p.cols = stored_run(b, j, min64(NR, c->cols - j));
+        int64_t b_first = band_first_row(q->b_band, j);
+        int64_t b_end = band_end_row(q->b_band, j + p.cols - 1, a->cols);
+        for (int64_t i = 0, tile = 0; i < c->rows; i += p.rows) {
+            p.rows = stored_run(a, i, min64(MR, c->rows - i));
+            p.band = band_from(q->c_band, i, j);
+            int64_t first = min64(max64(b_first, i - q->a_band.highest), a->cols - 1);
+            p.depth = min64(b_end, i + p.rows - q->a_band.lowest) - first;
+            if (band_misses(p.band, p.rows, p.cols) || (p.depth <= 0 && p.beta == 1))
+                continue;
+            p.a = stored_at(a, i, first);
+            p.b = b->adjoint ? stored_at(b, j, first) : stored_at(b, first, j);
+            p.c = stored_at(c, i, j);
+            look_ahead(&p, b, j + p.cols, tile++);
+            multiply_tile(&p);
+        }
+    }
+}
+
+/* A^H and B both run along the depth in memory. */
+static void multiply_by_dots(real alpha, const struct view *a, const struct view *b, real beta,
+                             const struct view *c)
+{
+    struct tile_product p = {
+        .a_step = a->ld, .b_step = 1, .b_next = b->ld, .c_step = c->ld, .alpha = alpha};
+    for (int64_t k = 0; k < a->cols; k += p.depth) {
+        p.depth = min64(DOT_DEPTH, a->cols - k);
+        p.beta = k == 0 ? beta : 1;
+        for (int64_t i = 0; i < c->rows; i += DOT_ROWS) {
+            p.rows = min64(DOT_ROWS, c->rows - i);
+            p.a = stored_at(a, k, i);
+            for (int64_t j = 0; j < c->cols; j += DOT_COLS) {
+                p.cols = min64(DOT_COLS, c->cols - j);
+                p.b = stored_at(b, k, j);
+                p.c = stored_at(c, i, j);
+                dot_tile(&p);
+            }
+        }
+    }
+}
+
+static struct view packed(struct executor *x, struct view v)
+{
+    struct view copy = scratch_packed(x, v.rows, v.cols);
+    move_copy(x, v, copy);
+    return copy;
+}
+
+/* The largest of the fewest equal parts that do not pass `most`, itself a multiple of `unit`. */
+static int64_t even_step(int64_t total, int64_t most, int64_t unit)
+{
+    return total <= most ? total : round_up(ceil_div(total, ceil_div(total, most)), unit);
+}
+
+/* C's shape limits what is written. */
+void native_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
+                 struct view c)
+{
+    if (a.adjoint && !b.adjoint && c.shape == SHAPE_FULL && c.cols <= FEW && a.cols > 2 * MR) {
+        multiply_by_dots((real)alpha, &a, &b, (real)beta, &c);
+        return;
+    }
+    bool pack_a = !a.sliver && (a.adjoint || c.cols > FEW);
+    bool pack_b = !b.sliver && b.adjoint && c.rows > FEW;
+    int64_t depth = even_step(a.cols, BLOCK_DEPTH, 8);
+    int64_t height = depth < BLOCK_DEPTH / 2 ? 2 * BLOCK_ROWS : BLOCK_ROWS;
+    int64_t width = pack_b ? BLOCK_COLS : c.cols;
+    struct block_product q = {.alpha = (real)alpha};
+    for (int64_t j = 0; j < c.cols; j += width) {
+        for (int64_t k = 0; k < a.cols; k += depth) {
+            struct executor outer = *x;
+            q.beta = k == 0 ? (real)beta : 1;
+            q.b = view_block(b, k, j, min64(depth, a.cols - k), min64(width, c.cols - j));
+            q.b_band = band_from(band_of(b), k, j);
+            if (pack_b)
+                q.b = view_adjoint(packed(&outer, view_adjoint(q.b)));
+            for (int64_t i = 0; i < c.rows; i += q.c.rows) {
+                struct executor inner = outer;
+                int64_t rows = min64(height - (i == 0 ? a.phase : 0), c.rows - i);
+                q.c = view_block(c, i, j, rows, q.b.cols);
+                q.c_band = band_from(band_of(c), i, j);
+                q.a = view_block(a, i, k, rows, q.b.rows);
+                q.a_band = band_from(band_of(a), i, k);
+                if (pack_a)
+                    q.a = packed(&inner, q.a);
+                multiply_block(&q);
+            }
+        }
+    }
+}
+
+void native_herk(const struct executor *x, double alpha, struct view a, double beta, struct view c)
+{
+    native_gemm(x, alpha, a, view_adjoint(a), beta, c);
+    for (int64_t i = 0; IS_COMPLEX && i < c.rows; i++)
+        *stored_at(&c, i, i) = re(*stored_at(&c, i, i));
+}

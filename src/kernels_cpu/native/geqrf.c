@@ -1,0 +1,123 @@
+/* Unblocked Householder QR, for the narrow leaves of a panel. */
+#include "kernels_cpu/native/native.h"
+
+static real sum_of_squares(const scalar *x, int64_t n)
+{
+    vec sum[4] = {0};
+    int64_t i = 0;
+    while (i + 4 * (int64_t)WIDTH <= n) {
+        UNROLLED
+        for (int part = 0; part < 4; part++, i += WIDTH)
+            sum[part] = vec_fma(vec_load(x + i), vec_load(x + i), sum[part]);
+    }
+    for (; i < n; i += WIDTH) {
+        vec v = vec_load_masked(x + i, scalars_between(0, n - i));
+        sum[0] = vec_fma(v, v, sum[0]);
+    }
+    scalar total = vec_sum(sum[0] + sum[1] + (sum[2] + sum[3]));
+    return re(total) + im(total);
+}
+
+static void scale(scalar *x, int64_t n, scalar factor)
+{
+    int64_t i = 0;
+    for (; i + WIDTH <= n; i += WIDTH)
+        vec_store(x + i, vec_scale(vec_load(x + i), factor));
+    lane_mask rest = scalars_between(0, n - i);
+    vec_store_masked(x + i, rest, vec_scale(vec_load_masked(x + i, rest), factor));
+}
+
+/* Brings a finite column's largest element near 1, exactly. Returns the power of two taken out. */
+static int normalize(scalar *column, int64_t n)
+{
+    real largest = 0;
+    for (int64_t i = 0; i < n; i++)
+        largest = REAL_MATH(fmax)(largest, largest_part(column[i]));
+    int exponent = largest > 0 && isfinite(largest) ? REAL_MATH(ilogb)(largest) : 0;
+    real *parts = (real *)column;
+    for (int64_t i = 0; i < n * PARTS; i++)
+        parts[i] = REAL_MATH(scalbn)(parts[i], -exponent);
+    return exponent;
+}
+
+static bool all_zero(const scalar *x, int64_t n)
+{
+    while (n > 0 && x[n - 1] == 0)
+        n--;
+    return n == 0;
+}
+
+/* LAPACK's larfg: H^H column = beta e1, with beta real. v replaces the column below its first
+ * element, which is left for the caller. Returns tau. */
+static scalar make_reflector(scalar *column, int64_t n, real *beta)
+{
+    real below = sum_of_squares(column + 1, n - 1);
+    if (below == 0 && im(column[0]) == 0 && all_zero(column + 1, n - 1)) {
+        *beta = re(column[0]);
+        return 0;
+    }
+    int exponent = 0;
+    real total = below + squared(column[0]);
+    if (!(total > REAL_MIN / (REAL_EPSILON * REAL_EPSILON) && total < REAL_MAX / 8)) {
+        exponent = normalize(column, n);
+        total = sum_of_squares(column, n);
+    }
+    real norm = -REAL_MATH(copysign)(REAL_MATH(sqrt)(total), re(column[0]));
+    scalar pivot = column[0] - norm;
+    scale(column + 1, n - 1, IS_COMPLEX ? conjugate(pivot) / squared(pivot) : 1 / pivot);
+    *beta = exponent ? REAL_MATH(scalbn)(norm, exponent) : norm;
+    return -pivot / norm;
+}
+
+/* C -= conj(tau) v v^H C, for `cols` columns. */
+SPECIALIZED void reflect(const scalar *v, scalar tau, scalar *c, int64_t ld, int64_t n, int cols)
+{
+    vec sum[4][PARTS] = {0};
+    int64_t whole = n - n % WIDTH;
+    lane_mask rest = scalars_between(0, n - whole);
+    for (int64_t i = 0; i < n; i += WIDTH) {
+        vec part = i < whole ? vec_load(v + i) : vec_load_masked(v + i, rest);
+        UNROLLED
+        for (int j = 0; j < cols; j++) {
+            vec x = i < whole ? vec_load(c + i + j * ld) : vec_load_masked(c + i + j * ld, rest);
+            sum[j][0] = vec_fma(part, x, sum[j][0]);
+            if (IS_COMPLEX)
+                sum[j][PARTS - 1] = vec_fma(part, vec_swap_parts(x), sum[j][PARTS - 1]);
+        }
+    }
+    scalar w[4];
+    UNROLLED
+    for (int j = 0; j < cols; j++)
+        w[j] = -times(conjugate(tau), vec_sum(vec_dot_terms(sum[j])));
+    for (int64_t i = 0; i < whole; i += WIDTH) {
+        vec part = vec_load(v + i);
+        UNROLLED
+        for (int j = 0; j < cols; j++)
+            vec_store(c + i + j * ld, vec_scale_add(part, w[j], vec_load(c + i + j * ld)));
+    }
+    vec part = vec_load_masked(v + whole, rest);
+    UNROLLED
+    for (int j = 0; j < cols; j++) {
+        scalar *end = c + whole + j * ld;
+        vec_store_masked(end, rest, vec_scale_add(part, w[j], vec_load_masked(end, rest)));
+    }
+}
+
+void native_geqrf(const struct executor *x, struct view a, struct view t)
+{
+    (void)x;
+    for (int64_t j = 0; j < a.cols; j++) {
+        scalar *v = stored_at(&a, j, j);
+        int64_t n = a.rows - j, k = 1, left = a.cols - j;
+        real beta;
+        scalar tau = *stored_at(&t, j, j) = make_reflector(v, n, &beta);
+        v[0] = 1;
+        for (; tau != 0 && k + 4 <= left; k += 4)
+            reflect(v, tau, v + k * a.ld, a.ld, n, 4);
+        for (; tau != 0 && k + 2 <= left; k += 2)
+            reflect(v, tau, v + k * a.ld, a.ld, n, 2);
+        if (tau != 0 && k < left)
+            reflect(v, tau, v + k * a.ld, a.ld, n, 1);
+        v[0] = beta;
+    }
+}

@@ -1,0 +1,210 @@
+#include "kernels_cpu/native/microkernels.h"
+
+SPECIALIZED vec load_rows(const scalar *p, bool masked, lane_mask mask)
+{
+    return masked ? vec_load_masked(p, mask) : vec_load(p);
+}
+
+/* A complex product runs as a real one with twice the columns: A Re B, and A Im B. */
+SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge,
+                            vec sum[TILE_REAL_COLS][TILE_VECTORS])
+{
+    lane_mask last = scalars_between(0, p->rows - (int64_t)(vectors - 1) * WIDTH);
+    int64_t column[NR];
+    UNROLLED
+    for (int j = 0; j < NR; j++)
+        column[j] = (edge ? min64(j, p->cols - 1) : j) * p->b_next;
+
+    const scalar *a = p->a, *b = p->b;
+    const char *ahead = p->ahead;
+    int64_t a_step = p->a_step, b_step = p->b_step, ahead_step = p->ahead_step;
+    for (int64_t left = p->depth; left > 0; left--, a += a_step, b += b_step) {
+        if (!edge) {
+            __builtin_prefetch(ahead, 0, 2);
+            ahead += ahead_step;
+        }
+        vec rows[TILE_VECTORS];
+        UNROLLED
+        for (int64_t i = 0; i < vectors; i++)
+            rows[i] = load_rows(a + i * WIDTH, edge && i == vectors - 1, last);
+        UNROLLED
+        for (int j = 0; j < TILE_REAL_COLS; j++) {
+            vec factor = vec_splat(((const real *)(b + column[j / PARTS]))[j % PARTS]);
+            UNROLLED
+            for (int i = 0; i < vectors; i++)
+                sum[j][i] = vec_fma(rows[i], factor, sum[j][i]);
+        }
+    }
+}
+
+SPECIALIZED void multiply(const struct tile_product *p, int vectors, bool edge)
+{
+    vec sum[TILE_REAL_COLS][TILE_VECTORS];
+    UNROLLED
+    for (int j = 0; j < TILE_REAL_COLS; j++) {
+        UNROLLED
+        for (int i = 0; i < vectors; i++)
+            sum[j][i] = vec_zero();
+    }
+    for (int64_t j = 0; !edge && j < NR; j++) {
+        UNROLLED
+        for (int64_t byte = 0; byte < MR * (int64_t)sizeof(scalar) + 63; byte += 64)
+            __builtin_prefetch(
+                (char *)(p->c + j * p->c_step) + min64(byte, MR * sizeof(scalar) - 1), 1, 3);
+    }
+    accumulate(p, vectors, edge, sum);
+
+    const struct tile_product q = *p; /* stores to C cannot alias a copy */
+    vec alpha = vec_splat(q.alpha), beta = vec_splat(q.beta);
+    vec turn = q.conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1);
+    UNROLLED
+    for (int64_t j = 0; j < NR; j++) {
+        if (edge && j >= q.cols)
+            break;
+        int64_t first = band_first_row(q.band, j), end = band_end_row(q.band, j, q.rows);
+        UNROLLED
+        for (int64_t i = 0; i < vectors; i++) {
+            scalar *c = q.c + i * WIDTH + j * q.c_step;
+            lane_mask mask = scalars_between(first - i * WIDTH, end - i * WIDTH);
+            vec v = sum[j * PARTS][i];
+            if (IS_COMPLEX)
+                v = vec_fma(vec_swap_parts(sum[j * PARTS + PARTS - 1][i]), turn, v);
+            v = q.beta == 0 ? v * alpha : vec_fma(v, alpha, beta * load_rows(c, edge, mask));
+            if (edge)
+                vec_store_masked(c, mask, v);
+            else
+                vec_store(c, v);
+        }
+    }
+}
+
+void multiply_tile(const struct tile_product *p)
+{
+    if (p->rows == MR && p->cols == NR && band_covers(p->band, MR, NR))
+        multiply(p, 3, false);
+    else if (p->rows > 2 * (int64_t)WIDTH)
+        multiply(p, 3, true);
+    else if (p->rows > WIDTH)
+        multiply(p, 2, true);
+    else
+        multiply(p, 1, true);
+}
+
+/* For complex scalars, the second sum takes B with its parts swapped. */
+SPECIALIZED void dot_step(const scalar *a[DOT_ROWS], const scalar *b[DOT_COLS], int64_t k,
+                          bool masked, lane_mask mask, vec sum[DOT_COLS][DOT_ROWS][PARTS])
+{
+    vec left[DOT_ROWS];
+    UNROLLED
+    for (int i = 0; i < DOT_ROWS; i++)
+        left[i] = load_rows(a[i] + k, masked, mask);
+    UNROLLED
+    for (int j = 0; j < DOT_COLS; j++) {
+        vec right = load_rows(b[j] + k, masked, mask);
+        UNROLLED
+        for (int part = 0; part < PARTS; part++, right = vec_swap_parts(right)) {
+            UNROLLED
+            for (int i = 0; i < DOT_ROWS; i++)
+                sum[j][i][part] = vec_fma(left[i], right, sum[j][i][part]);
+        }
+    }
+}
+
+/* Folds n vectors' sums into the first n scalars of v, laid end to end. */
+SPECIALIZED void fold_sums(vec *v, int n)
+{
+    UNROLLED
+    for (int terms = WIDTH; terms > 1; terms /= 2, n = (n + 1) / 2) {
+        UNROLLED
+        for (int i = 0; i < n; i += 2)
+            v[i / 2] = vec_fold(v[i], v[i + 1 < n ? i + 1 : i]);
+    }
+}
+
+void dot_tile(const struct tile_product *p)
+{
+    const scalar *a[DOT_ROWS], *b[DOT_COLS];
+    vec sum[DOT_COLS][DOT_ROWS][PARTS] = {0};
+    for (int i = 0; i < DOT_ROWS; i++)
+        a[i] = p->a + min64(i, p->rows - 1) * p->a_step;
+    for (int j = 0; j < DOT_COLS; j++)
+        b[j] = p->b + min64(j, p->cols - 1) * p->b_next;
+
+    int64_t k = 0, depth = p->depth;
+    lane_mask rest = scalars_between(0, depth % WIDTH);
+    for (; k + WIDTH <= depth; k += WIDTH)
+        dot_step(a, b, k, false, rest, sum);
+    if (k < depth)
+        dot_step(a, b, k, true, rest, sum);
+
+    union {
+        vec v[DOT_COLS * DOT_ROWS];
+        scalar z[DOT_COLS][DOT_ROWS];
+    } dots;
+    UNROLLED
+    for (int i = 0; i < DOT_COLS * DOT_ROWS; i++)
+        dots.v[i] = vec_dot_terms(sum[i / DOT_ROWS][i % DOT_ROWS]);
+    fold_sums(dots.v, DOT_COLS * DOT_ROWS);
+    for (int64_t j = 0; j < p->cols; j++) {
+        scalar *c = p->c + j * p->c_step;
+        for (int64_t i = 0; i < p->rows; i++)
+            c[i] = p->alpha * dots.z[j][i] + (p->beta == 0 ? 0 : p->beta * c[i]);
+    }
+}
+
+static __attribute__((noinline)) vec divided(vec v, scalar divisor)
+{
+    union {
+        vec v;
+        scalar z[WIDTH];
+    } u = {v};
+    for (int i = 0; i < WIDTH; i++)
+        u.z[i] /= divisor;
+    return u.v;
+}
+
+SPECIALIZED void solve(const struct tile_solve *solve, int vectors, bool edge, bool divide)
+{
+    const struct tile_solve s = *solve;
+    lane_mask last = scalars_between(0, s.rows - (int64_t)(vectors - 1) * WIDTH);
+    vec x[NR][TILE_VECTORS];
+    UNROLLED
+    for (int64_t j = 0; j < NR; j++) {
+        if (edge && j >= s.cols)
+            break;
+        scalar *column = s.x + j * MR * s.direction;
+        const scalar *row = s.l + j * s.direction;
+        UNROLLED
+        for (int64_t i = 0; i < vectors; i++) {
+            bool masked = edge && i == vectors - 1;
+            vec v = load_rows(column + i * WIDTH, masked, last);
+            UNROLLED
+            for (int64_t k = 0; k < j; k++)
+                v = vec_scale_add(x[k][i], -conjugate(row[k * MR * s.direction]), v);
+            scalar reciprocal = s.reciprocals[j * s.direction];
+            x[j][i] = divide && reciprocal == 0 ? divided(v, conjugate(row[j * MR * s.direction]))
+                                                : vec_scale(v, reciprocal);
+            if (masked)
+                vec_store_masked(column + i * WIDTH, last, x[j][i]);
+            else
+                vec_store(column + i * WIDTH, x[j][i]);
+        }
+    }
+}
+
+void solve_tile(const struct tile_solve *s)
+{
+    bool divide = false;
+    for (int64_t j = 0; j < s->cols; j++)
+        divide |= s->reciprocals[j * s->direction] == 0;
+    if (s->rows == MR && s->cols == NR && !divide) {
+        solve(s, 3, false, false);
+        return;
+    }
+    for (struct tile_solve part = *s; part.rows > 0; part.rows -= WIDTH, part.x += WIDTH) {
+        if (divide)
+            solve(&part, 1, true, true);
+        else
+            solve(&part, 1, true, false);
+    }
+}

@@ -1,0 +1,27 @@
+/* The native kernel set's primitives, for one instruction set and precision. Their contracts are
+ * those of struct primitives. */
+#ifndef ASHLAR_KERNELS_CPU_NATIVE_NATIVE_H
+#define ASHLAR_KERNELS_CPU_NATIVE_NATIVE_H
+
+#include "kernels_cpu/native/microkernels.h"
+
+#define native_gemm VARIANT(native_gemm)
+#define native_herk VARIANT(native_herk)
+#define native_trsm VARIANT(native_trsm)
+#define native_potrf VARIANT(native_potrf)
+#define native_geqrf VARIANT(native_geqrf)
+
+void native_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
+                 struct view c);
+void native_herk(const struct executor *x, double alpha, struct view a, double beta, struct view c);
+void native_trsm(const struct executor *x, struct view t, struct view b);
+int64_t native_potrf(const struct executor *x, struct view a);
+void native_geqrf(const struct executor *x, struct view a, struct view t);
+
+/* The most that is packed at once: BLOCK_ROWS x BLOCK_DEPTH of A, BLOCK_DEPTH x BLOCK_COLS of B,
+ * and a triangle of order LARGEST_TRIANGLE. */
+#define BLOCK_ROWS ((int64_t)BLOCK_BYTES / BLOCK_DEPTH / (int64_t)sizeof(scalar) / MR * MR)
+#define BLOCK_COLS (4 * BLOCK_ROWS)
+#define LARGEST_TRIANGLE ((int64_t)BLOCK_DEPTH)
+
+#endif

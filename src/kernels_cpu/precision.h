@@ -1,0 +1,100 @@
+/* The one header that branches on precision. A typed source is compiled four times, with
+ * ASHLAR_PRECISION set to 0, 1, 2 and 3 for s, d, c and z. */
+#ifndef ASHLAR_KERNELS_CPU_PRECISION_H
+#define ASHLAR_KERNELS_CPU_PRECISION_H
+
+#include <complex.h>
+#include <float.h>
+#include <math.h>
+
+#include "runtime/view.h"
+
+#define PRECISION ((enum precision)ASHLAR_PRECISION)
+#define IS_SINGLE (ASHLAR_PRECISION % 2 == 0)
+#define IS_COMPLEX (ASHLAR_PRECISION >= 2)
+
+#if IS_SINGLE
+typedef float real;
+typedef int32_t real_bits;
+#define REAL_BYTES 4
+#define REAL_MIN FLT_MIN
+#define REAL_MAX FLT_MAX
+#define REAL_EPSILON FLT_EPSILON
+#define REAL_MATH(name) name##f
+#else
+typedef double real;
+typedef int64_t real_bits;
+#define REAL_BYTES 8
+#define REAL_MIN DBL_MIN
+#define REAL_MAX DBL_MAX
+#define REAL_EPSILON DBL_EPSILON
+#define REAL_MATH(name) name
+#endif
+
+#if !IS_COMPLEX
+typedef real scalar;
+#elif IS_SINGLE
+typedef float complex scalar;
+#else
+typedef double complex scalar;
+#endif
+
+/* Reals in a scalar. */
+#define PARTS (IS_COMPLEX + 1)
+
+#define PASTE_(a, b) a##_##b
+#define PASTE(a, b) PASTE_(a, b)
+
+/* A name for this precision's copy of a global: name_0 to name_3. */
+#define TYPED(name) PASTE(name, ASHLAR_PRECISION)
+
+static inline real re(scalar z)
+{
+    return REAL_MATH(creal)(z);
+}
+
+static inline real im(scalar z)
+{
+    return REAL_MATH(cimag)(z);
+}
+
+/* The imaginary part is dropped in a real precision. */
+static inline scalar make_scalar(real real_part, real imaginary_part)
+{
+    union {
+        real parts[2];
+        scalar z;
+    } u = {{real_part, imaginary_part}};
+    return u.z;
+}
+
+static inline scalar conjugate(scalar z)
+{
+    return make_scalar(re(z), -im(z));
+}
+
+/* Without the recovery of infinities that makes C's complex product a library call. */
+static inline scalar times(scalar a, scalar b)
+{
+    return IS_COMPLEX ? make_scalar(re(a) * re(b) - im(a) * im(b), re(a) * im(b) + im(a) * re(b))
+                      : a * b;
+}
+
+static inline real squared(scalar z)
+{
+    return IS_COMPLEX ? re(z) * re(z) + im(z) * im(z) : re(z) * re(z);
+}
+
+/* max(|re|, |im|), or NaN if either is. */
+static inline real largest_part(scalar z)
+{
+    real a = REAL_MATH(fabs)(re(z)), b = REAL_MATH(fabs)(im(z));
+    return !IS_COMPLEX || a > b || isnan(a) ? a : b;
+}
+
+static inline scalar *elements(struct view v)
+{
+    return (scalar *)v.data;
+}
+
+#endif

@@ -1,0 +1,157 @@
+/* The vector layer that the typed kernels are written over.
+ *
+ * The build names an instruction set in ASHLAR_ISA, and its header in ASHLAR_ISA_HEADER. That
+ * gives:
+ *
+ *     vec, VECTOR_BYTES           a GNU C vector of reals, so that + and * work
+ *     vec_fma(a, b, c)            a b + c
+ *     lanes_between(first, end)   a lane_mask, for 0 <= first, end <= LANES
+ *     vec_load_masked, vec_store_masked    which touch no other lane's memory, and load zeros there
+ *     TILE_REAL_COLS              columns of three vectors that the registers can accumulate
+ *     BLOCK_DEPTH, BLOCK_BYTES    the depth and size of a block of A that stays in the L2 cache
+ */
+#ifndef ASHLAR_KERNELS_CPU_SIMD_VECTOR_H
+#define ASHLAR_KERNELS_CPU_SIMD_VECTOR_H
+
+#include "kernels_cpu/precision.h"
+
+#include ASHLAR_ISA_HEADER
+
+/* A name for this instruction set's and precision's copy of a global. */
+#define VARIANT(name) TYPED(PASTE(name, ASHLAR_ISA))
+
+/* For a body whose constant arguments select its registers. */
+#define SPECIALIZED static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+#define LANES (VECTOR_BYTES / REAL_BYTES)
+
+/* Scalars in a vector. */
+#define WIDTH (LANES / PARTS)
+
+#if LANES == 2
+#define EACH_LANE(f) f(0), f(1)
+#elif LANES == 4
+#define EACH_LANE(f) f(0), f(1), f(2), f(3)
+#elif LANES == 8
+#define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
+#else
+#define EACH_LANE(f)                                                                               \
+    f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), \
+        f(15)
+#endif
+
+/* Lane i of the result is lane f(i) of a and b laid end to end. */
+#ifdef __clang__
+#define SHUFFLE(a, b, f) __builtin_shufflevector(a, b, EACH_LANE(f))
+#else
+typedef real_bits lane_indices __attribute__((vector_size(VECTOR_BYTES)));
+#define SHUFFLE(a, b, f) __builtin_shuffle(a, b, (lane_indices){EACH_LANE(f)})
+#endif
+
+#define OTHER_PART(i) ((i) ^ 1)
+#define ALTERNATE(i) ((i) % 2 ? (i) + LANES : (i))
+#define ZIP_LOW(i) ((i) / PARTS % 2 * LANES + (i) / PARTS / 2 * PARTS + (i) % PARTS)
+#define ZIP_HIGH(i) ((ZIP_LOW(i) + LANES / 2) % (2 * LANES))
+#define EVENS(i) ((i) / PARTS * 2 * PARTS + (i) % PARTS)
+#define ODDS(i) (EVENS(i) + PARTS)
+
+typedef real unaligned_vec __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+
+static inline vec vec_load(const void *p)
+{
+    return *(const unaligned_vec *)p;
+}
+
+static inline void vec_store(void *p, vec v)
+{
+    *(unaligned_vec *)p = v;
+}
+
+static inline vec vec_zero(void)
+{
+    return (vec){0};
+}
+
+static inline vec vec_splat(real x)
+{
+    return x - vec_zero();
+}
+
+/* (even, odd, even, odd, ...) */
+static inline vec vec_pairs(real even, real odd)
+{
+    return SHUFFLE(vec_splat(even), vec_splat(odd), ALTERNATE);
+}
+
+static inline vec vec_swap_parts(vec v)
+{
+    return SHUFFLE(v, v, OTHER_PART);
+}
+
+static inline vec vec_conjugate(vec v)
+{
+    return IS_COMPLEX ? v * vec_pairs(1, -1) : v;
+}
+
+/* v z + sum */
+static inline vec vec_scale_add(vec v, scalar z, vec sum)
+{
+    sum = vec_fma(v, vec_splat(re(z)), sum);
+    return IS_COMPLEX ? vec_fma(vec_swap_parts(v), vec_pairs(-im(z), im(z)), sum) : sum;
+}
+
+static inline vec vec_scale(vec v, scalar z)
+{
+    vec product = v * re(z);
+    return IS_COMPLEX ? vec_fma(vec_swap_parts(v), vec_pairs(-im(z), im(z)), product) : product;
+}
+
+/* Scalars first <= i < end of a vector, for any two integers. */
+static inline lane_mask scalars_between(int64_t first, int64_t end)
+{
+    return lanes_between((int)min64(max64(first, 0), WIDTH) * PARTS,
+                         (int)min64(max64(end, 0), WIDTH) * PARTS);
+}
+
+/* The sums of neighbouring scalars: a's, then b's. */
+static inline vec vec_fold(vec a, vec b)
+{
+    return SHUFFLE(a, b, EVENS) + SHUFFLE(a, b, ODDS);
+}
+
+static inline scalar vec_sum(vec v)
+{
+    UNROLLED
+    for (int left = WIDTH; left > 1; left /= 2)
+        v = vec_fold(v, v);
+    return make_scalar(v[0], v[1]);
+}
+
+/* The terms of a^H b, from the lane-wise sums of a b and, if complex, of a swap_parts(b). */
+static inline vec vec_dot_terms(const vec sum[PARTS])
+{
+    if (!IS_COMPLEX)
+        return sum[0];
+    vec straight = sum[0] + vec_swap_parts(sum[0]);
+    vec crossed = vec_swap_parts(sum[PARTS - 1]) - sum[PARTS - 1];
+    return SHUFFLE(straight, crossed, ALTERNATE);
+}
+
+SPECIALIZED void vec_transpose(vec v[WIDTH])
+{
+    UNROLLED
+    for (int round = 1; round < WIDTH; round *= 2) {
+        vec zipped[WIDTH + 1];
+        UNROLLED
+        for (int64_t i = 0; i < WIDTH / 2; i++) {
+            zipped[2 * i] = SHUFFLE(v[i], v[i + WIDTH / 2], ZIP_LOW);
+            zipped[2 * i + 1] = SHUFFLE(v[i], v[i + WIDTH / 2], ZIP_HIGH);
+        }
+        UNROLLED
+        for (int i = 0; i < WIDTH; i++)
+            v[i] = zipped[i];
+    }
+}
+
+#endif

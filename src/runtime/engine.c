@@ -1,0 +1,206 @@
+#include "runtime/engine.h"
+
+#include "runtime/gpu_threads.h"
+
+enum { PROGRESS_PERIOD_NS = 50000000, POLL_PERIOD_NS = 20000 };
+
+void engine_fail(struct engine *engine, ashlar_status status, int64_t pivot)
+{
+    struct outcome *outcome = &engine->outcome;
+    if (outcome->status == ASHLAR_SUCCESS || status == ASHLAR_ERROR_DEVICE ||
+        (status == outcome->status && pivot < outcome->pivot)) {
+        outcome->status = status;
+        outcome->pivot = pivot;
+    }
+}
+
+bool engine_admit(struct engine *engine, struct task *task)
+{
+    task->after_failure = engine->outcome.status != ASHLAR_SUCCESS;
+    return !task->after_failure || task->kernel->flags & KERNEL_COMMUNICATES;
+}
+
+static void account(struct engine *engine, const struct task *task, int64_t pivot)
+{
+    if (pivot)
+        engine_fail(engine, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE, task->pivot_offset + pivot);
+    if (task->kernel->flags & KERNEL_COPY || task->after_failure)
+        return;
+    ++*(task->place == HOST ? &engine->outcome.host_tasks : &engine->outcome.gpu_tasks);
+    if (engine->progress.callback)
+        engine->progress.done += task->kernel->cost(task);
+}
+
+void engine_wake(struct engine *engine)
+{
+    const struct scheduler *s = engine->scheduler;
+    int ready = scheduler_ready(s, QUEUE_HOST);
+    bell_ring(&engine->worker_bell, ready);
+    if (ready || scheduler_ready(s, QUEUE_MASTER) || scheduler_live(s) <= engine->master_awaits)
+        bell_ring(&engine->master_bell, 1);
+    for (int g = 0; g < engine->gpu_count; g++)
+        gpu_threads_wake(&engine->gpus[g]);
+}
+
+void engine_finish(struct engine *engine, struct task *task, int64_t pivot)
+{
+    account(engine, task, pivot);
+    scheduler_done(engine->scheduler, task);
+    engine_wake(engine);
+}
+
+static void run_on_host(struct engine *engine, const struct executor *x, struct task *task)
+{
+    if (!engine_admit(engine, task)) {
+        engine_finish(engine, task, 0);
+        return;
+    }
+    pthread_mutex_unlock(&engine->lock);
+    int64_t pivot = task->kernel->run(x, task);
+    pthread_mutex_lock(&engine->lock);
+    if (task->kernel->poll)
+        engine->pending[engine->pending_count++] = task;
+    else
+        engine_finish(engine, task, pivot);
+}
+
+static void serve(struct job *job, char *scratch)
+{
+    struct engine *engine = (struct engine *)job;
+    struct executor x = engine->host;
+    x.scratch = scratch;
+    fesetenv(&engine->arithmetic);
+    pthread_mutex_lock(&engine->lock);
+    while (!engine->ending && !workers_crowded(engine->workers, job)) {
+        struct task *task = scheduler_take(engine->scheduler, QUEUE_HOST);
+        if (task)
+            run_on_host(engine, &x, task);
+        else
+            bell_wait(&engine->worker_bell, &engine->lock, workers_may_spin(engine->workers),
+                      FOREVER);
+    }
+    pthread_mutex_unlock(&engine->lock);
+}
+
+static void report_progress(struct engine *engine)
+{
+    struct progress *progress = &engine->progress;
+    if (!progress->callback || engine->outcome.status != ASHLAR_SUCCESS ||
+        now_ns() < progress->next_ns)
+        return;
+    double fraction = progress->done < progress->cost ? progress->done / progress->cost : 1;
+    pthread_mutex_unlock(&engine->lock);
+    bool cancel = progress->callback(progress->user, fraction) != 0;
+    pthread_mutex_lock(&engine->lock);
+    progress->next_ns = now_ns() + PROGRESS_PERIOD_NS;
+    if (cancel)
+        engine_fail(engine, ASHLAR_ERROR_CANCELLED, 0);
+}
+
+/* Starts the master-only tasks that are ready, and finishes those whose hooks say so. */
+static void advance_master_tasks(struct engine *engine)
+{
+    struct task *task;
+    while (engine->pending_count < PENDING_TASKS &&
+           (task = scheduler_take(engine->scheduler, QUEUE_MASTER)))
+        run_on_host(engine, &engine->host, task);
+    for (int i = engine->pending_count - 1; i >= 0; i--) {
+        task = engine->pending[i];
+        pthread_mutex_unlock(&engine->lock);
+        bool complete = task->kernel->poll(task);
+        pthread_mutex_lock(&engine->lock);
+        if (complete) {
+            engine->pending[i] = engine->pending[--engine->pending_count];
+            engine_finish(engine, task, 0);
+        }
+    }
+}
+
+static void master_sleep(struct engine *engine, int live)
+{
+    int64_t timeout = engine->pending_count       ? POLL_PERIOD_NS
+                      : engine->progress.callback ? PROGRESS_PERIOD_NS
+                                                  : FOREVER;
+    bool spin = !engine->pending_count && workers_may_spin(engine->workers);
+    engine->master_awaits = live;
+    bell_wait(&engine->master_bell, &engine->lock, spin, timeout);
+}
+
+static void compute_until(struct engine *engine, int live)
+{
+    for (;;) {
+        report_progress(engine);
+        advance_master_tasks(engine);
+        if (scheduler_live(engine->scheduler) <= live)
+            return;
+        struct task *task = scheduler_take(engine->scheduler, QUEUE_HOST);
+        if (task)
+            run_on_host(engine, &engine->host, task);
+        else if (engine->pending_count || !scheduler_ready(engine->scheduler, QUEUE_MASTER))
+            master_sleep(engine, live);
+    }
+}
+
+void engine_submit(struct engine *engine, const struct task *task)
+{
+    pthread_mutex_lock(&engine->lock);
+    if (engine->scheduler) {
+        compute_until(engine, WINDOW - 1);
+        scheduler_add(engine->scheduler, task);
+        engine_wake(engine);
+    } else {
+        report_progress(engine);
+        if (engine->outcome.status == ASHLAR_SUCCESS)
+            account(engine, task, task->kernel->run(&engine->host, task));
+    }
+    pthread_mutex_unlock(&engine->lock);
+}
+
+void engine_wait(struct engine *engine)
+{
+    if (!engine->scheduler)
+        return;
+    pthread_mutex_lock(&engine->lock);
+    compute_until(engine, 0);
+    pthread_mutex_unlock(&engine->lock);
+}
+
+bool engine_start(struct engine *engine)
+{
+    lock_init(&engine->lock);
+    engine->job.serve = serve;
+    if (engine->scheduler) {
+        bell_init(&engine->master_bell);
+        bell_init(&engine->worker_bell);
+        fegetenv(&engine->arithmetic);
+    }
+    workers_open(engine->workers, &engine->job);
+    for (int g = 0; g < engine->gpu_count; g++)
+        gpu_threads_init(&engine->gpus[g], engine, g);
+    for (int g = 0; g < engine->gpu_count; g++) {
+        if (!gpu_threads_start(&engine->gpus[g])) {
+            engine_stop(engine);
+            return false;
+        }
+    }
+    return true;
+}
+
+void engine_stop(struct engine *engine)
+{
+    if (engine->scheduler) {
+        pthread_mutex_lock(&engine->lock);
+        engine->ending = true;
+        bell_ring(&engine->worker_bell, engine->job.threads);
+        engine_wake(engine);
+        pthread_mutex_unlock(&engine->lock);
+    }
+    for (int g = 0; g < engine->gpu_count; g++)
+        gpu_threads_join(&engine->gpus[g]);
+    workers_close(engine->workers, &engine->job);
+    if (engine->scheduler) {
+        bell_destroy(&engine->master_bell);
+        bell_destroy(&engine->worker_bell);
+    }
+    pthread_mutex_destroy(&engine->lock);
+}

@@ -1,0 +1,70 @@
+/* Runs one call's scheduler in real time: on the calling thread (the master), on workers, and on
+ * the threads that drive the GPUs. One lock guards it all, and is never held across a kernel. */
+#ifndef ASHLAR_RUNTIME_ENGINE_H
+#define ASHLAR_RUNTIME_ENGINE_H
+
+#include <ashlar/ashlar.h>
+#include <fenv.h>
+
+#include "runtime/scheduler.h"
+#include "runtime/workers.h"
+
+struct outcome {
+    ashlar_status status;
+    int64_t pivot;
+    int64_t host_tasks, gpu_tasks, gpu_faults;
+    char fault[200]; /* the first GPU failure */
+};
+
+struct progress {
+    ashlar_progress_callback callback;
+    void *user;
+    double cost, done; /* in the kernels' multiply-adds */
+    int64_t next_ns;
+};
+
+enum { PENDING_TASKS = 256 };
+
+struct engine {
+    /* Set before engine_start. */
+    struct job job; /* threads and scratch_bytes; first, so that a job's address is its engine's */
+    struct workers *workers;
+    struct scheduler *scheduler; /* NULL runs each task at once, on the master */
+    struct executor host;        /* with the master's scratch */
+    struct progress progress;
+    int gpu_count;
+    struct gpu_threads *gpus;
+
+    struct outcome outcome;
+    pthread_mutex_t lock;
+    struct bell master_bell, worker_bell;
+    int master_awaits; /* the master has work to do once no more than this many tasks are live */
+    bool ending;
+    fenv_t arithmetic; /* the caller's rounding and denormal modes, for the workers */
+    int pending_count;
+    struct task **pending; /* PENDING_TASKS of them: started, and awaiting their poll */
+};
+
+/* For the master. engine_start fails, with nothing left running, only if a GPU gets no thread. */
+bool engine_start(struct engine *engine);
+void engine_submit(struct engine *engine, const struct task *task);
+
+/* Computes until every task is done. Then `outcome` may be read. */
+void engine_wait(struct engine *engine);
+void engine_stop(struct engine *engine);
+
+/* For the threads that run tasks, with the lock held. */
+
+/* Records a failure. A GPU's outranks the others, and the lowest pivot wins. */
+void engine_fail(struct engine *engine, ashlar_status status, int64_t pivot);
+
+/* Whether the task's kernel is to be run, and not skipped because of a failure. */
+bool engine_admit(struct engine *engine, struct task *task);
+
+/* `pivot` is the kernel's result. */
+void engine_finish(struct engine *engine, struct task *task, int64_t pivot);
+
+/* Wakes the threads that have something to do. */
+void engine_wake(struct engine *engine);
+
+#endif

@@ -1,0 +1,47 @@
+/* Drives one GPU for the length of a call.
+ *
+ * One thread issues the GPU's kernels and all its copies, and polls their events. Solver calls may
+ * block, so a second thread makes those and nothing else. */
+#ifndef ASHLAR_RUNTIME_GPU_THREADS_H
+#define ASHLAR_RUNTIME_GPU_THREADS_H
+
+#include "runtime/engine.h"
+#include "runtime/gpu.h"
+
+/* A stream and its tasks in flight. Ticket t uses event (t - 1) mod STREAM_EVENTS. */
+struct lane {
+    struct executor executor;
+    uint64_t issued, retired;
+    struct task *in_flight[STREAM_EVENTS];
+};
+
+struct gpu_thread {
+    struct gpu_threads *owner;
+    enum stream_role first_role, last_role;
+    struct bell bell;
+    pthread_t thread;
+    bool started;
+};
+
+struct gpu_threads {
+    /* Set before gpu_threads_init. */
+    struct gpu *gpu;
+    char *scratch[STREAM_ROLES];
+
+    struct engine *engine;
+    int place;
+    bool broken; /* a call failed, and nothing more is enqueued */
+    struct lane lanes[STREAM_ROLES];
+    struct gpu_thread threads[2];
+};
+
+void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, int place);
+bool gpu_threads_start(struct gpu_threads *threads);
+
+/* With the engine's lock held. */
+void gpu_threads_wake(struct gpu_threads *threads);
+
+/* Once the engine is ending. */
+void gpu_threads_join(struct gpu_threads *threads);
+
+#endif

@@ -1,0 +1,77 @@
+#include "runtime/machine.h"
+
+#include <dlfcn.h>
+#include <hwloc.h>
+#include <math.h>
+
+#include "runtime/cgroup.h"
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static hwloc_topology_t topology;
+static hwloc_cpuset_t job_cpus;
+static int cores = 1;
+
+/* With OMP_PROC_BIND, OpenMP pins the first thread before main, and only its list of places still
+ * tells which CPUs the job was given. */
+static void add_openmp_places(void *openmp, hwloc_cpuset_t cpus)
+{
+    int (*places)(void), (*place_size)(int);
+    void (*place_cpus)(int, int *);
+    *(void **)&places = dlsym(openmp, "omp_get_num_places");
+    *(void **)&place_size = dlsym(openmp, "omp_get_place_num_procs");
+    *(void **)&place_cpus = dlsym(openmp, "omp_get_place_proc_ids");
+    for (int place = 0; places && place_size && place_cpus && place < places(); place++) {
+        int ids[CPU_SETSIZE];
+        int size = place_size(place);
+        if (size > CPU_SETSIZE)
+            continue;
+        place_cpus(place, ids);
+        for (int i = 0; i < size; i++)
+            hwloc_bitmap_set(cpus, ids[i]);
+    }
+}
+
+static hwloc_cpuset_t find_job_cpus(void)
+{
+    hwloc_cpuset_t cpus = hwloc_bitmap_alloc();
+    if (!cpus || hwloc_get_cpubind(topology, cpus, HWLOC_CPUBIND_PROCESS) != 0) {
+        hwloc_bitmap_free(cpus);
+        return NULL;
+    }
+    add_openmp_places(RTLD_DEFAULT, cpus);
+    void *private_openmp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (private_openmp) {
+        add_openmp_places(private_openmp, cpus);
+        dlclose(private_openmp);
+    }
+    return cpus;
+}
+
+static void look_up(void)
+{
+    if (hwloc_topology_init(&topology) != 0)
+        return;
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+    if (hwloc_topology_load(topology) != 0 || !(job_cpus = find_job_cpus()))
+        return;
+    int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
+    int count = 0;
+    for (hwloc_obj_t core = NULL;
+         (core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, job_cpus, depth, core));)
+        count++;
+    cores =
+        (int)fmax(1, fmin(count, ceil(cgroup_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup"))));
+}
+
+int machine_cores(void)
+{
+    pthread_once(&once, look_up);
+    return cores;
+}
+
+void machine_unpin(pthread_t thread)
+{
+    pthread_once(&once, look_up);
+    if (job_cpus)
+        hwloc_set_thread_cpubind(topology, thread, job_cpus, 0);
+}

@@ -1,0 +1,30 @@
+/* Large, page-aligned host buffers that are kept between calls. */
+#ifndef ASHLAR_RUNTIME_MEMORY_H
+#define ASHLAR_RUNTIME_MEMORY_H
+
+#include "runtime/executor.h"
+
+struct memory {
+    char *data;
+    int64_t bytes;
+};
+
+/* Makes the buffer at least this large, without keeping its contents. */
+bool memory_reserve(struct memory *memory, int64_t bytes);
+void memory_free(struct memory *memory);
+
+/* Cuts one buffer into parts. The same code runs twice: with no base, to add up the size, and then
+ * for the addresses. */
+struct carver {
+    char *base;
+    int64_t used;
+};
+
+static inline void *carve(struct carver *carver, int64_t bytes)
+{
+    char *part = carver->base ? carver->base + carver->used : NULL;
+    carver->used += round_up(bytes, SCRATCH_ALIGNMENT);
+    return part;
+}
+
+#endif

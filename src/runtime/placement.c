@@ -1,0 +1,67 @@
+/* Turns a request on blocks into a task on views: where it runs, how urgent it is, and which copy
+ * of each operand it takes. */
+#include "runtime/graph.h"
+#include "runtime/replicas.h"
+
+/* A panel is critical, and so is the update that the next panel is waiting for: one whose output
+ * comes right after the input's columns. */
+static enum priority priority_of(const struct request *request)
+{
+    const struct block *output = &request->operand[0];
+    if (request->kernel->flags & KERNEL_CRITICAL)
+        return PRIORITY_CRITICAL;
+    for (int i = request->kernel->outputs; i < TASK_OPERANDS; i++) {
+        struct range input = request->operand[i].cols;
+        if (request->operand[i].matrix == output->matrix && input.end <= output->cols.begin &&
+            output->cols.begin < input.end + length(input))
+            return PRIORITY_CRITICAL;
+    }
+    return PRIORITY_BULK;
+}
+
+static enum stream_role role_of(const struct task *task)
+{
+    if (task->kernel->flags & KERNEL_SOLVER)
+        return STREAM_SOLVER;
+    return task->priority == PRIORITY_CRITICAL ? STREAM_PANEL : STREAM_UPDATE;
+}
+
+static struct view locate(struct graph *graph, struct task *task, struct block b, bool writes)
+{
+    if (writes) {
+        packs_invalidate(&graph->packs, b);
+        replicas_invalidate(graph, task->place, b);
+    }
+    if (task->place != HOST)
+        return replicas_fetch(graph, task, b, writes);
+    graph_publish(graph, b.matrix, b.cols);
+    if (b.shared && packs_can_hold(graph, b))
+        return packs_fetch(graph, task, b);
+    add_home_access(task, b, writes);
+    return home_view(b);
+}
+
+void graph_submit(struct graph *graph, const struct request *request)
+{
+    const struct block *output = &request->operand[0];
+    if (is_empty(output->rows) || is_empty(output->cols))
+        return;
+    struct task task = {
+        .kernel = request->kernel,
+        .place = owner_of(&output->matrix->tiling, output->cols.begin, graph->engine.gpu_count),
+        .priority = priority_of(request),
+        .alpha = request->alpha,
+        .pivot_offset = output->cols.begin,
+    };
+    task.role = role_of(&task);
+    for (int i = 0; i < TASK_OPERANDS; i++) {
+        struct block b = request->operand[i];
+        struct view v = view_of(graph->plan.precision, NULL, length(b.rows), length(b.cols), 1);
+        if (!view_is_empty(v))
+            v = locate(graph, &task, b, i < request->kernel->outputs);
+        v.shape = b.shape;
+        v.unit = b.unit;
+        task.operand[i] = b.adjoint ? view_adjoint(v) : v;
+    }
+    engine_submit(&graph->engine, &task);
+}

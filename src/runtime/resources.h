@@ -1,0 +1,38 @@
+/* All that a context keeps between calls: workers, workspaces and GPU state. The context and each
+ * running call hold a reference, and the last one to let go frees it. */
+#ifndef ASHLAR_RUNTIME_RESOURCES_H
+#define ASHLAR_RUNTIME_RESOURCES_H
+
+#include "runtime/gpu.h"
+#include "runtime/workers.h"
+
+enum { KEPT_WORKSPACES = 256 };
+
+struct resources {
+    atomic_int references;
+    unsigned generation;
+    struct workers workers;
+
+    pthread_mutex_t lock; /* guards the idle workspaces and GPUs */
+    int idle_workspace_count;
+    struct memory idle_workspaces[KEPT_WORKSPACES];
+    struct gpu *idle_gpus;
+    atomic_int_least64_t held[MAX_GPUS];
+};
+
+/* A new reference to *kept, which is made first if it is NULL or belongs to the parent process.
+ * NULL if out of memory. The caller holds the process lock. */
+struct resources *resources_share(struct resources **kept);
+
+/* NULL is ignored, and so are a parent process's resources. */
+void resources_drop(struct resources *resources);
+
+bool resources_take_workspace(struct resources *resources, int64_t bytes, struct memory *workspace);
+void resources_return_workspace(struct resources *resources, struct memory *workspace);
+
+/* NULL if the device fails, or cannot meet the needs. */
+struct gpu *resources_take_gpu(struct resources *resources, int device,
+                               const struct gpu_needs *needs);
+void resources_return_gpu(struct resources *resources, struct gpu *gpu);
+
+#endif

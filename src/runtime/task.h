@@ -1,0 +1,101 @@
+/* A task: one kernel on given operands, with the ranges that it reads and writes. */
+#ifndef ASHLAR_RUNTIME_TASK_H
+#define ASHLAR_RUNTIME_TASK_H
+
+#include "runtime/device_driver.h"
+
+/* begin <= index < end */
+struct range {
+    int64_t begin, end;
+};
+
+static inline struct range range(int64_t begin, int64_t end)
+{
+    return (struct range){begin, end};
+}
+
+static inline int64_t length(struct range r)
+{
+    return r.end - r.begin;
+}
+
+static inline bool is_empty(struct range r)
+{
+    return r.begin >= r.end;
+}
+
+static inline bool overlaps(struct range a, struct range b)
+{
+    return a.begin < b.end && b.begin < a.end;
+}
+
+static inline bool contains(struct range outer, struct range inner)
+{
+    return outer.begin <= inner.begin && inner.end <= outer.end;
+}
+
+/* A rectangle of one top-level column or buffer, which its address identifies. */
+struct access {
+    const void *object;
+    struct range rows, cols;
+    bool writes;
+};
+
+enum kernel_flag {
+    KERNEL_CRITICAL = 1,     /* always on the critical path */
+    KERNEL_SOLVER = 2,       /* calls potrf or geqrf, which may block a GPU's thread */
+    KERNEL_COPY = 4,         /* moves data, and is left out of the task counts */
+    KERNEL_COMMUNICATES = 8, /* still runs after a failure */
+    KERNEL_MASTER_ONLY = 16,
+};
+
+struct task;
+
+/* One static record for each kind of task. */
+struct kernel {
+    const char *name;
+    unsigned flags;
+    int outputs; /* the first `outputs` operands are written, and the others only read */
+
+    /* Returns 0, or a failing pivot, 1-based within the first operand. */
+    int64_t (*run)(const struct executor *x, const struct task *task);
+
+    /* Multiply-adds, from the operands' shapes alone. May be NULL for a copy. */
+    double (*cost)(const struct task *task);
+
+    /* If not NULL, the kernel is master-only and `run` only starts it. The master calls this
+     * between kernels until it returns true. */
+    bool (*poll)(const struct task *task);
+};
+
+enum priority { PRIORITY_STAGING, PRIORITY_CRITICAL, PRIORITY_BULK };
+
+enum { TASK_OPERANDS = 6, HOST = -1 };
+
+struct task {
+    const struct kernel *kernel;
+    int place;             /* HOST, or an index among the graph's GPUs */
+    enum stream_role role; /* on a GPU */
+    enum priority priority;
+    bool after_failure; /* set by the runtime if a failure came before the task started */
+
+    struct view operand[TASK_OPERANDS];
+    double alpha;
+    int64_t pivot_offset;
+    bool *arrived; /* on a GPU, receives whether the task ran to its end; may be NULL */
+    void *user;
+
+    int access_count;
+    struct access access[TASK_OPERANDS];
+
+    /* Set by the scheduler: the last ticket of each of its GPU's streams that the task follows. */
+    uint64_t after[STREAM_ROLES];
+};
+
+static inline void task_add_access(struct task *task, const void *object, struct range rows,
+                                   struct range cols, bool writes)
+{
+    task->access[task->access_count++] = (struct access){object, rows, cols, writes};
+}
+
+#endif

@@ -1,0 +1,140 @@
+#include "runtime/threads.h"
+
+#include <signal.h>
+#include <time.h>
+
+#include "runtime/machine.h"
+
+enum { SPIN_NS = 200000, STACK_BYTES = 4 << 20, NS_PER_SECOND = 1000000000 };
+
+bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+
+    /* A thread inherits its creator's mask. Faults stay open, so that crash handlers still run. */
+    sigset_t blocked, saved;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGFPE);
+    sigdelset(&blocked, SIGILL);
+    pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+    bool started = pthread_create(thread, &attributes, main, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    pthread_attr_destroy(&attributes);
+
+    if (started) {
+        pthread_setname_np(*thread, "ashlar");
+        machine_unpin(*thread);
+    }
+    return started;
+}
+
+void lock_init(pthread_mutex_t *lock)
+{
+    *lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+}
+
+int64_t now_ns(void)
+{
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return t.tv_sec * NS_PER_SECOND + t.tv_nsec;
+}
+
+void bell_init(struct bell *bell)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&bell->cond, &attributes);
+    pthread_condattr_destroy(&attributes);
+    atomic_init(&bell->rings, 0);
+    bell->spinning = bell->sleeping = 0;
+}
+
+void bell_destroy(struct bell *bell)
+{
+    pthread_cond_destroy(&bell->cond);
+}
+
+static unsigned rings(struct bell *bell)
+{
+    return atomic_load_explicit(&bell->rings, memory_order_relaxed);
+}
+
+static void relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static bool spin_until_rung(struct bell *bell, pthread_mutex_t *lock)
+{
+    unsigned before = rings(bell);
+    bell->spinning++;
+    pthread_mutex_unlock(lock);
+    for (int64_t end = now_ns() + SPIN_NS; rings(bell) == before && now_ns() < end;)
+        relax();
+    pthread_mutex_lock(lock);
+    bell->spinning--;
+    return rings(bell) != before;
+}
+
+void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t timeout_ns)
+{
+    if (spin && spin_until_rung(bell, lock))
+        return;
+    bell->sleeping++;
+    if (timeout_ns == FOREVER) {
+        pthread_cond_wait(&bell->cond, lock);
+    } else {
+        int64_t end = now_ns() + timeout_ns;
+        struct timespec deadline = {end / NS_PER_SECOND, end % NS_PER_SECOND};
+        pthread_cond_timedwait(&bell->cond, lock, &deadline);
+    }
+    bell->sleeping--;
+}
+
+void bell_ring(struct bell *bell, int count)
+{
+    if (count > 0 && bell->spinning > 0)
+        atomic_fetch_add_explicit(&bell->rings, 1, memory_order_relaxed);
+    for (int i = 0; i < count - bell->spinning && i < bell->sleeping; i++)
+        pthread_cond_signal(&bell->cond);
+}
+
+static pthread_mutex_t shared_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+static unsigned generation;
+
+void process_lock(void)
+{
+    pthread_mutex_lock(&shared_lock);
+}
+
+void process_unlock(void)
+{
+    pthread_mutex_unlock(&shared_lock);
+}
+
+unsigned process_generation(void)
+{
+    return generation;
+}
+
+static void begin_child(void)
+{
+    generation++;
+    process_unlock();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(process_lock, process_unlock, begin_child);
+}

@@ -1,0 +1,44 @@
+/* How Ashlar's threads start, wait and survive a fork. */
+#ifndef ASHLAR_RUNTIME_THREADS_H
+#define ASHLAR_RUNTIME_THREADS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Starts a thread that may run on any of the job's CPUs and takes none of the program's signals. */
+bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument);
+
+/* A mutex that spins briefly before it sleeps. */
+void lock_init(pthread_mutex_t *lock);
+
+int64_t now_ns(void);
+
+/* A condition variable whose waiters can spin before they sleep, since waking a sleeping core takes
+ * longer than a small task. Every call is made with its mutex held. */
+struct bell {
+    pthread_cond_t cond;
+    atomic_uint rings;
+    int spinning, sleeping;
+};
+
+enum { FOREVER = -1 };
+
+void bell_init(struct bell *bell);
+void bell_destroy(struct bell *bell);
+
+/* May return early, so the caller checks its condition again. */
+void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t timeout_ns);
+
+/* Wakes at least `count` waiters, if there are as many. */
+void bell_ring(struct bell *bell, int count);
+
+/* Guards the little that contexts share. It is held only briefly, and is free in a forked child. */
+void process_lock(void);
+void process_unlock(void);
+
+/* Changes in a forked child, where the parent's threads are gone and their locks may be held. */
+unsigned process_generation(void);
+
+#endif
