@@ -1,0 +1,22 @@
+if(NOT TARGET ashlar_command)
+    return()
+endif()
+
+add_library(command_harness STATIC harness.c)
+target_compile_definitions(command_harness PRIVATE
+                           COMMAND_FOLDER="$<TARGET_FILE_DIR:ashlar_command>")
+target_link_libraries(command_harness PUBLIC ashlar_command_parts PkgConfig::CMOCKA)
+add_dependencies(command_harness ashlar_command)
+
+foreach(name reader usage solve output)
+    ashlar_test(command_${name} SOURCES test_${name}.c LIBRARIES command_harness LABELS quick)
+endforeach()
+
+# Large matrices, and limits under which a sanitizer cannot start.
+ashlar_test(command_process SOURCES test_process.c LIBRARIES command_harness)
+
+if(TARGET ashlar_cuda_sim)
+    ashlar_test(command_gpus SOURCES test_gpus.c LIBRARIES command_harness LABELS simulator)
+    target_compile_definitions(test_command_gpus PRIVATE SIMULATOR="$<TARGET_FILE:ashlar_cuda_sim>")
+    add_dependencies(test_command_gpus ashlar_cuda_sim)
+endif()

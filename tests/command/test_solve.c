@@ -1,0 +1,218 @@
+#include "harness.h"
+
+#include "residual.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Entries are listed column by column. */
+#define REAL(rows, columns, ...) ((struct matrix){rows, columns, false, (double[]){__VA_ARGS__}})
+#define COMPLEX(rows, columns, ...) \
+    ((struct matrix){rows, columns, true, (double complex[]){__VA_ARGS__}})
+
+static void assert_solves(struct matrix a, struct matrix b, struct matrix x, const char *method)
+{
+    write_matrix("a.mtx", &a);
+    write_matrix("b.mtx", &b);
+    expect("ashlar solve a.mtx b.mtx -o x.mtx", 0, method);
+    assert_file_holds("x.mtx", &x, 1e-12);
+    assert_true(reported("residual") < 30);
+}
+
+static void assert_fails(struct matrix a, const char *line, int code, const char *cause)
+{
+    write_matrix("a.mtx", &a);
+    expect(line, code, cause);
+    assert_int_equal(access("x.mtx", F_OK), -1);
+    assert_int_equal(hidden_file_size(), -1);
+}
+
+static void auto_takes_cholesky_for_a_hermitian_matrix_only(void **state)
+{
+    (void)state;
+    const struct matrix x = REAL(2, 2, 1, 2, -1, 3);
+    assert_solves(REAL(2, 2, 4, 1, 1, 3), REAL(2, 2, 6, 7, -1, 8), x, "method     Cholesky\n");
+    assert_solves(REAL(2, 2, 4, 1, 1 + DBL_EPSILON, 3), REAL(2, 2, 6, 7, -1, 8), x, "Cholesky");
+    assert_solves(REAL(2, 2, 4, 1, 2, 3), REAL(2, 2, 8, 7, 2, 8), x, "method     QR\n");
+    assert_solves(REAL(2, 2, 4, 1, 1 + 1e-10, 3), REAL(2, 1, 5 + 1e-10, 4), REAL(2, 1, 1, 1), "QR");
+    assert_solves(REAL(2, 2, 1, 2, 2, 1), REAL(2, 2, 5, 4, 5, 1), x,
+                  "QR (not positive definite, at pivot 2)");
+    const struct matrix z = COMPLEX(2, 1, 1, I);
+    assert_solves(COMPLEX(2, 2, 2, I, -I, 2), COMPLEX(2, 1, 3, 3 * I), z, "Cholesky");
+    assert_solves(COMPLEX(2, 2, 2, I, I, 2), COMPLEX(2, 1, 1, 3 * I), z, "QR\n");
+    assert_solves(COMPLEX(2, 2, 2 + I, 0, 0, 2), COMPLEX(2, 1, 2 + I, 2 * I), z, "QR\n");
+}
+
+static void a_method_that_is_asked_for_is_used_or_refused(void **state)
+{
+    (void)state;
+    const char *line = "ashlar solve a.mtx -o x.mtx --method cholesky";
+    assert_fails(REAL(2, 2, 4, 1, 2, 3), line, 2, "entry (2, 1) is not equal to (1, 2)");
+    assert_fails(REAL(2, 1, 1, 2), line, 2, "a.mtx:2: Cholesky needs a square matrix");
+    assert_fails(REAL(2, 2, 1, 2, 2, 1), line, 1, "not positive definite, at pivot 2");
+    write_matrix("a.mtx", &REAL(2, 2, 4, 1, 1, 3));
+    expect("ashlar solve --method qr a.mtx -o x.mtx", 0, "method     QR\n");
+    assert_file_holds("x.mtx", &REAL(2, 1, 1, 1), 1e-14);
+}
+
+static void real_and_complex_files_mix(void **state)
+{
+    (void)state;
+    assert_solves(REAL(2, 2, 2, 0, 1, 1), COMPLEX(2, 2, 2 + I, I, 4 * I + 3, 3),
+                  COMPLEX(2, 2, 1, I, 2 * I, 3), "2 right-hand sides");
+    assert_solves(COMPLEX(2, 2, I, 0, 0, 2), REAL(2, 1, 1, 4), COMPLEX(2, 1, -I, 2), "complex");
+}
+
+/* Rows or columns of unequal size: scaling them would give another answer. */
+static void rectangular_systems_get_least_squares_and_least_norm(void **state)
+{
+    (void)state;
+    assert_solves(REAL(2, 1, 1, 32), REAL(2, 2, 1025, 0, 0, 1025), REAL(1, 2, 1, 32), "squares");
+    assert_solves(REAL(1, 2, 1, 32), REAL(1, 2, 1025, 2050), REAL(2, 2, 1, 32, 2, 64), "minimum");
+    assert_solves(COMPLEX(2, 1, I, 8), REAL(2, 1, 65, 0), COMPLEX(1, 1, -I), "least squares");
+    assert_solves(COMPLEX(1, 2, I, 8), REAL(1, 1, 65), COMPLEX(2, 1, -I, 8), "minimum norm");
+}
+
+static void bad_scaling_alone_is_no_failure(void **state)
+{
+    (void)state;
+    const double h = 1e300, t = 1e-300;
+    assert_solves(REAL(2, 2, h, 0, 0, t), REAL(2, 1, 1, 1), REAL(2, 1, t, h), "Cholesky");
+    assert_solves(REAL(2, 2, 1, 0, 0, 1), REAL(2, 1, h, t), REAL(2, 1, h, t), "Cholesky");
+    assert_solves(REAL(2, 2, 2 * h, 1, 1, 2 * t), REAL(2, 1, 3e150, 3e-150),
+                  REAL(2, 1, 1e-150, 1e150), "Cholesky");
+    assert_solves(REAL(1, 1, DBL_TRUE_MIN), REAL(1, 1, 3 * DBL_TRUE_MIN), REAL(1, 1, 3), "Chol");
+    /* The rows, and then the columns, of [1 1 0; 0 1 1; 1 0 1]. */
+    assert_solves(REAL(3, 3, h, 0, t, h, 1, 0, 0, 1, t), REAL(3, 1, 3 * h, 5, 4 * t),
+                  REAL(3, 1, 1, 2, 3), "QR");
+    assert_solves(REAL(3, 3, h, 0, h, 1, 1, 0, 0, t, t), REAL(3, 1, 3, 5, 4),
+                  REAL(3, 1, t, 2, 3 * h), "QR");
+    assert_solves(REAL(3, 2, h, 0, h, 0, t, t), REAL(3, 1, 2, 3, 2), REAL(2, 1, t, 2 * h), "squa");
+    assert_solves(REAL(2, 3, h, 0, 0, t, h, t), REAL(2, 1, 4 * h, 5 * t), REAL(3, 1, 1, 2, 3),
+                  "QR");
+    assert_solves(REAL(3, 2, h, t, t, h, -t, t), REAL(3, 1, 3 * h, -t, 3 * t), REAL(2, 1, 1, 2),
+                  "least squares");
+    write_matrix("a.mtx", &REAL(2, 2, 3 * h, 7 * h, 5 * t, -t));
+    expect("ashlar solve a.mtx", 0, "error");
+}
+
+static void a_band_matrix_may_be_badly_scaled_on_both_sides(void **state)
+{
+    (void)state;
+    enum { N = 60 };
+    double a[N][N] = {0}, b[N] = {0}, x[N];
+    unsigned short seed[3] = {4, 5, 6};
+    for (int j = 0; j < N; j++)
+        x[j] = pow(10, 280 * erand48(seed) - 140);
+    for (int i = 0; i < N; i++) {
+        const double row = pow(10, 280 * erand48(seed) - 140);
+        for (int j = i > 0 ? i - 1 : 0; j <= i + 1 && j < N; j++) {
+            a[j][i] = row * (i == j ? 4 : -1) / x[j];
+            b[i] += a[j][i] * x[j];
+        }
+    }
+    assert_solves((struct matrix){N, N, false, a}, (struct matrix){N, 1, false, b},
+                  (struct matrix){N, 1, false, x}, "QR");
+}
+
+/* The heavy last row holds x2 + x3 = 2. The others ask for x = (5, 1, 7) as nearly as may be. */
+static void heavy_weights_are_kept(void **state)
+{
+    (void)state;
+    const double w = 1e100;
+    assert_solves(REAL(4, 3, 1, 0, 0, 0, 0, 1, 0, w, 0, 0, 1, w), REAL(4, 1, 5, 1, 7, 2 * w),
+                  REAL(3, 1, 5, -2, 4), "least squares");
+    assert_solves(COMPLEX(3, 2, 1, 0, w, 0, I, w), COMPLEX(3, 1, 1, 7 * I, 2 * w),
+                  COMPLEX(2, 1, -2, 4), "least squares");
+    /* x = A^T (1, -1 + 3 / w^2) */
+    assert_solves(REAL(2, 3, 1, 0, 0, 1, w, w), REAL(2, 1, 4, 2), REAL(3, 1, 1, -1, 0), "minimum");
+    write_matrix("b.mtx", &REAL(3, 1, 1e-300, 7e-300, 2e300));
+    unlink("x.mtx");
+    assert_fails(REAL(3, 2, 1e-300, 0, 1e300, 0, 1e-300, 1e300),
+                 "ashlar solve a.mtx b.mtx -o x.mtx", 1,
+                 "has full rank, but its rows differ too much in size");
+}
+
+static void a_singular_matrix_is_a_numerical_failure(void **state)
+{
+    (void)state;
+    const struct matrix singular[] = {
+        REAL(1, 1, 0),
+        REAL(2, 2, 1, 1, 1, 1),
+        REAL(2, 2, 1, 1, 1, 1 + DBL_EPSILON),
+        REAL(3, 3, 1, 2, 3, 4, 5, 6, 7, 8, 9),
+        REAL(2, 2, 1e300, 1e-300, 2e300, 2e-300),
+        REAL(3, 2, 1, 2, 3, 0, 0, 0),
+        REAL(3, 2, 0.1, 0.2, 0.3, 0.3, 0.6, 0.9),
+        COMPLEX(2, 3, 1, I, 2, 2 * I, I, -1),
+    };
+    for (size_t k = 0; k < COUNT(singular); k++)
+        assert_fails(singular[k], "ashlar solve a.mtx -o x.mtx", 1, "numerically singular");
+}
+
+static void a_solution_that_overflows_is_not_written(void **state)
+{
+    (void)state;
+    write_matrix("b.mtx", &REAL(1, 1, 1e300));
+    assert_fails(REAL(1, 1, 1e-300), "ashlar solve a.mtx b.mtx -o x.mtx", 1, "solution overflows");
+    assert_fails(REAL(1, 2, 1e308, 1e308), "ashlar solve a.mtx -o x.mtx", 1, "ones overflows");
+}
+
+static void empty_matrices_are_solved(void **state)
+{
+    (void)state;
+    assert_solves(REAL(0, 0, 0), REAL(0, 1, 0), REAL(0, 1, 0), "0 x 0");
+    assert_solves(REAL(0, 2, 0), REAL(0, 1, 0), REAL(2, 1, 0, 0), "minimum norm");
+    assert_solves(REAL(2, 0, 0), REAL(2, 1, 1, 2), REAL(0, 1, 0), "least squares");
+    assert_solves(REAL(1, 1, 2), REAL(1, 0, 0), REAL(1, 0, 0), "0 right-hand sides");
+}
+
+/* Two digits are printed. Equilibration leaves these matrices as they are. */
+static void the_condition_estimate_finds_known_values(void **state)
+{
+    (void)state;
+    enum { N = 19 };
+    double laplacian[N][N] = {0}, triangle[N][N] = {0};
+    for (int j = 0; j < N; j++)
+        for (int i = 0; i < N; i++) {
+            laplacian[j][i] = i == j ? 1 : abs(i - j) == 1 ? -0.5 : 0;
+            triangle[j][i] = i == j ? 1 : i < j ? -1 : 0;
+        }
+    write_matrix("a.mtx", &(struct matrix){N, N, false, laplacian});
+    expect("ashlar solve a.mtx", 0, "condition  2e+02 "); /* (n + 1)^2 / 2 */
+    write_matrix("a.mtx", &(struct matrix){N, N, false, triangle});
+    expect("ashlar solve a.mtx", 0, "condition  5e+06 "); /* n 2^(n - 1) */
+}
+
+static void the_residual_shows_an_error_in_any_column(void **state)
+{
+    (void)state;
+    const struct matrix a = REAL(2, 1, 1, 1), b = REAL(2, 2, 1e100, 3e100, 1e-100, 3e-100);
+    const struct residual right = scaled_residual(&a, 'N', &REAL(1, 2, 2e100, 2e-100), &b);
+    assert_true(is_rounding_error(right.of_least_squares));
+    assert_false(is_rounding_error(right.of_equations));
+    const double wrong[] = {2.000000000002e-100, NAN, INFINITY};
+    for (size_t k = 0; k < COUNT(wrong); k++)
+        assert_false(is_rounding_error(
+            scaled_residual(&a, 'N', &REAL(1, 2, 2e100, wrong[k]), &b).of_least_squares));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(auto_takes_cholesky_for_a_hermitian_matrix_only),
+        SCRATCH_TEST(a_method_that_is_asked_for_is_used_or_refused),
+        SCRATCH_TEST(real_and_complex_files_mix),
+        SCRATCH_TEST(rectangular_systems_get_least_squares_and_least_norm),
+        SCRATCH_TEST(bad_scaling_alone_is_no_failure),
+        SCRATCH_TEST(a_band_matrix_may_be_badly_scaled_on_both_sides),
+        SCRATCH_TEST(heavy_weights_are_kept),
+        SCRATCH_TEST(a_singular_matrix_is_a_numerical_failure),
+        SCRATCH_TEST(a_solution_that_overflows_is_not_written),
+        SCRATCH_TEST(empty_matrices_are_solved),
+        SCRATCH_TEST(the_condition_estimate_finds_known_values),
+        SCRATCH_TEST(the_residual_shows_an_error_in_any_column),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
