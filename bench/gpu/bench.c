@@ -1,0 +1,219 @@
+/* Times Ashlar on one GPU beside NVIDIA's libraries. A figure is the better of two runs, both of
+ * which are checked, so it leaves out start-up and allocation on either side. */
+#include "problem.h"
+
+#include <ashlar/ashlar.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { RUNS = 2 };
+
+static struct problem problem;
+static double *work, *tau;
+static bool all_right = true;
+
+struct timing {
+    double seconds, residual;
+};
+
+static const struct timing no_timing = {INFINITY, 0};
+
+static void include(struct timing *timing, double elapsed, double residual)
+{
+    timing->seconds = fmin(timing->seconds, elapsed);
+    if (isnan(residual) || residual > timing->residual)
+        timing->residual = residual;
+}
+
+static void report(const char *routine, const char *how, double operations, struct timing timing)
+{
+    bool right = timing.residual < RESIDUAL_LIMIT;
+    all_right &= right;
+    say("%-6s n=%-6" PRId64 " %-46s %8.4f s %9.1f GFLOP/s  residual %.2g%s", routine, problem.n,
+        how, timing.seconds, 1e-9 * operations / timing.seconds, timing.residual,
+        right ? "" : "  WRONG");
+}
+
+static size_t matrix_bytes(void)
+{
+    return problem.n * problem.n * sizeof(double);
+}
+
+static void time_gemm(void)
+{
+    int64_t n = problem.n;
+    double *a = device_array(n * n), *c = device_array(n * n);
+    struct timing timing = no_timing;
+    upload(problem.a, a, n * n);
+    for (int run = 0; run < RUNS; run++) {
+        double start = seconds();
+        multiply(n, n, a, a, c);
+        double elapsed = seconds_when_idle() - start;
+        download(c, work, n * n);
+        include(&timing, elapsed, square_residual(&problem, work));
+    }
+    report("dgemm", "cuBLAS, on the device", 2 * pow((double)n, 3), timing);
+    MUST(cudaFree(a));
+    MUST(cudaFree(c));
+}
+
+static double time_cusolver(enum method method, const char *memory)
+{
+    int64_t n = problem.n;
+    struct factorization f = factorization_new(method, n, n);
+    struct timing whole = no_timing, alone = no_timing;
+    for (int run = 0; run < RUNS; run++) {
+        memcpy(work, problem.a, matrix_bytes());
+        double start = seconds();
+        upload(work, f.a, n * n);
+        double uploaded = seconds();
+        factorization_start(&f);
+        double factored = seconds_when_idle();
+        download(f.a, work, n * n);
+        if (method == QR)
+            download(f.tau, tau, n);
+        double end = seconds();
+        MUST(factorization_info(&f));
+        double residual = factor_residual(&problem, method, work, tau);
+        include(&whole, end - start, residual);
+        include(&alone, factored - uploaded, residual);
+    }
+    factorization_free(&f);
+
+    char how[64];
+    snprintf(how, sizeof how, "copy + cuSOLVER + copy, %s", memory);
+    report(routine_name(method), how, flops(method, n, n), whole);
+    report(routine_name(method), "  of which cuSOLVER", flops(method, n, n), alone);
+    return whole.seconds;
+}
+
+static void must_succeed(ashlar_status status)
+{
+    if (status != ASHLAR_SUCCESS) {
+        fprintf(stderr, "%s\n", ashlar_last_error());
+        exit(EXIT_FAILURE);
+    }
+}
+
+static int64_t statistic(ashlar_statistic which)
+{
+    int64_t value = 0;
+    must_succeed(ashlar_last_statistic(which, &value));
+    return value;
+}
+
+static double time_ashlar(enum method method, const char *memory)
+{
+    int64_t n = problem.n;
+    struct timing timing = no_timing;
+    for (int run = 0; run < RUNS; run++) {
+        memcpy(work, problem.a, matrix_bytes());
+        double start = seconds();
+        must_succeed(method == CHOLESKY
+                         ? ashlar_dpotrf(NULL, ASHLAR_COL_MAJOR, 'L', n, work, n, NULL)
+                         : ashlar_dgeqrf(NULL, ASHLAR_COL_MAJOR, n, n, work, n, tau));
+        double elapsed = seconds() - start;
+        include(&timing, elapsed, factor_residual(&problem, method, work, tau));
+    }
+
+    bool on_gpu = statistic(ASHLAR_STATISTIC_GPU_TASKS) > 0;
+    char how[96];
+    snprintf(how, sizeof how, "Ashlar, %s, tile %" PRId64 ", host width %" PRId64 "%s", memory,
+             statistic(ASHLAR_STATISTIC_TILE), statistic(ASHLAR_STATISTIC_HOST_WIDTH),
+             on_gpu ? "" : ", GPU UNUSED");
+    all_right &= on_gpu;
+    report(routine_name(method), how, flops(method, n, n), timing);
+    must_succeed(ashlar_context_release(NULL)); /* the next contender needs the GPU's memory */
+    return timing.seconds;
+}
+
+static void compare_in(const char *memory)
+{
+    for (enum method method = 0; method < METHODS; method++) {
+        double theirs = time_cusolver(method, memory), ours = time_ashlar(method, memory);
+        say("%-6s n=%-6" PRId64 " Ashlar's speed is %.2f times that of copy + cuSOLVER + copy, %s",
+            routine_name(method), problem.n, theirs / ours, memory);
+    }
+}
+
+static void compare(void)
+{
+    compare_in("pageable");
+    MUST(cudaHostRegister(work, matrix_bytes(), cudaHostRegisterPortable));
+    compare_in("pinned");
+    MUST(cudaHostUnregister(work));
+}
+
+static void sweep(void)
+{
+    for (int64_t tiles = 4; tiles <= 32; tiles *= 2) {
+        int64_t tile = problem.n / tiles;
+        for (int64_t sixteenths = 0; sixteenths <= 2; sixteenths++) {
+            must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_TILE, tile));
+            must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_HOST_WIDTH, tile * sixteenths / 16));
+            for (enum method method = 0; method < METHODS; method++)
+                time_ashlar(method, "pageable");
+        }
+    }
+}
+
+/* A figure from the simulator must never pass for a card's, as it would with the wrong plug-in. */
+static void give_ashlar_the_card(void)
+{
+    const char *name, *blas;
+    must_succeed(ashlar_gpu_describe(0, &name, NULL));
+    must(strcmp(name, card.name) != 0, "the check that Ashlar's plug-in sees the same card");
+    must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_GPUS, 1));
+
+    int64_t threads, kernels;
+    must_succeed(ashlar_get_option(NULL, ASHLAR_OPTION_NUM_THREADS, &threads));
+    must_succeed(ashlar_get_option(NULL, ASHLAR_OPTION_KERNELS, &kernels));
+    must_succeed(ashlar_blas_describe(&blas));
+    say("host: %" PRId64 " threads, %s kernels, %s", threads,
+        ashlar_kernels_name((ashlar_kernels)kernels), blas);
+}
+
+/* Each side holds two matrices at most. */
+static bool fits(int64_t n)
+{
+    size_t available, total;
+    MUST(cudaMemGetInfo(&available, &total));
+    double host = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    return 2.2 * (double)n * (double)n * sizeof(double) < fmin(host, (double)available);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } modes[] = {{"gemm", time_gemm}, {"compare", compare}, {"sweep", sweep}};
+    void (*run)(void) = NULL;
+    for (size_t m = 0; argc == 3 && m < sizeof modes / sizeof *modes; m++)
+        if (strcmp(argv[1], modes[m].name) == 0)
+            run = modes[m].run;
+    char *end = NULL;
+    int64_t n = run ? strtoll(argv[2], &end, 10) : 0;
+    if (n < 32 || *end) {
+        fprintf(stderr, "usage: %s gemm|compare|sweep N, with N at least 32\n", argv[0]);
+        return 2;
+    }
+
+    card_open();
+    if (!fits(n)) {
+        say("skipped: n = %" PRId64 " needs more memory than this machine has", n);
+        return 77;
+    }
+    give_ashlar_the_card();
+    problem = problem_new(n);
+    work = host_array(n * n);
+    tau = host_array(n);
+    run();
+    free(work);
+    free(tau);
+    problem_free(&problem);
+    return all_right ? EXIT_SUCCESS : EXIT_FAILURE;
+}
