@@ -134,6 +134,12 @@ static void resource_limits_count_both_copies_of_the_matrix(void **state)
     expect("ulimit -v 500000; ASHLAR_NUM_THREADS=2 ashlar solve small.mtx", 0, "Cholesky");
 }
 
+static void info_ends_with_no_room_for_blas_threads(void **state)
+{
+    (void)state;
+    expect("ulimit -v 100000; ashlar info", 0, "BLAS ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +149,7 @@ int main(void)
         SCRATCH_TEST(a_signal_stops_the_factorization),
         SCRATCH_TEST(a_signal_stops_the_writing),
         SCRATCH_TEST(resource_limits_count_both_copies_of_the_matrix),
+        SCRATCH_TEST(info_ends_with_no_room_for_blas_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,11 +46,13 @@ static void info_shows_the_options_in_force(void **state)
     assert_contains(read_text("out.txt"), "ASHLAR_GPU_MEMORY=2048\n");
 }
 
-static void info_says_why_there_is_no_gpu(void **state)
+static void info_and_solve_say_why_there_is_no_gpu(void **state)
 {
     (void)state;
     expect("ASHLAR_CUDA_PLUGIN=./absent.so ashlar info", 0, "GPUs       none: ");
     assert_contains(read_text("out.txt"), "absent.so");
+    write_text("a.mtx", ARRAY "real general\n1 1\n4\n");
+    expect("ASHLAR_CUDA_PLUGIN=./absent.so ASHLAR_GPUS=all ashlar solve a.mtx", 0, "absent.so");
 }
 
 int main(void)
@@ -60,7 +62,7 @@ int main(void)
         SCRATCH_TEST(bad_usage_names_the_word),
         SCRATCH_TEST(a_bad_variable_is_named_by_every_subcommand),
         SCRATCH_TEST(info_shows_the_options_in_force),
-        SCRATCH_TEST(info_says_why_there_is_no_gpu),
+        SCRATCH_TEST(info_and_solve_say_why_there_is_no_gpu),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -67,6 +67,9 @@ static int show_progress(void *user, double fraction)
 
 void start_library(void)
 {
+    /* Ashlar never uses OpenBLAS's own threads, and under ulimit -v they spin and block the exit.
+     */
+    setenv("OPENBLAS_NUM_THREADS", "1", 1);
     require(ashlar_set_progress(NULL, show_progress, NULL));
 }
 

@@ -18,6 +18,15 @@ void report(FILE *out, const char *name, const char *format, ...)
     fflush(out);
 }
 
+/* The library falls back to the host in silence. Counting starts CUDA, so only if GPUs were named.
+ */
+static bool gpus_are_wanted_but_missing(void)
+{
+    int64_t wanted = 0, count = 0;
+    require(ashlar_get_option(NULL, ASHLAR_OPTION_GPUS, &wanted));
+    return wanted > 0 && ashlar_gpu_count(&count) != ASHLAR_SUCCESS;
+}
+
 static void report_devices(FILE *out, const int64_t *statistics)
 {
     const int64_t threads = statistics[ASHLAR_STATISTIC_THREADS];
@@ -26,6 +35,8 @@ static void report_devices(FILE *out, const int64_t *statistics)
     report(out, "devices", "%" PRId64 " host thread%s, %s kernels%s", threads, plural(threads),
            ashlar_kernels_name((ashlar_kernels)statistics[ASHLAR_STATISTIC_KERNELS]),
            gpus ? "" : ", no GPU");
+    if (gpus_are_wanted_but_missing())
+        report(out, "", "ASHLAR_GPUS has no effect: %s", ashlar_last_error());
     for (int gpu = 0; gpus >> gpu; gpu++)
         if (gpus >> gpu & 1) {
             const char *name = NULL;
@@ -39,14 +50,23 @@ static void report_devices(FILE *out, const int64_t *statistics)
         report(out, "faults", "%" PRId64 " on GPUs, recovered from", faults);
 }
 
+static void report_tiles(FILE *out, const int64_t *statistics)
+{
+    const int64_t tile = statistics[ASHLAR_STATISTIC_TILE];
+    const int64_t host = statistics[ASHLAR_STATISTIC_HOST_WIDTH];
+    if (host == 0)
+        report(out, "tiles", "%" PRId64 " x %" PRId64 ", all on GPUs", tile, tile);
+    else
+        report(out, "tiles",
+               "%" PRId64 " x %" PRId64 ", the host taking %" PRId64 " columns, %" PRId64
+               " at a time",
+               tile, tile, host, statistics[ASHLAR_STATISTIC_NARROW_WIDTH]);
+}
+
 void report_run(FILE *out, const struct run *run)
 {
-    const int64_t *statistics = run->statistics;
-    report_devices(out, statistics);
-    report(out, "tiles",
-           "%" PRId64 " wide, %" PRId64 " columns of each on the host in tiles of %" PRId64,
-           statistics[ASHLAR_STATISTIC_TILE], statistics[ASHLAR_STATISTIC_HOST_WIDTH],
-           statistics[ASHLAR_STATISTIC_NARROW_WIDTH]);
+    report_devices(out, run->statistics);
+    report_tiles(out, run->statistics);
     report(out, "time", "%.3g s to factor", run->seconds);
     report(out, "rate", "%.1f GFLOP/s", run->seconds > 0 ? 1e-9 * run->flops / run->seconds : 0);
 }
