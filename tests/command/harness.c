@@ -106,7 +106,8 @@ void assert_contains(const char *text, const char *part)
 void expect(const char *line, int code, const char *text)
 {
     const int actual = finish(start(line));
-    if (actual != code)
+    /* A sanitizer's exit code can pass for the expected one. */
+    if (actual != code || strstr(read_text("err.txt"), "Sanitizer"))
         fail_msg("%s\nended with %d, not %d with \"%s\":\n%s", line, actual, code, text,
                  read_text("err.txt"));
     assert_contains(read_text(code == 0 ? "out.txt" : "err.txt"), text);

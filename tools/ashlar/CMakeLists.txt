@@ -10,3 +10,7 @@ target_link_libraries(ashlar_command_parts PUBLIC ashlar::ashlar m)
 add_executable(ashlar_command main.c demo.c info.c solve.c)
 set_target_properties(ashlar_command PROPERTIES OUTPUT_NAME ashlar)
 target_link_libraries(ashlar_command PRIVATE ashlar_command_parts)
+
+file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(ashlar_command PROPERTIES INSTALL_RPATH $ORIGIN/${library_folder})
+install(TARGETS ashlar_command)
