@@ -57,3 +57,5 @@ set_target_properties(ashlar PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 L
 if(TARGET CUDA::cusolver)
     add_subdirectory(kernels_gpu)
 endif()
+add_subdirectory(compat)
+add_subdirectory(fortran)

@@ -18,14 +18,16 @@ target_compile_definitions(testing PUBLIC ASHLAR_SANITIZED=${sanitized})
 target_link_libraries(testing PUBLIC PkgConfig::CMOCKA Threads::Threads m)
 
 # Results are checked with the machine's own BLAS and LAPACK.
-add_library(checking STATIC support/matrices.c support/ratios.c support/setups.c)
-target_link_libraries(checking PUBLIC testing ashlar PkgConfig::LAPACKE LAPACK::LAPACK
-                                      ${CMAKE_DL_LIBS})
+add_library(checking STATIC support/matrices.c support/ratios.c)
+target_link_libraries(checking PUBLIC testing ashlar_headers PkgConfig::LAPACKE LAPACK::LAPACK)
+
+add_library(setups STATIC support/setups.c)
+target_link_libraries(setups PUBLIC testing ashlar ${CMAKE_DL_LIBS})
 
 file(GLOB suites CONFIGURE_DEPENDS routines/*.c)
 list(FILTER suites EXCLUDE REGEX "main.c$")
 add_library(suites OBJECT ${suites})
-target_link_libraries(suites PUBLIC checking)
+target_link_libraries(suites PUBLIC checking setups)
 ashlar_test(host SOURCES routines/main.c LIBRARIES suites LABELS quick
             ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 target_compile_definitions(test_host PRIVATE ON_GPUS=false)
@@ -37,4 +39,9 @@ if(TARGET ashlar_cuda)
     target_compile_definitions(test_gpu PRIVATE ON_GPUS=true)
     add_subdirectory(cuda)
 endif()
+add_subdirectory(runtime)
+add_subdirectory(process)
 add_subdirectory(command)
+add_subdirectory(compat)
+add_subdirectory(fortran)
+add_subdirectory(${PROJECT_SOURCE_DIR}/bench ${PROJECT_BINARY_DIR}/bench)

@@ -76,7 +76,7 @@ ashlar_status api_qr_apply(ashlar_context *context, enum precision precision, co
     struct view target = check_product(&call, side, trans, m, n, c, &form);
     if (target.rows != problem.a.rows)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "%s is %" PRId64 ", but the order of Q is %" PRId64,
-                  target.rows == m ? "m" : "n", target.rows, problem.a.rows);
+                  side == 'L' || side == 'l' ? "m" : "n", target.rows, problem.a.rows);
     if (start_on(&call, &problem, target)) {
         qr_apply(&call.graph, &call.qr, form, call.b);
         call_finish(&call);

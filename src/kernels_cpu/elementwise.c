@@ -58,7 +58,7 @@ static double largest(struct view v)
 
 static double magnitude(scalar z)
 {
-    return IS_COMPLEX ? cabs(z) : fabs((double)re(z));
+    return IS_COMPLEX ? hypot(re(z), im(z)) : fabs((double)re(z));
 }
 
 static double hermitian_norm(struct view v, double *sums)

@@ -18,8 +18,7 @@ static _Thread_local int depth, saved_mkl_threads;
 
 static bool refuse(const char *cause)
 {
-    snprintf(library.description, sizeof library.description, "%s: %s", ASHLAR_LAPACK_LIBRARY,
-             cause);
+    snprintf(library.description, sizeof library.description, "cannot use the BLAS: %s", cause);
     return false;
 }
 
@@ -59,12 +58,13 @@ static bool load(void)
             return false;
     }
     if (takes_64_bit_integers(library.handle) || takes_64_bit_integers(RTLD_DEFAULT))
-        return refuse("the BLAS in this process takes 64-bit integers (ILP64); Ashlar needs LP64");
+        return refuse("one in this process takes 64-bit integers (ILP64); Ashlar needs LP64");
 
     int (*openblas_parallel)(void);
     if (resolve(library.handle, "openblas_get_parallel", &openblas_parallel) &&
         openblas_parallel() == 0)
-        return refuse("this is OpenBLAS's serial build, which has no locks; use its pthread build");
+        return refuse(ASHLAR_LAPACK_LIBRARY
+                      " is OpenBLAS's serial build, which has no locks; use its pthread build");
 
     resolve(library.handle, "openblas_get_num_threads", &openblas_get_threads);
     resolve(library.handle, "openblas_set_num_threads", &openblas_set_threads);

@@ -17,14 +17,18 @@ void engine_fail(struct engine *engine, ashlar_status status, int64_t pivot)
 bool engine_admit(struct engine *engine, struct task *task)
 {
     task->after_failure = engine->outcome.status != ASHLAR_SUCCESS;
-    return !task->after_failure || task->kernel->flags & KERNEL_COMMUNICATES;
+    unsigned exempt = KERNEL_COMMUNICATES;
+    if (engine->outcome.status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE)
+        exempt |= KERNEL_TRANSFER;
+    task->skipped = task->after_failure && !(task->kernel->flags & exempt);
+    return !task->skipped;
 }
 
 static void account(struct engine *engine, const struct task *task, int64_t pivot)
 {
     if (pivot)
         engine_fail(engine, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE, task->pivot_offset + pivot);
-    if (task->kernel->flags & KERNEL_COPY || task->after_failure)
+    if (task->kernel->flags & KERNEL_COPY || task->skipped)
         return;
     ++*(task->place == HOST ? &engine->outcome.host_tasks : &engine->outcome.gpu_tasks);
     if (engine->progress.callback)

@@ -39,7 +39,7 @@ static void record_fault(struct gpu_threads *threads, struct stream *stream)
 static void finish(struct gpu_threads *threads, struct task *task, bool arrived, int64_t pivot)
 {
     if (task->arrived)
-        *task->arrived = arrived;
+        *task->arrived = arrived && !task->skipped;
     engine_finish(threads->engine, task, pivot);
 }
 

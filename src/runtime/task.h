@@ -47,6 +47,7 @@ enum kernel_flag {
     KERNEL_COPY = 4,         /* moves data, and is left out of the task counts */
     KERNEL_COMMUNICATES = 8, /* still runs after a failure */
     KERNEL_MASTER_ONLY = 16,
+    KERNEL_TRANSFER = 32, /* still runs after a failing pivot, whose leading block must come home */
 };
 
 struct task;
@@ -78,6 +79,7 @@ struct task {
     enum stream_role role; /* on a GPU */
     enum priority priority;
     bool after_failure; /* set by the runtime if a failure came before the task started */
+    bool skipped;       /* and if the kernel was therefore not run */
 
     struct view operand[TASK_OPERANDS];
     double alpha;

@@ -27,12 +27,14 @@ static int64_t run_download(const struct executor *x, const struct task *task)
     return 0;
 }
 
-/* Uploads run after a failure too: a column that comes down must have gone up first. */
-enum { TRANSFER = KERNEL_COPY | KERNEL_COMMUNICATES };
+/* After a fault or a cancellation no download starts, since its column may lack some updates. One
+ * that has arrived is committed whole. */
+enum { TRANSFER = KERNEL_COPY | KERNEL_TRANSFER };
 static const struct kernel stage = {"STAGE", TRANSFER, .outputs = 1, .run = run_stage};
 static const struct kernel upload = {"UPLOAD", TRANSFER, .outputs = 1, .run = run_upload};
 static const struct kernel download = {"DOWNLOAD", TRANSFER, .outputs = 1, .run = run_download};
-static const struct kernel commit = {"COMMIT", TRANSFER, .outputs = 1, .run = run_commit};
+static const struct kernel commit = {"COMMIT", KERNEL_COPY | KERNEL_COMMUNICATES, .outputs = 1,
+                                     .run = run_commit};
 
 static int64_t piece_elements(const struct graph *graph)
 {

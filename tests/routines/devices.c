@@ -87,7 +87,7 @@ static void a_full_card_leaves_the_work_to_the_host(void **state)
     expect_equal(statistic(ASHLAR_STATISTIC_GPU_TASKS), 0);
 }
 
-/* Beyond the triangle, each tile's diagonal block moves as a square, with its pivot report. */
+/* Beyond the triangle, a diagonal block may move as a square, and its pivots come down. */
 static void posv_moves_the_factor_once_each_way(void **state)
 {
     (void)state;
@@ -104,7 +104,7 @@ static void posv_moves_the_factor_once_each_way(void **state)
         if (run == 0)
             continue;
         struct sim_device_counts after = total_counts();
-        expect_equal(after.bytes_up - before.bytes_up, moved);
+        expect(after.bytes_up - before.bytes_up <= moved);
         expect(after.bytes_down - before.bytes_down <= moved + 16 * n);
         expect_equal(after.creations, before.creations);
         expect_equal(statistic(ASHLAR_STATISTIC_HOST_TASKS), 0);

@@ -6,31 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct allocation {
-    struct allocation *next;
-    void *memory;
-};
-
-static _Thread_local struct allocation *allocations;
-
-static void *keep(int64_t count, size_t size)
-{
-    struct allocation *allocation = allocate(1, sizeof *allocation);
-    *allocation = (struct allocation){allocations, allocate(count, size)};
-    allocations = allocation;
-    return allocation->memory;
-}
-
-void free_matrices(void)
-{
-    while (allocations) {
-        struct allocation *next = allocations->next;
-        free(allocations->memory);
-        free(allocations);
-        allocations = next;
-    }
-}
-
 #define FOR_ELEMENTS(i, j, a)                  \
     for (int64_t j = 0; (j) < (a).cols; (j)++) \
         for (int64_t i = 0; (i) < (a).rows; (i)++)

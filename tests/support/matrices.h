@@ -1,5 +1,5 @@
 /* Test matrices. Checks are made on `struct dense`, in double complex whatever the precision under
- * test, and Ashlar is given a `struct stored`. All of them are freed together. */
+ * test, and Ashlar is given a `struct stored`. free_kept() frees them all. */
 #ifndef ASHLAR_TESTS_SUPPORT_MATRICES_H
 #define ASHLAR_TESTS_SUPPORT_MATRICES_H
 
@@ -17,9 +17,6 @@ static inline double complex *at(struct dense a, int64_t i, int64_t j)
 {
     return &a.data[i + j * a.rows];
 }
-
-/* Frees every matrix that this thread has made. */
-void free_matrices(void);
 
 struct dense zeros(int64_t rows, int64_t cols);
 struct dense identity(int64_t rows, int64_t cols);

@@ -31,7 +31,7 @@ bool setups_begin(bool on_gpus)
 
 void setups_end(void)
 {
-    free_matrices();
+    free_kept();
     ashlar_context_destroy(context);
 }
 
@@ -68,7 +68,7 @@ void set_tiles(struct setup s, int64_t tile, int64_t host_width, int64_t narrow_
 
 struct setup setup_number(int number)
 {
-    free_matrices();
+    free_kept();
     seed_random(number);
     if (control) {
         expect_equal(control->violations(), 0);

@@ -71,3 +71,28 @@ void *allocate(int64_t count, size_t size)
         abort();
     return memory;
 }
+
+struct allocation {
+    struct allocation *next;
+    void *memory;
+};
+
+static _Thread_local struct allocation *allocations;
+
+void *keep(int64_t count, size_t size)
+{
+    struct allocation *allocation = allocate(1, sizeof *allocation);
+    *allocation = (struct allocation){allocations, allocate(count, size)};
+    allocations = allocation;
+    return allocation->memory;
+}
+
+void free_kept(void)
+{
+    while (allocations) {
+        struct allocation *next = allocations->next;
+        free(allocations->memory);
+        free(allocations);
+        allocations = next;
+    }
+}

@@ -39,4 +39,8 @@ int repeats(int count);
 /* Never returns NULL. The memory is zeroed. */
 void *allocate(int64_t count, size_t size);
 
+/* The same, but it lasts until this thread calls free_kept. */
+void *keep(int64_t count, size_t size);
+void free_kept(void);
+
 #endif

@@ -1,0 +1,59 @@
+/* One benchmark case, and the library that runs it. */
+#ifndef ASHLAR_BENCH_HOST_CASE_H
+#define ASHLAR_BENCH_HOST_CASE_H
+
+#include "runtime/view.h"
+#include "shim.h"
+
+enum routine { POTRF, POSV, POTRI, MIXED_POSV, GEQRF, TILE_QR, GELS, ROUTINES };
+
+struct bench_case {
+    enum routine routine;
+    enum precision precision;
+    int64_t m, n, nrhs;
+    int64_t pad;      /* added to the leading dimension */
+    int64_t offset;   /* elements from a cache line's start, or -1 to take what malloc gives */
+    int64_t upper;    /* as a flag, like the next */
+    int64_t by_rows;  /* Ashlar only */
+    int64_t batch;    /* matrices for each iteration */
+    int64_t parallel; /* shares the batch out in an OpenMP loop */
+};
+
+/* The arrays of one call. Row-major views are adjoints, as inside the library. */
+struct operands {
+    struct view a, b, x, tau;
+    void *work;
+    int work_size;
+    void *factors; /* Ashlar's tile QR */
+};
+
+/* Ashlar, or with a path, a LAPACK library. False if that does not load. */
+bool library_open(const char *path);
+const char *library_description(void);
+
+/* For a caller's own parallel loop, a peer is at its best on one thread. */
+void library_go_serial(bool serial);
+
+/* Sizes the workspace as the library asks, outside the timed part. */
+void library_prepare(const struct bench_case *c, struct operands *o);
+
+/* True on success. */
+bool library_run(const struct bench_case *c, struct operands *o);
+
+/* A scaled residual from one random vector, given the inputs and the outputs: under 30 if right. */
+double probe_residual(const struct bench_case *c, const struct operands *in,
+                      const struct operands *out);
+
+/* Repeatable: -1 to 1. */
+static inline double noise(int64_t index)
+{
+    uint64_t mixed = (uint64_t)(index + 1) * 0x9e3779b97f4a7c15U;
+    return (double)((mixed ^ mixed >> 31) * 0xd6e8feb86659fd93U >> 11) * 0x1p-52 - 1;
+}
+
+/* The argument is a struct bench_case, or is not used. */
+void run_routine(struct bench_state *state, const void *argument);
+void run_peak(struct bench_state *state, const void *argument);
+void run_empty_tasks(struct bench_state *state, const void *argument);
+
+#endif

@@ -1,0 +1,134 @@
+/* Calls a routine of Ashlar, or of a peer through its Fortran symbols. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "api/routines.h"
+#include "host/case.h"
+#include "kernels_cpu/elementwise.h"
+
+static void *peer;
+static char description[300];
+
+/* Every argument of a Fortran routine is a pointer, or a hidden length that fits in one. */
+typedef void fortran_routine(const void *, const void *, const void *, const void *, const void *,
+                             const void *, const void *, const void *, const void *, const void *,
+                             const void *, const void *, const void *, const void *, const void *);
+
+static fortran_routine *routines[PRECISIONS][ROUTINES];
+
+bool library_open(const char *path)
+{
+    static const char *const stems[ROUTINES] = {"potrf", "posv",  "potri", "sposv",
+                                                "geqrf", "geqrf", "gels"};
+    if (!path) {
+        int64_t kernels;
+        if (ashlar_set_option(NULL, ASHLAR_OPTION_GPUS, 0) ||
+            ashlar_get_option(NULL, ASHLAR_OPTION_KERNELS, &kernels))
+            return fprintf(stderr, "%s\n", ashlar_last_error()) < 0;
+        snprintf(description, sizeof description, "Ashlar %s, %s", ashlar_version(),
+                 ashlar_kernels_name(kernels));
+        return true;
+    }
+    peer = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    if (!peer)
+        return fprintf(stderr, "%s\n", dlerror()) < 0;
+    for (int p = 0; p < PRECISIONS; p++) {
+        for (int r = 0; r < ROUTINES; r++) {
+            char name[16];
+            snprintf(name, sizeof name, "%c%s_", "sdcz"[p],
+                     r == MIXED_POSV && is_complex(p) ? "cposv" : stems[r]);
+            *(void **)&routines[p][r] = dlsym(peer, name);
+        }
+    }
+    const char *(*openblas_config)(void);
+    void (*mkl_version)(char *, int);
+    if ((*(void **)&openblas_config = dlsym(peer, "openblas_get_config")))
+        snprintf(description, sizeof description, "%s", openblas_config());
+    else if ((*(void **)&mkl_version = dlsym(peer, "MKL_Get_Version_String")))
+        mkl_version(description, sizeof description - 1);
+    return true;
+}
+
+const char *library_description(void)
+{
+    return description;
+}
+
+void library_go_serial(bool serial)
+{
+    int64_t threads = 1;
+    if (!serial)
+        ashlar_get_option(NULL, ASHLAR_OPTION_NUM_THREADS, &threads);
+    void (*set_threads)(int);
+    if (peer && ((*(void **)&set_threads = dlsym(peer, "openblas_set_num_threads")) ||
+                 (*(void **)&set_threads = dlsym(peer, "MKL_Set_Num_Threads"))))
+        set_threads((int)threads);
+}
+
+static bool run_peer(const struct bench_case *c, const struct operands *o)
+{
+    int m = (int)c->m, n = (int)c->n, nrhs = (int)c->nrhs, lda = (int)o->a.ld, ldb = (int)o->b.ld;
+    int info = -1, steps;
+    const char *uplo = c->upper ? "U" : "L";
+    const void *one = (const void *)1;
+    void *a = o->a.data, *b = o->b.data;
+    char *work = o->work, *single_work = work + c->n * c->nrhs * element_bytes(c->precision);
+    const void *arguments[ROUTINES][15] = {
+        [POTRF] = {uplo, &n, a, &lda, &info, one},
+        [POTRI] = {uplo, &n, a, &lda, &info, one},
+        [POSV] = {uplo, &n, &nrhs, a, &lda, b, &ldb, &info, one},
+        [MIXED_POSV] = {uplo, &n, &nrhs, a, &lda, b, &ldb, o->x.data, &ldb, work, single_work,
+                        &steps, &info, one},
+        [GEQRF] = {&m, &n, a, &lda, o->tau.data, work, &o->work_size, &info},
+        [GELS] = {"N", &m, &n, &nrhs, a, &lda, b, &ldb, work, &o->work_size, &info, one},
+    };
+    const void **v = arguments[c->routine == TILE_QR ? GEQRF : c->routine];
+    fortran_routine *routine = routines[c->precision][c->routine];
+    if (routine && !c->by_rows && !(c->routine == MIXED_POSV && is_complex(c->precision)))
+        routine(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12],
+                v[13], v[14]);
+    return info == 0;
+}
+
+void library_prepare(const struct bench_case *c, struct operands *o)
+{
+    int64_t elements = peer && c->routine == MIXED_POSV ? c->n * (c->n + 2 * c->nrhs) : 1;
+    if (peer && c->routine >= GEQRF) {
+        double answer[2] = {0};
+        o->work = answer;
+        o->work_size = -1;
+        run_peer(c, o);
+        struct view size = view_of(c->precision, answer, 1, 1, 1);
+        elements = (int64_t)(1.01 * creal(elementwise(size)->get(size, 0, 0))) + 1;
+    }
+    o->work_size = (int)elements;
+    o->work = malloc(elements * element_bytes(c->precision));
+}
+
+bool library_run(const struct bench_case *c, struct operands *o)
+{
+    if (peer)
+        return run_peer(c, o);
+    int layout = c->by_rows ? ASHLAR_ROW_MAJOR : ASHLAR_COL_MAJOR;
+    char uplo = c->upper ? 'U' : 'L';
+    enum precision p = c->precision;
+    struct array a = {o->a.data, o->a.ld}, b = {o->b.data, o->b.ld}, x = {o->x.data, o->x.ld};
+    switch (c->routine) {
+    case POTRF:
+        return !api_potrf(NULL, p, layout, uplo, c->n, a, NULL);
+    case POSV:
+        return !api_posv(NULL, p, layout, uplo, c->n, c->nrhs, a, b, NULL);
+    case POTRI:
+        return !api_potri(NULL, p, layout, uplo, c->n, a, NULL);
+    case MIXED_POSV:
+        return !api_mixed_posv(NULL, p, layout, uplo, c->n, c->nrhs, a, b, x, NULL, NULL);
+    case GEQRF:
+        return !api_geqrf(NULL, p, layout, c->m, c->n, a, o->tau.data);
+    case TILE_QR:
+        return !api_qr_factor(NULL, p, layout, ASHLAR_TREE_AUTO, c->m, c->n, a,
+                              (ashlar_qr **)&o->factors);
+    default:
+        return !api_gels(NULL, p, layout, 'N', c->m, c->n, c->nrhs, a, b, NULL);
+    }
+}

@@ -1,0 +1,138 @@
+/* The two limits on speed that are not a routine's: the cores' FMA rate, and the runtime's own
+ * cost. */
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+#include "host/case.h"
+#include "runtime/engine.h"
+
+enum { CHAINS = 12, STEPS = 4000000 };
+
+/* Enough independent sums to fill the FMA pipes, in the registers of each instruction set. The
+ * empty statement keeps the compiler from merging the chains or folding the loop. */
+#if defined(__x86_64__)
+#include <immintrin.h>
+
+__attribute__((target("avx512f"))) static int burn_avx512(void)
+{
+    __m512d sum[CHAINS] = {0}, x = _mm512_set1_pd(0.7310585786300049);
+    for (int step = 0; step < STEPS; step++) {
+#pragma GCC unroll 12
+        for (int i = 0; i < CHAINS; i++) {
+            sum[i] = _mm512_fmadd_pd(x, x, sum[i]);
+            __asm__ volatile("" : "+v"(sum[i]));
+        }
+    }
+    return 8;
+}
+
+__attribute__((target("avx2,fma"))) static int burn_avx2(void)
+{
+    __m256d sum[CHAINS] = {0}, x = _mm256_set1_pd(0.7310585786300049);
+    for (int step = 0; step < STEPS; step++) {
+#pragma GCC unroll 12
+        for (int i = 0; i < CHAINS; i++) {
+            sum[i] = _mm256_fmadd_pd(x, x, sum[i]);
+            __asm__ volatile("" : "+x"(sum[i]));
+        }
+    }
+    return 4;
+}
+
+/* Returns the lanes of a vector. */
+static int burn(int64_t kernels)
+{
+    return kernels == ASHLAR_KERNELS_AVX512 ? burn_avx512()
+           : kernels == ASHLAR_KERNELS_AVX2 ? burn_avx2()
+                                            : 0;
+}
+#else
+static int burn(int64_t kernels)
+{
+    (void)kernels;
+    return 0;
+}
+#endif
+
+static int64_t option(ashlar_option which)
+{
+    int64_t value = 0;
+    ashlar_get_option(NULL, which, &value);
+    return value;
+}
+
+/* In double precision, for Ashlar's threads and kernel set. */
+void run_peak(struct bench_state *state, const void *argument)
+{
+    (void)argument;
+    double best = 0;
+    while (bench_next(state)) {
+        int lanes = 0;
+        double start = omp_get_wtime();
+#pragma omp parallel num_threads(option(ASHLAR_OPTION_NUM_THREADS)) reduction(+ : lanes)
+        lanes += burn(option(ASHLAR_OPTION_KERNELS));
+        double seconds = omp_get_wtime() - start;
+        if (lanes)
+            bench_took(state, seconds);
+        else
+            bench_fail(state, "the peak is measured only for the avx2 and avx512 kernels");
+        best = fmax(best, 2.0 * lanes * CHAINS * STEPS / seconds);
+    }
+    bench_counter(state, "gflops", best / 1e9);
+}
+
+static int64_t do_nothing(const struct executor *x, const struct task *task)
+{
+    (void)x;
+    (void)task;
+    return 0;
+}
+
+/* The dependencies are those of a trailing update: two tiles read and one written. */
+static int64_t submit_empty_updates(struct engine *engine)
+{
+    enum { TILES = 48 };
+    static const struct kernel nothing = {"NOTHING", .run = do_nothing};
+    static const char columns[TILES];
+    int64_t count = 0;
+    for (int k = 0; k < TILES; k++) {
+        for (int j = k; j < TILES; j++) {
+            for (int i = j; i < TILES; i++, count++) {
+                struct task task = {.kernel = &nothing, .place = HOST};
+                task_add_access(&task, &columns[j], range(i, i + 1), range(0, 1), true);
+                task_add_access(&task, &columns[k], range(i, i + 1), range(0, 1), false);
+                task_add_access(&task, &columns[k], range(j, j + 1), range(0, 1), false);
+                engine_submit(engine, &task);
+            }
+        }
+    }
+    return count;
+}
+
+void run_empty_tasks(struct bench_state *state, const void *argument)
+{
+    (void)argument;
+    struct workers workers;
+    void *window = malloc(scheduler_bytes(0));
+    if (!window)
+        abort();
+    workers_init(&workers);
+    double total = 0, tasks = 0;
+    while (bench_next(state)) {
+        double start = omp_get_wtime();
+        struct engine engine = {.job.threads = (int)option(ASHLAR_OPTION_NUM_THREADS),
+                                .workers = &workers,
+                                .scheduler = scheduler_init(window, 0)};
+        engine_start(&engine);
+        tasks += (double)submit_empty_updates(&engine);
+        engine_wait(&engine);
+        engine_stop(&engine);
+        double seconds = omp_get_wtime() - start;
+        bench_took(state, seconds);
+        total += seconds;
+    }
+    bench_counter(state, "microseconds_per_task", total / tasks * 1e6);
+    workers_destroy(&workers);
+    free(window);
+}

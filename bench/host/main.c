@@ -1,0 +1,63 @@
+/* ashlar-bench: times LAPACK routines of one library, in this process. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/case.h"
+
+static const char usage[] =
+    "usage: ashlar-bench [--benchmark_FLAG...] ashlar|LIBRARY.so CASE...\n"
+    "A case is peak, tasks, or a routine with settings, such as dpotrf,n=4000,upper=1.\n"
+    "Routines: s, d, c or z, then potrf, posv, potri, sposv, geqrf, tileqr or gels.\n"
+    "Settings: m, n, nrhs, pad, offset, upper, rows, batch, parallel.\n";
+
+static bool parse_case(char *text, struct bench_case *c)
+{
+    static const char letters[] = "sdcz";
+    static const char *const routines[ROUTINES] = {"potrf", "posv",   "potri", "sposv",
+                                                   "geqrf", "tileqr", "gels"};
+    static char *const keys[] = {"m",     "n",    "nrhs",  "pad",      "offset",
+                                 "upper", "rows", "batch", "parallel", NULL};
+    int64_t *const fields[] = {&c->m,     &c->n,       &c->nrhs,  &c->pad,     &c->offset,
+                               &c->upper, &c->by_rows, &c->batch, &c->parallel};
+
+    const char *name = strsep(&text, ",");
+    const char *letter = *name ? strchr(letters, *name) : NULL;
+    if (!letter)
+        return false;
+    *c = (struct bench_case){.precision = letter - letters, .nrhs = 1, .offset = -1, .batch = 1};
+    while (c->routine < ROUTINES && strcmp(name + 1, routines[c->routine]) != 0)
+        c->routine++;
+    while (text && *text) {
+        char *value;
+        int key = getsubopt(&text, keys, &value);
+        if (key < 0 || !value || (*fields[key] = strtoll(value, NULL, 10)) < 0)
+            return false;
+    }
+    c->m = c->routine >= GEQRF ? max64(c->m, c->n) : c->n;
+    return c->routine < ROUTINES && c->n > 0 && c->nrhs > 0 && c->batch > 0 &&
+           (c->routine != MIXED_POSV || !is_single(c->precision));
+}
+
+static bool register_case(char *text, struct bench_case *c)
+{
+    bool is_peak = strcmp(text, "peak") == 0, is_tasks = strcmp(text, "tasks") == 0;
+    bench_register(text, is_peak ? run_peak : is_tasks ? run_empty_tasks : run_routine, c);
+    return is_peak || is_tasks || parse_case(text, c);
+}
+
+int main(int argc, char **argv)
+{
+    bench_init(&argc, argv);
+    struct bench_case *cases = calloc(argc, sizeof *cases);
+    bool valid = cases && argc > 2;
+    for (int i = 2; valid && i < argc; i++)
+        valid = register_case(argv[i], &cases[i]);
+    if (!valid)
+        fputs(usage, stderr);
+    int status = valid && library_open(strcmp(argv[1], "ashlar") != 0 ? argv[1] : NULL)
+                     ? bench_run() > 0
+                     : 2;
+    free(cases);
+    return status;
+}

@@ -1,0 +1,3 @@
+foreach(name scheduler engine layout)
+    ashlar_test(${name} SOURCES ${name}.c LIBRARIES testing ashlar_objects LABELS quick)
+endforeach()
