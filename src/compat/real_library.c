@@ -1,0 +1,70 @@
+#include "compat/real_library.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "kernels_cpu/lapack_library.h"
+
+typedef void xerbla_function(const char *name, const int *position, size_t name_length);
+
+/* A reference, where dlsym would do, makes the linker export an executable's own xerbla_. */
+extern xerbla_function xerbla_ __attribute__((weak, visibility("default")));
+
+/* Pointers and lengths are passed alike, and the caller removes them, so one type serves all. */
+typedef const void *word;
+typedef void fortran_routine(word, word, word, word, word, word, word, word, word, word, word, word,
+                             word, word, word);
+
+static _Thread_local int depth;
+
+static bool is_in_drop_in(const void *address)
+{
+    static const char here;
+    Dl_info ours, theirs;
+    return dladdr(&here, &ours) && dladdr(address, &theirs) && ours.dli_fbase == theirs.dli_fbase;
+}
+
+/* A preloaded or linked drop-in stands before the program's LAPACK, which RTLD_NEXT finds. Nothing
+ * follows it if either was opened with RTLD_LOCAL, or if the program has no LAPACK: then it is the
+ * library of the blas kernels. Their own calls stay in that one, which is held to one thread. */
+static void *find(const char *symbol)
+{
+    void *found = ashlar_private_inside() ? NULL : dlsym(RTLD_NEXT, symbol);
+    if (!found && ashlar_private_lapack()->handle)
+        found = dlsym(ashlar_private_lapack()->handle, symbol);
+    return found && !is_in_drop_in(found) ? found : NULL;
+}
+
+bool real_call(const char *symbol, const void *const arguments[MOST_ARGUMENTS])
+{
+    fortran_routine *routine;
+    *(void **)&routine = find(symbol);
+    if (!routine)
+        return false;
+    word w[MOST_ARGUMENTS];
+    memcpy(w, arguments, sizeof w);
+    for (int i = MOST_ARGUMENTS - 1; !w[i]; i--)
+        w[i] = (word)1; /* a letter's length */
+    depth++;
+    routine(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13],
+            w[14]);
+    depth--;
+    return true;
+}
+
+bool real_is_calling(void)
+{
+    return depth > 0 || ashlar_private_inside();
+}
+
+void real_xerbla(const char *symbol, int position)
+{
+    char name[] = "      ";
+    for (int i = 0; symbol[i] != '_'; i++)
+        name[i] = (char)(symbol[i] - 'a' + 'A');
+    xerbla_function *handler = xerbla_;
+    if (!handler)
+        *(void **)&handler = find("xerbla_");
+    if (handler)
+        handler(name, &position, strlen(name));
+}

@@ -1,0 +1,21 @@
+/* What the program would have reached without the drop-in. */
+#ifndef ASHLAR_COMPAT_REAL_LIBRARY_H
+#define ASHLAR_COMPAT_REAL_LIBRARY_H
+
+#include <stdbool.h>
+
+/* Of any routine here, with the hidden lengths of its letters. */
+enum { MOST_ARGUMENTS = 15 };
+
+/* Calls the real library's routine `symbol`. `arguments` ends with info, and is NULL after it.
+ * False if there is no such routine. */
+bool real_call(const char *symbol, const void *const arguments[MOST_ARGUMENTS]);
+
+/* Whether the real library is this thread's caller, on behalf of real_call or of Ashlar's kernels.
+ * Its inner calls then go back to it, so that a call enters Ashlar at most once. */
+bool real_is_calling(void);
+
+/* Tells the program's xerbla_ that an argument of `symbol` is illegal. It need not return. */
+void real_xerbla(const char *symbol, int position);
+
+#endif
