@@ -7,6 +7,9 @@
 
 #include "api/context.h"
 
+/* One with each of the two variables that a call can find to be bad, and one without them. */
+enum { MOST_ATTEMPTS = 3 };
+
 static ashlar_context *context;
 
 static void warn_of_variable(const char *message)
@@ -17,6 +20,20 @@ static void warn_of_variable(const char *message)
 static void make_context(void)
 {
     ashlar_private_context_create(&context, warn_of_variable);
+}
+
+static void use_default(ashlar_option option, atomic_flag *warned)
+{
+    if (!atomic_flag_test_and_set(warned))
+        warn_of_variable(ashlar_last_error());
+    ashlar_set_option(context, option, ASHLAR_AUTO);
+}
+
+static bool has_native_kernels(void)
+{
+    int64_t kernels;
+    return !ashlar_get_option(context, ASHLAR_OPTION_KERNELS, &kernels) &&
+           kernels != ASHLAR_KERNELS_BLAS;
 }
 
 bool accept_call(struct lapack_call *call)
@@ -89,16 +106,14 @@ bool dispatch(struct lapack_call *call)
         ashlar_set_option(context, ASHLAR_OPTION_GPUS, 0);
         return false;
     case ASHLAR_ERROR_SETTING: /* the list of GPUs, which is checked only when CUDA starts */
-        if (!atomic_flag_test_and_set(&warned_of_gpus))
-            warn_of_variable(ashlar_last_error());
-        ashlar_set_option(context, ASHLAR_OPTION_GPUS, ASHLAR_AUTO);
-        if (call->attempts == 2)
+        use_default(ASHLAR_OPTION_GPUS, &warned_of_gpus);
+        if (call->attempts <= MOST_ATTEMPTS)
             return true;
         break;
-    case ASHLAR_ERROR_BLAS:
-        if (!atomic_flag_test_and_set(&warned_of_blas))
-            fprintf(stderr, "ashlar: warning: %s; passing calls on to the program's LAPACK\n",
-                    ashlar_last_error());
+    case ASHLAR_ERROR_BLAS: /* beside an ILP64 BLAS the real library is unsafe too */
+        use_default(ASHLAR_OPTION_KERNELS, &warned_of_blas);
+        if (call->attempts <= MOST_ATTEMPTS && has_native_kernels())
+            return true;
         break;
     case ASHLAR_ERROR_ARGUMENT:
     case ASHLAR_ERROR_OUT_OF_MEMORY:
