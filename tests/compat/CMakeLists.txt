@@ -1,0 +1,47 @@
+add_library(lapack_calls STATIC calls.c)
+target_link_libraries(lapack_calls PUBLIC checking ${CMAKE_DL_LIBS})
+ashlar_test(drop_in SOURCES contract.c LIBRARIES ashlar_lapack ashlar lapack_calls LABELS quick
+            ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_TILE=8)
+
+# The rest preloads the drop-in, which would put it before a sanitizer's runtime.
+if(ASHLAR_SANITIZE)
+    return()
+endif()
+
+set(drop_in $<TARGET_FILE:ashlar_lapack>)
+if(TARGET ashlar_cuda)
+    set(simulator_label simulator)
+    set(simulator ASHLAR_SIM_GPUS=2 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
+endif()
+
+add_executable(drop_in_client client.c)
+target_link_libraries(drop_in_client PRIVATE lapack_calls)
+add_library(mock_ilp64_blas MODULE ilp64_blas.c)
+add_library(mock_no_memory MODULE no_memory.c)
+ashlar_test(drop_in_processes SOURCES processes.c LIBRARIES testing LABELS ${simulator_label}
+            ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_GPUS=none ${simulator})
+target_compile_definitions(test_drop_in_processes PRIVATE
+    DROP_IN="${drop_in}" CLIENT="$<TARGET_FILE:drop_in_client>"
+    ILP64_BLAS="$<TARGET_FILE:mock_ilp64_blas>" NO_MEMORY="$<TARGET_FILE:mock_no_memory>")
+add_dependencies(test_drop_in_processes ashlar_lapack drop_in_client mock_ilp64_blas mock_no_memory)
+
+find_path(ASHLAR_LAPACK_TESTS xlintstd PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lapack
+          DOC "The folder of LAPACK's own test programs")
+if(NOT ASHLAR_LAPACK_TESTS)
+    message(STATUS "Ashlar: LAPACK's test programs (liblapack-test) were not found")
+    return()
+endif()
+
+# The variables of the run follow the labels.
+function(lapack_suite name place labels)
+    add_test(NAME lapack_suite_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lapack-suite
+                                               ${ASHLAR_LAPACK_TESTS} ${drop_in} ${place})
+    set_tests_properties(lapack_suite_${name} PROPERTIES LABELS "${labels}" TIMEOUT 600
+                         ENVIRONMENT "OPENBLAS_NUM_THREADS=1;ASHLAR_TILE=8;${ARGN}")
+endfunction()
+
+lapack_suite(host host lapack_suite ASHLAR_GPUS=none)
+lapack_suite(blas host lapack_suite ASHLAR_GPUS=none ASHLAR_KERNELS=blas)
+if(simulator)
+    lapack_suite(gpus gpus "lapack_suite;simulator" ASHLAR_GPUS=all ASHLAR_HOST_WIDTH=3 ${simulator})
+endif()

@@ -1,0 +1,158 @@
+/* Runs the client with the drop-in preloaded or opened, and reads from its log where calls went. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/testing.h"
+
+/* The client's calls: nine routines in four precisions, and two in mixed precision. */
+enum { CALLS = 38 };
+
+static char output[1 << 16];
+
+static int count(const char *text)
+{
+    int found = 0;
+    for (const char *at = output; (at = strstr(at, text)); at++)
+        found++;
+    return found;
+}
+
+enum loading { PRELOADED, OPENED, LOADINGS };
+
+/* `mock` is a library to preload, or "". */
+static void run_client(enum loading loading, const char *mock, const char *variables,
+                       const char *mode)
+{
+    char command[4096];
+    snprintf(command, sizeof command,
+             "ASHLAR_VERBOSE=1 ASHLAR_TILE=8 %s LD_PRELOAD='%s %s' '%s' %s %s 2>&1", variables,
+             loading == PRELOADED ? DROP_IN : "", mock, CLIENT, mode,
+             loading == OPENED ? "'" DROP_IN "'" : "");
+    FILE *client = popen(command, "r");
+    assert_non_null(client);
+    output[fread(output, 1, sizeof output - 1, client)] = '\0';
+    int status = pclose(client);
+    describe_case("%s %s %s", variables, mode, loading == OPENED ? "opened" : "preloaded");
+    if (status)
+        fputs(output, stderr);
+    expect_equal(status, 0);
+}
+
+/* Each call has one line, so none of the real library's inner calls came back to Ashlar. */
+static void expect_every_call(const char *status)
+{
+    expect_equal(count(status), CALLS);
+    expect_equal(count(" status="), CALLS);
+}
+
+static void expect_one_refusal(const char *cause, const char *status)
+{
+    expect_equal(count(cause), 1);
+    expect_equal(count(status), 1);
+    expect_equal(count("status=ASHLAR_SUCCESS"), CALLS);
+}
+
+static void every_call_reaches_ashlar(void **state)
+{
+    (void)state;
+    for (int loading = 0; loading < LOADINGS; loading++) {
+        run_client(loading, "", "", "routines");
+        expect_every_call("status=ASHLAR_SUCCESS");
+        run_client(loading, "", "ASHLAR_KERNELS=blas", "routines");
+        expect_every_call("status=ASHLAR_SUCCESS");
+        expect_equal(count("kernels=blas"), CALLS);
+    }
+}
+
+static void it_is_silent_unless_asked(void **state)
+{
+    (void)state;
+    run_client(PRELOADED, "", "ASHLAR_VERBOSE=", "routines");
+    assert_string_equal(output, "");
+}
+
+static void calls_from_inside_a_kernel_go_to_the_real_library(void **state)
+{
+    (void)state;
+    for (int loading = 0; loading < LOADINGS; loading++) {
+        run_client(loading, "", "", "reentry");
+        assert_string_equal(output, "");
+    }
+}
+
+static void a_bad_variable_warns_once(void **state)
+{
+    (void)state;
+    run_client(PRELOADED, "", "ASHLAR_NUM_THREADS=many ASHLAR_KERNELS=z80", "routines");
+    expect_equal(count("warning: ASHLAR_NUM_THREADS"), 1);
+    expect_equal(count("warning: ASHLAR_KERNELS"), 1);
+    expect_every_call("status=ASHLAR_SUCCESS");
+}
+
+static void without_memory_the_real_library_does_the_work(void **state)
+{
+    (void)state;
+    for (int loading = 0; loading < LOADINGS; loading++) {
+        run_client(loading, NO_MEMORY, "", "routines");
+        expect_every_call("status=ASHLAR_ERROR_OUT_OF_MEMORY");
+    }
+}
+
+static void an_ilp64_blas_is_refused_by_the_blas_kernels(void **state)
+{
+    (void)state;
+    run_client(PRELOADED, ILP64_BLAS, "ASHLAR_KERNELS=blas", "routines");
+    expect_one_refusal("64-bit integers (ILP64)", "status=ASHLAR_ERROR_BLAS");
+}
+
+/* SERIAL_OPENBLAS names a folder that holds that build's libraries. */
+static void serial_openblas_is_refused_by_the_blas_kernels(void **state)
+{
+    (void)state;
+    if (!getenv("SERIAL_OPENBLAS"))
+        skip();
+    run_client(PRELOADED, "", "LD_LIBRARY_PATH=$SERIAL_OPENBLAS ASHLAR_KERNELS=blas", "routines");
+    expect_one_refusal("serial build", "status=ASHLAR_ERROR_BLAS");
+}
+
+static void a_missing_gpu_warns_once(void **state)
+{
+    (void)state;
+    if (!getenv("ASHLAR_SIM_GPUS"))
+        skip();
+    run_client(PRELOADED, "", "ASHLAR_GPUS=0,5", "routines");
+    expect_one_refusal("ASHLAR_GPUS names GPU 5", "status=ASHLAR_ERROR_SETTING");
+}
+
+static void a_gpu_fault_is_neither_success_nor_a_pivot(void **state)
+{
+    (void)state;
+    if (!getenv("ASHLAR_SIM_GPUS"))
+        skip();
+    int faults = 0;
+    for (int call = 1; call < 300; call += 37) {
+        char variables[64];
+        snprintf(variables, sizeof variables, "ASHLAR_GPUS=all ASHLAR_SIM_FAIL_AT=%d", call);
+        run_client(PRELOADED, "", variables, "fault");
+        expect_equal(count("dposv_ returns info = -1100"), count("status=ASHLAR_ERROR_DEVICE"));
+        faults += count("status=ASHLAR_ERROR_DEVICE");
+    }
+    expect(faults > 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_call_reaches_ashlar),
+        cmocka_unit_test(it_is_silent_unless_asked),
+        cmocka_unit_test(calls_from_inside_a_kernel_go_to_the_real_library),
+        cmocka_unit_test(a_bad_variable_warns_once),
+        cmocka_unit_test(without_memory_the_real_library_does_the_work),
+        cmocka_unit_test(an_ilp64_blas_is_refused_by_the_blas_kernels),
+        cmocka_unit_test(serial_openblas_is_refused_by_the_blas_kernels),
+        cmocka_unit_test(a_missing_gpu_warns_once),
+        cmocka_unit_test(a_gpu_fault_is_neither_success_nor_a_pivot),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
