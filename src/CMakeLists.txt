@@ -30,6 +30,7 @@ endfunction()
 file(GLOB untyped CONFIGURE_DEPENDS api/*.c algorithms/*.c kernels/*.c runtime/*.c)
 list(FILTER untyped EXCLUDE REGEX "entry_points.c$")
 ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_library.c
+                    kernels_cpu/tall_panel.c
             DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}")
 ashlar_typed_part(portable portable.h SOURCES api/entry_points.c kernels_cpu/blas.c
                   kernels_cpu/elementwise.c kernels_cpu/moves.c)

@@ -1,19 +1,9 @@
 #include "algorithms/qr.h"
 
+#include "algorithms/tall_panel.h"
 #include "algorithms/tasks.h"
 #include "algorithms/triangular.h"
 #include "kernels/qr.h"
-
-static struct block t_of(const struct qr *qr, const struct elimination *e)
-{
-    return block(qr->records, range(e->record, e->record + length(e->cols)), e->cols);
-}
-
-static struct block triangle_of(const struct qr *qr, const struct elimination *e)
-{
-    int64_t width = length(e->cols);
-    return block(qr->records, range(e->record + width, e->record + 2 * width), e->cols);
-}
 
 static struct block domain_of(const struct qr *qr, const struct elimination *e)
 {
@@ -24,19 +14,27 @@ static void eliminate(struct graph *graph, const struct qr *qr, const struct eli
 {
     struct block r = block(qr->a, e->top, e->cols), below = block(qr->a, e->rows, e->cols);
     struct block t = t_of(qr, e), v = triangle_of(qr, e);
-    if (e->kind == ELIMINATE_DOMAIN)
-        graph_submit(graph, &(struct request){&geqrt_kernel, {domain_of(qr, e), t, v}, 0});
+    if (is_chunked(qr, e))
+        chunked_factor(graph, qr, e);
+    else if (e->kind == ELIMINATE_DOMAIN)
+        submit(graph, &geqrt_kernel, domain_of(qr, e), t, v);
     else if (e->kind == ELIMINATE_SQUARE)
-        graph_submit(graph, &(struct request){&tsqrt_kernel, {r, t, below}, 0});
+        submit(graph, &tsqrt_kernel, r, t, below);
     else
-        graph_submit(graph, &(struct request){&ttqrt_kernel, {r, t, v, below}, 0});
+        submit(graph, &ttqrt_kernel, r, t, v, below);
+}
+
+static struct block t_for(const struct qr *qr, const struct elimination *e, enum q_form form)
+{
+    struct block t = upper(t_of(qr, e));
+    return form == APPLY_Q ? t : adjoint(t);
 }
 
 static void reflect(struct graph *graph, const struct qr *qr, const struct elimination *e,
                     enum q_form form, struct matrix *c, struct range j, bool share)
 {
     const struct kernel *kernel = &ssrfb_kernel;
-    struct block t = upper(t_of(qr, e)), head = {0}, tail = block(qr->a, e->rows, e->cols);
+    struct block t = t_for(qr, e, form), head = {0}, tail = block(qr->a, e->rows, e->cols);
     tail.shared = share;
     if (e->kind == ELIMINATE_DOMAIN) {
         kernel = &larfb_kernel;
@@ -45,11 +43,28 @@ static void reflect(struct graph *graph, const struct qr *qr, const struct elimi
         kernel = &ttmqr_kernel;
         tail = upper(triangle_of(qr, e));
     }
-    t.adjoint = form == APPLY_Q_ADJOINT;
-    graph_submit(
-        graph,
-        &(struct request){
-            kernel, {block(c, e->top, j), block(c, e->rows, j), t, head, tail, adjoint(tail)}, 0});
+
+    submit(graph, kernel, block(c, e->top, j), block(c, e->rows, j), t, head, tail, adjoint(tail));
+}
+
+/* Applies one panel to the first tile column of `cols`, or to more. Returns where it stopped. */
+static int64_t update_next_columns(struct graph *graph, const struct qr *qr, enum q_form form,
+                                   struct range panel, struct matrix *c, struct range cols,
+                                   bool share)
+{
+    const struct elimination *first = &qr->list->items[panel.begin];
+    struct range j = tile_column(&c->tiling, cols.begin, cols.end);
+    bool next_panel = c == qr->a && j.begin == first->cols.end;
+    if (is_chunked(qr, first) && !is_wide(&c->tiling, j.begin) &&
+        (qr->chunks.every_update || next_panel)) {
+        if (qr->chunks.every_update)
+            j.end = min64(j.begin - j.begin % c->tiling.tile + c->tiling.host_width, cols.end);
+        chunked_update(graph, qr, first, t_for(qr, first, form), c, j);
+        return j.end;
+    }
+    for (int64_t i = 0; i < length(panel); i++)
+        reflect(graph, qr, &first[form == APPLY_Q ? length(panel) - 1 - i : i], form, c, j, share);
+    return j.end;
 }
 
 void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struct range items,
@@ -60,12 +75,8 @@ void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struc
     for (int64_t done = 0; done < length(items);) {
         struct range panel = form == APPLY_Q ? panel_items_before(qr->list, items.end - done)
                                              : panel_items(qr->list, items.begin + done);
-        FOR_TILE_COLUMNS (j, &c->tiling, cols) {
-            for (int64_t i = 0; i < length(panel); i++) {
-                int64_t item = form == APPLY_Q ? panel.end - 1 - i : panel.begin + i;
-                reflect(graph, qr, &qr->list->items[item], form, c, j, share);
-            }
-        }
+        for (struct range left = cols; !is_empty(left);)
+            left.begin = update_next_columns(graph, qr, form, panel, c, left, share);
         done += length(panel);
     }
 }
@@ -127,9 +138,7 @@ void qr_rebuild_records(struct graph *graph, const struct qr *qr)
 {
     for (int64_t i = 0; i < qr->list->count; i++) {
         const struct elimination *e = &qr->list->items[i];
-        graph_submit(graph, &(struct request){&larft_kernel,
-                                              {t_of(qr, e), triangle_of(qr, e), domain_of(qr, e)},
-                                              0});
+        submit(graph, &larft_kernel, t_of(qr, e), triangle_of(qr, e), domain_of(qr, e));
     }
 }
 

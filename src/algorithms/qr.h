@@ -5,11 +5,33 @@
 #include "algorithms/elimination.h"
 #include "runtime/graph.h"
 
+/* When a domain on the host is cut into chunks of rows. */
+struct chunk_plan {
+    int64_t rows;       /* of a chunk: at least twice a panel's width */
+    int64_t least_rows; /* below the triangle, for a domain to be cut: at least `rows` */
+    bool every_update;  /* or only the one that the next panel waits for */
+};
+
 /* A and the records have the list's tiling. */
 struct qr {
     const struct elimination_list *list;
     struct matrix *a, *records;
+    struct chunk_plan chunks;
+    struct matrix *chunk_space; /* NULL if nothing is cut */
 };
+
+/* The two parts of an elimination's record. */
+
+static inline struct block t_of(const struct qr *qr, const struct elimination *e)
+{
+    return block(qr->records, range(e->record, e->record + length(e->cols)), e->cols);
+}
+
+static inline struct block triangle_of(const struct qr *qr, const struct elimination *e)
+{
+    int64_t width = length(e->cols);
+    return block(qr->records, range(e->record + width, e->record + 2 * width), e->cols);
+}
 
 enum q_form { APPLY_Q, APPLY_Q_ADJOINT };
 

@@ -31,14 +31,14 @@ static void submit_triangular(struct graph *graph, const struct kernel *kernel, 
                               double alpha, struct block t, struct block b)
 {
     if (side == LEFT)
-        graph_submit(graph, &(struct request){kernel, {adjoint(b), adjoint(t)}, alpha});
+        graph_submit(graph, &(struct request){kernel, {adjoint(b), adjoint(t)}, .alpha = alpha});
     else
-        submit_by_rows(graph, (struct request){kernel, {b, t}, alpha}, false);
+        submit_by_rows(graph, (struct request){kernel, {b, t}, .alpha = alpha}, false);
 }
 
 void potf2(struct graph *graph, struct block a)
 {
-    graph_submit(graph, &(struct request){&potf2_kernel, {lower(a)}, 0});
+    submit(graph, &potf2_kernel, lower(a));
 }
 
 void trsm(struct graph *graph, enum side side, struct block t, struct block b)
@@ -55,33 +55,33 @@ void gsmm(struct graph *graph, double alpha, struct block a, struct block b, str
 {
     b.right_factor = true;
     if (!is_empty(a.rows) && !is_empty(a.cols))
-        submit_by_rows(graph, (struct request){&gsmm_kernel, {c, a, b}, alpha}, true);
+        submit_by_rows(graph, (struct request){&gsmm_kernel, {c, a, b}, .alpha = alpha}, true);
 }
 
 void hemm(struct graph *graph, double alpha, struct block a, struct block b, struct block c)
 {
-    graph_submit(graph, &(struct request){&hemm_kernel, {c, lower(a), b}, alpha});
+    graph_submit(graph, &(struct request){&hemm_kernel, {c, lower(a), b}, .alpha = alpha});
 }
 
 void negated_trtri(struct graph *graph, struct block l)
 {
-    graph_submit(graph, &(struct request){&trtri_kernel, {lower(l)}, 0});
+    submit(graph, &trtri_kernel, lower(l));
 }
 
 void lauum(struct graph *graph, struct block l)
 {
-    graph_submit(graph, &(struct request){&lauum_kernel, {lower(l)}, 0});
+    submit(graph, &lauum_kernel, lower(l));
 }
 
 void set_zero(struct graph *graph, struct block a)
 {
-    submit_by_rows(graph, (struct request){&clear_kernel, {a}, 0}, false);
+    submit_by_rows(graph, (struct request){&clear_kernel, {a}, .alpha = 0}, false);
 }
 
 void set_unit(struct graph *graph, struct block a)
 {
     a.unit = true;
-    graph_submit(graph, &(struct request){&clear_kernel, {a}, 0});
+    submit(graph, &clear_kernel, a);
 }
 
 void set_identity(struct graph *graph, struct matrix *a, struct range cols)

@@ -5,6 +5,10 @@
 
 #include "runtime/graph.h"
 
+/* One task of any kernel that takes only blocks. */
+#define submit(graph, kernel_, ...) \
+    graph_submit(graph, &(struct request){.kernel = (kernel_), .operand = {__VA_ARGS__}})
+
 enum side { LEFT, RIGHT };
 
 /* A = L L^H */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "algorithms/tall_panel.h"
 #include "api/context.h"
 #include "api/errors.h"
 #include "kernels_cpu/elementwise.h"
@@ -90,7 +91,11 @@ static ashlar_status start_graph(struct call *call, const struct problem *proble
         graph, problem->a, call->qr.list ? call->qr.list->tiling : tiling, writes_a);
     call->b = view_is_empty(problem->b) ? NULL : graph_add_matrix(graph, problem->b, tiling, true);
     call->x = view_is_empty(problem->x) ? NULL : graph_add_matrix(graph, problem->x, tiling, false);
-    plan_buffers(problem, call->qr.list, &graph->plan);
+    if (call->qr.list)
+        call->qr.chunks = plan_chunks(problem, call->qr.list);
+    if (call->qr.chunks.rows)
+        chunk_space_add(graph, &call->qr, max64(problem->a.cols, problem->b.cols));
+    plan_buffers(problem, &call->qr, &graph->plan);
     return graph_start(graph);
 }
 

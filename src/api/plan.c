@@ -7,6 +7,7 @@
 #include "kernels/level3.h"
 #include "kernels/qr.h"
 #include "kernels_cpu/kernel_sets.h"
+#include "kernels_cpu/tall_panel.h"
 
 /* Below this many real multiply-adds, waking other threads costs more than they save. */
 #define SMALL_COST 4e6
@@ -21,6 +22,8 @@
 
 /* Every kernel set's sliver height divides this, in every precision. */
 enum { TILE_UNIT = 48 };
+
+enum { TALL_ROWS = 8192, CHUNK_BYTES = 640 << 10 };
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
@@ -175,6 +178,18 @@ bool plan_eliminations(const struct problem *problem, const struct graph_plan *p
     return elimination_list_make(list, tree, plan->tiling, domain_rows, rows, problem->reflectors);
 }
 
+/* A chunk fits in an L2 cache, unless that would make the stack of its triangles too tall. With few
+ * tile columns, only the rows give the updates parallelism. */
+struct chunk_plan plan_chunks(const struct problem *problem, const struct elimination_list *list)
+{
+    int64_t width = host_panel_width(list), cols = max64(problem->a.cols, problem->b.cols);
+    if (width == 0 || list->tallest_square > 0 || list->tallest_domain < TALL_ROWS)
+        return (struct chunk_plan){0};
+    int64_t rows = CHUNK_BYTES / element_bytes(problem->a.precision) / width;
+    rows = round_up(max64(min64(rows, TALL_ROWS / 2), 16 * width), TILE_UNIT);
+    return (struct chunk_plan){rows, max64(TALL_ROWS - width, rows), list->rows >= 12 * cols};
+}
+
 /* Packed panels take at most 8% of the matrix plus 32 MiB. */
 static void plan_packs(const struct problem *problem, int64_t depth, struct graph_plan *plan)
 {
@@ -187,38 +202,44 @@ static void plan_packs(const struct problem *problem, int64_t depth, struct grap
         plan->packs = (struct pack_plan){panel.rows, depth, {count, both ? count : 0}};
 }
 
-static int64_t qr_scratch(const struct problem *problem, const struct elimination_list *list,
+static int64_t qr_scratch(const struct problem *problem, const struct qr *qr,
                           const struct graph_plan *plan, bool on_host)
 {
+    const struct elimination_list *list = qr->list;
     int64_t width = widest_tile(&list->tiling, list->cols);
     int64_t cols = max64(widest_tile(&list->tiling, problem->a.cols),
                          widest_tile(&plan->tiling, problem->b.cols));
     int64_t gathered = on_host && problem->a.adjoint ? list->tallest_domain : 0;
-    int64_t bytes =
-        householder_scratch_bytes(plan->precision, width, cols, gathered, plan->inner_block);
+    int64_t bytes = 0;
     if (list->tallest_square)
-        bytes += stacked_scratch_bytes(plan->precision, width, list->tallest_square);
+        bytes = stacked_scratch_bytes(plan->precision, width, list->tallest_square);
+    if (on_host && qr->chunk_space) {
+        bytes = tall_panel_scratch_bytes(plan->precision, width);
+        cols = max64(cols, qr->chunk_space->tiling.tile);
+        gathered = min64(gathered, 2 * qr->chunks.least_rows + width);
+    }
+    bytes += householder_scratch_bytes(plan->precision, width, cols, gathered, plan->inner_block);
     return problem->steps & STEP_FORM_Q ? max64(bytes, level3_scratch_bytes(plan->precision, width))
                                         : bytes;
 }
 
-void plan_buffers(const struct problem *problem, const struct elimination_list *list,
-                  struct graph_plan *plan)
+void plan_buffers(const struct problem *problem, const struct qr *qr, struct graph_plan *plan)
 {
+    const struct elimination_list *list = qr->list;
     int64_t top = min64(plan->tiling.tile, problem->a.cols);
     int64_t width =
         list ? widest_tile(&list->tiling, list->cols) : widest_tile(&plan->tiling, problem->a.cols);
     if (list) {
-        plan->host_scratch = qr_scratch(problem, list, plan, true);
-        plan->gpu_scratch = qr_scratch(problem, list, plan, false);
+        plan->host_scratch = qr_scratch(problem, qr, plan, true);
+        plan->gpu_scratch = qr_scratch(problem, qr, plan, false);
     } else if (problem->steps & (STEP_INVERSE | STEP_RESIDUAL)) {
         plan->host_scratch = plan->gpu_scratch = level3_scratch_bytes(plan->precision, top);
     }
     int64_t square = list ? width : top;
     plan->gpu_scratch += scratch_view_bytes(plan->precision, square, square);
     plan->solver_cols = width;
-    if (problem->steps & STEP_QR)
+    if (list && problem->steps & STEP_QR)
         plan->solver_rows = max64(list->tallest_domain, width + list->tallest_square);
-    if (width < max64(problem->a.cols, problem->b.cols))
+    if (width < max64(problem->a.cols, problem->b.cols) && !qr->chunks.every_update)
         plan_packs(problem, square, plan);
 }

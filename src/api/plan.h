@@ -2,7 +2,7 @@
 #ifndef ASHLAR_API_PLAN_H
 #define ASHLAR_API_PLAN_H
 
-#include "algorithms/elimination.h"
+#include "algorithms/qr.h"
 #include "api/options.h"
 #include "runtime/graph.h"
 
@@ -49,8 +49,10 @@ void plan_tiles(const struct options *options, const struct problem *problem, ui
 bool plan_eliminations(const struct problem *problem, const struct graph_plan *plan,
                        struct elimination_list *list);
 
-/* `list` is NULL without QR. */
-void plan_buffers(const struct problem *problem, const struct elimination_list *list,
-                  struct graph_plan *plan);
+/* `rows` is 0 if no domain is to be cut into chunks. */
+struct chunk_plan plan_chunks(const struct problem *problem, const struct elimination_list *list);
+
+/* qr->list is NULL without QR. */
+void plan_buffers(const struct problem *problem, const struct qr *qr, struct graph_plan *plan);
 
 #endif

@@ -101,14 +101,19 @@ static void factor_by_halves(const struct executor *x, struct view a, struct vie
     join_t(x, left, right, t);
 }
 
+void householder_factor_apart(const struct executor *x, struct view a, struct view t, struct view r)
+{
+    x->ops->clear(x, t);
+    factor_by_halves(x, a, t, r);
+}
+
 void householder_factor(const struct executor *outer, struct view a, struct view t,
                         struct view head)
 {
     struct executor x = *outer;
     struct view r = scratch_view(&x, a.precision, a.cols, a.cols);
     struct view top = view_rows(a, 0, a.cols);
-    x.ops->clear(&x, t);
-    factor_by_halves(&x, a, t, r);
+    householder_factor_apart(&x, a, t, r);
     op_copy(&x, top, head);
     op_copy(&x, view_shaped(r, SHAPE_UPPER), top);
 }

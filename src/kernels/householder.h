@@ -16,6 +16,11 @@ struct reflector {
  * receives V's first rows. */
 void householder_factor(const struct executor *x, struct view a, struct view t, struct view head);
 
+/* The same, but V replaces all of A, zeros and ones included, and R goes to the upper triangle of
+ * `r`. */
+void householder_factor_apart(const struct executor *x, struct view a, struct view t,
+                              struct view r);
+
 /* Completes T, which holds tau on its diagonal and zeros elsewhere. */
 void householder_form_t(const struct executor *x, struct view head, struct view tail,
                         struct view t);
@@ -24,7 +29,7 @@ void householder_form_t(const struct executor *x, struct view head, struct view 
 void householder_apply(const struct executor *x, const struct reflector *h, struct view top,
                        struct view bottom);
 
-/* Enough for all three, with reflectors `width` wide and `cols` columns to apply them to.
+/* Enough for all of these, with reflectors `width` wide and `cols` columns to apply them to.
  * `gathered` is the height of a panel that is an adjoint, or 0. */
 int64_t householder_scratch_bytes(enum precision precision, int64_t width, int64_t cols,
                                   int64_t gathered, int64_t inner_block);

@@ -19,8 +19,8 @@ struct executor {
  * adjoint and is full. On a GPU they only enqueue work, outputs are never adjoints, and a failure
  * is kept in the stream. */
 struct primitives {
-    /* C = alpha A B + beta C, with C not an adjoint and not read if beta = 0. A shape on A or B is
-     * only a hint that it holds zeros elsewhere. */
+    /* C = alpha A B + beta C, with beta 0 or 1. C is not an adjoint, and is not read if beta = 0. A
+     * shape on A or B is only a hint that it holds zeros elsewhere. */
     void (*gemm)(const struct executor *x, double alpha, struct view a, struct view b, double beta,
                  struct view c);
 

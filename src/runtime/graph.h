@@ -66,6 +66,7 @@ struct request {
     const struct kernel *kernel;
     struct block operand[TASK_OPERANDS];
     double alpha;
+    bool critical; /* for a task on the critical path whose kernel and blocks do not show it */
 };
 
 /* The task runs where its first operand lives. It is dropped if that is empty. */

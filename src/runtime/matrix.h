@@ -13,7 +13,7 @@ struct matrix {
     struct replica *replicas; /* one for each GPU */
 };
 
-/* Rows and columns of a matrix, within one top-level column; and within one tile column if they are
+/* Rows and columns of a matrix, within one top-level column; all with one owner if they are
  * written. `shape` and `unit` apply before `adjoint`. */
 struct block {
     struct matrix *matrix; /* NULL for an operand that is left out */

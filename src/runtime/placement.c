@@ -8,7 +8,7 @@
 static enum priority priority_of(const struct request *request)
 {
     const struct block *output = &request->operand[0];
-    if (request->kernel->flags & KERNEL_CRITICAL)
+    if (request->critical || request->kernel->flags & KERNEL_CRITICAL)
         return PRIORITY_CRITICAL;
     for (int i = request->kernel->outputs; i < TASK_OPERANDS; i++) {
         struct range input = request->operand[i].cols;

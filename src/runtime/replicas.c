@@ -147,7 +147,9 @@ void replicas_invalidate(struct graph *graph, int place, struct block b)
     const struct tiling *tiling = &b.matrix->tiling;
     for (int other = 0; other < graph->engine.gpu_count; other++) {
         struct strip *strip = strip_for(graph, b.matrix, other, b.cols.begin);
-        if (other != place && strip->column == b.cols.begin / tiling->tile)
-            strip->valid[tile_index(tiling, b.cols.begin)] = range(0, 0);
+        if (other == place || strip->column != b.cols.begin / tiling->tile)
+            continue;
+        FOR_TILE_COLUMNS (j, tiling, b.cols)
+            strip->valid[tile_index(tiling, j.begin)] = range(0, 0);
     }
 }

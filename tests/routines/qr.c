@@ -95,6 +95,46 @@ static void default_tiles_give_q_and_r(void **state)
     }
 }
 
+/* Tall enough to be cut into chunks, whose factors are joined and turned back into LAPACK's. */
+static void tall_panels_give_lapacks_reflectors(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        int64_t m = random_between(8192, 13000), n = random_between(1, 30);
+        struct dense a = random_matrix(s.type, m, n), v = scaled(a, 1), want = zeros(n, 1);
+        struct stored f = store(s.type, s.layout, a), tau = store_vector(s.type, want);
+        expect_equal(CALL(s.type, geqrf, s.context, s.layout, m, n, f.data, f.ld, tau.data), 0);
+        LAPACKE_zgeqrf(LAPACK_COL_MAJOR, (int)m, (int)n, v.data, (int)m, want.data);
+        expect_small(norm(difference(load(tau), want)) / (double)n / sqrt((double)m) /
+                     epsilon(s.type));
+        expect_small(error_ratio(s.type, load(f), v));
+
+        struct stored c = store(s.type, s.layout, a);
+        expect_equal(CALL_EITHER(s.type, ormqr, unmqr, s.context, s.layout, 'L', 'C', m, n, n,
+                                 f.data, f.ld, tau.data, c.data, c.ld),
+                     0);
+        expect_small(error_ratio(s.type, load(c), triangle('U', load(f), 0)));
+        expect_equal(
+            CALL_EITHER(s.type, orgqr, ungqr, s.context, s.layout, m, n, n, f.data, f.ld, tau.data),
+            0);
+        expect_small(error_ratio(s.type, load(f), reference_q(v, want, n)));
+    }
+}
+
+static void tall_panels_take_hard_matrices(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        bool single = epsilon(s.type) > DBL_EPSILON;
+        struct dense a = conditioned_matrix(s.type, 8300, 12, 1 / epsilon(s.type));
+        for (int64_t i = 0; i < a.rows; i++)
+            *at(a, i, 3) = 0;
+        const double scales[] = {1, single ? 0x1p120 : 0x1p1015, single ? 0x1p-95 : 0x1p-990};
+        check_geqrf(s, scaled(a, scales[random_between(0, 2)]));
+        check_geqrf(s, identity(8300, 12));
+    }
+}
+
 static void an_inner_block_beyond_the_tile_is_harmless(void **state)
 {
     (void)state;
@@ -222,6 +262,8 @@ int qr_suite(void)
         cmocka_unit_test(random_shapes_tiles_and_trees_give_q_and_r),
         cmocka_unit_test(every_size_to_64_gives_q_and_r),
         cmocka_unit_test(default_tiles_give_q_and_r),
+        cmocka_unit_test(tall_panels_give_lapacks_reflectors),
+        cmocka_unit_test(tall_panels_take_hard_matrices),
         cmocka_unit_test(an_inner_block_beyond_the_tile_is_harmless),
         cmocka_unit_test(zero_and_repeated_columns_still_give_q_and_r),
         cmocka_unit_test(scaling_near_overflow_or_underflow_is_harmless),

@@ -11,21 +11,17 @@ enum { FEW = 48 };
 struct block_product {
     struct view a, b, c;
     struct band a_band, b_band, c_band;
-    real alpha, beta;
+    real alpha;
+    bool add;
 };
 
 /* Spreads the fetch of B's next columns over the tiles that use the present ones. */
-static void look_ahead(struct tile_product *p, const struct view *b, int64_t next_col, int64_t tile)
+static const scalar *to_fetch(const struct tile_product *p, const struct view *b, int64_t next_col,
+                              int64_t tile)
 {
-    p->ahead = p->b;
-    p->ahead_step = 0;
-    if (b->adjoint && tile == 0 && next_col < b->cols) {
-        p->ahead = stored_at(b, next_col, 0);
-        p->ahead_step = p->b_step * (int64_t)sizeof(scalar);
-    } else if (!b->adjoint && next_col + tile < min64(next_col + NR, b->cols)) {
-        p->ahead = stored_at(b, 0, next_col + tile);
-        p->ahead_step = sizeof(scalar);
-    }
+    if (b->adjoint)
+        return tile == 0 && next_col < b->cols ? stored_at(b, next_col, 0) : p->b;
+    return tile < NR && next_col + tile < b->cols ? stored_at(b, 0, next_col + tile) : p->b;
 }
 
 /* A is not an adjoint. Only the depth at which both A and B can be nonzero is summed. */
@@ -37,7 +33,7 @@ static void multiply_block(const struct block_product *q)
                              .b_next = b->adjoint ? 1 : b->ld,
                              .c_step = c->ld,
                              .alpha = q->alpha,
-                             .beta = q->beta,
+                             .add = q->add,
                              .conjugate_b = b->adjoint};
     for (int64_t j = 0; j < c->cols; j += p.cols) {
         p.cols = stored_run(b, j, min64(NR, c->cols - j));
@@ -48,26 +44,26 @@ static void multiply_block(const struct block_product *q)
             p.band = band_from(q->c_band, i, j);
             int64_t first = min64(max64(b_first, i - q->a_band.highest), a->cols - 1);
             p.depth = min64(b_end, i + p.rows - q->a_band.lowest) - first;
-            if (band_misses(p.band, p.rows, p.cols) || (p.depth <= 0 && p.beta == 1))
+            if (band_misses(p.band, p.rows, p.cols) || (p.depth <= 0 && p.add))
                 continue;
             p.a = stored_at(a, i, first);
             p.b = b->adjoint ? stored_at(b, j, first) : stored_at(b, first, j);
             p.c = stored_at(c, i, j);
-            look_ahead(&p, b, j + p.cols, tile++);
+            p.ahead = to_fetch(&p, b, j + p.cols, tile++);
             multiply_tile(&p);
         }
     }
 }
 
 /* A^H and B both run along the depth in memory. */
-static void multiply_by_dots(real alpha, const struct view *a, const struct view *b, real beta,
+static void multiply_by_dots(real alpha, const struct view *a, const struct view *b, bool add,
                              const struct view *c)
 {
     struct tile_product p = {
         .a_step = a->ld, .b_step = 1, .b_next = b->ld, .c_step = c->ld, .alpha = alpha};
     for (int64_t k = 0; k < a->cols; k += p.depth) {
         p.depth = min64(DOT_DEPTH, a->cols - k);
-        p.beta = k == 0 ? beta : 1;
+        p.add = add || k > 0;
         for (int64_t i = 0; i < c->rows; i += DOT_ROWS) {
             p.rows = min64(DOT_ROWS, c->rows - i);
             p.a = stored_at(a, k, i);
@@ -99,7 +95,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
                  struct view c)
 {
     if (a.adjoint && !b.adjoint && c.shape == SHAPE_FULL && c.cols <= FEW && a.cols > 2 * MR) {
-        multiply_by_dots((real)alpha, &a, &b, (real)beta, &c);
+        multiply_by_dots((real)alpha, &a, &b, beta != 0, &c);
         return;
     }
     bool pack_a = !a.sliver && (a.adjoint || c.cols > FEW);
@@ -111,7 +107,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
     for (int64_t j = 0; j < c.cols; j += width) {
         for (int64_t k = 0; k < a.cols; k += depth) {
             struct executor outer = *x;
-            q.beta = k == 0 ? (real)beta : 1;
+            q.add = beta != 0 || k > 0;
             q.b = view_block(b, k, j, min64(depth, a.cols - k), min64(width, c.cols - j));
             q.b_band = band_from(band_of(b), k, j);
             if (pack_b)

@@ -5,28 +5,42 @@ SPECIALIZED vec load_rows(const scalar *p, bool masked, lane_mask mask)
     return masked ? vec_load_masked(p, mask) : vec_load(p);
 }
 
+/* A bit for each lane of a tile's column that holds one of the rows first <= i < end. */
+static inline uint64_t tile_lanes(int64_t first, int64_t end)
+{
+    return first < end ? (UINT64_C(1) << end * PARTS) - (UINT64_C(1) << first * PARTS) : 0;
+}
+
+/* The strides that a copy of the kernel knows, each of which frees a register. */
+enum layout {
+    EDGE,        /* none; and the tile may be partial */
+    BOTH_PACKED, /* a_step = b_step = MR, b_next = 1 */
+    B_BY_ROWS,   /* b_next = 1 */
+    B_BY_COLUMNS /* b_step = 1 */
+};
+
 /* A complex product runs as a real one with twice the columns: A Re B, and A Im B. */
-SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge,
+SPECIALIZED void accumulate(const struct tile_product *p, int vectors, enum layout layout,
                             vec sum[TILE_REAL_COLS][TILE_VECTORS])
 {
     lane_mask last = scalars_between(0, p->rows - (int64_t)(vectors - 1) * WIDTH);
+    int64_t a_step = layout == BOTH_PACKED ? MR : p->a_step;
+    int64_t b_step = layout == BOTH_PACKED ? MR : layout == B_BY_COLUMNS ? 1 : p->b_step;
+    int64_t b_next = layout == BOTH_PACKED || layout == B_BY_ROWS ? 1 : p->b_next;
     int64_t column[NR];
     UNROLLED
     for (int j = 0; j < NR; j++)
-        column[j] = (edge ? min64(j, p->cols - 1) : j) * p->b_next;
+        column[j] = (layout == EDGE ? min64(j, p->cols - 1) : j) * b_next;
 
-    const scalar *a = p->a, *b = p->b;
-    const char *ahead = p->ahead;
-    int64_t a_step = p->a_step, b_step = p->b_step, ahead_step = p->ahead_step;
-    for (int64_t left = p->depth; left > 0; left--, a += a_step, b += b_step) {
-        if (!edge) {
-            __builtin_prefetch(ahead, 0, 2);
-            ahead += ahead_step;
-        }
+    const scalar *a = p->a, *b = p->b, *end = b + p->depth * b_step;
+    ptrdiff_t ahead = p->ahead - b;
+    for (; b < end; a += a_step, b += b_step) {
+        if (layout != EDGE)
+            __builtin_prefetch(b + ahead, 0, 2);
         vec rows[TILE_VECTORS];
         UNROLLED
         for (int64_t i = 0; i < vectors; i++)
-            rows[i] = load_rows(a + i * WIDTH, edge && i == vectors - 1, last);
+            rows[i] = load_rows(a + i * WIDTH, layout == EDGE && i == vectors - 1, last);
         UNROLLED
         for (int j = 0; j < TILE_REAL_COLS; j++) {
             vec factor = vec_splat(((const real *)(b + column[j / PARTS]))[j % PARTS]);
@@ -37,39 +51,37 @@ SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge
     }
 }
 
-SPECIALIZED void multiply(const struct tile_product *p, int vectors, bool edge)
+SPECIALIZED void prefetch_tile(const scalar *c, int64_t c_step)
 {
-    vec sum[TILE_REAL_COLS][TILE_VECTORS];
+    const int64_t bytes = MR * sizeof(scalar);
     UNROLLED
-    for (int j = 0; j < TILE_REAL_COLS; j++) {
+    for (int64_t j = 0; j < NR; j++, c += c_step) {
         UNROLLED
-        for (int i = 0; i < vectors; i++)
-            sum[j][i] = vec_zero();
+        for (int64_t byte = 0; byte < bytes + 63; byte += 64)
+            __builtin_prefetch((const char *)c + min64(byte, bytes - 1), 1, 3);
     }
-    for (int64_t j = 0; !edge && j < NR; j++) {
-        UNROLLED
-        for (int64_t byte = 0; byte < MR * (int64_t)sizeof(scalar) + 63; byte += 64)
-            __builtin_prefetch(
-                (char *)(p->c + j * p->c_step) + min64(byte, MR * sizeof(scalar) - 1), 1, 3);
-    }
-    accumulate(p, vectors, edge, sum);
+}
 
-    const struct tile_product q = *p; /* stores to C cannot alias a copy */
-    vec alpha = vec_splat(q.alpha), beta = vec_splat(q.beta);
-    vec turn = q.conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1);
+SPECIALIZED void store_sums(const struct tile_product *product, int vectors, bool edge, bool add,
+                            vec sum[TILE_REAL_COLS][TILE_VECTORS])
+{
+    const struct tile_product p = *product; /* stores to C cannot alias a copy */
+    vec alpha = vec_splat(p.alpha), turn = p.conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1);
+    scalar *column = p.c;
     UNROLLED
-    for (int64_t j = 0; j < NR; j++) {
-        if (edge && j >= q.cols)
+    for (int64_t j = 0; j < NR; j++, column += p.c_step) {
+        if (edge && j >= p.cols)
             break;
-        int64_t first = band_first_row(q.band, j), end = band_end_row(q.band, j, q.rows);
+        uint64_t lanes =
+            edge ? tile_lanes(band_first_row(p.band, j), band_end_row(p.band, j, p.rows)) : 0;
         UNROLLED
         for (int64_t i = 0; i < vectors; i++) {
-            scalar *c = q.c + i * WIDTH + j * q.c_step;
-            lane_mask mask = scalars_between(first - i * WIDTH, end - i * WIDTH);
+            scalar *c = column + i * WIDTH;
+            lane_mask mask = lanes_of(lanes >> i * LANES);
             vec v = sum[j * PARTS][i];
             if (IS_COMPLEX)
                 v = vec_fma(vec_swap_parts(sum[j * PARTS + PARTS - 1][i]), turn, v);
-            v = q.beta == 0 ? v * alpha : vec_fma(v, alpha, beta * load_rows(c, edge, mask));
+            v = add ? vec_fma(v, alpha, load_rows(c, edge, mask)) : v * alpha;
             if (edge)
                 vec_store_masked(c, mask, v);
             else
@@ -78,16 +90,62 @@ SPECIALIZED void multiply(const struct tile_product *p, int vectors, bool edge)
     }
 }
 
+SPECIALIZED void multiply(const struct tile_product *p, int vectors, enum layout layout)
+{
+    vec sum[TILE_REAL_COLS][TILE_VECTORS];
+    UNROLLED
+    for (int j = 0; j < TILE_REAL_COLS; j++) {
+        UNROLLED
+        for (int i = 0; i < vectors; i++)
+            sum[j][i] = vec_zero();
+    }
+    if (layout != EDGE)
+        prefetch_tile(p->c, p->c_step);
+    accumulate(p, vectors, layout, sum);
+    __asm__ volatile("" : "+r"(p)); /* keeps the stores' addresses out of the loop's registers */
+    if (p->add)
+        store_sums(p, vectors, layout == EDGE, true, sum);
+    else
+        store_sums(p, vectors, layout == EDGE, false, sum);
+}
+
+#define SEPARATE static __attribute__((noinline))
+
+SEPARATE void multiply_packed(const struct tile_product *p)
+{
+    multiply(p, 3, BOTH_PACKED);
+}
+
+SEPARATE void multiply_by_rows(const struct tile_product *p)
+{
+    multiply(p, 3, B_BY_ROWS);
+}
+
+SEPARATE void multiply_by_columns(const struct tile_product *p)
+{
+    multiply(p, 3, B_BY_COLUMNS);
+}
+
+SEPARATE void multiply_edge(const struct tile_product *p)
+{
+    if (p->rows > 2 * (int64_t)WIDTH)
+        multiply(p, 3, EDGE);
+    else if (p->rows > WIDTH)
+        multiply(p, 2, EDGE);
+    else
+        multiply(p, 1, EDGE);
+}
+
 void multiply_tile(const struct tile_product *p)
 {
-    if (p->rows == MR && p->cols == NR && band_covers(p->band, MR, NR))
-        multiply(p, 3, false);
-    else if (p->rows > 2 * (int64_t)WIDTH)
-        multiply(p, 3, true);
-    else if (p->rows > WIDTH)
-        multiply(p, 2, true);
+    if (p->rows < MR || p->cols < NR || !band_covers(p->band, MR, NR))
+        multiply_edge(p);
+    else if (p->b_next != 1)
+        multiply_by_columns(p);
+    else if (p->a_step == MR && p->b_step == MR)
+        multiply_packed(p);
     else
-        multiply(p, 1, true);
+        multiply_by_rows(p);
 }
 
 /* For complex scalars, the second sum takes B with its parts swapped. */
@@ -148,11 +206,11 @@ void dot_tile(const struct tile_product *p)
     for (int64_t j = 0; j < p->cols; j++) {
         scalar *c = p->c + j * p->c_step;
         for (int64_t i = 0; i < p->rows; i++)
-            c[i] = p->alpha * dots.z[j][i] + (p->beta == 0 ? 0 : p->beta * c[i]);
+            c[i] = p->alpha * dots.z[j][i] + (p->add ? c[i] : 0);
     }
 }
 
-static __attribute__((noinline)) vec divided(vec v, scalar divisor)
+SEPARATE vec divided(vec v, scalar divisor)
 {
     union {
         vec v;

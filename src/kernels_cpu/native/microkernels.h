@@ -9,19 +9,18 @@
 #define dot_tile VARIANT(dot_tile)
 #define solve_tile VARIANT(solve_tile)
 
-/* C = alpha A B + beta C, for one tile of C. C is not read if beta = 0. */
+/* C = alpha A B, or with `add`, C += alpha A B; for one tile of C. */
 struct tile_product {
     int64_t rows, cols, depth;
     const scalar *a, *b;
     scalar *c;
     int64_t a_step;         /* from one column of A's storage to the next */
-    int64_t b_step, b_next; /* from B(k, j) to B(k + 1, j), and to B(k, j + 1) */
+    int64_t b_step, b_next; /* from B(k, j) to B(k + 1, j), and to B(k, j + 1); one of them is 1 */
     int64_t c_step;
-    real alpha, beta;
-    bool conjugate_b;
-    struct band band;   /* the elements of C to touch */
-    const void *ahead;  /* memory that a later tile will read: one fetch for each step */
-    int64_t ahead_step; /* in bytes */
+    real alpha;
+    bool add, conjugate_b;
+    struct band band;    /* the elements of C to touch */
+    const scalar *ahead; /* what a later tile will read of B: fetched in step with `b` */
 };
 
 /* Up to MR x NR, as a sum of outer products. */

@@ -21,10 +21,10 @@ static void subtract_finished(scalar *x, int64_t rows, const struct view *l, int
                                          .b_next = 1,
                                          .c_step = MR,
                                          .alpha = -1,
-                                         .beta = 1,
+                                         .add = true,
                                          .conjugate_b = true,
                                          .band = band,
-                                         .ahead = x});
+                                         .ahead = stored_at(l, j, done)});
 }
 
 /* 1 / conj(d), or 0 if that would overflow or lose digits. */

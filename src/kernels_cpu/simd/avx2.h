@@ -21,11 +21,13 @@ static inline vec vec_fma(vec a, vec b, vec c)
     return INTRINSIC(fmadd)(a, b, c);
 }
 
-static inline lane_mask lanes_between(int first, int end)
+/* A lane counts by its sign bit. */
+static inline lane_mask lanes_of(uint64_t bits)
 {
-    __m256i word = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-    return _mm256_andnot_si256(_mm256_cmpgt_epi32(_mm256_set1_epi32(first * REAL_BYTES / 4), word),
-                               _mm256_cmpgt_epi32(_mm256_set1_epi32(end * REAL_BYTES / 4), word));
+    return IS_SINGLE ? _mm256_sllv_epi32(_mm256_set1_epi32((int)bits),
+                                         _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24))
+                     : _mm256_sllv_epi64(_mm256_set1_epi64x((int64_t)bits),
+                                         _mm256_setr_epi64x(63, 62, 61, 60));
 }
 
 static inline vec vec_load_masked(const void *p, lane_mask mask)

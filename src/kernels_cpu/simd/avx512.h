@@ -21,9 +21,9 @@ static inline vec vec_fma(vec a, vec b, vec c)
     return INTRINSIC(fmadd)(a, b, c);
 }
 
-static inline lane_mask lanes_between(int first, int end)
+static inline lane_mask lanes_of(uint64_t bits)
 {
-    return (lane_mask)(((1U << end) - 1) & ~((1U << first) - 1));
+    return (lane_mask)bits;
 }
 
 static inline vec vec_load_masked(const void *p, lane_mask mask)

@@ -11,9 +11,7 @@
 
 typedef real vec __attribute__((vector_size(VECTOR_BYTES)));
 
-typedef struct {
-    int first, end;
-} lane_mask;
+typedef uint64_t lane_mask;
 
 static inline vec vec_fma(vec a, vec b, vec c)
 {
@@ -26,16 +24,16 @@ static inline vec vec_fma(vec a, vec b, vec c)
 #endif
 }
 
-static inline lane_mask lanes_between(int first, int end)
+static inline lane_mask lanes_of(uint64_t bits)
 {
-    return (lane_mask){first, end};
+    return bits;
 }
 
 static inline vec vec_load_masked(const void *p, lane_mask mask)
 {
     vec v = {0};
     for (int i = 0; i < VECTOR_BYTES / REAL_BYTES; i++)
-        if (mask.first <= i && i < mask.end)
+        if (mask >> i & 1)
             v[i] = ((const real *)p)[i];
     return v;
 }
@@ -43,6 +41,6 @@ static inline vec vec_load_masked(const void *p, lane_mask mask)
 static inline void vec_store_masked(void *p, lane_mask mask, vec v)
 {
     for (int i = 0; i < VECTOR_BYTES / REAL_BYTES; i++)
-        if (mask.first <= i && i < mask.end)
+        if (mask >> i & 1)
             ((real *)p)[i] = v[i];
 }

@@ -5,7 +5,7 @@
  *
  *     vec, VECTOR_BYTES           a GNU C vector of reals, so that + and * work
  *     vec_fma(a, b, c)            a b + c
- *     lanes_between(first, end)   a lane_mask, for 0 <= first, end <= LANES
+ *     lanes_of(bits)              a lane_mask from the low bits, one for each lane
  *     vec_load_masked, vec_store_masked    which touch no other lane's memory, and load zeros there
  *     TILE_REAL_COLS              columns of three vectors that the registers can accumulate
  *     BLOCK_DEPTH, BLOCK_BYTES    the depth and size of a block of A that stays in the L2 cache
@@ -110,8 +110,9 @@ static inline vec vec_scale(vec v, scalar z)
 /* Scalars first <= i < end of a vector, for any two integers. */
 static inline lane_mask scalars_between(int64_t first, int64_t end)
 {
-    return lanes_between((int)min64(max64(first, 0), WIDTH) * PARTS,
-                         (int)min64(max64(end, 0), WIDTH) * PARTS);
+    uint64_t below_first = (UINT64_C(1) << min64(max64(first, 0), WIDTH) * PARTS) - 1;
+    uint64_t below_end = (UINT64_C(1) << min64(max64(end, 0), WIDTH) * PARTS) - 1;
+    return lanes_of(below_end & ~below_first);
 }
 
 /* The sums of neighbouring scalars: a's, then b's. */
