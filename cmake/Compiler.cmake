@@ -1,4 +1,4 @@
-# Language level, warnings, sanitizers and output folders, for every target of the project.
+# Language level, warnings, sanitizers, output folders and run paths, for every target.
 
 if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -17,10 +17,22 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# Installed files find each other from wherever the prefix is moved, and find private dependencies
+# where the build did.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(PREPEND CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/${bin_to_lib})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(
-    -Wall -Wextra
-    "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wvla;-Wstrict-prototypes;-Wmissing-prototypes>")
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>"
+    "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wvla;-Wstrict-prototypes;-Wmissing-prototypes>"
+    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2008;-Wall;-Wextra>")
+
+# The static library's symbols are made local in machine code, which link-time objects do not hold.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-lto>)
+
 if(ASHLAR_WERROR)
     add_compile_options(-Werror)
 endif()

@@ -18,6 +18,14 @@ endif()
 
 # LAPACK is opened at run time, so what the library needs is one name to give dlopen: the soname of
 # a library in a system folder, and the full path of any other.
+set(BLA_STATIC OFF)
+if(NOT BLA_VENDOR AND NOT DEFINED ENV{BLA_VENDOR})
+    set(BLA_VENDOR OpenBLAS)
+    find_package(LAPACK QUIET)
+    if(NOT LAPACK_FOUND)
+        set(BLA_VENDOR All)
+    endif()
+endif()
 find_package(LAPACK REQUIRED)
 list(FILTER LAPACK_LIBRARIES INCLUDE REGEX "\\.so")
 if(NOT LAPACK_LIBRARIES)

@@ -1,0 +1,12 @@
+function(ashlar_example name source)
+    add_executable(example_${name} ${source})
+    target_link_libraries(example_${name} PRIVATE ${ARGN})
+    add_test(NAME example_${name} COMMAND example_${name})
+endfunction()
+
+foreach(name gaussian_process least_squares)
+    ashlar_example(${name} ${name}.c ashlar::ashlar m)
+    if(TARGET ashlar::fortran)
+        ashlar_example(${name}_fortran ${name}.f90 ashlar::fortran)
+    endif()
+endforeach()

@@ -1,0 +1,17 @@
+# Enables Fortran where it is wanted and possible, and sets with_fortran.
+set(ASHLAR_FORTRAN_SOURCE ${PROJECT_BINARY_DIR}/ashlar.f90)
+set(ASHLAR_INSTALL_MODULEDIR ${CMAKE_INSTALL_LIBDIR}/fortran/ashlar)
+
+# gfortran cannot link against another compiler's sanitizers.
+set(with_fortran OFF)
+if(ASHLAR_FORTRAN AND (NOT ASHLAR_SANITIZE OR CMAKE_C_COMPILER_ID STREQUAL GNU))
+    include(CheckLanguage)
+    check_language(Fortran)
+    if(CMAKE_Fortran_COMPILER)
+        enable_language(Fortran)
+        set(with_fortran ON)
+    endif()
+endif()
+if(NOT with_fortran)
+    message(STATUS "Ashlar: building without the Fortran module")
+endif()

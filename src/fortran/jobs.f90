@@ -1,0 +1,140 @@
+! What every routine does around its C function: check shapes, open sections, and report.
+module ashlar_jobs
+    use, intrinsic :: iso_fortran_env, only: error_unit
+    use ashlar_bindings
+    use ashlar_constants
+    use ashlar_sections
+    implicit none
+
+    ! The handle is C's ashlar_context pointer. A null one means the default context.
+    type :: ashlar_context
+        type(c_ptr) :: handle = c_null_ptr
+    end type
+
+    ! One call: the matrix a, the right-hand side or product b, and a third array t.
+    type :: job
+        character(16) :: routine
+        type(c_ptr) :: context
+        character(3) :: writes ! which of a, b and t the routine writes
+        type(section) :: a = section(), b = section(), t = section()
+        integer(c_int) :: status = ASHLAR_SUCCESS
+        integer(c_int64_t) :: pivot = 0
+    end type
+
+contains
+
+    type(c_ptr) function handle_of(context)
+        type(ashlar_context), intent(in), optional :: context
+
+        handle_of = c_null_ptr
+        if (present(context)) handle_of = context%handle
+    end function
+
+    ! The first letter of `word`, so that 'Lower' is 'L' as in LAPACK.
+    integer(c_signed_char) function letter(word, default)
+        character(*), intent(in), optional :: word
+        character, intent(in) :: default
+        character :: first
+
+        first = default
+        if (present(word)) first = word(1:min(len(word), 1))
+        letter = transfer(first, letter)
+    end function
+
+    ! The first failure is the one kept.
+    subroutine fail(j, status, cause)
+        type(job), intent(inout) :: j
+        integer(c_int), intent(in) :: status
+        character(*), intent(in) :: cause
+
+        if (j%status /= ASHLAR_SUCCESS) return
+        j%status = c_fortran_fail(status, trim(j%routine)//': '//trim(cause)//c_null_char)
+    end subroutine
+
+    subroutine require(j, name, extent, expected)
+        type(job), intent(inout) :: j
+        character(*), intent(in) :: name
+        integer(c_int64_t), intent(in) :: extent, expected
+        character(100) :: cause
+
+        if (extent == expected) return
+        write (cause, '(a, " is ", i0, ", but must be ", i0)') name, extent, expected
+        call fail(j, ASHLAR_ERROR_ARGUMENT, cause)
+    end subroutine
+
+    subroutine require_square(j)
+        type(job), intent(inout) :: j
+
+        call require(j, 'size(a, 2)', j%a%cols, j%a%rows)
+    end subroutine
+
+    subroutine require_system(j)
+        type(job), intent(inout) :: j
+
+        call require_square(j)
+        call require(j, 'size(b, 1)', j%b%rows, j%a%rows)
+    end subroutine
+
+    ! For op(Q) C or C op(Q), where Q's order is the number of rows of a.
+    subroutine require_product(j, side)
+        type(job), intent(inout) :: j
+        character(*), intent(in), optional :: side
+
+        select case (transfer(letter(side, 'L'), 'L'))
+        case ('L', 'l')
+            call require(j, 'size(c, 1)', j%b%rows, j%a%rows)
+        case ('R', 'r')
+            call require(j, 'size(c, 2)', j%b%cols, j%a%rows)
+        end select
+    end subroutine
+
+    ! Opens the sections. False if the job has failed, and the C function must not be called.
+    logical function start(j)
+        type(job), intent(inout) :: j
+
+        start = j%status == ASHLAR_SUCCESS
+        if (start) start = section_open(j%a)
+        if (start) start = section_open(j%b)
+        if (start) start = section_open(j%t)
+        if (.not. start) call fail(j, ASHLAR_ERROR_OUT_OF_MEMORY, 'out of memory to copy a section')
+    end function
+
+    subroutine finish(j, status, pivot)
+        type(job), intent(inout) :: j
+        integer, intent(out), optional :: status, pivot
+
+        call section_close(j%a, index(j%writes, 'a') > 0)
+        call section_close(j%b, index(j%writes, 'b') > 0)
+        call section_close(j%t, index(j%writes, 't') > 0)
+        if (present(pivot)) pivot = int(j%pivot)
+        call report(j%status, status)
+    end subroutine
+
+    ! As with Fortran's own stat=, a failure that the caller did not ask about ends the program.
+    subroutine report(result, status)
+        integer(c_int), intent(in) :: result
+        integer, intent(out), optional :: status
+        character(:), allocatable :: cause
+
+        if (present(status)) then
+            status = result
+        else if (result /= ASHLAR_SUCCESS) then
+            call copy_text(c_last_error(), cause)
+            write (error_unit, '(2a)') 'ashlar: ', cause
+            flush (error_unit)
+            error stop 1
+        end if
+    end subroutine
+
+    ! A null pointer gives the empty string.
+    subroutine copy_text(address, text)
+        type(c_ptr), intent(in) :: address
+        character(:), allocatable, intent(out) :: text
+        character(kind=c_char), pointer :: letters(:)
+
+        text = ''
+        if (.not. c_associated(address)) return
+        call c_f_pointer(address, letters, [c_strlen(address)])
+        text = transfer(letters, repeat(' ', size(letters)))
+    end subroutine
+end module
