@@ -14,7 +14,7 @@ function(ashlar_part name)
     add_library(ashlar_${name} OBJECT ${part_SOURCES})
     target_link_libraries(ashlar_${name} PRIVATE ashlar_headers PkgConfig::HWLOC)
     target_compile_definitions(ashlar_${name} PRIVATE ${part_DEFINITIONS})
-    target_compile_options(ashlar_${name} PRIVATE -fno-math-errno ${part_OPTIONS})
+    target_compile_options(ashlar_${name} PRIVATE -fno-math-errno -ffp-contract=fast ${part_OPTIONS})
     target_sources(ashlar_objects INTERFACE $<TARGET_OBJECTS:ashlar_${name}>)
 endfunction()
 

@@ -32,7 +32,7 @@ const char *ashlar_version(void);
 
 /* ---- Status ---------------------------------------------------------------------------------- */
 
-/* After ARGUMENT, SETTING, OUT_OF_MEMORY and BLAS the caller's arrays are as they were. After
+/* After ARGUMENT, SETTING, OUT_OF_MEMORY and BLAS the caller's inputs are as they were. After
  * CANCELLED and DEVICE the outputs hold unfinished work. */
 #define ASHLAR_STATUS_LIST(X)                                                       \
     X(ASHLAR_SUCCESS, 0, "success")                                                 \

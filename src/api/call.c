@@ -25,7 +25,8 @@ void call_begin(struct call *call, ashlar_context *context, enum precision preci
     memset(call, 0, offsetof(struct call, a));
     call->routine = routine;
     call->precision = precision;
-    call->status = context_snapshot(context, &call->options, &call->progress, &call->resources);
+    call->context = context;
+    call->status = context_snapshot(context, &call->options, &call->progress);
     if (!call->status)
         call->status = options_check_together(&call->options);
     if (call->options.value[ASHLAR_OPTION_VERBOSE] == 1)
@@ -79,6 +80,8 @@ static bool add_records(struct call *call, const struct problem *problem)
 static ashlar_status start_graph(struct call *call, const struct problem *problem, uint64_t gpus)
 {
     struct graph *graph = &call->graph;
+    if (!call->resources && !(call->resources = context_resources(call->context)))
+        return ASHLAR_ERROR_OUT_OF_MEMORY;
     graph_init(graph, call->resources, &call->progress);
     plan_tiles(&call->options, problem, gpus, &graph->plan);
     struct tiling tiling = graph->plan.tiling;
@@ -139,6 +142,26 @@ bool call_start(struct call *call, const struct problem *problem)
     return true;
 }
 
+bool call_go_direct(struct call *call, struct view a, struct executor *x)
+{
+    int64_t *statistics = call->statistics;
+    if (call->status || call->progress.callback || statistics[ASHLAR_STATISTIC_TILE] ||
+        !plan_is_tiny(&call->options, a))
+        return false;
+    statistics[ASHLAR_STATISTIC_THREADS] = statistics[ASHLAR_STATISTIC_HOST_TASKS] = 1;
+    statistics[ASHLAR_STATISTIC_TILE] = statistics[ASHLAR_STATISTIC_HOST_WIDTH] =
+        statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = a.cols;
+    *x = (struct executor){.ops = call_host_kernels(call), .scratch = call->tiny_scratch};
+    return true;
+}
+
+void call_fail_at_pivot(struct call *call, int64_t pivot)
+{
+    call->pivot = pivot;
+    call_fail(call, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE,
+              "the leading minor of order %" PRId64 " is not positive definite", pivot);
+}
+
 void call_finish(struct call *call)
 {
     graph_finish(&call->graph);
@@ -148,14 +171,11 @@ void call_finish(struct call *call)
     call->statistics[ASHLAR_STATISTIC_HOST_TASKS] += outcome->host_tasks;
     call->statistics[ASHLAR_STATISTIC_GPU_TASKS] += outcome->gpu_tasks;
     call->statistics[ASHLAR_STATISTIC_GPU_FAULTS] += outcome->gpu_faults;
-    if (outcome->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE) {
-        call->pivot = outcome->pivot;
-        call_fail(call, outcome->status,
-                  "the leading minor of order %" PRId64 " is not positive definite", call->pivot);
-    } else if (outcome->status) {
+    if (outcome->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE)
+        call_fail_at_pivot(call, outcome->pivot);
+    else if (outcome->status)
         call_fail(call, outcome->status, "%s",
                   outcome->gpu_faults ? outcome->fault : ashlar_status_message(outcome->status));
-    }
 }
 
 const struct primitives *call_host_kernels(const struct call *call)

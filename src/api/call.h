@@ -23,13 +23,16 @@ struct call {
 
     struct options options;
     struct progress progress;
-    struct resources *resources;
+    ashlar_context *context;
+    struct resources *resources; /* NULL until a graph starts */
 
     /* Between call_start and call_finish. */
     struct matrix *a, *b, *x;
     struct qr qr;
     struct elimination_list list;
     struct graph graph;
+
+    _Alignas(64) char tiny_scratch[TINY_SCRATCH_BYTES];
 };
 
 /* `routine` is the name without its precision's letter. */
@@ -45,6 +48,12 @@ __attribute__((format(printf, 3, 4))) void call_fail(struct call *call, ashlar_s
 bool call_start(struct call *call, const struct problem *problem);
 
 void call_finish(struct call *call);
+
+/* Whether A is so small that planning a graph would take longer than one primitive on all of it. If
+ * so, gives the executor for that potrf or geqrf. */
+bool call_go_direct(struct call *call, struct view a, struct executor *x);
+
+void call_fail_at_pivot(struct call *call, int64_t pivot);
 
 /* `pivot` may be NULL. */
 ashlar_status call_end(struct call *call, int64_t *pivot);

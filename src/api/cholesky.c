@@ -17,6 +17,13 @@ void run_cholesky(struct call *call, unsigned steps, struct view l, struct view 
 {
     if (view_is_empty(b))
         steps &= ~STEP_SOLVE;
+    struct executor x;
+    if (steps == STEP_CHOLESKY && call_go_direct(call, l, &x)) {
+        int64_t pivot = x.ops->potrf(&x, l);
+        if (pivot)
+            call_fail_at_pivot(call, pivot);
+        return;
+    }
     double cost =
         square(l.rows) * ((steps & STEP_CHOLESKY ? (double)l.rows / 6 : 0) + (double)b.cols);
     if (!steps || !call_start(call, &(struct problem){steps, cost, .a = l, .b = b}))

@@ -16,11 +16,6 @@ struct ashlar_context {
 static ashlar_context default_context;
 static bool default_is_made;
 
-static ashlar_status out_of_memory(void)
-{
-    return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a context");
-}
-
 /* Holds the process lock on success. */
 static ashlar_status lock_context(ashlar_context **context)
 {
@@ -48,7 +43,7 @@ ashlar_status ashlar_private_context_create(ashlar_context **context,
         return status;
     *context = malloc(sizeof **context);
     if (!*context)
-        return out_of_memory();
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a context");
     **context = (ashlar_context){.options = options};
     return ASHLAR_SUCCESS;
 }
@@ -129,14 +124,22 @@ ashlar_status ashlar_set_progress(ashlar_context *context, ashlar_progress_callb
 }
 
 ashlar_status context_snapshot(ashlar_context *context, struct options *options,
-                               struct progress *progress, struct resources **resources)
+                               struct progress *progress)
 {
     ashlar_status status = lock_context(&context);
     if (status)
         return status;
     *options = context->options;
     *progress = context->progress;
-    *resources = resources_share(&context->resources);
     process_unlock();
-    return *resources ? ASHLAR_SUCCESS : out_of_memory();
+    return ASHLAR_SUCCESS;
+}
+
+struct resources *context_resources(ashlar_context *context)
+{
+    process_lock();
+    struct resources *resources =
+        resources_share(&(context ? context : &default_context)->resources);
+    process_unlock();
+    return resources;
 }

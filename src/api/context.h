@@ -7,9 +7,12 @@
 struct progress;
 struct resources;
 
-/* What a call starts with: a copy of the settings, and a reference that it must drop. */
+/* A copy of the settings, for a call to start with. */
 ashlar_status context_snapshot(ashlar_context *context, struct options *options,
-                               struct progress *progress, struct resources **resources);
+                               struct progress *progress);
+
+/* A reference that the caller must drop, or NULL if out of memory. */
+struct resources *context_resources(ashlar_context *context);
 
 /* For the drop-ins: as ashlar_context_create, but a bad variable is reported through `warn` and
  * then ignored. It is exported under the version ASHLAR_PRIVATE. */

@@ -71,7 +71,11 @@ ashlar_status api_geqrf(ashlar_context *context, enum precision precision, int l
     struct problem problem = {STEP_QR, qr_cost(m, n), .a = check_matrix(&call, "a", a, m, n),
                               .reflectors = min64(m, n), .tree = ASHLAR_TREE_COLUMN};
     struct view taus = check_tau(&call, tau, problem.reflectors);
-    if (call_start(&call, &problem)) {
+    struct executor x;
+    if (layout == ASHLAR_COL_MAJOR && m >= n && call_go_direct(&call, problem.a, &x)) {
+        taus.ld = 0; /* which makes the vector a diagonal */
+        x.ops->geqrf(&x, problem.a, taus);
+    } else if (call_start(&call, &problem)) {
         qr_factor(&call.graph, &call.qr);
         if (graph_wait(&call.graph))
             store_tau(&call.qr, taus);

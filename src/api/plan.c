@@ -56,6 +56,15 @@ static double host_rate(const struct options *options, enum precision precision,
            (is_single(precision) ? 2 : 1);
 }
 
+bool plan_is_tiny(const struct options *options, struct view a)
+{
+    int64_t packed = (a.rows + TILE_UNIT - 1) / TILE_UNIT * TILE_UNIT * a.cols;
+    return packed > 0 && packed <= TINY_SCRATCH_BYTES / element_bytes(a.precision) &&
+           options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO &&
+           options->value[ASHLAR_OPTION_GPUS] <= 0 &&
+           options_kernels(options) != ASHLAR_KERNELS_BLAS;
+}
+
 static bool gpus_would_pay(const struct options *options, const struct problem *problem)
 {
     if (real_cost(problem) < SMALL_COST)

@@ -37,6 +37,12 @@ struct problem {
     ashlar_qr *keep;          /* or one to fill */
 };
 
+/* A tiny matrix, packed, fits in this much of the stack. */
+enum { TINY_SCRATCH_BYTES = 20 << 10 };
+
+/* Whether A is tiny, and the options leave it to the native kernels. */
+bool plan_is_tiny(const struct options *options, struct view a);
+
 /* The GPUs to try, as a bit for each. Fails if an option names one that is not there. */
 ashlar_status plan_gpus(const struct options *options, const struct problem *problem,
                         uint64_t *gpus);

@@ -1,5 +1,7 @@
 #include "kernels_cpu/kernel_sets.h"
 
+#include <stdatomic.h>
+
 #define DECLARE_TYPED(name) extern const struct primitives name##_0, name##_1, name##_2, name##_3
 #define ALL_TYPED(name) &name##_0, &name##_1, &name##_2, &name##_3
 
@@ -49,11 +51,19 @@ bool kernels_supported(ashlar_kernels kernels)
     return kernel_sets[kernels].supported && kernel_sets[kernels].supported();
 }
 
-ashlar_kernels best_kernels(void)
+static ashlar_kernels find_best(void)
 {
     ashlar_kernels best = ASHLAR_KERNELS_BLAS;
     for (int k = 0; k < KERNEL_SETS; k++)
         if (kernels_supported(k) && kernel_sets[k].core_rate > kernel_sets[best].core_rate)
             best = k;
+    return best;
+}
+
+ashlar_kernels best_kernels(void)
+{
+    static atomic_int best = ASHLAR_AUTO;
+    if (best == ASHLAR_AUTO)
+        best = find_best();
     return best;
 }

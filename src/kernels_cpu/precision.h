@@ -89,7 +89,7 @@ static inline real squared(scalar z)
 static inline real largest_part(scalar z)
 {
     real a = REAL_MATH(fabs)(re(z)), b = REAL_MATH(fabs)(im(z));
-    return !IS_COMPLEX || a > b || isnan(a) ? a : b;
+    return a >= b || isnan(a) ? a : b;
 }
 
 static inline scalar *elements(struct view v)

@@ -2,6 +2,9 @@
 
 #include "runtime/gpu_threads.h"
 
+/* A fuller window only makes dependencies slower to find. */
+enum { TASKS_PER_THREAD = 128 };
+
 enum { PROGRESS_PERIOD_NS = 50000000, POLL_PERIOD_NS = 20000 };
 
 void engine_fail(struct engine *engine, ashlar_status status, int64_t pivot)
@@ -149,7 +152,7 @@ void engine_submit(struct engine *engine, const struct task *task)
 {
     pthread_mutex_lock(&engine->lock);
     if (engine->scheduler) {
-        compute_until(engine, WINDOW - 1);
+        compute_until(engine, engine->window - 1);
         scheduler_add(engine->scheduler, task);
         engine_wake(engine);
     } else {
@@ -179,6 +182,9 @@ bool engine_start(struct engine *engine)
         fegetenv(&engine->arithmetic);
     }
     workers_open(engine->workers, &engine->job);
+    engine->window = engine->gpu_count
+                         ? WINDOW
+                         : (int)min64(WINDOW, (int64_t)TASKS_PER_THREAD * engine->job.threads);
     for (int g = 0; g < engine->gpu_count; g++)
         gpu_threads_init(&engine->gpus[g], engine, g);
     for (int g = 0; g < engine->gpu_count; g++) {

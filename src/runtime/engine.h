@@ -38,6 +38,7 @@ struct engine {
     struct outcome outcome;
     pthread_mutex_t lock;
     struct bell master_bell, worker_bell;
+    int window;        /* the part of the scheduler's that is used */
     int master_awaits; /* the master has work to do once no more than this many tasks are live */
     bool ending;
     fenv_t arithmetic; /* the caller's rounding and denormal modes, for the workers */

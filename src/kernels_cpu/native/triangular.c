@@ -90,22 +90,29 @@ void native_trsm(const struct executor *x, struct view t, struct view b)
     native_trsm(x, view_diagonal_block(t, second, rest), view_cols(b, second, rest));
 }
 
-/* Cholesky of up to NR x NR scalars of a sliver. */
-static int64_t factor_diagonal(scalar *d, int64_t n, scalar reciprocals[NR])
+/* Cholesky of up to NR x NR scalars of a sliver, in registers. */
+SPECIALIZED int64_t factor_diagonal(scalar *d, int64_t n, scalar reciprocals[NR])
 {
-    for (int64_t j = 0; j < n; j++) {
-        scalar *column = d + j * MR;
-        real pivot = re(column[j]);
-        if (!(pivot > 0))
-            return j + 1;
-        real root = REAL_MATH(sqrt)(pivot), reciprocal = 1 / root;
-        column[j] = root;
-        reciprocals[j] = reciprocal;
-        for (int64_t i = j + 1; i < n; i++)
-            column[i] *= reciprocal;
-        for (int64_t k = j + 1; k < n; k++)
-            for (int64_t i = k; i < n; i++)
-                d[i + k * MR] -= times(column[i], conjugate(column[k]));
+    scalar l[NR][NR] = {0};
+    UNROLLED
+    for (int64_t j = 0; j < NR && j < n; j++) {
+        real reciprocal = 0;
+        UNROLLED
+        for (int64_t i = j; i < NR && i < n; i++) {
+            scalar sum = d[i + j * MR];
+            UNROLLED
+            for (int64_t k = 0; k < j; k++)
+                sum -= times(l[i][k], conjugate(l[j][k]));
+            if (i > j) {
+                l[i][j] = sum * reciprocal;
+            } else if (re(sum) > 0) {
+                l[j][j] = REAL_MATH(sqrt)(re(sum));
+                reciprocals[j] = reciprocal = 1 / re(l[j][j]);
+            } else {
+                return j + 1;
+            }
+            d[i + j * MR] = l[i][j];
+        }
     }
     return 0;
 }
@@ -117,7 +124,8 @@ static int64_t factor_packed(const struct view *l)
         int64_t cols = min64(NR, n - j), rows = stored_run(l, j, n - j);
         scalar reciprocals[NR], *diagonal = stored_at(l, j, j);
         subtract_finished(stored_at(l, j, 0), rows, l, j, cols, 0, j, (struct band){0, UNBOUNDED});
-        int64_t pivot = factor_diagonal(diagonal, cols, reciprocals);
+        int64_t pivot = cols == NR ? factor_diagonal(diagonal, NR, reciprocals)
+                                   : factor_diagonal(diagonal, cols, reciprocals);
         if (pivot)
             return j + pivot;
         solve_tile(
