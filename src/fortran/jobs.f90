@@ -6,6 +6,8 @@ module ashlar_jobs
     use ashlar_sections
     implicit none
 
+    integer(c_int), parameter :: by_columns = ASHLAR_COL_MAJOR
+
     ! The handle is C's ashlar_context pointer. A null one means the default context.
     type :: ashlar_context
         type(c_ptr) :: handle = c_null_ptr
@@ -44,11 +46,12 @@ contains
     ! The first failure is the one kept.
     subroutine fail(j, status, cause)
         type(job), intent(inout) :: j
-        integer(c_int), intent(in) :: status
+        integer, intent(in) :: status
         character(*), intent(in) :: cause
 
         if (j%status /= ASHLAR_SUCCESS) return
-        j%status = c_fortran_fail(status, trim(j%routine)//': '//trim(cause)//c_null_char)
+        j%status = c_fortran_fail(int(status, c_int), &
+                                  trim(j%routine)//': '//trim(cause)//c_null_char)
     end subroutine
 
     subroutine require(j, name, extent, expected)
