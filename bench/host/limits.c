@@ -7,7 +7,8 @@
 #include "host/case.h"
 #include "runtime/engine.h"
 
-enum { CHAINS = 12, STEPS = 4000000 };
+/* The warm-up gives the system time to spread the threads over the cores. */
+enum { CHAINS = 12, STEPS = 1000000, WARM_UP_RUNS = 100 };
 
 /* Enough independent sums to fill the FMA pipes, in the registers of each instruction set. The
  * empty statement keeps the compiler from merging the chains or folding the loop. */
@@ -67,6 +68,10 @@ void run_peak(struct bench_state *state, const void *argument)
 {
     (void)argument;
     double best = 0;
+    for (int i = 0; i < WARM_UP_RUNS; i++) {
+#pragma omp parallel num_threads(option(ASHLAR_OPTION_NUM_THREADS))
+        burn(option(ASHLAR_OPTION_KERNELS));
+    }
     while (bench_next(state)) {
         int lanes = 0;
         double start = omp_get_wtime();

@@ -9,4 +9,6 @@ target_link_libraries(ashlar_cuda PRIVATE ashlar_cuda_objects CUDA::cudart CUDA:
 target_link_options(ashlar_cuda PRIVATE LINKER:--as-needed)
 set_target_properties(ashlar_cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
                                              BUILD_WITH_INSTALL_RPATH ON)
-install(TARGETS ashlar_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+if(ASHLAR_INSTALL)
+    install(TARGETS ashlar_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()

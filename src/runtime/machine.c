@@ -69,9 +69,16 @@ int machine_cores(void)
     return cores;
 }
 
-void machine_unpin(pthread_t thread)
+void machine_place(pthread_t thread, int avoided)
 {
     pthread_once(&once, look_up);
-    if (job_cpus)
-        hwloc_set_thread_cpubind(topology, thread, job_cpus, 0);
+    hwloc_cpuset_t cpus = job_cpus ? hwloc_bitmap_dup(job_cpus) : NULL;
+    if (!cpus)
+        return;
+    hwloc_obj_t cpu = avoided == ANY_CPU ? NULL : hwloc_get_pu_obj_by_os_index(topology, avoided);
+    if (cpu && cores > 1)
+        hwloc_bitmap_andnot(cpus, cpus,
+                            (cpu->parent->type == HWLOC_OBJ_CORE ? cpu->parent : cpu)->cpuset);
+    hwloc_set_thread_cpubind(topology, thread, cpus, 0);
+    hwloc_bitmap_free(cpus);
 }

@@ -7,7 +7,10 @@
 /* The physical cores that the job's CPU set and cgroup quota allow: at least 1. */
 int machine_cores(void);
 
-/* Lets the thread run on any of the job's CPUs, whatever its creator was pinned to. */
-void machine_unpin(pthread_t thread);
+enum { ANY_CPU = -1 };
+
+/* Lets the thread run on any of the job's CPUs, whatever its creator was pinned to, except those of
+ * the core that holds CPU `avoided`. */
+void machine_place(pthread_t thread, int avoided);
 
 #endif

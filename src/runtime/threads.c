@@ -28,7 +28,7 @@ bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument)
 
     if (started) {
         pthread_setname_np(*thread, "ashlar");
-        machine_unpin(*thread);
+        machine_place(*thread, ANY_CPU);
     }
     return started;
 }

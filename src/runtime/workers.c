@@ -1,5 +1,6 @@
 #include "runtime/workers.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 #include "runtime/machine.h"
@@ -9,6 +10,7 @@ struct worker {
     pthread_t thread;
     struct workers *workers;
     struct memory scratch;
+    int avoided; /* the CPU that it keeps off */
     struct worker *next;
 };
 
@@ -102,7 +104,7 @@ static bool start_worker(struct workers *workers)
     struct worker *worker = malloc(sizeof *worker);
     if (!worker)
         return false;
-    *worker = (struct worker){.workers = workers, .next = workers->started};
+    *worker = (struct worker){.workers = workers, .avoided = ANY_CPU, .next = workers->started};
     if (!thread_start(&worker->thread, work, worker)) {
         free(worker);
         return false;
@@ -110,6 +112,18 @@ static bool start_worker(struct workers *workers)
     workers->started = worker;
     workers->count++;
     return true;
+}
+
+/* Linux, above all in a virtual machine, tends to wake a thread on its waker's CPU, and takes
+ * milliseconds to move it. So workers keep off a lone caller's core, if they can spare it. */
+static void make_room_for_caller(struct workers *workers, const struct job *job)
+{
+    int avoided = !workers->jobs && job->threads <= machine_cores() ? sched_getcpu() : ANY_CPU;
+    for (struct worker *worker = workers->started; worker; worker = worker->next) {
+        if (worker->avoided != avoided)
+            machine_place(worker->thread, avoided);
+        worker->avoided = avoided;
+    }
 }
 
 void workers_open(struct workers *workers, struct job *job)
@@ -124,6 +138,7 @@ void workers_open(struct workers *workers, struct job *job)
     if (job->threads > workers->count + 1)
         job->threads = workers->count + 1;
     if (job->threads > 1) {
+        make_room_for_caller(workers, job);
         job->wanted = job->threads - 1;
         job->next = workers->jobs;
         workers->jobs = job;

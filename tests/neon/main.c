@@ -16,9 +16,9 @@ int machine_cores(void)
     return 2;
 }
 
-void machine_unpin(pthread_t thread)
+void machine_place(pthread_t thread, int avoided)
 {
-    (void)thread;
+    (void)thread, (void)avoided;
 }
 
 bool bench_next(struct bench_state *state)

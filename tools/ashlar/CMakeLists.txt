@@ -13,4 +13,6 @@ target_link_libraries(ashlar_command PRIVATE ashlar_command_parts)
 
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(ashlar_command PROPERTIES INSTALL_RPATH $ORIGIN/${library_folder})
-install(TARGETS ashlar_command)
+if(ASHLAR_INSTALL)
+    install(TARGETS ashlar_command)
+endif()
