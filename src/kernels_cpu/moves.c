@@ -17,8 +17,10 @@ static void copy_slivers(const struct move *m)
     int64_t from_ld = m->from_ld, to_ld = m->to_ld;
     for (int64_t left = m->cols; left > 0; left--, from += from_ld, to += to_ld) {
         UNROLLED
-        for (int64_t i = 0; i < MR; i += WIDTH)
+        for (int64_t i = 0; i < MR; i += WIDTH) {
+            __builtin_prefetch(from + MR + WIDTH + i, 0, 2); /* for the next sliver */
             vec_store(to + i, vec_load(from + i));
+        }
     }
 }
 
@@ -51,6 +53,7 @@ SPECIALIZED void load_transposed(const struct move *m, int64_t row, int64_t col,
     for (int i = 0; i < WIDTH; i++) {
         const scalar *from =
             m->from + col + (whole ? row + i : min64(row + i, m->rows - 1)) * m->from_ld;
+        __builtin_prefetch(from + 4 * (int64_t)WIDTH, 0, 3);
         v[i] = vec_conjugate(whole ? vec_load(from) : vec_load_masked(from, mask));
     }
     vec_transpose(v);
@@ -103,6 +106,10 @@ void move_copy(const struct executor *x, struct view from, struct view to)
         int64_t end = from.shape == SHAPE_LOWER ? min64(row + m.rows, to.cols) : to.cols;
         for (int64_t col = first; col < end; col += m.cols) {
             m.cols = from.adjoint ? stored_run(&from, col, end - col) : end - col;
+            /* The block on the diagonal goes apart, so that the rest needs no masks. */
+            int64_t edge = from.shape == SHAPE_LOWER ? row : row + m.rows;
+            if (from.shape != SHAPE_FULL && col < edge)
+                m.cols = min64(m.cols, edge - col);
             m.from = from.adjoint ? stored_at(&from, col, row) : stored_at(&from, row, col);
             m.to = stored_at(&to, row, col);
             m.band = band_from(band_of(from), row, col);

@@ -4,6 +4,10 @@
 /* Packing an operand pays only if it is then used for more than this many rows or columns of C. */
 enum { FEW = 48 };
 
+/* A tile this deep lasts as long as its own part of C takes to come from memory. A shallower one
+ * fetches the next tile's. */
+enum { DEEP = 128 };
+
 /* The depth at which DOT_ROWS columns of A stay in the L1 cache. */
 #define DOT_DEPTH (4096 / (int64_t)sizeof(scalar))
 
@@ -49,13 +53,16 @@ static void multiply_block(const struct block_product *q)
             p.a = stored_at(a, i, first);
             p.b = b->adjoint ? stored_at(b, j, first) : stored_at(b, first, j);
             p.c = stored_at(c, i, j);
+            p.c_ahead = p.depth >= DEEP         ? p.c
+                        : i + 2 * MR <= c->rows ? p.c + MR
+                                                : stored_at(c, 0, min64(j + NR, c->cols - 1));
             p.ahead = to_fetch(&p, b, j + p.cols, tile++);
             multiply_tile(&p);
         }
     }
 }
 
-/* A^H and B both run along the depth in memory. */
+/* A^H and B both run along the depth in memory. Each tile fetches one column of the next depth. */
 static void multiply_by_dots(real alpha, const struct view *a, const struct view *b, bool add,
                              const struct view *c)
 {
@@ -64,6 +71,7 @@ static void multiply_by_dots(real alpha, const struct view *a, const struct view
     for (int64_t k = 0; k < a->cols; k += p.depth) {
         p.depth = min64(DOT_DEPTH, a->cols - k);
         p.add = add || k > 0;
+        int64_t next = k + 2 * p.depth <= a->cols ? k + p.depth : k, tile = 0;
         for (int64_t i = 0; i < c->rows; i += DOT_ROWS) {
             p.rows = min64(DOT_ROWS, c->rows - i);
             p.a = stored_at(a, k, i);
@@ -71,6 +79,10 @@ static void multiply_by_dots(real alpha, const struct view *a, const struct view
                 p.cols = min64(DOT_COLS, c->cols - j);
                 p.b = stored_at(b, k, j);
                 p.c = stored_at(c, i, j);
+                p.ahead = tile < c->cols             ? stored_at(b, next, tile)
+                          : tile < c->cols + c->rows ? stored_at(a, next, tile - c->cols)
+                                                     : p.b;
+                tile++;
                 dot_tile(&p);
             }
         }
@@ -101,7 +113,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
     bool pack_a = !a.sliver && (a.adjoint || c.cols > FEW);
     bool pack_b = !b.sliver && b.adjoint && c.rows > FEW;
     int64_t depth = even_step(a.cols, BLOCK_DEPTH, 8);
-    int64_t height = depth < BLOCK_DEPTH / 2 ? 2 * BLOCK_ROWS : BLOCK_ROWS;
+    int64_t height = BLOCK_ROWS * (BLOCK_DEPTH / depth);
     int64_t width = pack_b ? BLOCK_COLS : c.cols;
     struct block_product q = {.alpha = (real)alpha};
     for (int64_t j = 0; j < c.cols; j += width) {

@@ -13,15 +13,15 @@ static inline uint64_t tile_lanes(int64_t first, int64_t end)
 
 /* The strides that a copy of the kernel knows, each of which frees a register. */
 enum layout {
-    EDGE,        /* none; and the tile may be partial */
-    BOTH_PACKED, /* a_step = b_step = MR, b_next = 1 */
-    B_BY_ROWS,   /* b_next = 1 */
-    B_BY_COLUMNS /* b_step = 1 */
+    BOTH_PACKED,  /* a_step = b_step = MR, b_next = 1 */
+    B_BY_ROWS,    /* b_next = 1 */
+    B_BY_COLUMNS, /* b_step = 1 */
+    FEWER_COLUMNS /* none, and B has fewer than NR columns */
 };
 
 /* A complex product runs as a real one with twice the columns: A Re B, and A Im B. */
-SPECIALIZED void accumulate(const struct tile_product *p, int vectors, enum layout layout,
-                            vec sum[TILE_REAL_COLS][TILE_VECTORS])
+SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge,
+                            enum layout layout, vec sum[TILE_REAL_COLS][TILE_VECTORS])
 {
     lane_mask last = scalars_between(0, p->rows - (int64_t)(vectors - 1) * WIDTH);
     int64_t a_step = layout == BOTH_PACKED ? MR : p->a_step;
@@ -30,17 +30,17 @@ SPECIALIZED void accumulate(const struct tile_product *p, int vectors, enum layo
     int64_t column[NR];
     UNROLLED
     for (int j = 0; j < NR; j++)
-        column[j] = (layout == EDGE ? min64(j, p->cols - 1) : j) * b_next;
+        column[j] = (layout == FEWER_COLUMNS ? min64(j, p->cols - 1) : j) * b_next;
 
     const scalar *a = p->a, *b = p->b, *end = b + p->depth * b_step;
     ptrdiff_t ahead = p->ahead - b;
     for (; b < end; a += a_step, b += b_step) {
-        if (layout != EDGE)
+        if (layout != FEWER_COLUMNS)
             __builtin_prefetch(b + ahead, 0, 2);
         vec rows[TILE_VECTORS];
         UNROLLED
         for (int64_t i = 0; i < vectors; i++)
-            rows[i] = load_rows(a + i * WIDTH, layout == EDGE && i == vectors - 1, last);
+            rows[i] = load_rows(a + i * WIDTH, edge && i == vectors - 1, last);
         UNROLLED
         for (int j = 0; j < TILE_REAL_COLS; j++) {
             vec factor = vec_splat(((const real *)(b + column[j / PARTS]))[j % PARTS]);
@@ -68,12 +68,14 @@ SPECIALIZED void store_sums(const struct tile_product *product, int vectors, boo
     const struct tile_product p = *product; /* stores to C cannot alias a copy */
     vec alpha = vec_splat(p.alpha), turn = p.conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1);
     scalar *column = p.c;
+    bool banded = !band_covers(p.band, p.rows, p.cols);
+    uint64_t lanes = 0;
     UNROLLED
     for (int64_t j = 0; j < NR; j++, column += p.c_step) {
         if (edge && j >= p.cols)
             break;
-        uint64_t lanes =
-            edge ? tile_lanes(band_first_row(p.band, j), band_end_row(p.band, j, p.rows)) : 0;
+        if (edge && (j == 0 || banded))
+            lanes = tile_lanes(band_first_row(p.band, j), band_end_row(p.band, j, p.rows));
         UNROLLED
         for (int64_t i = 0; i < vectors; i++) {
             scalar *c = column + i * WIDTH;
@@ -90,7 +92,7 @@ SPECIALIZED void store_sums(const struct tile_product *product, int vectors, boo
     }
 }
 
-SPECIALIZED void multiply(const struct tile_product *p, int vectors, enum layout layout)
+SPECIALIZED void multiply(const struct tile_product *p, int vectors, bool edge, enum layout layout)
 {
     vec sum[TILE_REAL_COLS][TILE_VECTORS];
     UNROLLED
@@ -99,47 +101,63 @@ SPECIALIZED void multiply(const struct tile_product *p, int vectors, enum layout
         for (int i = 0; i < vectors; i++)
             sum[j][i] = vec_zero();
     }
-    if (layout != EDGE)
-        prefetch_tile(p->c, p->c_step);
-    accumulate(p, vectors, layout, sum);
+    if (p->c_ahead)
+        prefetch_tile(p->c_ahead, p->c_step);
+    accumulate(p, vectors, edge, layout, sum);
     __asm__ volatile("" : "+r"(p)); /* keeps the stores' addresses out of the loop's registers */
     if (p->add)
-        store_sums(p, vectors, layout == EDGE, true, sum);
+        store_sums(p, vectors, edge, true, sum);
     else
-        store_sums(p, vectors, layout == EDGE, false, sum);
+        store_sums(p, vectors, edge, false, sum);
+}
+
+/* Rows at either end that the band leaves out are not computed. */
+SPECIALIZED void multiply_in_layout(const struct tile_product *p, enum layout layout)
+{
+    if (layout != FEWER_COLUMNS && p->rows == MR && band_covers(p->band, MR, NR)) {
+        multiply(p, 3, false, layout);
+        return;
+    }
+    struct tile_product q = *p;
+    int64_t skipped = band_first_row(p->band, 0);
+    q.rows = band_end_row(p->band, p->cols - 1, p->rows) - skipped;
+    q.band = band_from(p->band, skipped, 0);
+    q.a += skipped;
+    q.c += skipped;
+    if (q.rows > 2 * (int64_t)WIDTH)
+        multiply(&q, 3, true, layout);
+    else if (q.rows > WIDTH)
+        multiply(&q, 2, true, layout);
+    else
+        multiply(&q, 1, true, layout);
 }
 
 #define SEPARATE static __attribute__((noinline))
 
 SEPARATE void multiply_packed(const struct tile_product *p)
 {
-    multiply(p, 3, BOTH_PACKED);
+    multiply_in_layout(p, BOTH_PACKED);
 }
 
 SEPARATE void multiply_by_rows(const struct tile_product *p)
 {
-    multiply(p, 3, B_BY_ROWS);
+    multiply_in_layout(p, B_BY_ROWS);
 }
 
 SEPARATE void multiply_by_columns(const struct tile_product *p)
 {
-    multiply(p, 3, B_BY_COLUMNS);
+    multiply_in_layout(p, B_BY_COLUMNS);
 }
 
-SEPARATE void multiply_edge(const struct tile_product *p)
+SEPARATE void multiply_fewer_columns(const struct tile_product *p)
 {
-    if (p->rows > 2 * (int64_t)WIDTH)
-        multiply(p, 3, EDGE);
-    else if (p->rows > WIDTH)
-        multiply(p, 2, EDGE);
-    else
-        multiply(p, 1, EDGE);
+    multiply_in_layout(p, FEWER_COLUMNS);
 }
 
 void multiply_tile(const struct tile_product *p)
 {
-    if (p->rows < MR || p->cols < NR || !band_covers(p->band, MR, NR))
-        multiply_edge(p);
+    if (p->cols < NR)
+        multiply_fewer_columns(p);
     else if (p->b_next != 1)
         multiply_by_columns(p);
     else if (p->a_step == MR && p->b_step == MR)
@@ -190,8 +208,10 @@ void dot_tile(const struct tile_product *p)
 
     int64_t k = 0, depth = p->depth;
     lane_mask rest = scalars_between(0, depth % WIDTH);
-    for (; k + WIDTH <= depth; k += WIDTH)
+    for (const scalar *ahead = p->ahead; k + WIDTH <= depth; k += WIDTH) {
+        __builtin_prefetch(ahead + k, 0, 2);
         dot_step(a, b, k, false, rest, sum);
+    }
     if (k < depth)
         dot_step(a, b, k, true, rest, sum);
 
@@ -260,9 +280,9 @@ void solve_tile(const struct tile_solve *s)
         return;
     }
     for (struct tile_solve part = *s; part.rows > 0; part.rows -= WIDTH, part.x += WIDTH) {
-        if (divide)
-            solve(&part, 1, true, true);
+        if (part.rows >= WIDTH && part.cols == NR && !divide)
+            solve(&part, 1, false, false);
         else
-            solve(&part, 1, true, false);
+            solve(&part, 1, true, true);
     }
 }

@@ -19,8 +19,9 @@ struct tile_product {
     int64_t c_step;
     real alpha;
     bool add, conjugate_b;
-    struct band band;    /* the elements of C to touch */
-    const scalar *ahead; /* what a later tile will read of B: fetched in step with `b` */
+    struct band band;      /* the elements of C to touch */
+    const scalar *ahead;   /* what a later tile will read of B: fetched in step with `b` */
+    const scalar *c_ahead; /* a tile of C to fetch first, or NULL */
 };
 
 /* Up to MR x NR, as a sum of outer products. */
@@ -30,7 +31,7 @@ void multiply_tile(const struct tile_product *p);
 #define DOT_COLS (NR / 2)
 
 /* Up to DOT_ROWS x DOT_COLS, as inner products. A is given by its adjoint, and b_step is 1. It
- * needs no packing, and ignores `conjugate_b`, `band` and `ahead`. */
+ * needs no packing, and ignores `conjugate_b`, `band` and `c_ahead`. */
 void dot_tile(const struct tile_product *p);
 
 /* X = X L^-H, for up to MR x NR scalars of a packed sliver and a packed diagonal block L. */
