@@ -57,14 +57,14 @@ static void binary_tree(struct builder *b, int64_t height)
     }
 }
 
-static void build(struct elimination_list *list, ashlar_tree tree, int64_t domain_rows)
+static void build(struct elimination_list *list, int64_t domain_rows)
 {
     list->count = 0;
     FOR_TILE_COLUMNS (k, &list->tiling, range(0, list->cols)) {
         struct builder b = {.list = list, .cols = k};
-        if (tree == ASHLAR_TREE_FLAT)
+        if (list->tree == ASHLAR_TREE_FLAT)
             flat_tree(&b);
-        else if (tree == ASHLAR_TREE_BINARY)
+        else if (list->tree == ASHLAR_TREE_BINARY)
             binary_tree(&b, domain_rows);
         else
             append_domain(&b, k.begin, list->rows);
@@ -74,11 +74,11 @@ static void build(struct elimination_list *list, ashlar_tree tree, int64_t domai
 bool elimination_list_make(struct elimination_list *list, ashlar_tree tree, struct tiling tiling,
                            int64_t domain_rows, int64_t rows, int64_t cols)
 {
-    *list = (struct elimination_list){.tiling = tiling, .rows = rows, .cols = cols};
-    build(list, tree, domain_rows);
+    *list = (struct elimination_list){.tree = tree, .tiling = tiling, .rows = rows, .cols = cols};
+    build(list, domain_rows);
     list->items = malloc(max64(list->count, 1) * sizeof *list->items);
     if (list->items)
-        build(list, tree, domain_rows);
+        build(list, domain_rows);
     return list->items != NULL;
 }
 

@@ -22,6 +22,7 @@ struct elimination {
 /* Each elimination keeps a record in its panel's columns of a matrix of their own: T and, unless it
  * is of a square, V's triangle below that. */
 struct elimination_list {
+    ashlar_tree tree;
     struct tiling tiling;
     int64_t rows, cols; /* of the panels together: rows >= cols */
     int64_t record_rows;

@@ -47,24 +47,27 @@ static void reflect(struct graph *graph, const struct qr *qr, const struct elimi
     submit(graph, kernel, block(c, e->top, j), block(c, e->rows, j), t, head, tail, adjoint(tail));
 }
 
-/* Applies one panel to the first tile column of `cols`, or to more. Returns where it stopped. */
-static int64_t update_next_columns(struct graph *graph, const struct qr *qr, enum q_form form,
-                                   struct range panel, struct matrix *c, struct range cols,
-                                   bool share)
+/* The columns from `from` that one update takes. */
+static struct range update_columns(const struct qr *qr, const struct tiling *tiling, int64_t from,
+                                   int64_t limit)
+{
+    if (!qr->chunks.narrow || is_wide(tiling, from))
+        return tile_column(tiling, from, limit);
+    return range(from, min64(from - from % tiling->tile + tiling->host_width, limit));
+}
+
+static void apply_panel(struct graph *graph, const struct qr *qr, enum q_form form,
+                        struct range panel, struct matrix *c, struct range j, bool share)
 {
     const struct elimination *first = &qr->list->items[panel.begin];
-    struct range j = tile_column(&c->tiling, cols.begin, cols.end);
     bool next_panel = c == qr->a && j.begin == first->cols.end;
     if (is_chunked(qr, first) && !is_wide(&c->tiling, j.begin) &&
-        (qr->chunks.every_update || next_panel)) {
-        if (qr->chunks.every_update)
-            j.end = min64(j.begin - j.begin % c->tiling.tile + c->tiling.host_width, cols.end);
+        (qr->chunks.narrow || next_panel)) {
         chunked_update(graph, qr, first, t_for(qr, first, form), c, j);
-        return j.end;
+        return;
     }
     for (int64_t i = 0; i < length(panel); i++)
         reflect(graph, qr, &first[form == APPLY_Q ? length(panel) - 1 - i : i], form, c, j, share);
-    return j.end;
 }
 
 void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struct range items,
@@ -75,33 +78,33 @@ void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struc
     for (int64_t done = 0; done < length(items);) {
         struct range panel = form == APPLY_Q ? panel_items_before(qr->list, items.end - done)
                                              : panel_items(qr->list, items.begin + done);
-        for (struct range left = cols; !is_empty(left);)
-            left.begin = update_next_columns(graph, qr, form, panel, c, left, share);
+        for (struct range j = update_columns(qr, &c->tiling, cols.begin, cols.end); !is_empty(j);
+             j = update_columns(qr, &c->tiling, j.end, cols.end))
+            apply_panel(graph, qr, form, panel, c, j, share);
         done += length(panel);
     }
 }
 
-/* Look-ahead: the next panel is updated and factored before the rest are updated. */
+/* Look-ahead: the next panel is updated and factored before the rest are updated. A wide matrix's
+ * last panel may end within a tile, which is then not finished. */
 void qr_factor(struct graph *graph, const struct qr *qr)
 {
-    const struct elimination_list *list = qr->list;
     struct matrix *a = qr->a;
+    int64_t n = a->home.cols, reflectors = qr->list->cols;
     struct range previous = range(0, 0);
-    FOR_TILE_COLUMNS (k, &a->tiling, range(0, list->cols)) {
-        struct range panel = panel_items(list, previous.end);
-        struct range tile = tile_column(&a->tiling, k.begin, a->home.cols);
-        qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, tile);
+    FOR_TILE_COLUMNS (k, &a->tiling, range(0, reflectors)) {
+        struct range panel = panel_items(qr->list, previous.end);
+        struct range ahead = update_columns(qr, &a->tiling, k.begin, n);
+        qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, ahead);
         for (int64_t i = panel.begin; i < panel.end; i++)
-            eliminate(graph, qr, &list->items[i]);
-        /* A wide matrix's last panel may end within its tile. */
-        qr_update(graph, qr, APPLY_Q_ADJOINT, panel, a, range(k.end, tile.end));
-        graph_publish(graph, a, k);
+            eliminate(graph, qr, &qr->list->items[i]);
+        if (k.end == ahead.end)
+            graph_publish(graph, a, k);
         graph_publish(graph, qr->records, k);
-        qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(tile.end, a->home.cols));
+        qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(ahead.end, n));
         previous = panel;
     }
-    int64_t rest = tile_column(&a->tiling, list->cols - 1, a->home.cols).end;
-    qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(rest, a->home.cols));
+    qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(reflectors, n));
 }
 
 void qr_apply(struct graph *graph, const struct qr *qr, enum q_form form, struct matrix *c)

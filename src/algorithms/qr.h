@@ -5,11 +5,15 @@
 #include "algorithms/elimination.h"
 #include "runtime/graph.h"
 
-/* When a domain on the host is cut into chunks of rows. */
+/* How the host shares out a tall matrix by its rows. */
 struct chunk_plan {
-    int64_t rows;       /* of a chunk: at least twice a panel's width */
-    int64_t least_rows; /* below the triangle, for a domain to be cut: at least `rows` */
-    bool every_update;  /* or only the one that the next panel waits for */
+    int64_t rows; /* of a chunk: at least twice a panel's width; or 0 */
+    int64_t
+        least_rows; /* below the triangle, for a domain to be cut into chunks: at least `rows` */
+
+    /* Only the rows offer parallelism. So every update of a tall domain is cut, and not just the
+     * next panel's; and an update takes all the host's part of a top-level column. */
+    bool narrow;
 };
 
 /* A and the records have the list's tiling. */

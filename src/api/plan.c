@@ -23,7 +23,7 @@
 /* Every kernel set's sliver height divides this, in every precision. */
 enum { TILE_UNIT = 48 };
 
-enum { TALL_ROWS = 8192, CHUNK_BYTES = 640 << 10 };
+enum { TALL_ROWS = 8192, CHUNK_BYTES = 1 << 20 };
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
@@ -103,7 +103,9 @@ static int64_t qr_panel_width(const struct problem *problem)
     int64_t cols = problem->a.cols;
     if (problem->steps & STEP_REBUILD)
         cols = max64(problem->steps & STEP_FORM_Q ? cols : 4 * problem->b.cols, 1);
-    int64_t width = cols < 400 ? 24 : cols < 1500 ? 48 : cols < 3000 ? 96 : cols < 6000 ? 144 : 192;
+    int64_t width = cols < 1500 ? 48 : cols < 6000 ? 96 : cols < 12000 ? 144 : 192;
+    if (cols < 400 && problem->a.rows < TALL_ROWS)
+        width = 24;
     return is_single(problem->a.precision) ? round_up(width, TILE_UNIT) : width;
 }
 
@@ -182,21 +184,23 @@ bool plan_eliminations(const struct problem *problem, const struct graph_plan *p
     if (tree == ASHLAR_TREE_AUTO)
         tree =
             !plan->gpus && rows >= 64 * problem->a.cols ? ASHLAR_TREE_BINARY : ASHLAR_TREE_COLUMN;
-    /* At most 8 tiles high, and with at least 4 domains where the rows allow. */
-    int64_t domain_rows = tile * clamp(rows / tile / 4, 1, 8);
+    /* At most 16 tiles high, and with at least 4 domains where the rows allow. */
+    int64_t domain_rows = tile * clamp(rows / tile / 4, 1, 16);
     return elimination_list_make(list, tree, plan->tiling, domain_rows, rows, problem->reflectors);
 }
 
-/* A chunk fits in an L2 cache, unless that would make the stack of its triangles too tall. With few
- * tile columns, only the rows give the updates parallelism. */
+/* A chunk fits in an L2 cache, unless that would make the stack of its triangles too tall. */
 struct chunk_plan plan_chunks(const struct problem *problem, const struct elimination_list *list)
 {
     int64_t width = host_panel_width(list), cols = max64(problem->a.cols, problem->b.cols);
-    if (width == 0 || list->tallest_square > 0 || list->tallest_domain < TALL_ROWS)
+    if (width == 0 || list->rows < TALL_ROWS || list->tree == ASHLAR_TREE_FLAT)
         return (struct chunk_plan){0};
+    bool narrow = list->rows >= 12 * cols;
+    if (list->tree == ASHLAR_TREE_BINARY)
+        return (struct chunk_plan){.narrow = narrow};
     int64_t rows = CHUNK_BYTES / element_bytes(problem->a.precision) / width;
     rows = round_up(max64(min64(rows, TALL_ROWS / 2), 16 * width), TILE_UNIT);
-    return (struct chunk_plan){rows, max64(TALL_ROWS - width, rows), list->rows >= 12 * cols};
+    return (struct chunk_plan){rows, max64(TALL_ROWS - width, rows), narrow};
 }
 
 /* Packed panels take at most 8% of the matrix plus 32 MiB. */
@@ -220,11 +224,13 @@ static int64_t qr_scratch(const struct problem *problem, const struct qr *qr,
                          widest_tile(&plan->tiling, problem->b.cols));
     int64_t gathered = on_host && problem->a.adjoint ? list->tallest_domain : 0;
     int64_t bytes = 0;
+    if (on_host && qr->chunks.narrow)
+        cols = max64(cols, min64(plan->tiling.host_width, max64(problem->a.cols, problem->b.cols)));
     if (list->tallest_square)
         bytes = stacked_scratch_bytes(plan->precision, width, list->tallest_square);
     if (on_host && qr->chunk_space) {
         bytes = tall_panel_scratch_bytes(plan->precision, width);
-        cols = max64(cols, qr->chunk_space->tiling.tile);
+
         gathered = min64(gathered, 2 * qr->chunks.least_rows + width);
     }
     bytes += householder_scratch_bytes(plan->precision, width, cols, gathered, plan->inner_block);
@@ -249,6 +255,6 @@ void plan_buffers(const struct problem *problem, const struct qr *qr, struct gra
     plan->solver_cols = width;
     if (list && problem->steps & STEP_QR)
         plan->solver_rows = max64(list->tallest_domain, width + list->tallest_square);
-    if (width < max64(problem->a.cols, problem->b.cols) && !qr->chunks.every_update)
+    if (width < max64(problem->a.cols, problem->b.cols) && !qr->chunks.narrow)
         plan_packs(problem, square, plan);
 }

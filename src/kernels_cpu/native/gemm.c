@@ -1,7 +1,8 @@
 /* Products: the loops around the micro-kernels, and the choice of what to pack. */
 #include "kernels_cpu/native/native.h"
 
-/* Packing an operand pays only if it is then used for more than this many rows or columns of C. */
+/* Packing an operand pays only if it is then used for more than this many rows or columns of C.
+ * Inner products gain on packing only up to half as many. */
 enum { FEW = 48 };
 
 /* A tile this deep lasts as long as its own part of C takes to come from memory. A shallower one
@@ -9,7 +10,7 @@ enum { FEW = 48 };
 enum { DEEP = 128 };
 
 /* The depth at which DOT_ROWS columns of A stay in the L1 cache. */
-#define DOT_DEPTH (4096 / (int64_t)sizeof(scalar))
+#define DOT_DEPTH (3072 / (int64_t)sizeof(scalar))
 
 /* One block of a product. Each operand's band is seen from the block's corner. */
 struct block_product {
@@ -106,7 +107,7 @@ static int64_t even_step(int64_t total, int64_t most, int64_t unit)
 void native_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
                  struct view c)
 {
-    if (a.adjoint && !b.adjoint && c.shape == SHAPE_FULL && c.cols <= FEW && a.cols > 2 * MR) {
+    if (a.adjoint && !b.adjoint && c.shape == SHAPE_FULL && c.cols <= FEW / 2 && a.cols > 2 * MR) {
         multiply_by_dots((real)alpha, &a, &b, beta != 0, &c);
         return;
     }
@@ -114,6 +115,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
     bool pack_b = !b.sliver && b.adjoint && c.rows > FEW;
     int64_t depth = even_step(a.cols, BLOCK_DEPTH, 8);
     int64_t height = BLOCK_ROWS * (BLOCK_DEPTH / depth);
+
     int64_t width = pack_b ? BLOCK_COLS : c.cols;
     struct block_product q = {.alpha = (real)alpha};
     for (int64_t j = 0; j < c.cols; j += width) {

@@ -82,7 +82,7 @@ SPECIALIZED void reflect(const scalar *v, scalar tau, scalar *c, int64_t ld, int
             vec x = i < whole ? vec_load(c + i + j * ld) : vec_load_masked(c + i + j * ld, rest);
             sum[j][0] = vec_fma(part, x, sum[j][0]);
             if (IS_COMPLEX)
-                sum[j][PARTS - 1] = vec_fma(part, vec_swap_parts(x), sum[j][PARTS - 1]);
+                sum[j][PARTS - 1] = vec_fma(vec_swap_parts(part), x, sum[j][PARTS - 1]);
         }
     }
     scalar w[4];

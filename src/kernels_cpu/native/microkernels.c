@@ -166,22 +166,22 @@ void multiply_tile(const struct tile_product *p)
         multiply_by_rows(p);
 }
 
-/* For complex scalars, the second sum takes B with its parts swapped. */
+/* For complex scalars, the second sum takes A with its parts swapped. */
 SPECIALIZED void dot_step(const scalar *a[DOT_ROWS], const scalar *b[DOT_COLS], int64_t k,
                           bool masked, lane_mask mask, vec sum[DOT_COLS][DOT_ROWS][PARTS])
 {
-    vec left[DOT_ROWS];
+    vec right[DOT_COLS];
     UNROLLED
-    for (int i = 0; i < DOT_ROWS; i++)
-        left[i] = load_rows(a[i] + k, masked, mask);
+    for (int j = 0; j < DOT_COLS; j++)
+        right[j] = vec_in_register(load_rows(b[j] + k, masked, mask));
     UNROLLED
-    for (int j = 0; j < DOT_COLS; j++) {
-        vec right = load_rows(b[j] + k, masked, mask);
+    for (int i = 0; i < DOT_ROWS; i++) {
+        vec left = vec_in_register(load_rows(a[i] + k, masked, mask));
         UNROLLED
-        for (int part = 0; part < PARTS; part++, right = vec_swap_parts(right)) {
+        for (int part = 0; part < PARTS; part++, left = vec_swap_parts(left)) {
             UNROLLED
-            for (int i = 0; i < DOT_ROWS; i++)
-                sum[j][i][part] = vec_fma(left[i], right, sum[j][i][part]);
+            for (int j = 0; j < DOT_COLS; j++)
+                sum[j][i][part] = vec_fma(left, right[j], sum[j][i][part]);
         }
     }
 }
@@ -201,6 +201,7 @@ void dot_tile(const struct tile_product *p)
 {
     const scalar *a[DOT_ROWS], *b[DOT_COLS];
     vec sum[DOT_COLS][DOT_ROWS][PARTS] = {0};
+    UNROLLED
     for (int i = 0; i < DOT_ROWS; i++)
         a[i] = p->a + min64(i, p->rows - 1) * p->a_step;
     for (int j = 0; j < DOT_COLS; j++)
@@ -215,18 +216,20 @@ void dot_tile(const struct tile_product *p)
     if (k < depth)
         dot_step(a, b, k, true, rest, sum);
 
-    union {
-        vec v[DOT_COLS * DOT_ROWS];
-        scalar z[DOT_COLS][DOT_ROWS];
-    } dots;
     UNROLLED
-    for (int i = 0; i < DOT_COLS * DOT_ROWS; i++)
-        dots.v[i] = vec_dot_terms(sum[i / DOT_ROWS][i % DOT_ROWS]);
-    fold_sums(dots.v, DOT_COLS * DOT_ROWS);
-    for (int64_t j = 0; j < p->cols; j++) {
-        scalar *c = p->c + j * p->c_step;
-        for (int64_t i = 0; i < p->rows; i++)
-            c[i] = p->alpha * dots.z[j][i] + (p->add ? c[i] : 0);
+    for (int64_t j = 0; j < DOT_COLS; j++) {
+        vec dots[DOT_ROWS];
+        UNROLLED
+        for (int i = 0; i < DOT_ROWS; i++)
+            dots[i] = vec_dot_terms(sum[j][i]);
+        fold_sums(dots, DOT_ROWS);
+        UNROLLED
+        for (int64_t i = 0; i < DOT_ROWS; i += WIDTH) {
+            scalar *c = p->c + i + j * p->c_step;
+            lane_mask mask = scalars_between(0, j < p->cols ? p->rows - i : 0);
+            vec old = p->add ? vec_load_masked(c, mask) : vec_zero();
+            vec_store_masked(c, mask, vec_fma(dots[i / WIDTH], vec_splat(p->alpha), old));
+        }
     }
 }
 

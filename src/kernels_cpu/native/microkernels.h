@@ -27,8 +27,8 @@ struct tile_product {
 /* Up to MR x NR, as a sum of outer products. */
 void multiply_tile(const struct tile_product *p);
 
-#define DOT_ROWS 4
-#define DOT_COLS (NR / 2)
+#define DOT_ROWS NR
+#define DOT_COLS 3
 
 /* Up to DOT_ROWS x DOT_COLS, as inner products. A is given by its adjoint, and b_step is 1. It
  * needs no packing, and ignores `conjugate_b`, `band` and `c_ahead`. */

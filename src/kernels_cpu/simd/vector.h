@@ -68,6 +68,15 @@ static inline void vec_store(void *p, vec v)
     *(unaligned_vec *)p = v;
 }
 
+/* Keeps the compiler from loading the vector again for each of its uses. */
+static inline vec vec_in_register(vec v)
+{
+#ifdef __AVX__
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+
 static inline vec vec_zero(void)
 {
     return (vec){0};
@@ -129,13 +138,13 @@ static inline scalar vec_sum(vec v)
     return make_scalar(v[0], v[1]);
 }
 
-/* The terms of a^H b, from the lane-wise sums of a b and, if complex, of a swap_parts(b). */
+/* The terms of a^H b, from the lane-wise sums of a b and, if complex, of swap_parts(a) b. */
 static inline vec vec_dot_terms(const vec sum[PARTS])
 {
     if (!IS_COMPLEX)
         return sum[0];
     vec straight = sum[0] + vec_swap_parts(sum[0]);
-    vec crossed = vec_swap_parts(sum[PARTS - 1]) - sum[PARTS - 1];
+    vec crossed = sum[PARTS - 1] - vec_swap_parts(sum[PARTS - 1]);
     return SHUFFLE(straight, crossed, ALTERNATE);
 }
 
