@@ -22,7 +22,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("cases", nargs="*", help="as for ashlar-bench; default: bench/cases.txt")
     parser.add_argument("--peer", action="append", default=[], metavar="NAME=LIBRARY.so")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=0.1, help="least time for a case in a round")
+    parser.add_argument(
+        "--seconds", type=float, default=0.1, help="least time for a case in a round"
+    )
     parser.add_argument("--coretype", help="OpenBLAS's kernels, such as Haswell; default: its best")
     parser.add_argument("--plot", type=Path, metavar="PNG", help="square double-precision cases")
     parser.add_argument("--bench", type=Path, default=ROOT / "build/bin/ashlar-bench")
@@ -31,13 +33,19 @@ def arguments() -> argparse.Namespace:
 
 def run_case(options: argparse.Namespace, library: str, case: str) -> tuple[float, str]:
     """The rate and the library's description. A wrong result ends the comparison."""
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+    environment = {
+        k: v for k, v in os.environ.items() if options.coretype or not k.startswith("OPENBLAS_")
+    }
     environment["MKL_THREADING_LAYER"] = "GNU"  # the OpenMP that ashlar-bench itself links
     if options.coretype:
         environment["OPENBLAS_CORETYPE"] = options.coretype
     flags = ["--benchmark_format=json", f"--benchmark_min_time={options.seconds}"]
     done = subprocess.run(
-        [options.bench, *flags, library, case], env=environment, capture_output=True, text=True, check=False
+        [options.bench, *flags, library, case],
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     if done.returncode:
         sys.exit(f"{library} failed on {case}:\n{done.stdout}{done.stderr}")
@@ -84,16 +92,25 @@ def plot(rates: Rates, names: list[str], path: Path) -> None:
         "set logscale x; set grid; set key top left; set xlabel 'n'; set ylabel 'GFLOP/s'",
         f"set yrange [0:{1.3 * rates['peak'][ASHLAR]}]",
     ]
-    titles = ["'" + " ".join(name.split()).replace("'", "''").replace("`", "") + "'" for name in names]
+    titles = [
+        "'" + " ".join(name.split()).replace("'", "''").replace("`", "") + "'" for name in names
+    ]
     for routine in ("dpotrf", "dgeqrf"):
         sizes = [case.removeprefix(f"{routine},n=") for case in rates]
         script.append(f"${routine} << END")
         for n in sorted(int(size) for size in sizes if size.isdigit()):
-            script.append(f"{n} " + " ".join(str(rates[f"{routine},n={n}"][name]) for name in names))
-        curves = [f"${routine} using 1:{i + 2} with linespoints lw 2 title {t}" for i, t in enumerate(titles)]
+            script.append(
+                f"{n} " + " ".join(str(rates[f"{routine},n={n}"][name]) for name in names)
+            )
+        curves = [
+            f"${routine} using 1:{i + 2} with linespoints lw 2 title {t}"
+            for i, t in enumerate(titles)
+        ]
         curves.append(f"{rates['peak'][ASHLAR]} dashtype 2 lc 'gray' title 'FMA peak'")
         script += ["END", f"set title '{routine}'", "plot " + ", ".join(curves)]
-    picture = subprocess.run(["gnuplot"], input="\n".join(script).encode(), stdout=subprocess.PIPE, check=True)
+    picture = subprocess.run(
+        ["gnuplot"], input="\n".join(script).encode(), stdout=subprocess.PIPE, check=True
+    )
     path.write_bytes(picture.stdout)
 
 

@@ -47,13 +47,15 @@ static void reflect(struct graph *graph, const struct qr *qr, const struct elimi
     submit(graph, kernel, block(c, e->top, j), block(c, e->rows, j), t, head, tail, adjoint(tail));
 }
 
-/* The columns from `from` that one update takes. */
+/* The columns from `from` that one update takes: whole tile columns, with one owner. */
 static struct range update_columns(const struct qr *qr, const struct tiling *tiling, int64_t from,
                                    int64_t limit)
 {
-    if (!qr->chunks.narrow || is_wide(tiling, from))
-        return tile_column(tiling, from, limit);
-    return range(from, min64(from - from % tiling->tile + tiling->host_width, limit));
+    struct range cols = tile_column(tiling, from, limit);
+    int64_t host_end = min64(from - from % tiling->tile + tiling->host_width, limit);
+    while (cols.end < host_end && length(cols) < qr->chunks.update_cols)
+        cols.end = tile_column(tiling, cols.end, limit).end;
+    return cols;
 }
 
 static void apply_panel(struct graph *graph, const struct qr *qr, enum q_form form,
@@ -94,7 +96,8 @@ void qr_factor(struct graph *graph, const struct qr *qr)
     struct range previous = range(0, 0);
     FOR_TILE_COLUMNS (k, &a->tiling, range(0, reflectors)) {
         struct range panel = panel_items(qr->list, previous.end);
-        struct range ahead = update_columns(qr, &a->tiling, k.begin, n);
+        struct range ahead = qr->chunks.narrow ? update_columns(qr, &a->tiling, k.begin, n)
+                                               : tile_column(&a->tiling, k.begin, n);
         qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, ahead);
         for (int64_t i = panel.begin; i < panel.end; i++)
             eliminate(graph, qr, &qr->list->items[i]);

@@ -5,15 +5,17 @@
 #include "algorithms/elimination.h"
 #include "runtime/graph.h"
 
-/* How the host shares out a tall matrix by its rows. */
+/* How the host cuts QR into tasks, beyond the tiles. */
 struct chunk_plan {
     int64_t rows; /* of a chunk: at least twice a panel's width; or 0 */
     int64_t
         least_rows; /* below the triangle, for a domain to be cut into chunks: at least `rows` */
 
     /* Only the rows offer parallelism. So every update of a tall domain is cut, and not just the
-     * next panel's; and an update takes all the host's part of a top-level column. */
+     * next panel's; and the next panel's is not kept apart. */
     bool narrow;
+
+    int64_t update_cols; /* an update takes the host's tile columns until it has this many */
 };
 
 /* A and the records have the list's tiling. */

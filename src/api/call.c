@@ -45,6 +45,13 @@ void call_fail(struct call *call, ashlar_status status, const char *format, ...)
     call->status = fail(status, "%c%s: %s", letter_of(call), call->routine, cause);
 }
 
+bool call_hold_resources(struct call *call)
+{
+    if (!call->resources)
+        call->resources = context_resources(call->context);
+    return call->resources != NULL;
+}
+
 static struct view records_of(const ashlar_qr *qr)
 {
     return view_of(qr->precision, qr->records.data, qr->list.record_rows, qr->list.cols,
@@ -80,7 +87,7 @@ static bool add_records(struct call *call, const struct problem *problem)
 static ashlar_status start_graph(struct call *call, const struct problem *problem, uint64_t gpus)
 {
     struct graph *graph = &call->graph;
-    if (!call->resources && !(call->resources = context_resources(call->context)))
+    if (!call_hold_resources(call))
         return ASHLAR_ERROR_OUT_OF_MEMORY;
     graph_init(graph, call->resources, &call->progress);
     plan_tiles(&call->options, problem, gpus, &graph->plan);

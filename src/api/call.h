@@ -24,7 +24,7 @@ struct call {
     struct options options;
     struct progress progress;
     ashlar_context *context;
-    struct resources *resources; /* NULL until a graph starts */
+    struct resources *resources; /* NULL until they are needed */
 
     /* Between call_start and call_finish. */
     struct matrix *a, *b, *x;
@@ -42,6 +42,9 @@ void call_begin(struct call *call, ashlar_context *context, enum precision preci
 /* Puts the routine's name before the message. */
 __attribute__((format(printf, 3, 4))) void call_fail(struct call *call, ashlar_status status,
                                                      const char *format, ...);
+
+/* Sets call->resources. False if out of memory. */
+bool call_hold_resources(struct call *call);
 
 /* Plans and starts a graph. False if the call has failed, or if A is empty. Nothing has been
  * written by then. */

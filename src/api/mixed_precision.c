@@ -91,13 +91,14 @@ static int64_t solve(struct call *call, struct refinement *w)
     struct carver sizes = {0};
     struct memory memory = {0};
     lay_out(w, &sizes);
-    if (!memory_reserve(&memory, sizes.used)) {
+    if (!call_hold_resources(call) ||
+        !resources_take_workspace(call->resources, sizes.used, &memory)) {
         call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the single-precision copy");
         return 0;
     }
     lay_out(w, &(struct carver){.base = memory.data});
     int64_t steps = refine(call, w);
-    memory_free(&memory);
+    resources_return_workspace(call->resources, &memory);
     if (steps < 0 && !call->status) {
         call_host_kernels(call)->copy(NULL, w->b, w->x);
         run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->a, w->x);

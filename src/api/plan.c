@@ -23,7 +23,7 @@
 /* Every kernel set's sliver height divides this, in every precision. */
 enum { TILE_UNIT = 48 };
 
-enum { TALL_ROWS = 8192, CHUNK_BYTES = 1 << 20 };
+enum { TALL_ROWS = 8192, CHUNK_BYTES = 1 << 20, ROW_RUN_BYTES = 1536 };
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
@@ -106,6 +106,8 @@ static int64_t qr_panel_width(const struct problem *problem)
     int64_t width = cols < 1500 ? 48 : cols < 6000 ? 96 : cols < 12000 ? 144 : 192;
     if (cols < 400 && problem->a.rows < TALL_ROWS)
         width = 24;
+    if (cols >= 768 && problem->a.adjoint && problem->a.rows >= TALL_ROWS)
+        width = max64(width, 96);
     return is_single(problem->a.precision) ? round_up(width, TILE_UNIT) : width;
 }
 
@@ -189,18 +191,28 @@ bool plan_eliminations(const struct problem *problem, const struct graph_plan *p
     return elimination_list_make(list, tree, plan->tiling, domain_rows, rows, problem->reflectors);
 }
 
-/* A chunk fits in an L2 cache, unless that would make the stack of its triangles too tall. */
+/* A chunk fits in an L2 cache, unless that would make the stack of its triangles too tall. A matrix
+ * that is stored by rows needs wide updates, to read memory in long runs. */
 struct chunk_plan plan_chunks(const struct problem *problem, const struct elimination_list *list)
 {
     int64_t width = host_panel_width(list), cols = max64(problem->a.cols, problem->b.cols);
+    struct view updated =
+        problem->steps & STEP_QR || view_is_empty(problem->b) ? problem->a : problem->b;
+    struct chunk_plan plan = {
+        .update_cols = updated.adjoint ? min64(updated.cols / 4,
+                                               ROW_RUN_BYTES / element_bytes(updated.precision))
+                                       : 0};
     if (width == 0 || list->rows < TALL_ROWS || list->tree == ASHLAR_TREE_FLAT)
-        return (struct chunk_plan){0};
-    bool narrow = list->rows >= 12 * cols;
-    if (list->tree == ASHLAR_TREE_BINARY)
-        return (struct chunk_plan){.narrow = narrow};
-    int64_t rows = CHUNK_BYTES / element_bytes(problem->a.precision) / width;
-    rows = round_up(max64(min64(rows, TALL_ROWS / 2), 16 * width), TILE_UNIT);
-    return (struct chunk_plan){rows, max64(TALL_ROWS - width, rows), narrow};
+        return plan;
+    plan.narrow = list->rows >= 12 * cols;
+    if (plan.narrow)
+        plan.update_cols = cols;
+    if (list->tree == ASHLAR_TREE_COLUMN) {
+        int64_t rows = CHUNK_BYTES / element_bytes(problem->a.precision) / width;
+        plan.rows = round_up(max64(min64(rows, TALL_ROWS / 2), 16 * width), TILE_UNIT);
+        plan.least_rows = max64(TALL_ROWS - width, plan.rows);
+    }
+    return plan;
 }
 
 /* Packed panels take at most 8% of the matrix plus 32 MiB. */
@@ -224,7 +236,7 @@ static int64_t qr_scratch(const struct problem *problem, const struct qr *qr,
                          widest_tile(&plan->tiling, problem->b.cols));
     int64_t gathered = on_host && problem->a.adjoint ? list->tallest_domain : 0;
     int64_t bytes = 0;
-    if (on_host && qr->chunks.narrow)
+    if (on_host && qr->chunks.update_cols)
         cols = max64(cols, min64(plan->tiling.host_width, max64(problem->a.cols, problem->b.cols)));
     if (list->tallest_square)
         bytes = stacked_scratch_bytes(plan->precision, width, list->tallest_square);

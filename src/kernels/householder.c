@@ -2,6 +2,9 @@
 
 #include "kernels/operations.h"
 
+/* A panel that is stored by rows is turned into columns once a part of it is this small. */
+enum { GATHERED_BYTES = 2 << 20 };
+
 /* LAPACK's recurrence for T's columns is the substitution that solves T (I + S D) = D, where
  * D = diag(tau) and S is the strict upper triangle of V^H V. It divides by nothing. */
 void householder_form_t(const struct executor *outer, struct view head, struct view tail,
@@ -37,25 +40,16 @@ void householder_apply(const struct executor *outer, const struct reflector *h, 
 
 /* Below, R is set aside as it is found and V is written in full, so that V is a plain matrix. */
 
-static void factor_leaf(const struct executor *outer, struct view a, struct view t, struct view r)
+static void factor_leaf(const struct executor *x, struct view a, struct view t, struct view r)
 {
-    struct executor x = *outer;
-    int64_t n = a.cols;
-    struct view v = a.adjoint ? scratch_view(&x, a.precision, a.rows, n) : a;
-    if (a.adjoint)
-        op_copy(&x, a, v);
-    x.ops->geqrf(&x, v, t);
-
-    struct view top = view_shaped(view_rows(v, 0, n), SHAPE_UPPER);
-    op_copy(&x, top, r);
-    struct executor inner = x;
-    struct view identity = scratch_view(&inner, a.precision, n, n);
-    x.ops->clear(&inner, view_unit(identity, SHAPE_FULL));
+    x->ops->geqrf(x, a, t);
+    struct view top = view_shaped(view_rows(a, 0, a.cols), SHAPE_UPPER);
+    op_copy(x, top, r);
+    struct executor inner = *x;
+    struct view identity = scratch_view(&inner, a.precision, a.cols, a.cols);
+    x->ops->clear(&inner, view_unit(identity, SHAPE_FULL));
     op_copy(&inner, view_shaped(identity, SHAPE_UPPER), top);
-
-    householder_form_t(&x, v, view_rows(v, 0, 0), t);
-    if (a.adjoint)
-        op_copy(&x, v, a);
+    householder_form_t(x, a, view_rows(a, 0, 0), t);
 }
 
 /* T12 = -T11 V1^H V2 T22 */
@@ -84,6 +78,15 @@ static void update_right_half(const struct executor *outer, struct view v1, stru
 
 static void factor_by_halves(const struct executor *x, struct view a, struct view t, struct view r)
 {
+    if (a.adjoint && (a.cols <= x->inner_block ||
+                      scratch_view_bytes(a.precision, a.rows, a.cols) <= GATHERED_BYTES)) {
+        struct executor inner = *x;
+        struct view gathered = scratch_view(&inner, a.precision, a.rows, a.cols);
+        op_copy(&inner, a, gathered);
+        factor_by_halves(&inner, gathered, t, r);
+        op_copy(&inner, gathered, a);
+        return;
+    }
     if (a.cols <= x->inner_block) {
         factor_leaf(x, a, t, r);
         return;
@@ -121,7 +124,8 @@ void householder_factor(const struct executor *outer, struct view a, struct view
 int64_t householder_scratch_bytes(enum precision precision, int64_t width, int64_t cols,
                                   int64_t gathered, int64_t inner_block)
 {
+    int64_t leaf = scratch_view_bytes(precision, gathered, min64(width, inner_block));
     int64_t factor = 4 * scratch_view_bytes(precision, width, width) +
-                     scratch_view_bytes(precision, gathered, min64(width, inner_block));
+                     (gathered ? max64(leaf, GATHERED_BYTES) : 0);
     return max64(factor, 2 * scratch_view_bytes(precision, width, cols));
 }

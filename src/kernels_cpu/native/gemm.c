@@ -5,6 +5,9 @@
  * Inner products gain on packing only up to half as many. */
 enum { FEW = 48 };
 
+/* When A is read only once, memory sets the pace, and the hardware prefetches this many columns. */
+enum { STREAMS = 16 };
+
 /* A tile this deep lasts as long as its own part of C takes to come from memory. A shallower one
  * fetches the next tile's. */
 enum { DEEP = 128 };
@@ -113,7 +116,8 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
     }
     bool pack_a = !a.sliver && (a.adjoint || c.cols > FEW);
     bool pack_b = !b.sliver && b.adjoint && c.rows > FEW;
-    int64_t depth = even_step(a.cols, BLOCK_DEPTH, 8);
+    bool streams_a = !a.sliver && !pack_a && c.cols <= NR && c.rows > BLOCK_ROWS;
+    int64_t depth = even_step(a.cols, streams_a ? STREAMS : BLOCK_DEPTH, 8);
     int64_t height = BLOCK_ROWS * (BLOCK_DEPTH / depth);
 
     int64_t width = pack_b ? BLOCK_COLS : c.cols;

@@ -13,10 +13,11 @@ static inline uint64_t tile_lanes(int64_t first, int64_t end)
 
 /* The strides that a copy of the kernel knows, each of which frees a register. */
 enum layout {
-    BOTH_PACKED,  /* a_step = b_step = MR, b_next = 1 */
-    B_BY_ROWS,    /* b_next = 1 */
-    B_BY_COLUMNS, /* b_step = 1 */
-    FEWER_COLUMNS /* none, and B has fewer than NR columns */
+    BOTH_PACKED,   /* a_step = b_step = MR, b_next = 1 */
+    B_BY_ROWS,     /* b_next = 1 */
+    B_BY_COLUMNS,  /* b_step = 1 */
+    FEWER_COLUMNS, /* none, and B has fewer than NR columns */
+    ONE_COLUMN
 };
 
 /* A complex product runs as a real one with twice the columns: A Re B, and A Im B. */
@@ -27,6 +28,7 @@ SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge
     int64_t a_step = layout == BOTH_PACKED ? MR : p->a_step;
     int64_t b_step = layout == BOTH_PACKED ? MR : layout == B_BY_COLUMNS ? 1 : p->b_step;
     int64_t b_next = layout == BOTH_PACKED || layout == B_BY_ROWS ? 1 : p->b_next;
+    int real_cols = layout == ONE_COLUMN ? PARTS : TILE_REAL_COLS;
     int64_t column[NR];
     UNROLLED
     for (int j = 0; j < NR; j++)
@@ -34,15 +36,16 @@ SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge
 
     const scalar *a = p->a, *b = p->b, *end = b + p->depth * b_step;
     ptrdiff_t ahead = p->ahead - b;
+#pragma GCC unroll 2
     for (; b < end; a += a_step, b += b_step) {
-        if (layout != FEWER_COLUMNS)
+        if (layout < FEWER_COLUMNS)
             __builtin_prefetch(b + ahead, 0, 2);
         vec rows[TILE_VECTORS];
         UNROLLED
         for (int64_t i = 0; i < vectors; i++)
             rows[i] = load_rows(a + i * WIDTH, edge && i == vectors - 1, last);
         UNROLLED
-        for (int j = 0; j < TILE_REAL_COLS; j++) {
+        for (int j = 0; j < real_cols; j++) {
             vec factor = vec_splat(((const real *)(b + column[j / PARTS]))[j % PARTS]);
             UNROLLED
             for (int i = 0; i < vectors; i++)
@@ -101,7 +104,7 @@ SPECIALIZED void multiply(const struct tile_product *p, int vectors, bool edge, 
         for (int i = 0; i < vectors; i++)
             sum[j][i] = vec_zero();
     }
-    if (p->c_ahead)
+    if (p->c_ahead && layout != ONE_COLUMN)
         prefetch_tile(p->c_ahead, p->c_step);
     accumulate(p, vectors, edge, layout, sum);
     __asm__ volatile("" : "+r"(p)); /* keeps the stores' addresses out of the loop's registers */
@@ -114,7 +117,7 @@ SPECIALIZED void multiply(const struct tile_product *p, int vectors, bool edge, 
 /* Rows at either end that the band leaves out are not computed. */
 SPECIALIZED void multiply_in_layout(const struct tile_product *p, enum layout layout)
 {
-    if (layout != FEWER_COLUMNS && p->rows == MR && band_covers(p->band, MR, NR)) {
+    if (layout < FEWER_COLUMNS && p->rows == MR && band_covers(p->band, MR, NR)) {
         multiply(p, 3, false, layout);
         return;
     }
@@ -151,7 +154,10 @@ SEPARATE void multiply_by_columns(const struct tile_product *p)
 
 SEPARATE void multiply_fewer_columns(const struct tile_product *p)
 {
-    multiply_in_layout(p, FEWER_COLUMNS);
+    if (p->cols == 1)
+        multiply_in_layout(p, ONE_COLUMN);
+    else
+        multiply_in_layout(p, FEWER_COLUMNS);
 }
 
 void multiply_tile(const struct tile_product *p)

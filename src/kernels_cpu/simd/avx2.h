@@ -3,8 +3,8 @@
 
 #define VECTOR_BYTES 32
 #define TILE_REAL_COLS 4
-#define BLOCK_DEPTH 256
-#define BLOCK_BYTES (192 * 1024)
+#define BLOCK_DEPTH 384
+#define BLOCK_BYTES (216 * 1024)
 
 typedef __m256i lane_mask;
 

@@ -6,7 +6,7 @@
 
 #define VECTOR_BYTES 16
 #define TILE_REAL_COLS 6
-#define BLOCK_DEPTH 256
+#define BLOCK_DEPTH 384
 #define BLOCK_BYTES (384 * 1024)
 
 typedef real vec __attribute__((vector_size(VECTOR_BYTES)));
