@@ -1,5 +1,5 @@
-/* dsposv and zcposv: a single-precision factor, refined to double accuracy. The stopping rule and
- * the reasons for falling back are LAPACK's. */
+/* dsposv and zcposv: a single-precision factor, refined to double accuracy. The bound on the
+ * residual and the reasons for falling back are LAPACK's. */
 #include <float.h>
 #include <math.h>
 
@@ -72,13 +72,18 @@ static int64_t refine(struct call *call, const struct refinement *w)
     }
     double tolerance =
         ops->hermitian_norm(w->a, w->row_sums) * (DBL_EPSILON / 2) * sqrt((double)w->a.rows);
+    bool was_within = false;
     for (int64_t step = 0; step <= MOST_STEPS && !call->status; step++) {
         elementwise(w->single_r)->convert(w->single_r, step == 0 ? w->x : w->r);
         if (step > 0)
             call_host_kernels(call)->add(NULL, 1, w->r, w->x);
         compute_residual(call, w);
-        if (has_converged(w, tolerance))
+        /* Near the bound, another way to round the residual could put it over. One more step
+         * leaves only rounding errors. */
+        bool within = has_converged(w, tolerance);
+        if (within && (was_within || has_converged(w, tolerance / 4)))
             return step;
+        was_within |= within;
         if (!ops->convert(w->r, w->single_r))
             return TOO_LARGE;
         run_cholesky(call, STEP_SOLVE, w->single_a, w->single_r);

@@ -80,7 +80,7 @@ static void forward(const struct lapack_call *call)
 static bool begin(struct lapack_call *call)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!real_is_calling()) {
+    if (!real_is_calling() && !call->pass_on) {
         pthread_once(&once, make_context);
         call->context = context;
     }

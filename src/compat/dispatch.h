@@ -29,6 +29,7 @@ struct lapack_call {
     const void *arguments[MOST_ARGUMENTS];
     bool illegal[MOST_ARGUMENTS]; /* by position, from 1 */
     struct output outputs[2];     /* filled with NaN if there is no result */
+    bool pass_on;                 /* to the real library, without trying Ashlar */
 
     int attempts;
     ashlar_context *context;

@@ -146,6 +146,10 @@ void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, scalar *a, c
 #define MIXED_WORK work, swork
 #endif
 
+/* LAPACK promises a residual under sqrt(n) eps as its own BLAS rounds it. For a smaller n that is
+ * the size of the rounding itself, so only the real library can keep the promise. */
+enum { SMALLEST_REFINED = 8 };
+
 void FORTRAN(MIXED_POSV)(const char *uplo, const int *n, const int *nrhs, scalar *a, const int *lda,
                          const scalar *b, const int *ldb, scalar *x, const int *ldx,
                          MIXED_WORK_PARAMETERS, int *iter, int *info)
@@ -156,6 +160,7 @@ void FORTRAN(MIXED_POSV)(const char *uplo, const int *n, const int *nrhs, scalar
         .arguments = {uplo, n, nrhs, a, lda, b, ldb, x, ldx, MIXED_WORK, iter, info},
         .illegal = {[9] = too_small(*ldx, *n)},
         .outputs = {whole(x, *n, *nrhs, *ldx)},
+        .pass_on = (*n < SMALLEST_REFINED),
     };
     *iter = 0;
     if (!accept_system(&call, uplo, *n, *nrhs, *lda, *ldb))

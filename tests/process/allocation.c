@@ -112,7 +112,8 @@ static void each_failure_gives_a_status_or_the_answer_and_no_leak(void **state)
             refusals += status != ASHLAR_SUCCESS;
             survivals += status == ASHLAR_SUCCESS && left == 0;
         }
-        expect(refusals >= 2 && survivals >= 3);
+        /* With GPUs, whatever fails after the context is tried again for the host. */
+        expect(refusals >= (getenv("ASHLAR_GPUS") ? 1 : 2) && survivals >= 3);
     }
     free_kept();
 }
