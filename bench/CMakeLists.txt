@@ -17,5 +17,5 @@ target_link_libraries(bench_shim PRIVATE benchmark::benchmark)
 
 file(GLOB sources CONFIGURE_DEPENDS host/*.c)
 add_executable(ashlar-bench ${sources})
-target_compile_options(ashlar-bench PRIVATE $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>)
+
 target_link_libraries(ashlar-bench PRIVATE bench_shim ashlar_objects OpenMP::OpenMP_C)

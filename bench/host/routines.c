@@ -136,7 +136,7 @@ void run_routine(struct bench_state *state, const void *argument)
 {
     const struct bench_case *c = argument;
     struct problem input = new_problem(c), *batch = calloc(c->batch, sizeof *batch);
-    if (!batch)
+    if (!batch || c->batch < 1)
         abort();
     generate(c, &input.o);
     for (int64_t i = 0; i < c->batch; i++)

@@ -23,7 +23,7 @@ struct qr {
     const struct elimination_list *list;
     struct matrix *a, *records;
     struct chunk_plan chunks;
-    struct matrix *chunk_space; /* NULL if nothing is cut */
+    struct matrix *panel_space, *update_space; /* for chunks */
 };
 
 /* The two parts of an elimination's record. */

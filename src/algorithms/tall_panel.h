@@ -5,7 +5,8 @@
 
 #include "algorithms/qr.h"
 
-/* Adds qr->chunk_space, for the plan in qr->chunks and matrices of up to `cols` columns. */
+/* Adds the two workspaces of `qr`, for the plan in qr->chunks and matrices of up to `cols` columns.
+ */
 void chunk_space_add(struct graph *graph, struct qr *qr, int64_t cols);
 
 /* Whether the elimination is a domain that is tall enough. */

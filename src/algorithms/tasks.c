@@ -11,11 +11,13 @@ static struct block facing(struct block b, struct range whole, struct range part
     return b;
 }
 
-/* Submits the request once for each run of rows of its output. With `product`, the second operand
- * is cut alike. */
-static void submit_by_rows(struct graph *graph, struct request request, bool product)
+/* Submits the request once for each run of rows of `output`, its first operand. With `product`, the
+ * second operand is cut alike. */
+static void submit_by_rows(struct graph *graph, struct block output, struct request request,
+                           bool product)
 {
-    struct block output = request.operand[0], factor = request.operand[1];
+    struct block factor = request.operand[1];
+    request.operand[0] = output;
     bool on_host = graph_on_host(graph, output);
     FOR_TASK_ROWS (r, graph, on_host, output.rows) {
         request.operand[0].rows = r;
@@ -33,7 +35,7 @@ static void submit_triangular(struct graph *graph, const struct kernel *kernel, 
     if (side == LEFT)
         graph_submit(graph, &(struct request){kernel, {adjoint(b), adjoint(t)}, .alpha = alpha});
     else
-        submit_by_rows(graph, (struct request){kernel, {b, t}, .alpha = alpha}, false);
+        submit_by_rows(graph, b, (struct request){kernel, {[1] = t}, .alpha = alpha}, false);
 }
 
 void potf2(struct graph *graph, struct block a)
@@ -55,7 +57,8 @@ void gsmm(struct graph *graph, double alpha, struct block a, struct block b, str
 {
     b.right_factor = true;
     if (!is_empty(a.rows) && !is_empty(a.cols))
-        submit_by_rows(graph, (struct request){&gsmm_kernel, {c, a, b}, .alpha = alpha}, true);
+        submit_by_rows(graph, c, (struct request){&gsmm_kernel, {[1] = a, b}, .alpha = alpha},
+                       true);
 }
 
 void hemm(struct graph *graph, double alpha, struct block a, struct block b, struct block c)
@@ -75,7 +78,7 @@ void lauum(struct graph *graph, struct block l)
 
 void set_zero(struct graph *graph, struct block a)
 {
-    submit_by_rows(graph, (struct request){&clear_kernel, {a}, .alpha = 0}, false);
+    submit_by_rows(graph, a, (struct request){.kernel = &clear_kernel}, false);
 }
 
 void set_unit(struct graph *graph, struct block a)

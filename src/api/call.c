@@ -70,6 +70,7 @@ static bool add_records(struct call *call, const struct problem *problem)
         return true;
     }
     free(list->items);
+    list->items = NULL;
     if (!plan_eliminations(problem, &graph->plan, list))
         return false;
     call->qr.list = list;
@@ -158,13 +159,17 @@ bool call_go_direct(struct call *call, struct view a, struct executor *x)
     statistics[ASHLAR_STATISTIC_THREADS] = statistics[ASHLAR_STATISTIC_HOST_TASKS] = 1;
     statistics[ASHLAR_STATISTIC_TILE] = statistics[ASHLAR_STATISTIC_HOST_WIDTH] =
         statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = a.cols;
-    *x = (struct executor){.ops = call_host_kernels(call), .scratch = call->tiny_scratch};
+    *x = (struct executor){.ops =
+                               kernel_sets[options_kernels(&call->options)].primitives[a.precision],
+                           .scratch = call->tiny_scratch};
     return true;
 }
 
 void call_fail_at_pivot(struct call *call, int64_t pivot)
 {
     call->pivot = pivot;
+    if (call->tentative)
+        call->status = ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
     call_fail(call, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE,
               "the leading minor of order %" PRId64 " is not positive definite", pivot);
 }

@@ -18,6 +18,7 @@ struct call {
     int64_t rows, cols; /* for the verbose line */
     ashlar_status status;
     int64_t pivot;
+    bool tentative; /* a failing pivot is not final, and leaves the last error alone */
     int64_t statistics[STATISTICS];
     int64_t start_ns;
 

@@ -64,7 +64,9 @@ static int64_t refine(struct call *call, const struct refinement *w)
     const struct elementwise *ops = elementwise(w->a);
     if (!ops->convert(w->b, w->single_r) || !ops->convert(w->a, w->single_a))
         return TOO_LARGE;
+    call->tentative = true;
     run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->single_a, w->single_r);
+    call->tentative = false;
     if (call->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE) {
         call->status = ASHLAR_SUCCESS;
         call->pivot = 0;

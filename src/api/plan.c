@@ -147,8 +147,8 @@ static struct tiling hybrid_tiling(const struct options *options, const struct p
     int64_t tile = uses_qr(problem) ? 512 : 2048;
     while (tile > 32 && tile * columns_each > problem->a.cols)
         tile /= 2;
-    tile =
-        chosen(options, ASHLAR_OPTION_TILE, max64(tile, options->value[ASHLAR_OPTION_HOST_WIDTH]));
+    tile = chosen(options, ASHLAR_OPTION_TILE,
+                  max64(tile, 2 * options->value[ASHLAR_OPTION_HOST_WIDTH]));
     int64_t estimate = llround(host_share(options, plan) * (double)tile / 8) * 8;
     int64_t host_width = chosen(options, ASHLAR_OPTION_HOST_WIDTH, min64(estimate, tile - 1));
     int64_t narrow = chosen(options, ASHLAR_OPTION_NARROW_WIDTH, uses_qr(problem) ? 96 : 192);
@@ -209,7 +209,7 @@ struct chunk_plan plan_chunks(const struct problem *problem, const struct elimin
         plan.update_cols = cols;
     if (list->tree == ASHLAR_TREE_COLUMN) {
         int64_t rows = CHUNK_BYTES / element_bytes(problem->a.precision) / width;
-        plan.rows = round_up(max64(min64(rows, TALL_ROWS / 2), 16 * width), TILE_UNIT);
+        plan.rows = round_up(max64(min64(rows, TALL_ROWS / 2), 32 * width), TILE_UNIT);
         plan.least_rows = max64(TALL_ROWS - width, plan.rows);
     }
     return plan;
@@ -240,7 +240,7 @@ static int64_t qr_scratch(const struct problem *problem, const struct qr *qr,
         cols = max64(cols, min64(plan->tiling.host_width, max64(problem->a.cols, problem->b.cols)));
     if (list->tallest_square)
         bytes = stacked_scratch_bytes(plan->precision, width, list->tallest_square);
-    if (on_host && qr->chunk_space) {
+    if (on_host && qr->chunks.rows) {
         bytes = tall_panel_scratch_bytes(plan->precision, width);
 
         gathered = min64(gathered, 2 * qr->chunks.least_rows + width);

@@ -14,7 +14,8 @@ struct reflector {
 
 /* A = H R, with rows >= cols. R replaces A's upper triangle, and V the rest, as in LAPACK. `head`
  * receives V's first rows. */
-void householder_factor(const struct executor *x, struct view a, struct view t, struct view head);
+void householder_factor(const struct executor *outer, struct view a, struct view t,
+                        struct view head);
 
 /* The same, but V replaces all of A, zeros and ones included, and R goes to the upper triangle of
  * `r`. */
@@ -22,11 +23,11 @@ void householder_factor_apart(const struct executor *x, struct view a, struct vi
                               struct view r);
 
 /* Completes T, which holds tau on its diagonal and zeros elsewhere. */
-void householder_form_t(const struct executor *x, struct view head, struct view tail,
+void householder_form_t(const struct executor *outer, struct view head, struct view tail,
                         struct view t);
 
 /* [top; bottom] = H [top; bottom] */
-void householder_apply(const struct executor *x, const struct reflector *h, struct view top,
+void householder_apply(const struct executor *outer, const struct reflector *h, struct view top,
                        struct view bottom);
 
 /* Enough for all of these, with reflectors `width` wide and `cols` columns to apply them to.

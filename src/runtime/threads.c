@@ -35,7 +35,11 @@ bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument)
 
 void lock_init(pthread_mutex_t *lock)
 {
-    *lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ADAPTIVE_NP);
+    pthread_mutex_init(lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
 }
 
 int64_t now_ns(void)

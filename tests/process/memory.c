@@ -91,6 +91,23 @@ static void potrf_and_geqrf_take_little_beside_the_matrix(void **state)
     }
 }
 
+static bool a_tall_complex_qr_reserves_a_tenth_and_64_mib(void)
+{
+    const int64_t m = 1000000, n = 96;
+    void *a = generated(2 * m * n), *tau = generated(2 * n);
+    int64_t before = resident_bytes("VmSize:");
+    ashlar_set_option(NULL, ASHLAR_OPTION_GPUS, 0);
+    ashlar_set_option(NULL, ASHLAR_OPTION_NUM_THREADS, 1);
+    return !ashlar_zgeqrf(NULL, ASHLAR_COL_MAJOR, m, n, a, m, tau) &&
+           resident_bytes("VmSize:") - before < m * n * 16 / 10 + 64 * MIB;
+}
+
+static void untouched_workspace_is_within_the_bound_too(void **state)
+{
+    (void)state;
+    expect_in_child(a_tall_complex_qr_reserves_a_tenth_and_64_mib);
+}
+
 static int64_t headroom;
 
 static bool a_tight_address_space_gives_a_status_or_the_factor(void)
@@ -127,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(twenty_million_rows_take_memory_in_proportion),
         cmocka_unit_test(potrf_and_geqrf_take_little_beside_the_matrix),
+        cmocka_unit_test(untouched_workspace_is_within_the_bound_too),
         cmocka_unit_test(ulimit_v_gives_a_status_or_fewer_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,6 +43,9 @@ static void small_problems_stay_on_the_host_unless_gpus_are_named(void **state)
     set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
     check_potrf(s, dominant_matrix(s.type, 500));
     expect(statistic(ASHLAR_STATISTIC_GPU_TASKS) > 0);
+    set_tiles(s, ASHLAR_AUTO, 64, ASHLAR_AUTO);
+    check_potrf(s, dominant_matrix(s.type, 500));
+    expect(statistic(ASHLAR_STATISTIC_GPU_TASKS) > 0 && statistic(ASHLAR_STATISTIC_HOST_TASKS) > 0);
     set_option(s.context, ASHLAR_OPTION_GPUS, ASHLAR_AUTO);
     check_potrf(s, dominant_matrix(s.type, 500));
     expect_equal(statistic(ASHLAR_STATISTIC_GPU_TASKS), 0);

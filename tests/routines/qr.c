@@ -121,6 +121,24 @@ static void tall_panels_give_lapacks_reflectors(void **state)
     }
 }
 
+/* Tall enough for chunks but not narrow, so that only the next panel's update is cut. */
+static void a_tall_matrix_with_many_columns_is_factored_and_formed(void **state)
+{
+    (void)state;
+    if (ASHLAR_SANITIZED)
+        skip(); /* it would take minutes */
+    const int64_t m = 8400, n = 720;
+    struct setup s = setup_number(0);
+    set_tiles(s, 96, 48, 24);
+    struct dense a = random_matrix(s.type, m, n), x = random_matrix(s.type, n, 1);
+    struct stored f = store(s.type, ASHLAR_ROW_MAJOR, a), tau = store_vector(s.type, zeros(n, 1));
+    expect_equal(CALL(s.type, geqrf, s.context, f.layout, m, n, f.data, f.ld, tau.data), 0);
+    struct dense rx = product(triangle('U', part(load(f), 0, 0, n, n), 0), x);
+    expect_equal(
+        CALL_EITHER(s.type, orgqr, ungqr, s.context, f.layout, m, n, n, f.data, f.ld, tau.data), 0);
+    expect_small(error_ratio(s.type, product(load(f), rx), product(a, x)));
+}
+
 static void tall_panels_take_hard_matrices(void **state)
 {
     (void)state;
@@ -263,6 +281,7 @@ int qr_suite(void)
         cmocka_unit_test(every_size_to_64_gives_q_and_r),
         cmocka_unit_test(default_tiles_give_q_and_r),
         cmocka_unit_test(tall_panels_give_lapacks_reflectors),
+        cmocka_unit_test(a_tall_matrix_with_many_columns_is_factored_and_formed),
         cmocka_unit_test(tall_panels_take_hard_matrices),
         cmocka_unit_test(an_inner_block_beyond_the_tile_is_harmless),
         cmocka_unit_test(zero_and_repeated_columns_still_give_q_and_r),

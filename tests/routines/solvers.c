@@ -149,6 +149,22 @@ static void mixed_precision_refines_or_falls_back(void **state)
     }
 }
 
+static void mixed_precision_takes_no_right_hand_side_and_keeps_the_last_error(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        char type = is_complex_type(s.type) ? 'z' : 'd';
+        int64_t n = random_between(1, 53);
+        set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+        expect_equal(check_mixed(s, type, dominant_matrix(type, n), zeros(n, 0)), 0);
+
+        expect_equal(ashlar_last_statistic(ASHLAR_STATISTIC_TILE, NULL), ASHLAR_ERROR_ARGUMENT);
+        expect_equal(check_mixed(s, type, definite_matrix(type, 30, 1e13), zeros(30, s.number % 2)),
+                     -3);
+        assert_string_equal(ashlar_last_error(), "value is NULL");
+    }
+}
+
 int solver_suite(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +174,7 @@ int solver_suite(void)
         cmocka_unit_test(trtrs_solves_in_every_form),
         cmocka_unit_test(a_zero_on_the_diagonal_is_reported_and_nothing_is_written),
         cmocka_unit_test(mixed_precision_refines_or_falls_back),
+        cmocka_unit_test(mixed_precision_takes_no_right_hand_side_and_keeps_the_last_error),
     };
     return cmocka_run_group_tests_name("solvers", tests, NULL, NULL);
 }

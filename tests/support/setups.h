@@ -31,7 +31,7 @@ struct setup setup_number(int number);
 
 /* The host width applies only where there are GPUs. */
 void set_tiles(struct setup s, int64_t tile, int64_t host_width, int64_t narrow_width);
-void set_option(ashlar_context *context, ashlar_option option, int64_t value);
+void set_option(ashlar_context *target, ashlar_option option, int64_t value);
 int64_t statistic(ashlar_statistic which);
 
 /* The simulator's controls, or NULL on the host and on real GPUs. */

@@ -69,7 +69,7 @@ SPECIALIZED void store_sums(const struct tile_product *product, int vectors, boo
                             vec sum[TILE_REAL_COLS][TILE_VECTORS])
 {
     const struct tile_product p = *product; /* stores to C cannot alias a copy */
-    vec alpha = vec_splat(p.alpha), turn = p.conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1);
+    vec alpha = vec_splat(p.alpha);
     scalar *column = p.c;
     bool banded = !band_covers(p.band, p.rows, p.cols);
     uint64_t lanes = 0;
@@ -85,7 +85,8 @@ SPECIALIZED void store_sums(const struct tile_product *product, int vectors, boo
             lane_mask mask = lanes_of(lanes >> i * LANES);
             vec v = sum[j * PARTS][i];
             if (IS_COMPLEX)
-                v = vec_fma(vec_swap_parts(sum[j * PARTS + PARTS - 1][i]), turn, v);
+                v = vec_fma(vec_swap_parts(sum[j * PARTS + PARTS - 1][i]),
+                            p.conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1), v);
             v = add ? vec_fma(v, alpha, load_rows(c, edge, mask)) : v * alpha;
             if (edge)
                 vec_store_masked(c, mask, v);

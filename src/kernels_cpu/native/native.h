@@ -15,7 +15,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
                  struct view c);
 void native_herk(const struct executor *x, double alpha, struct view a, double beta, struct view c);
 void native_trsm(const struct executor *x, struct view t, struct view b);
-int64_t native_potrf(const struct executor *x, struct view a);
+int64_t native_potrf(const struct executor *outer, struct view a);
 void native_geqrf(const struct executor *x, struct view a, struct view t);
 
 /* The most that is packed at once: BLOCK_ROWS x BLOCK_DEPTH of A, BLOCK_DEPTH x BLOCK_COLS of B,
