@@ -1,6 +1,7 @@
 #include "algorithms/tall_panel.h"
 
 #include "algorithms/tasks.h"
+#include "kernels/level3.h"
 #include "kernels_cpu/tall_panel.h"
 
 /* A workspace is a few slots, each a top-level column in which chunk i has the i-th square of rows.
@@ -89,7 +90,9 @@ void chunked_update(struct graph *graph, const struct qr *qr, const struct elimi
            block(c, e->top, cols), t, lower(triangle_of(qr, e)));
     for (int64_t i = count - 1; i >= 0; i--) {
         struct range rows = chunk_rows(qr, e->rows, i);
-        gsmm(graph, -1, block(qr->a, rows, e->cols), squares(space, e, slot, 0, 1, cols),
-             block(c, rows, cols));
+        graph_submit(graph, &(struct request){&gsmm_kernel,
+                                              {block(c, rows, cols), block(qr->a, rows, e->cols),
+                                               squares(space, e, slot, 0, 1, cols)},
+                                              .alpha = -1});
     }
 }

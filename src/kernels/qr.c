@@ -79,7 +79,8 @@ const struct kernel ttqrt_kernel = {"TTQRT", PANEL, .outputs = 3, .run = run_ttq
                                     .cost = cost_of_panel};
 const struct kernel larft_kernel = {"LARFT", KERNEL_CRITICAL, .outputs = 2, .run = run_larft,
                                     .cost = cost_of_panel};
-const struct kernel larfb_kernel = {"LARFB", .outputs = 2, .run = run_apply, .cost = cost_of_apply};
+const struct kernel larfb_kernel = {"LARFB", KERNEL_FOLLOWS, .outputs = 2, .run = run_apply,
+                                    .cost = cost_of_apply};
 const struct kernel ssrfb_kernel = {"SSRFB", .outputs = 2, .run = run_apply, .cost = cost_of_apply};
 const struct kernel ttmqr_kernel = {"TTMQR", .outputs = 2, .run = run_apply, .cost = cost_of_apply};
 

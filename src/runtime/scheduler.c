@@ -202,8 +202,13 @@ static void release_successors(struct scheduler *s, struct slot *slot, bool done
             else if (!done)
                 continue;
             slot->successors[word] &= ~(UINT64_C(1) << bit);
-            if (--successor->waiting == 0)
-                make_ready(s, successor);
+            if (--successor->waiting > 0)
+                continue;
+            if (successor->task.kernel->flags & KERNEL_FOLLOWS &&
+                successor->task.priority == slot->task.priority &&
+                slot->task.priority == PRIORITY_CRITICAL)
+                successor->rank = slot->rank;
+            make_ready(s, successor);
         }
     }
 }

@@ -48,6 +48,7 @@ enum kernel_flag {
     KERNEL_COMMUNICATES = 8, /* still runs after a failure */
     KERNEL_MASTER_ONLY = 16,
     KERNEL_TRANSFER = 32, /* still runs after a failing pivot, whose leading block must come home */
+    KERNEL_FOLLOWS = 64,  /* if critical, runs next after its predecessor, on data still in cache */
 };
 
 struct task;

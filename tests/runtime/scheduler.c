@@ -67,6 +67,26 @@ static void the_critical_path_goes_first_and_then_program_order(void **state)
     free(s);
 }
 
+static void a_follower_overtakes_older_critical_tasks(void **state)
+{
+    (void)state;
+    static const struct kernel follower = {.name = "FOLLOWER", .flags = KERNEL_FOLLOWS};
+    struct scheduler *s = new_scheduler(0);
+    for (int id = 0; id < 4; id++) {
+        struct task task = task_on(HOST, id, id % 2, range(0, 1), true);
+        task.kernel = id < 2 ? &plain : &follower;
+        task.priority = PRIORITY_CRITICAL;
+        add(s, task);
+    }
+    const int order[] = {0, 2, 1, 3};
+    for (int i = 0; i < 4; i++) {
+        struct task *task = scheduler_take(s, QUEUE_HOST);
+        expect_equal(task->pivot_offset, order[i]);
+        scheduler_done(s, task);
+    }
+    free(s);
+}
+
 static void issuing_releases_successors_on_the_same_gpu_only(void **state)
 {
     (void)state;
@@ -118,6 +138,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_conflicting_ranges_wait),
         cmocka_unit_test(the_critical_path_goes_first_and_then_program_order),
+        cmocka_unit_test(a_follower_overtakes_older_critical_tasks),
         cmocka_unit_test(issuing_releases_successors_on_the_same_gpu_only),
         cmocka_unit_test(independent_chains_fill_a_virtual_machine),
     };
