@@ -37,6 +37,7 @@ def run_case(options: argparse.Namespace, library: str, case: str) -> tuple[floa
         k: v for k, v in os.environ.items() if options.coretype or not k.startswith("OPENBLAS_")
     }
     environment["MKL_THREADING_LAYER"] = "GNU"  # the OpenMP that ashlar-bench itself links
+    environment["ASHLAR_PROFILE"] = "none"
     if options.coretype:
         environment["OPENBLAS_CORETYPE"] = options.coretype
     flags = ["--benchmark_format=json", f"--benchmark_min_time={options.seconds}"]

@@ -3,6 +3,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.5)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.10)
 
 if(ASHLAR_CUDA)
     find_package(CUDAToolkit 12.0 QUIET)

@@ -12,7 +12,9 @@ target_sources(ashlar_static PRIVATE
     $<TARGET_GENEX_EVAL:ashlar_objects,$<TARGET_PROPERTY:ashlar_objects,INTERFACE_SOURCES>>)
 set(system_libraries pthread ${CMAKE_DL_LIBS} m)
 target_link_libraries(ashlar_static INTERFACE "$<BUILD_INTERFACE:${HWLOC_LINK_LIBRARIES}>"
+                                              "$<BUILD_INTERFACE:${JANSSON_LINK_LIBRARIES}>"
                                               $<INSTALL_INTERFACE:ashlar::hwloc>
+                                              $<INSTALL_INTERFACE:ashlar::jansson>
                                               ${system_libraries})
 
 set(archive $<TARGET_FILE:ashlar_static>)

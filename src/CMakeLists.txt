@@ -6,13 +6,13 @@ target_include_directories(ashlar_headers INTERFACE ${PROJECT_SOURCE_DIR}/includ
 # ashlar_objects is the whole library as object files, for the shared and static libraries and for
 # the tests of its insides. Each part is one object library.
 add_library(ashlar_objects INTERFACE)
-target_link_libraries(ashlar_objects INTERFACE ashlar_headers PkgConfig::HWLOC Threads::Threads
-                                               ${CMAKE_DL_LIBS} m)
+target_link_libraries(ashlar_objects INTERFACE ashlar_headers PkgConfig::HWLOC PkgConfig::JANSSON
+                                               Threads::Threads ${CMAKE_DL_LIBS} m)
 
 function(ashlar_part name)
     cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;DEFINITIONS;OPTIONS")
     add_library(ashlar_${name} OBJECT ${part_SOURCES})
-    target_link_libraries(ashlar_${name} PRIVATE ashlar_headers PkgConfig::HWLOC)
+    target_link_libraries(ashlar_${name} PRIVATE ashlar_headers PkgConfig::HWLOC PkgConfig::JANSSON)
     target_compile_definitions(ashlar_${name} PRIVATE ${part_DEFINITIONS})
     target_compile_options(ashlar_${name} PRIVATE -fno-math-errno -ffp-contract=fast ${part_OPTIONS})
     target_sources(ashlar_objects INTERFACE $<TARGET_OBJECTS:ashlar_${name}>)
@@ -27,7 +27,7 @@ function(ashlar_typed_part isa header)
     endforeach()
 endfunction()
 
-file(GLOB untyped CONFIGURE_DEPENDS api/*.c algorithms/*.c kernels/*.c runtime/*.c)
+file(GLOB untyped CONFIGURE_DEPENDS api/*.c algorithms/*.c kernels/*.c runtime/*.c tuning/*.c)
 list(FILTER untyped EXCLUDE REGEX "entry_points.c$")
 ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_library.c
                     kernels_cpu/tall_panel.c

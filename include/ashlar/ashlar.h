@@ -87,7 +87,8 @@ typedef enum ashlar_option {
     ASHLAR_OPTION_INNER_BLOCK = 5,  /* the width at which a host QR panel stops halving */
     ASHLAR_OPTION_KERNELS = 6,      /* an ashlar_kernels; as text: blas, avx2, avx512, neon */
     ASHLAR_OPTION_GPU_MEMORY = 7,   /* most bytes on each GPU; as text, K, M or G may follow */
-    ASHLAR_OPTION_VERBOSE = 8       /* 1 prints a line on stderr for each call */
+    ASHLAR_OPTION_VERBOSE = 8,      /* 1 prints a line on stderr for each call */
+    ASHLAR_OPTION_TIMING = 9        /* 1 times every task, for ashlar_last_time */
 } ashlar_option;
 
 typedef enum ashlar_kernels {
@@ -113,6 +114,18 @@ typedef int (*ashlar_progress_callback)(void *user, double fraction);
 /* A NULL callback removes it. */
 ashlar_status ashlar_set_progress(ashlar_context *context, ashlar_progress_callback callback,
                                   void *user);
+
+/* As ASHLAR_PROFILE: a tuning profile, a folder of them, or "none". NULL or "" searches the user's
+ * and the site's folders. Files are read on first need, and one that does not fit is ignored. */
+ashlar_status ashlar_set_profile(ashlar_context *context, const char *path);
+
+/* The profile in force, or "none: " and the reason. Starts CUDA unless the context has no GPUs. The
+ * text lasts until this thread asks again. */
+ashlar_status ashlar_profile_describe(ashlar_context *context, const char **description);
+
+/* As ASHLAR_TRACE: starts a Chrome trace of the context's calls, in place of any file at the path.
+ * "%p" stands for the process id. NULL or "" stops it. The file is complete after every call. */
+ashlar_status ashlar_set_trace(ashlar_context *context, const char *path);
 
 /* ---- The machine, and what a call did -------------------------------------------------------- */
 
@@ -143,6 +156,24 @@ typedef enum ashlar_statistic {
 
 /* A figure about the latest routine that this thread ran. */
 ashlar_status ashlar_last_statistic(ashlar_statistic statistic, int64_t *value);
+
+/* For a GPU, KERNELS + COPIES + IDLE = WALL. The host's three are sums over its threads. */
+typedef enum ashlar_time {
+    ASHLAR_TIME_WALL = 0,     /* the whole call, at any place */
+    ASHLAR_TIME_KERNELS = 1,  /* on a GPU, the time in which at least one ran */
+    ASHLAR_TIME_COPIES = 2,   /* host: packing and staging; GPU: transfers that no kernel hid */
+    ASHLAR_TIME_IDLE = 3,     /* the rest, the runtime's own work included */
+    ASHLAR_TIME_UPLOAD = 4,   /* all of a GPU's transfers that way, hidden or not */
+    ASHLAR_TIME_DOWNLOAD = 5, /* likewise */
+    ASHLAR_TIME_BUSIEST = 6   /* the busiest host thread's tasks, or a GPU's kernels */
+} ashlar_time;
+
+/* As a place: the host. Any other place is a GPU's number. */
+#define ASHLAR_HOST (-1)
+
+/* A total of the latest routine that this thread ran, which needs ASHLAR_OPTION_TIMING or a trace.
+ * A GPU that took no part has zeros. */
+ashlar_status ashlar_last_time(ashlar_time time, int64_t place, double *seconds);
 
 /* ---- Cholesky -------------------------------------------------------------------------------- */
 

@@ -7,17 +7,12 @@
 #include <string.h>
 
 #include "algorithms/tall_panel.h"
-#include "api/context.h"
+#include "api/devices.h"
 #include "api/errors.h"
+#include "api/report.h"
+#include "api/tuned.h"
 #include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/kernel_sets.h"
-
-static _Thread_local int64_t last_statistics[STATISTICS];
-
-static char letter_of(const struct call *call)
-{
-    return "sdcz"[call->precision];
-}
 
 void call_begin(struct call *call, ashlar_context *context, enum precision precision,
                 const char *routine)
@@ -26,11 +21,11 @@ void call_begin(struct call *call, ashlar_context *context, enum precision preci
     call->routine = routine;
     call->precision = precision;
     call->context = context;
-    call->status = context_snapshot(context, &call->options, &call->progress);
+    call->status = context_snapshot(context, &call->settings);
     if (!call->status)
-        call->status = options_check_together(&call->options);
-    if (call->options.value[ASHLAR_OPTION_VERBOSE] == 1)
-        call->start_ns = now_ns();
+        call->status = options_check_together(&call->settings.options);
+    call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&call->settings.options);
+    report_begin(call);
 }
 
 void call_fail(struct call *call, ashlar_status status, const char *format, ...)
@@ -42,7 +37,7 @@ void call_fail(struct call *call, ashlar_status status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    call->status = fail(status, "%c%s: %s", letter_of(call), call->routine, cause);
+    call->status = fail(status, "%s%s: %s", precision_name(call->precision), call->routine, cause);
 }
 
 bool call_hold_resources(struct call *call)
@@ -90,8 +85,15 @@ static ashlar_status start_graph(struct call *call, const struct problem *proble
     struct graph *graph = &call->graph;
     if (!call_hold_resources(call))
         return ASHLAR_ERROR_OUT_OF_MEMORY;
-    graph_init(graph, call->resources, &call->progress);
-    plan_tiles(&call->options, problem, gpus, &graph->plan);
+    const struct experiment *experiment = &call->settings.experiment;
+    struct options options = tuned_options(&call->settings, problem, gpus);
+    if (!call->statistics[ASHLAR_STATISTIC_TILE])
+        call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&options);
+    graph_init(graph, call->resources, &call->settings.progress);
+    graph->engine.timeline = report_timeline(call);
+    graph->engine.one_at_a_time = experiment->one_at_a_time;
+    plan_tiles(&options, problem, gpus, experiment->predicted ? &experiment->table->rates : NULL,
+               &graph->plan);
     struct tiling tiling = graph->plan.tiling;
 
     call->qr = (struct qr){0};
@@ -128,14 +130,14 @@ bool call_start(struct call *call, const struct problem *problem)
 {
     if (call->status || view_is_empty(problem->a))
         return false;
-    if (options_kernels(&call->options) == ASHLAR_KERNELS_BLAS &&
+    if (options_kernels(&call->settings.options) == ASHLAR_KERNELS_BLAS &&
         (call->status = ashlar_blas_describe(NULL)))
         return false;
     uint64_t gpus;
-    if ((call->status = plan_gpus(&call->options, problem, &gpus)))
+    if ((call->status = choose_gpus(&call->settings, problem, &gpus)))
         return false;
-    if (call->progress.cost == 0)
-        call->progress.cost = problem->cost;
+    if (call->settings.progress.cost == 0)
+        call->settings.progress.cost = problem->cost;
 
     call->list.items = NULL;
     ashlar_status status = start_graph(call, problem, gpus);
@@ -153,15 +155,16 @@ bool call_start(struct call *call, const struct problem *problem)
 bool call_go_direct(struct call *call, struct view a, struct executor *x)
 {
     int64_t *statistics = call->statistics;
-    if (call->status || call->progress.callback || statistics[ASHLAR_STATISTIC_TILE] ||
-        !plan_is_tiny(&call->options, a))
+    if (call->status || call->settings.progress.callback || statistics[ASHLAR_STATISTIC_TILE] ||
+        call->settings.experiment.predicted || !plan_is_tiny(&call->settings.options, a))
         return false;
+    call->direct = true;
     statistics[ASHLAR_STATISTIC_THREADS] = statistics[ASHLAR_STATISTIC_HOST_TASKS] = 1;
     statistics[ASHLAR_STATISTIC_TILE] = statistics[ASHLAR_STATISTIC_HOST_WIDTH] =
         statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = a.cols;
-    *x = (struct executor){.ops =
-                               kernel_sets[options_kernels(&call->options)].primitives[a.precision],
-                           .scratch = call->tiny_scratch};
+    *x = (struct executor){
+        .ops = kernel_sets[options_kernels(&call->settings.options)].primitives[a.precision],
+        .scratch = call->tiny_scratch};
     return true;
 }
 
@@ -179,7 +182,7 @@ void call_finish(struct call *call)
     graph_finish(&call->graph);
     free(call->list.items);
     const struct outcome *outcome = &call->graph.engine.outcome;
-    call->progress = call->graph.engine.progress;
+    call->settings.progress = call->graph.engine.progress;
     call->statistics[ASHLAR_STATISTIC_HOST_TASKS] += outcome->host_tasks;
     call->statistics[ASHLAR_STATISTIC_GPU_TASKS] += outcome->gpu_tasks;
     call->statistics[ASHLAR_STATISTIC_GPU_FAULTS] += outcome->gpu_faults;
@@ -192,7 +195,7 @@ void call_finish(struct call *call)
 
 const struct primitives *call_host_kernels(const struct call *call)
 {
-    return kernel_sets[options_kernels(&call->options)].primitives[call->precision];
+    return kernel_sets[options_kernels(&call->settings.options)].primitives[call->precision];
 }
 
 bool call_require_full_rank(struct call *call, struct view triangle)
@@ -207,40 +210,12 @@ bool call_require_full_rank(struct call *call, struct view triangle)
     return !call->status;
 }
 
-static void print_report(const struct call *call)
-{
-    const int64_t *s = call->statistics;
-    fprintf(stderr,
-            "ashlar: %c%s n=%" PRId64 " m=%" PRId64 " host_tasks=%" PRId64 " gpu_tasks=%" PRId64
-            " gpu_faults=%" PRId64 " threads=%" PRId64 " gpus=%d tile=%" PRId64
-            " host_width=%" PRId64 " narrow_width=%" PRId64 " kernels=%s microseconds=%" PRId64
-            " status=%s\n",
-            letter_of(call), call->routine, call->cols, call->rows, s[ASHLAR_STATISTIC_HOST_TASKS],
-            s[ASHLAR_STATISTIC_GPU_TASKS], s[ASHLAR_STATISTIC_GPU_FAULTS],
-            s[ASHLAR_STATISTIC_THREADS], __builtin_popcountll(s[ASHLAR_STATISTIC_GPUS]),
-            s[ASHLAR_STATISTIC_TILE], s[ASHLAR_STATISTIC_HOST_WIDTH],
-            s[ASHLAR_STATISTIC_NARROW_WIDTH], ashlar_kernels_name(s[ASHLAR_STATISTIC_KERNELS]),
-            (now_ns() - call->start_ns) / 1000, ashlar_status_name(call->status));
-}
-
 ashlar_status call_end(struct call *call, int64_t *pivot)
 {
     resources_drop(call->resources);
     if (pivot)
         *pivot = call->pivot;
-    call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&call->options);
-    memcpy(last_statistics, call->statistics, sizeof last_statistics);
-    if (call->options.value[ASHLAR_OPTION_VERBOSE] == 1)
-        print_report(call);
+    report_end(call);
+    settings_drop(&call->settings);
     return call->status;
-}
-
-ashlar_status ashlar_last_statistic(ashlar_statistic statistic, int64_t *value)
-{
-    if ((unsigned)statistic >= STATISTICS)
-        return fail(ASHLAR_ERROR_ARGUMENT, "statistic is %d, which names none", (int)statistic);
-    if (!value)
-        return fail(ASHLAR_ERROR_ARGUMENT, "value is NULL");
-    *value = last_statistics[statistic];
-    return ASHLAR_SUCCESS;
 }

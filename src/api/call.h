@@ -22,8 +22,9 @@ struct call {
     int64_t statistics[STATISTICS];
     int64_t start_ns;
 
-    struct options options;
-    struct progress progress;
+    bool direct; /* it ran no graph */
+
+    struct settings settings;
     ashlar_context *context;
     struct resources *resources; /* NULL until they are needed */
 
@@ -33,6 +34,7 @@ struct call {
     struct elimination_list list;
     struct graph graph;
 
+    struct totals totals; /* only if the call is timed */
     _Alignas(64) char tiny_scratch[TINY_SCRATCH_BYTES];
 };
 

@@ -1,34 +1,55 @@
 #include "api/context.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "api/errors.h"
-#include "runtime/engine.h"
 #include "runtime/resources.h"
 
 /* The process lock guards every field. */
 struct ashlar_context {
-    struct options options;
-    struct progress progress;
+    struct settings settings;
     struct resources *resources; /* NULL until a call needs them */
 };
 
 static ashlar_context default_context;
 static bool default_is_made;
 
+/* The next two are called with the process lock held. */
+
+static ashlar_status open_trace(struct trace **trace)
+{
+    if (!*trace || trace_open(trace))
+        return ASHLAR_SUCCESS;
+    return fail(ASHLAR_ERROR_SETTING, "ASHLAR_TRACE is \"%.400s\", which cannot be written: %s",
+                trace_pattern(*trace), strerror(errno));
+}
+
+static ashlar_status paths_from_environment(struct settings *settings)
+{
+    const char *profile = secure_getenv("ASHLAR_PROFILE"), *trace = secure_getenv("ASHLAR_TRACE");
+    settings->profile = profile_make(profile ? profile : "");
+    if (settings->profile && (!trace || !*trace || (settings->trace = trace_get(trace, true))))
+        return ASHLAR_SUCCESS;
+    profile_drop(settings->profile);
+    return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a context");
+}
+
 /* Holds the process lock on success. */
 static ashlar_status lock_context(ashlar_context **context)
 {
     process_lock();
-    if (*context)
+    if (!*context)
+        *context = &default_context;
+    if (*context != &default_context || default_is_made)
         return ASHLAR_SUCCESS;
-    *context = &default_context;
-    if (!default_is_made)
-        default_is_made = !options_from_environment(&default_context.options, NULL);
-    if (default_is_made)
-        return ASHLAR_SUCCESS;
-    process_unlock();
-    return ASHLAR_ERROR_SETTING;
+    ashlar_status status = options_from_environment(&default_context.settings.options, NULL);
+    if (!status)
+        status = paths_from_environment(&default_context.settings);
+    default_is_made = !status;
+    if (status)
+        process_unlock();
+    return status;
 }
 
 ashlar_status ashlar_private_context_create(ashlar_context **context,
@@ -37,14 +58,26 @@ ashlar_status ashlar_private_context_create(ashlar_context **context,
     if (!context)
         return fail(ASHLAR_ERROR_ARGUMENT, "context is NULL");
     *context = NULL;
-    struct options options;
-    ashlar_status status = options_from_environment(&options, warn);
+    struct settings settings = {0};
+    ashlar_status status = options_from_environment(&settings.options, warn);
+    if (status)
+        return status;
+    process_lock();
+    status = paths_from_environment(&settings);
+    if (!status && warn && open_trace(&settings.trace)) {
+        warn(ashlar_last_error());
+        trace_drop(settings.trace);
+        settings.trace = NULL;
+    }
+    process_unlock();
     if (status)
         return status;
     *context = malloc(sizeof **context);
-    if (!*context)
+    if (!*context) {
+        settings_drop(&settings);
         return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a context");
-    **context = (ashlar_context){.options = options};
+    }
+    **context = (ashlar_context){.settings = settings};
     return ASHLAR_SUCCESS;
 }
 
@@ -67,8 +100,10 @@ ashlar_status ashlar_context_release(ashlar_context *context)
 
 void ashlar_context_destroy(ashlar_context *context)
 {
-    if (context)
-        ashlar_context_release(context);
+    if (!context)
+        return;
+    ashlar_context_release(context);
+    settings_drop(&context->settings);
     free(context);
 }
 
@@ -78,7 +113,7 @@ ashlar_status ashlar_set_option(ashlar_context *context, ashlar_option option, i
     if ((status = option_check_key(option)) || (status = option_check_value(option, value)) ||
         (status = lock_context(&context)))
         return status;
-    context->options.value[option] = value;
+    context->settings.options.value[option] = value;
     process_unlock();
     return ASHLAR_SUCCESS;
 }
@@ -102,7 +137,7 @@ ashlar_status ashlar_get_option(ashlar_context *context, ashlar_option option, i
         return fail(ASHLAR_ERROR_ARGUMENT, "value is NULL");
     if ((status = option_check_key(option)) || (status = lock_context(&context)))
         return status;
-    struct options options = context->options;
+    struct options options = context->settings.options;
     process_unlock();
     *value = options.value[option];
     if (option == ASHLAR_OPTION_NUM_THREADS)
@@ -118,21 +153,95 @@ ashlar_status ashlar_set_progress(ashlar_context *context, ashlar_progress_callb
     ashlar_status status = lock_context(&context);
     if (status)
         return status;
-    context->progress = (struct progress){.callback = callback, .user = user};
+    context->settings.progress = (struct progress){.callback = callback, .user = user};
     process_unlock();
     return ASHLAR_SUCCESS;
 }
 
-ashlar_status context_snapshot(ashlar_context *context, struct options *options,
-                               struct progress *progress)
+ashlar_status ashlar_set_profile(ashlar_context *context, const char *path)
+{
+    struct profile *profile = profile_make(path ? path : "");
+    if (!profile)
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a profile");
+    ashlar_status status = lock_context(&context);
+    if (!status) {
+        struct profile *old = context->settings.profile;
+        context->settings.profile = profile;
+        profile = old;
+        process_unlock();
+    }
+    profile_drop(profile);
+    return status;
+}
+
+ashlar_status ashlar_profile_describe(ashlar_context *context, const char **description)
+{
+    static _Thread_local char text[2048];
+    if (!description)
+        return fail(ASHLAR_ERROR_ARGUMENT, "description is NULL");
+    ashlar_status status = lock_context(&context);
+    if (status)
+        return status;
+    struct profile *profile = context->settings.profile;
+    uint64_t gpus = context->settings.options.value[ASHLAR_OPTION_GPUS];
+    profile_hold(profile);
+    process_unlock();
+    if (gpus)
+        gpus &= plugin_may_find_gpus() ? (UINT64_C(1) << plugin_get()->count) - 1 : 0;
+    profile_describe(profile, gpus, text, sizeof text);
+    profile_drop(profile);
+    *description = text;
+    return ASHLAR_SUCCESS;
+}
+
+ashlar_status ashlar_set_trace(ashlar_context *context, const char *path)
 {
     ashlar_status status = lock_context(&context);
     if (status)
         return status;
-    *options = context->options;
-    *progress = context->progress;
+    struct trace *trace = NULL;
+    if (path && *path && !(trace = trace_get(path, false)))
+        status = fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a trace");
+    else
+        status = open_trace(&trace);
+    trace_drop(status ? trace : context->settings.trace);
+    if (!status)
+        context->settings.trace = trace;
     process_unlock();
-    return ASHLAR_SUCCESS;
+    return status;
+}
+
+void ashlar_private_set_experiment(ashlar_context *context, struct experiment experiment)
+{
+    process_lock();
+    context->settings.experiment = experiment;
+    process_unlock();
+}
+
+ashlar_status context_snapshot(ashlar_context *context, struct settings *settings)
+{
+    ashlar_status status = lock_context(&context);
+    if (status)
+        return status;
+    status = open_trace(&context->settings.trace);
+    if (!status) {
+        *settings = context->settings;
+        profile_hold(settings->profile);
+        if (settings->trace)
+            trace_hold(settings->trace);
+    }
+    process_unlock();
+    return status;
+}
+
+void settings_drop(struct settings *settings)
+{
+    profile_drop(settings->profile);
+    if (!settings->trace)
+        return;
+    process_lock();
+    trace_drop(settings->trace);
+    process_unlock();
 }
 
 struct resources *context_resources(ashlar_context *context)

@@ -2,14 +2,27 @@
 #ifndef ASHLAR_API_CONTEXT_H
 #define ASHLAR_API_CONTEXT_H
 
+#include "api/experiment.h"
 #include "api/options.h"
+#include "runtime/engine.h"
+#include "tuning/profile.h"
 
-struct progress;
 struct resources;
 
-/* A copy of the settings, for a call to start with. */
-ashlar_status context_snapshot(ashlar_context *context, struct options *options,
-                               struct progress *progress);
+struct settings {
+    struct options options;
+    struct progress progress;
+    struct profile *profile;
+    struct trace *trace; /* NULL for none */
+    struct experiment experiment;
+};
+
+/* A copy of the settings for a call to start with, whose trace is open. A failure leaves *settings
+ * as it was. */
+ashlar_status context_snapshot(ashlar_context *context, struct settings *settings);
+
+/* Lets go of the profile and the trace, if there are any. */
+void settings_drop(struct settings *settings);
 
 /* A reference that the caller must drop, or NULL if out of memory. */
 struct resources *context_resources(ashlar_context *context);

@@ -85,6 +85,7 @@ static const struct option_rule {
     [ASHLAR_OPTION_GPU_MEMORY] = {"ASHLAR_GPU_MEMORY", 0, INT64_MAX, parse_bytes,
                                   "a whole number of bytes, which K, M or G may follow"},
     [ASHLAR_OPTION_VERBOSE] = {"ASHLAR_VERBOSE", 0, 1, parse_number, "0 or 1"},
+    [ASHLAR_OPTION_TIMING] = {"ASHLAR_TIMING", 0, 1, parse_number, "0 or 1"},
 };
 
 ashlar_status option_check_key(ashlar_option option)

@@ -4,7 +4,7 @@
 
 #include <ashlar/ashlar.h>
 
-enum { OPTIONS = ASHLAR_OPTION_VERBOSE + 1 };
+enum { OPTIONS = ASHLAR_OPTION_TIMING + 1 };
 
 /* Indexed by ashlar_option. */
 struct options {

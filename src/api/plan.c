@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "api/errors.h"
 #include "kernels/householder.h"
 #include "kernels/level3.h"
 #include "kernels/qr.h"
@@ -11,11 +10,6 @@
 
 /* Below this many real multiply-adds, waking other threads costs more than they save. */
 #define SMALL_COST 4e6
-
-/* A GPU is worth starting for work that would take the host this long, and several times as long as
- * moving the data would. */
-#define GPU_WORTHWHILE_SECONDS 0.25
-#define GPU_LINK_BYTES_PER_SECOND 10e9
 
 /* A smaller share for the host would not repay the round trips on the critical path. */
 #define LEAST_HOST_SHARE 0.05
@@ -35,22 +29,12 @@ static int64_t chosen(const struct options *options, ashlar_option option, int64
     return options->value[option] == ASHLAR_AUTO ? automatic : options->value[option];
 }
 
-static bool uses_qr(const struct problem *problem)
+bool is_small(const struct problem *problem)
 {
-    return problem->steps & (STEP_QR | STEP_APPLY_Q | STEP_FORM_Q);
+    return real_cost(problem) < SMALL_COST;
 }
 
-static double real_cost(const struct problem *problem)
-{
-    return problem->cost * (is_complex(problem->a.precision) ? 4 : 1);
-}
-
-static double bytes_of(struct view v)
-{
-    return (double)v.rows * (double)v.cols * (double)element_bytes(v.precision);
-}
-
-static double host_rate(const struct options *options, enum precision precision, int threads)
+double rough_host_rate(const struct options *options, enum precision precision, int threads)
 {
     return kernel_sets[options_kernels(options)].core_rate * threads *
            (is_single(precision) ? 2 : 1);
@@ -63,37 +47,6 @@ bool plan_is_tiny(const struct options *options, struct view a)
            options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO &&
            options->value[ASHLAR_OPTION_GPUS] <= 0 &&
            options_kernels(options) != ASHLAR_KERNELS_BLAS;
-}
-
-static bool gpus_would_pay(const struct options *options, const struct problem *problem)
-{
-    if (real_cost(problem) < SMALL_COST)
-        return false;
-    double seconds =
-        2 * real_cost(problem) / host_rate(options, problem->a.precision, options_threads(options));
-    double moving = 2 * (bytes_of(problem->a) + bytes_of(problem->b)) / GPU_LINK_BYTES_PER_SECOND;
-    return seconds > GPU_WORTHWHILE_SECONDS && seconds > 2 * moving && plugin_may_find_gpus();
-}
-
-ashlar_status plan_gpus(const struct options *options, const struct problem *problem,
-                        uint64_t *gpus)
-{
-    int64_t wanted = options->value[ASHLAR_OPTION_GPUS];
-    int64_t host_width = options->value[ASHLAR_OPTION_HOST_WIDTH];
-    *gpus = 0;
-    if (wanted == 0 ||
-        (host_width != ASHLAR_AUTO && host_width == options->value[ASHLAR_OPTION_TILE]) ||
-        (wanted == ASHLAR_AUTO && !gpus_would_pay(options, problem)))
-        return ASHLAR_SUCCESS;
-    const struct plugin *plugin = plugin_get();
-    uint64_t visible = (UINT64_C(1) << plugin->count) - 1;
-    if (wanted == ASHLAR_AUTO || wanted == ASHLAR_ALL_GPUS || plugin->count == 0)
-        wanted = (int64_t)visible;
-    if (wanted & ~visible)
-        return fail(ASHLAR_ERROR_SETTING, "ASHLAR_GPUS names GPU %d, but only %d are visible",
-                    __builtin_ctzll(wanted & ~visible), plugin->count);
-    *gpus = wanted;
-    return ASHLAR_SUCCESS;
 }
 
 /* A QR panel costs more for each flop than an update does, so it is narrower than Cholesky's. When
@@ -129,48 +82,65 @@ static struct tiling host_tiling(const struct options *options, const struct pro
     return (struct tiling){tile, tile, min64(narrow, tile)};
 }
 
-/* B_h = B host / (host + GPUs), by rough rates. */
-static double host_share(const struct options *options, const struct graph_plan *plan)
+double worthwhile_share(double share)
 {
-    double host = host_rate(options, plan->precision, plan->threads), total = host;
+    return share < LEAST_HOST_SHARE ? 0 : share;
+}
+
+/* B_h = B host / (host + GPUs), by rough rates. */
+static double rough_host_share(const struct options *options, const struct graph_plan *plan)
+{
+    double host = rough_host_rate(options, plan->precision, plan->threads), total = host;
     for (uint64_t left = plan->gpus; left; left &= left - 1) {
         const struct device_info *device = &plugin_get()->devices[__builtin_ctzll(left)];
         total += is_single(plan->precision) ? device->single_rate : device->double_rate;
     }
-    return host / total < LEAST_HOST_SHARE ? 0 : host / total;
+    return worthwhile_share(host / total);
+}
+
+int64_t host_width_for(double share, int64_t tile)
+{
+    return min64(llround(share * (double)tile / 8) * 8, tile - 1);
+}
+
+int64_t hybrid_tile(const struct options *options, const struct problem *problem, uint64_t gpus)
+{
+    int64_t columns_each = 8 * (int64_t)__builtin_popcountll(gpus);
+    int64_t tile = uses_qr(problem) ? 512 : 2048;
+    while (tile > 32 && tile * columns_each > problem->a.cols)
+        tile /= 2;
+    return chosen(options, ASHLAR_OPTION_TILE,
+                  max64(tile, 2 * options->value[ASHLAR_OPTION_HOST_WIDTH]));
 }
 
 static struct tiling hybrid_tiling(const struct options *options, const struct problem *problem,
                                    const struct graph_plan *plan)
 {
-    int64_t columns_each = 8 * (int64_t)__builtin_popcountll(plan->gpus);
-    int64_t tile = uses_qr(problem) ? 512 : 2048;
-    while (tile > 32 && tile * columns_each > problem->a.cols)
-        tile /= 2;
-    tile = chosen(options, ASHLAR_OPTION_TILE,
-                  max64(tile, 2 * options->value[ASHLAR_OPTION_HOST_WIDTH]));
-    int64_t estimate = llround(host_share(options, plan) * (double)tile / 8) * 8;
-    int64_t host_width = chosen(options, ASHLAR_OPTION_HOST_WIDTH, min64(estimate, tile - 1));
+    int64_t tile = hybrid_tile(options, problem, plan->gpus);
+    int64_t host_width = options->value[ASHLAR_OPTION_HOST_WIDTH];
+    if (host_width == ASHLAR_AUTO)
+        host_width = host_width_for(rough_host_share(options, plan), tile);
     int64_t narrow = chosen(options, ASHLAR_OPTION_NARROW_WIDTH, uses_qr(problem) ? 96 : 192);
     return (struct tiling){tile, host_width, clamp(narrow, 1, max64(host_width, 1))};
 }
 
 void plan_tiles(const struct options *options, const struct problem *problem, uint64_t gpus,
-                struct graph_plan *plan)
+                const struct machine_rates *modelled, struct graph_plan *plan)
 {
     ashlar_kernels kernels = options_kernels(options);
     *plan = (struct graph_plan){
         .precision = problem->a.precision,
         .kernels = kernel_sets[kernels].primitives[problem->a.precision],
         .inner_block = chosen(options, ASHLAR_OPTION_INNER_BLOCK, 8),
-        .sequential = !gpus && options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO &&
-                      real_cost(problem) < SMALL_COST,
+        .sequential =
+            !gpus && options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO && is_small(problem),
+        .modelled = modelled,
         .threads = 1,
         .gpus = gpus,
         .gpu_memory = chosen(options, ASHLAR_OPTION_GPU_MEMORY, INT64_MAX),
     };
     if (!plan->sequential)
-        plan->threads = (int)max64(1, options_threads(options) - __builtin_popcountll(gpus));
+        plan->threads = computing_threads(options_threads(options), gpus);
     plan->tiling = (gpus ? hybrid_tiling : host_tiling)(options, problem, plan);
 
     /* From the sizes alone: the bits must not depend on the thread count. */

@@ -3,7 +3,7 @@
 #define ASHLAR_API_PLAN_H
 
 #include "algorithms/qr.h"
-#include "api/options.h"
+#include "api/context.h"
 #include "runtime/graph.h"
 
 /* The algorithms that a graph will run. */
@@ -37,19 +37,47 @@ struct problem {
     ashlar_qr *keep;          /* or one to fill */
 };
 
+static inline bool uses_qr(const struct problem *problem)
+{
+    return problem->steps & (STEP_QR | STEP_APPLY_Q | STEP_FORM_Q);
+}
+
+static inline double real_cost(const struct problem *problem)
+{
+    return problem->cost * (is_complex(problem->a.precision) ? 4 : 1);
+}
+
+static inline double bytes_of(struct view v)
+{
+    return (double)v.rows * (double)v.cols * (double)element_bytes(v.precision);
+}
+
+/* Each GPU takes a thread. */
+static inline int computing_threads(int threads, uint64_t gpus)
+{
+    return (int)max64(1, threads - __builtin_popcountll(gpus));
+}
+
+/* Whether one thread does it sooner than several. */
+bool is_small(const struct problem *problem);
+
+/* In flop/s, from the kernel set alone. */
+double rough_host_rate(const struct options *options, enum precision precision, int threads);
+
+/* B with GPUs; the host's share of the total rate, or 0 if that is too little; and B_h for it. */
+int64_t hybrid_tile(const struct options *options, const struct problem *problem, uint64_t gpus);
+double worthwhile_share(double share);
+int64_t host_width_for(double share, int64_t tile);
+
 /* A tiny matrix, packed, fits in this much of the stack. */
 enum { TINY_SCRATCH_BYTES = 20 << 10 };
 
 /* Whether A is tiny, and the options leave it to the native kernels. */
 bool plan_is_tiny(const struct options *options, struct view a);
 
-/* The GPUs to try, as a bit for each. Fails if an option names one that is not there. */
-ashlar_status plan_gpus(const struct options *options, const struct problem *problem,
-                        uint64_t *gpus);
-
 /* All but the buffers. */
 void plan_tiles(const struct options *options, const struct problem *problem, uint64_t gpus,
-                struct graph_plan *plan);
+                const struct machine_rates *modelled, struct graph_plan *plan);
 
 /* False if out of memory. */
 bool plan_eliminations(const struct problem *problem, const struct graph_plan *plan,

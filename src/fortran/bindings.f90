@@ -105,6 +105,32 @@ module ashlar_bindings
             integer(c_int64_t), intent(inout) :: value
         end function
 
+        integer(c_int) function c_set_profile(context, path) bind(c, name='ashlar_set_profile')
+            import
+            type(c_ptr), value :: context
+            character(kind=c_char), intent(in) :: path(*)
+        end function
+
+        integer(c_int) function c_set_trace(context, path) bind(c, name='ashlar_set_trace')
+            import
+            type(c_ptr), value :: context
+            character(kind=c_char), intent(in) :: path(*)
+        end function
+
+        integer(c_int) function c_profile_describe(context, description) &
+                bind(c, name='ashlar_profile_describe')
+            import
+            type(c_ptr), value :: context
+            type(c_ptr), intent(inout) :: description
+        end function
+
+        integer(c_int) function c_last_time(time, place, seconds) bind(c, name='ashlar_last_time')
+            import
+            integer(c_int), value :: time
+            integer(c_int64_t), value :: place
+            real(c_double), intent(inout) :: seconds
+        end function
+
         subroutine c_qr_destroy(qr) bind(c, name='ashlar_qr_destroy')
             import
             type(c_ptr), value :: qr

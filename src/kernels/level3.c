@@ -102,18 +102,22 @@ static double cost_of_pass(const struct task *task)
     return area(task->operand[0]);
 }
 
-const struct kernel potf2_kernel = {"POTF2", KERNEL_CRITICAL | KERNEL_SOLVER, .outputs = 1,
-                                    .run = run_potf2, .cost = cost_of_triangle};
-const struct kernel trsm_kernel = {"TRSM", KERNEL_CRITICAL, .outputs = 1, .run = run_trsm,
+const struct kernel potf2_kernel = {"POTF2",      WORK_POTRF,       KERNEL_CRITICAL | KERNEL_SOLVER,
+                                    .outputs = 1, .run = run_potf2, .cost = cost_of_triangle};
+const struct kernel trsm_kernel = {"TRSM",       WORK_TRSM,       KERNEL_CRITICAL,
+                                   .outputs = 1, .run = run_trsm, .cost = cost_by_triangle};
+const struct kernel gsmm_kernel = {"GSMM", WORK_GEMM, .outputs = 1, .run = run_gsmm,
+                                   .cost = cost_of_product};
+const struct kernel trmm_kernel = {"TRMM", WORK_TRSM, .outputs = 1, .run = run_trmm,
                                    .cost = cost_by_triangle};
-const struct kernel gsmm_kernel = {"GSMM", .outputs = 1, .run = run_gsmm, .cost = cost_of_product};
-const struct kernel trmm_kernel = {"TRMM", .outputs = 1, .run = run_trmm, .cost = cost_by_triangle};
-const struct kernel hemm_kernel = {"HEMM", .outputs = 1, .run = run_hemm, .cost = cost_of_product};
-const struct kernel trtri_kernel = {"TRTRI", .outputs = 1, .run = run_trtri,
+const struct kernel hemm_kernel = {"HEMM", WORK_GEMM, .outputs = 1, .run = run_hemm,
+                                   .cost = cost_of_product};
+const struct kernel trtri_kernel = {"TRTRI", WORK_POTRF, .outputs = 1, .run = run_trtri,
                                     .cost = cost_of_triangle};
-const struct kernel lauum_kernel = {"LAUUM", .outputs = 1, .run = run_lauum,
+const struct kernel lauum_kernel = {"LAUUM", WORK_POTRF, .outputs = 1, .run = run_lauum,
                                     .cost = cost_of_triangle};
-const struct kernel clear_kernel = {"CLEAR", .outputs = 1, .run = run_clear, .cost = cost_of_pass};
+const struct kernel clear_kernel = {"CLEAR", WORK_COPY, .outputs = 1, .run = run_clear,
+                                    .cost = cost_of_pass};
 
 int64_t level3_scratch_bytes(enum precision precision, int64_t order)
 {

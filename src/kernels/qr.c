@@ -71,18 +71,20 @@ static double cost_of_apply(const struct task *task)
 
 enum { PANEL = KERNEL_CRITICAL | KERNEL_SOLVER };
 
-const struct kernel geqrt_kernel = {"GEQRT", PANEL, .outputs = 3, .run = run_geqrt,
-                                    .cost = cost_of_panel};
-const struct kernel tsqrt_kernel = {"TSQRT", PANEL, .outputs = 3, .run = run_tsqrt,
-                                    .cost = cost_of_panel};
-const struct kernel ttqrt_kernel = {"TTQRT", PANEL, .outputs = 3, .run = run_ttqrt,
-                                    .cost = cost_of_panel};
-const struct kernel larft_kernel = {"LARFT", KERNEL_CRITICAL, .outputs = 2, .run = run_larft,
-                                    .cost = cost_of_panel};
-const struct kernel larfb_kernel = {"LARFB", KERNEL_FOLLOWS, .outputs = 2, .run = run_apply,
+const struct kernel geqrt_kernel = {"GEQRT",      WORK_GEQRT,       PANEL,
+                                    .outputs = 3, .run = run_geqrt, .cost = cost_of_panel};
+const struct kernel tsqrt_kernel = {"TSQRT",      WORK_GEQRT,       PANEL,
+                                    .outputs = 3, .run = run_tsqrt, .cost = cost_of_panel};
+const struct kernel ttqrt_kernel = {"TTQRT",      WORK_GEQRT,       PANEL,
+                                    .outputs = 3, .run = run_ttqrt, .cost = cost_of_panel};
+const struct kernel larft_kernel = {"LARFT",      WORK_GEQRT,       KERNEL_CRITICAL,
+                                    .outputs = 2, .run = run_larft, .cost = cost_of_panel};
+const struct kernel larfb_kernel = {"LARFB",      WORK_SSRFB,       KERNEL_FOLLOWS,
+                                    .outputs = 2, .run = run_apply, .cost = cost_of_apply};
+const struct kernel ssrfb_kernel = {"SSRFB", WORK_SSRFB, .outputs = 2, .run = run_apply,
                                     .cost = cost_of_apply};
-const struct kernel ssrfb_kernel = {"SSRFB", .outputs = 2, .run = run_apply, .cost = cost_of_apply};
-const struct kernel ttmqr_kernel = {"TTMQR", .outputs = 2, .run = run_apply, .cost = cost_of_apply};
+const struct kernel ttmqr_kernel = {"TTMQR", WORK_SSRFB, .outputs = 2, .run = run_apply,
+                                    .cost = cost_of_apply};
 
 int64_t stacked_scratch_bytes(enum precision precision, int64_t width, int64_t rows)
 {

@@ -120,15 +120,20 @@ static double cost_of_reduction(const struct task *task)
     return 2 * (double)top.rows * (double)top.rows * (double)top.cols;
 }
 
-const struct kernel chunk_qr_kernel = {"CHUNK_QR", KERNEL_CRITICAL | KERNEL_FOLLOWS, .outputs = 3,
-                                       .run = run_chunk_qr, .cost = cost_of_pass};
-const struct kernel chunk_join_kernel = {"CHUNK_JOIN", KERNEL_CRITICAL, .outputs = 4,
+const struct kernel chunk_qr_kernel = {
+    "CHUNK_QR",   WORK_GEQRT,          KERNEL_CRITICAL | KERNEL_FOLLOWS,
+    .outputs = 3, .run = run_chunk_qr, .cost = cost_of_pass};
+const struct kernel chunk_join_kernel = {"CHUNK_JOIN",          WORK_GEQRT,
+                                         KERNEL_CRITICAL,       .outputs = 4,
                                          .run = run_chunk_join, .cost = cost_of_pass};
-const struct kernel chunk_expand_kernel = {"CHUNK_EXPAND", KERNEL_CRITICAL, .outputs = 1,
+const struct kernel chunk_expand_kernel = {"CHUNK_EXPAND",          WORK_GEQRT,
+                                           KERNEL_CRITICAL,         .outputs = 1,
                                            .run = run_chunk_expand, .cost = cost_of_pass};
-const struct kernel chunk_project_kernel = {"CHUNK_PROJECT", KERNEL_FOLLOWS, .outputs = 1,
+const struct kernel chunk_project_kernel = {"CHUNK_PROJECT",          WORK_SSRFB,
+                                            KERNEL_FOLLOWS,           .outputs = 1,
                                             .run = run_chunk_project, .cost = cost_of_projection};
-const struct kernel chunk_reduce_kernel = {"CHUNK_REDUCE", KERNEL_CRITICAL, .outputs = 2,
+const struct kernel chunk_reduce_kernel = {"CHUNK_REDUCE",          WORK_SSRFB,
+                                           KERNEL_CRITICAL,         .outputs = 2,
                                            .run = run_chunk_reduce, .cost = cost_of_reduction};
 
 int64_t tall_panel_scratch_bytes(enum precision precision, int64_t width)

@@ -1,6 +1,9 @@
 #include "runtime/engine.h"
 
+#include <unistd.h>
+
 #include "runtime/gpu_threads.h"
+#include "runtime/virtual_clock.h"
 
 /* A fuller window only makes dependencies slower to find. */
 enum { TASKS_PER_THREAD = 128 };
@@ -53,18 +56,33 @@ void engine_finish(struct engine *engine, struct task *task, int64_t pivot)
 {
     account(engine, task, pivot);
     scheduler_done(engine->scheduler, task);
-    engine_wake(engine);
+    if (!engine->clock)
+        engine_wake(engine);
 }
 
-static void run_on_host(struct engine *engine, const struct executor *x, struct task *task)
+/* Lets go of the lock for the length of the kernel. */
+static int64_t run_kernel(struct engine *engine, const struct executor *x, struct seat *seat,
+                          const struct task *task)
+{
+    bool timed = engine->timeline.totals;
+    pthread_mutex_unlock(&engine->lock);
+    int64_t begin = timed ? now_ns() : 0;
+    int64_t pivot = task->kernel->run(x, task);
+    int64_t end = timed ? now_ns() : 0;
+    pthread_mutex_lock(&engine->lock);
+    if (timed)
+        timeline_host_task(&engine->timeline, seat, task, begin, end);
+    return pivot;
+}
+
+static void run_on_host(struct engine *engine, const struct executor *x, struct seat *seat,
+                        struct task *task)
 {
     if (!engine_admit(engine, task)) {
         engine_finish(engine, task, 0);
         return;
     }
-    pthread_mutex_unlock(&engine->lock);
-    int64_t pivot = task->kernel->run(x, task);
-    pthread_mutex_lock(&engine->lock);
+    int64_t pivot = run_kernel(engine, x, seat, task);
     if (task->kernel->poll)
         engine->pending[engine->pending_count++] = task;
     else
@@ -75,13 +93,14 @@ static void serve(struct job *job, char *scratch)
 {
     struct engine *engine = (struct engine *)job;
     struct executor x = engine->host;
+    struct seat seat = {.id = engine->timeline.trace ? gettid() : 0};
     x.scratch = scratch;
     fesetenv(&engine->arithmetic);
     pthread_mutex_lock(&engine->lock);
     while (!engine->ending && !workers_crowded(engine->workers, job)) {
         struct task *task = scheduler_take(engine->scheduler, QUEUE_HOST);
         if (task)
-            run_on_host(engine, &x, task);
+            run_on_host(engine, &x, &seat, task);
         else
             bell_wait(&engine->worker_bell, &engine->lock, workers_may_spin(engine->workers),
                       FOREVER);
@@ -110,7 +129,7 @@ static void advance_master_tasks(struct engine *engine)
     struct task *task;
     while (engine->pending_count < PENDING_TASKS &&
            (task = scheduler_take(engine->scheduler, QUEUE_MASTER)))
-        run_on_host(engine, &engine->host, task);
+        run_on_host(engine, &engine->host, &engine->timeline.master, task);
     for (int i = engine->pending_count - 1; i >= 0; i--) {
         task = engine->pending[i];
         pthread_mutex_unlock(&engine->lock);
@@ -142,7 +161,7 @@ static void compute_until(struct engine *engine, int live)
             return;
         struct task *task = scheduler_take(engine->scheduler, QUEUE_HOST);
         if (task)
-            run_on_host(engine, &engine->host, task);
+            run_on_host(engine, &engine->host, &engine->timeline.master, task);
         else if (engine->pending_count || !scheduler_ready(engine->scheduler, QUEUE_MASTER))
             master_sleep(engine, live);
     }
@@ -151,14 +170,18 @@ static void compute_until(struct engine *engine, int live)
 void engine_submit(struct engine *engine, const struct task *task)
 {
     pthread_mutex_lock(&engine->lock);
-    if (engine->scheduler) {
+    if (engine->clock) {
+        virtual_clock_run(engine, engine->window - 1);
+        virtual_clock_submit(engine, task);
+    } else if (engine->scheduler) {
         compute_until(engine, engine->window - 1);
         scheduler_add(engine->scheduler, task);
         engine_wake(engine);
     } else {
         report_progress(engine);
         if (engine->outcome.status == ASHLAR_SUCCESS)
-            account(engine, task, task->kernel->run(&engine->host, task));
+            account(engine, task,
+                    run_kernel(engine, &engine->host, &engine->timeline.master, task));
     }
     pthread_mutex_unlock(&engine->lock);
 }
@@ -168,13 +191,24 @@ void engine_wait(struct engine *engine)
     if (!engine->scheduler)
         return;
     pthread_mutex_lock(&engine->lock);
-    compute_until(engine, 0);
+    (engine->clock ? virtual_clock_run : compute_until)(engine, 0);
     pthread_mutex_unlock(&engine->lock);
+}
+
+static int window_size(const struct engine *engine)
+{
+    if (engine->one_at_a_time)
+        return 1;
+    return engine->gpu_count ? WINDOW
+                             : (int)min64(WINDOW, (int64_t)TASKS_PER_THREAD * engine->job.threads);
 }
 
 bool engine_start(struct engine *engine)
 {
     lock_init(&engine->lock);
+    engine->window = window_size(engine);
+    if (engine->clock)
+        return true;
     engine->job.serve = serve;
     if (engine->scheduler) {
         bell_init(&engine->master_bell);
@@ -182,9 +216,6 @@ bool engine_start(struct engine *engine)
         fegetenv(&engine->arithmetic);
     }
     workers_open(engine->workers, &engine->job);
-    engine->window = engine->gpu_count
-                         ? WINDOW
-                         : (int)min64(WINDOW, (int64_t)TASKS_PER_THREAD * engine->job.threads);
     for (int g = 0; g < engine->gpu_count; g++)
         gpu_threads_init(&engine->gpus[g], engine, g);
     for (int g = 0; g < engine->gpu_count; g++) {
@@ -196,7 +227,7 @@ bool engine_start(struct engine *engine)
     return true;
 }
 
-void engine_stop(struct engine *engine)
+static void stop_threads(struct engine *engine)
 {
     if (engine->scheduler) {
         pthread_mutex_lock(&engine->lock);
@@ -212,5 +243,13 @@ void engine_stop(struct engine *engine)
         bell_destroy(&engine->master_bell);
         bell_destroy(&engine->worker_bell);
     }
+}
+
+void engine_stop(struct engine *engine)
+{
+    if (!engine->clock)
+        stop_threads(engine);
+    if (engine->timeline.totals)
+        timeline_close(&engine->timeline);
     pthread_mutex_destroy(&engine->lock);
 }

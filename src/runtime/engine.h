@@ -1,5 +1,6 @@
 /* Runs one call's scheduler in real time: on the calling thread (the master), on workers, and on
- * the threads that drive the GPUs. One lock guards it all, and is never held across a kernel. */
+ * the threads that drive the GPUs. One lock guards it all, and is never held across a kernel. With
+ * a virtual clock, that runs the scheduler instead. */
 #ifndef ASHLAR_RUNTIME_ENGINE_H
 #define ASHLAR_RUNTIME_ENGINE_H
 
@@ -7,6 +8,7 @@
 #include <fenv.h>
 
 #include "runtime/scheduler.h"
+#include "runtime/timeline.h"
 #include "runtime/workers.h"
 
 struct outcome {
@@ -34,6 +36,9 @@ struct engine {
     struct progress progress;
     int gpu_count;
     struct gpu_threads *gpus;
+    struct timeline timeline;
+    struct virtual_clock *clock; /* NULL in real time */
+    bool one_at_a_time;          /* a window of one task, to time each kernel alone */
 
     struct outcome outcome;
     pthread_mutex_t lock;

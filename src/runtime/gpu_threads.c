@@ -5,17 +5,16 @@
 
 enum { POLL_PERIOD_NS = 10000 };
 
-static int event_of(uint64_t ticket)
-{
-    return (int)((ticket - 1) % STREAM_EVENTS);
-}
-
-/* A solver stream reports one pivot at a time. */
 static bool can_issue(const struct gpu_threads *threads, enum stream_role role)
 {
-    const struct lane *lane = &threads->lanes[role];
-    return lane->issued - lane->retired < (role == STREAM_SOLVER ? 1 : STREAM_EVENTS) &&
-           scheduler_ready(threads->engine->scheduler, gpu_queue(threads->place, role));
+    return lane_can_issue(threads->lanes, threads->engine->scheduler, threads->place, role);
+}
+
+/* A task is taken to start once all that it follows is seen to have ended. */
+static void time_start(struct gpu_threads *threads, const struct task *task)
+{
+    if (threads->engine->timeline.totals && task && lanes_let_run(threads->lanes, task))
+        timeline_gpu_begin(&threads->engine->timeline, task, now_ns());
 }
 
 static bool has_work(const struct gpu_thread *thread)
@@ -40,6 +39,10 @@ static void finish(struct gpu_threads *threads, struct task *task, bool arrived,
 {
     if (task->arrived)
         *task->arrived = arrived && !task->skipped;
+    if (threads->engine->timeline.totals && (arrived || !lane_head(&threads->lanes[task->role])))
+        timeline_gpu_end(&threads->engine->timeline, task, now_ns());
+    for (int role = 0; role < STREAM_ROLES; role++)
+        time_start(threads, lane_head(&threads->lanes[role]));
     engine_finish(threads->engine, task, pivot);
 }
 
@@ -47,7 +50,7 @@ static void finish(struct gpu_threads *threads, struct task *task, bool arrived,
 static bool enqueue(struct gpu_threads *threads, struct task *task, uint64_t ticket)
 {
     const struct device_driver *driver = threads->gpu->driver;
-    const struct executor *x = &threads->lanes[task->role].executor;
+    const struct executor *x = &threads->executors[task->role];
     bool admitted = engine_admit(threads->engine, task);
     for (enum stream_role other = 0; other < STREAM_ROLES; other++)
         if (other == task->role || task->after[other] <= threads->lanes[other].retired)
@@ -71,13 +74,15 @@ static void issue(struct gpu_threads *threads, enum stream_role role)
     struct engine *engine = threads->engine;
     struct lane *lane = &threads->lanes[role];
     struct task *task = scheduler_take(engine->scheduler, gpu_queue(threads->place, role));
+    if (!lane_head(lane))
+        time_start(threads, task);
     if (threads->broken || !enqueue(threads, task, lane->issued + 1)) {
-        record_fault(threads, lane->executor.stream);
+        record_fault(threads, threads->executors[role].stream);
         finish(threads, task, false, 0);
         return;
     }
-    lane->in_flight[event_of(++lane->issued)] = task;
-    scheduler_issued(engine->scheduler, task, lane->issued);
+    lane_issue(threads->lanes, engine->scheduler, task);
+    time_start(threads, lane_head(lane));
     engine_wake(engine);
 }
 
@@ -86,7 +91,7 @@ static bool retire(struct gpu_threads *threads, enum stream_role role)
 {
     const struct device_driver *driver = threads->gpu->driver;
     struct lane *lane = &threads->lanes[role];
-    struct stream *stream = lane->executor.stream;
+    struct stream *stream = threads->executors[role].stream;
     if (lane->retired == lane->issued)
         return false;
     int event = event_of(lane->retired + 1);
@@ -138,11 +143,13 @@ void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, int pl
     threads->engine = engine;
     threads->place = place;
     threads->broken = false;
-    for (int role = 0; role < STREAM_ROLES; role++)
-        threads->lanes[role] = (struct lane){.executor = {.ops = &threads->gpu->driver->primitives,
-                                                          .stream = threads->gpu->streams[role],
-                                                          .scratch = threads->scratch[role],
-                                                          .inner_block = INT64_MAX}};
+    for (int role = 0; role < STREAM_ROLES; role++) {
+        threads->lanes[role] = (struct lane){0};
+        threads->executors[role] = (struct executor){.ops = &threads->gpu->driver->primitives,
+                                                     .stream = threads->gpu->streams[role],
+                                                     .scratch = threads->scratch[role],
+                                                     .inner_block = INT64_MAX};
+    }
     threads->threads[0] = (struct gpu_thread){
         .owner = threads, .first_role = STREAM_UPLOAD, .last_role = STREAM_PANEL};
     threads->threads[1] = (struct gpu_thread){

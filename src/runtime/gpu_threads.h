@@ -7,13 +7,7 @@
 
 #include "runtime/engine.h"
 #include "runtime/gpu.h"
-
-/* A stream and its tasks in flight. Ticket t uses event (t - 1) mod STREAM_EVENTS. */
-struct lane {
-    struct executor executor;
-    uint64_t issued, retired;
-    struct task *in_flight[STREAM_EVENTS];
-};
+#include "runtime/lanes.h"
 
 struct gpu_thread {
     struct gpu_threads *owner;
@@ -31,6 +25,7 @@ struct gpu_threads {
     struct engine *engine;
     int place;
     bool broken; /* a call failed, and nothing more is enqueued */
+    struct executor executors[STREAM_ROLES];
     struct lane lanes[STREAM_ROLES];
     struct gpu_thread threads[2];
 };

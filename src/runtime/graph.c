@@ -3,6 +3,7 @@
 
 #include "runtime/gpu_threads.h"
 #include "runtime/replicas.h"
+#include "runtime/virtual_clock.h"
 
 void graph_init(struct graph *graph, struct resources *resources, const struct progress *progress)
 {
@@ -38,13 +39,16 @@ static void lay_out_host(struct graph *graph, struct carver *host)
             home->data = carve(host, scratch_view_bytes(plan->precision, home->rows, home->cols));
     }
     packs_lay_out(graph, host);
-    if (plan->sequential)
+    if (plan->sequential && !plan->modelled)
         return;
     void *scheduler = carve(host, scheduler_bytes(engine->gpu_count));
     engine->scheduler = scheduler ? scheduler_init(scheduler, engine->gpu_count) : NULL;
     engine->pending = carve(host, PENDING_TASKS * (int64_t)sizeof(void *));
     engine->gpus = carve(host, engine->gpu_count * (int64_t)sizeof(struct gpu_threads));
+    engine->timeline.gpus = carve(host, engine->gpu_count * (int64_t)sizeof(struct gpu_activity));
     replicas_lay_out_host(graph, host);
+    if (plan->modelled)
+        engine->clock = virtual_clock_lay_out(engine, plan->modelled, host);
 }
 
 static void lay_out_gpu(struct graph *graph, int place, struct carver *arena, struct carver *pinned)
@@ -59,6 +63,13 @@ static bool take_gpu(struct graph *graph, int place, int device)
 {
     struct carver arena = {0}, pinned = {0};
     lay_out_gpu(graph, place, &arena, &pinned);
+    graph->engine.timeline.gpus[place] = (struct gpu_activity){.device = device};
+    if (graph->plan.modelled) {
+        lay_out_gpu(graph, place, &(struct carver){.base = virtual_region(2 * place + 1)},
+                    &(struct carver){.base = virtual_region(2 * place + 2)});
+        return arena.used <= min64(graph->plan.gpu_memory,
+                                   (int64_t)gpu_rates(graph->plan.modelled, device)->memory);
+    }
     struct gpu_needs needs = {.arena_bytes = arena.used,
                               .pinned_bytes = pinned.used,
                               .precision = graph->plan.precision,
@@ -76,7 +87,7 @@ static bool take_gpu(struct graph *graph, int place, int device)
 
 static void give_back(struct graph *graph, int gpus)
 {
-    for (int place = 0; place < gpus; place++)
+    for (int place = 0; place < gpus && !graph->plan.modelled; place++)
         resources_return_gpu(graph->resources, graph->engine.gpus[place].gpu);
     resources_return_workspace(graph->resources, &graph->workspace);
 }

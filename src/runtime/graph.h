@@ -18,7 +18,8 @@ struct graph_plan {
     const struct primitives *kernels;
     int64_t inner_block;
     int threads;
-    bool sequential; /* run each task as it is submitted */
+    bool sequential;                      /* run each task as it is submitted */
+    const struct machine_rates *modelled; /* if not NULL, run on a virtual clock */
 
     uint64_t gpus;      /* bit g selects device g */
     int64_t gpu_memory; /* the cap on each */

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <hwloc.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "runtime/cgroup.h"
 
@@ -10,6 +11,7 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 static hwloc_topology_t topology;
 static hwloc_cpuset_t job_cpus;
 static int cores = 1;
+static char cpu_name[256] = "unknown";
 
 /* With OMP_PROC_BIND, OpenMP pins the first thread before main, and only its list of places still
  * tells which CPUs the job was given. */
@@ -47,6 +49,27 @@ static hwloc_cpuset_t find_job_cpus(void)
     return cpus;
 }
 
+static void name_cpu(void)
+{
+    static const char *const keys[][2] = {{"CPUModel", ""},
+                                          {"CPUFamilyNumber", " family "},
+                                          {"CPUModelNumber", " model "},
+                                          {"CPUImplementer", " implementer "},
+                                          {"CPUPart", " part "}};
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+    size_t length = 0;
+    for (size_t k = 0; k < sizeof keys / sizeof *keys && length < sizeof cpu_name; k++) {
+        const char *value = hwloc_obj_get_info_by_name(
+            package ? package : hwloc_get_root_obj(topology), keys[k][0]);
+        int end = value ? (int)strlen(value) : 0;
+        while (end > 0 && value[end - 1] == ' ')
+            end--;
+        if (end > 0)
+            length += snprintf(cpu_name + length, sizeof cpu_name - length, "%s%.*s", keys[k][1],
+                               end, value);
+    }
+}
+
 static void look_up(void)
 {
     if (hwloc_topology_init(&topology) != 0)
@@ -54,6 +77,7 @@ static void look_up(void)
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
     if (hwloc_topology_load(topology) != 0 || !(job_cpus = find_job_cpus()))
         return;
+    name_cpu();
     int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
     int count = 0;
     for (hwloc_obj_t core = NULL;
@@ -67,6 +91,12 @@ int machine_cores(void)
 {
     pthread_once(&once, look_up);
     return cores;
+}
+
+const char *machine_cpu_name(void)
+{
+    pthread_once(&once, look_up);
+    return cpu_name;
 }
 
 void machine_place(pthread_t thread, int avoided)

@@ -8,8 +8,8 @@ static int64_t run_pack(const struct executor *x, const struct task *task)
     return 0;
 }
 
-static const struct kernel pack_kernel = {
-    .name = "PACK", .flags = KERNEL_COPY, .outputs = 1, .run = run_pack};
+static const struct kernel pack_kernel = {"PACK", WORK_COPY, KERNEL_COPY, .outputs = 1,
+                                          .run = run_pack};
 
 static struct view carve_packed(const struct graph_plan *plan, struct carver *host, int64_t rows,
                                 int64_t cols)

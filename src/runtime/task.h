@@ -51,11 +51,26 @@ enum kernel_flag {
     KERNEL_FOLLOWS = 64,  /* if critical, runs next after its predecessor, on data still in cache */
 };
 
+/* Kernels of one kind run at about one rate. The first ones count flops, and the rest bytes. */
+enum work {
+    WORK_GEMM,
+    WORK_TRSM,
+    WORK_POTRF,
+    WORK_SSRFB,
+    WORK_GEQRT,
+    ARITHMETIC_KINDS,
+    WORK_COPY = ARITHMETIC_KINDS,
+    WORK_UPLOAD,
+    WORK_DOWNLOAD,
+    WORK_KINDS,
+};
+
 struct task;
 
 /* One static record for each kind of task. */
 struct kernel {
     const char *name;
+    enum work work;
     unsigned flags;
     int outputs; /* the first `outputs` operands are written, and the others only read */
 
@@ -99,6 +114,26 @@ static inline void task_add_access(struct task *task, const void *object, struct
                                    struct range cols, bool writes)
 {
     task->access[task->access_count++] = (struct access){object, rows, cols, writes};
+}
+
+/* Real flops, or a copy's bytes. */
+static inline double task_amount(const struct task *task)
+{
+    struct view output = task->operand[0];
+    if (task->kernel->work >= ARITHMETIC_KINDS)
+        return (double)output.rows * (double)output.cols * (double)element_bytes(output.precision);
+    return task->kernel->cost(task) * (is_complex(output.precision) ? 8 : 2);
+}
+
+/* The size that a kernel's rate depends on: the harmonic mean of its width and its depth. */
+static inline double task_size(const struct task *task)
+{
+    enum work work = task->kernel->work;
+    double width = (double)task->operand[0].cols;
+    double depth = work == WORK_GEMM    ? (double)task->operand[1].cols
+                   : work == WORK_SSRFB ? (double)task->operand[0].rows
+                                        : width;
+    return 2 * width * depth / (width + depth);
 }
 
 #endif

@@ -30,11 +30,13 @@ static int64_t run_download(const struct executor *x, const struct task *task)
 /* After a fault or a cancellation no download starts, since its column may lack some updates. One
  * that has arrived is committed whole. */
 enum { TRANSFER = KERNEL_COPY | KERNEL_TRANSFER };
-static const struct kernel stage = {"STAGE", TRANSFER, .outputs = 1, .run = run_stage};
-static const struct kernel upload = {"UPLOAD", TRANSFER, .outputs = 1, .run = run_upload};
-static const struct kernel download = {"DOWNLOAD", TRANSFER, .outputs = 1, .run = run_download};
-static const struct kernel commit = {"COMMIT", KERNEL_COPY | KERNEL_COMMUNICATES, .outputs = 1,
-                                     .run = run_commit};
+static const struct kernel stage = {"STAGE", WORK_COPY, TRANSFER, .outputs = 1, .run = run_stage};
+static const struct kernel upload = {"UPLOAD", WORK_UPLOAD, TRANSFER, .outputs = 1,
+                                     .run = run_upload};
+static const struct kernel download = {"DOWNLOAD", WORK_DOWNLOAD, TRANSFER, .outputs = 1,
+                                       .run = run_download};
+static const struct kernel commit = {"COMMIT", WORK_COPY, KERNEL_COPY | KERNEL_COMMUNICATES,
+                                     .outputs = 1, .run = run_commit};
 
 static int64_t piece_elements(const struct graph *graph)
 {

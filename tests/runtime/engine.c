@@ -58,7 +58,7 @@ static int64_t run_mix(const struct executor *x, const struct task *task)
 }
 
 static const struct kernel mix = {"MIX", .run = run_mix, .cost = no_cost};
-static const struct kernel master_mix = {"MIX", KERNEL_MASTER_ONLY, .run = run_mix,
+static const struct kernel master_mix = {"MIX", WORK_GEMM, KERNEL_MASTER_ONLY, .run = run_mix,
                                          .cost = no_cost};
 
 static struct range random_range(int64_t longest)
@@ -145,11 +145,15 @@ static int64_t fail_at_one(const struct executor *x, const struct task *task)
     return 1;
 }
 
-static const struct kernel sending = {"SEND", KERNEL_MASTER_ONLY | KERNEL_COMMUNICATES,
-                                      .run = start_message, .cost = no_cost, .poll = poll_message};
+static const struct kernel sending = {"SEND",
+                                      WORK_COPY,
+                                      KERNEL_MASTER_ONLY | KERNEL_COMMUNICATES,
+                                      .run = start_message,
+                                      .cost = no_cost,
+                                      .poll = poll_message};
 static const struct kernel unblocking = {"UNBLOCK", .run = unblock, .cost = no_cost};
 static const struct kernel receiving = {"RECEIVE", .run = receive, .cost = no_cost};
-static const struct kernel failing = {"FAIL", KERNEL_COMMUNICATES, .run = fail_at_one,
+static const struct kernel failing = {"FAIL", WORK_COPY, KERNEL_COMMUNICATES, .run = fail_at_one,
                                       .cost = no_cost};
 
 static void submit(struct engine *engine, const struct kernel *kernel, struct message *message,

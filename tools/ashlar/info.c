@@ -58,6 +58,7 @@ static void report_options(void)
         [ASHLAR_OPTION_KERNELS] = "KERNELS",
         [ASHLAR_OPTION_GPU_MEMORY] = "GPU_MEMORY",
         [ASHLAR_OPTION_VERBOSE] = "VERBOSE",
+        [ASHLAR_OPTION_TIMING] = "TIMING",
     };
     char text[256];
     for (size_t k = 0; k < sizeof names / sizeof *names; k++)
@@ -80,6 +81,9 @@ static void run_info(int argc, char **argv)
     else
         report(stdout, "BLAS", "none: %s", ashlar_last_error());
     report_gpus();
+    const char *profile = NULL;
+    require(ashlar_profile_describe(NULL, &profile));
+    report(stdout, "profile", "%s", profile);
     report_options();
 }
 
@@ -87,7 +91,7 @@ const struct subcommand info_subcommand = {
     .name = "info",
     .arguments = "",
     .summary = "Show the devices, libraries and options that Ashlar would use",
-    .details = "Says why there is no GPU or BLAS library, if there is none. Each option is set by\n"
-               "the environment variable that is shown.\n",
+    .details = "Says why there is no GPU, BLAS library or tuning profile, if there is none. Each\n"
+               "option is set by the environment variable that is shown.\n",
     .run = run_info,
 };

@@ -1,0 +1,60 @@
+#include "api/devices.h"
+
+#include "api/errors.h"
+#include "api/tuned.h"
+
+/* Untuned, a GPU is worth starting for work that would take the host this long, and several times
+ * as long as moving the data would. */
+#define GPU_WORTHWHILE_SECONDS 0.25
+#define GPU_LINK_BYTES_PER_SECOND 10e9
+
+static bool would_pay_untuned(const struct options *options, const struct problem *problem)
+{
+    if (is_small(problem))
+        return false;
+    double seconds = 2 * real_cost(problem) /
+                     rough_host_rate(options, problem->a.precision, options_threads(options));
+    double moving = 2 * (bytes_of(problem->a) + bytes_of(problem->b)) / GPU_LINK_BYTES_PER_SECOND;
+    return seconds > GPU_WORTHWHILE_SECONDS && seconds > 2 * moving;
+}
+
+/* Starts CUDA. */
+static int visible_count(const struct settings *settings)
+{
+    return settings->experiment.predicted ? settings->experiment.table->rates.gpu_count
+                                          : plugin_get()->count;
+}
+
+static uint64_t gpus_that_pay(const struct settings *settings, const struct problem *problem)
+{
+    bool untuned = would_pay_untuned(&settings->options, problem);
+    if (!(untuned || tuned_gpus_may_pay(settings, problem)) ||
+        !(settings->experiment.predicted || plugin_may_find_gpus()))
+        return 0;
+    uint64_t all = (UINT64_C(1) << visible_count(settings)) - 1;
+    enum verdict verdict = all ? tuned_verdict(settings, problem, all) : VERDICT_NONE;
+    return verdict == VERDICT_PAYS || (verdict == VERDICT_NONE && untuned) ? all : 0;
+}
+
+ashlar_status choose_gpus(const struct settings *settings, const struct problem *problem,
+                          uint64_t *gpus)
+{
+    const int64_t *value = settings->options.value;
+    int64_t wanted = value[ASHLAR_OPTION_GPUS], host_width = value[ASHLAR_OPTION_HOST_WIDTH];
+    *gpus = 0;
+    if (wanted == 0 || (host_width != ASHLAR_AUTO && host_width == value[ASHLAR_OPTION_TILE]))
+        return ASHLAR_SUCCESS;
+    if (wanted == ASHLAR_AUTO) {
+        *gpus = gpus_that_pay(settings, problem);
+        return ASHLAR_SUCCESS;
+    }
+    int count = visible_count(settings);
+    uint64_t visible = (UINT64_C(1) << count) - 1;
+    if (wanted == ASHLAR_ALL_GPUS || count == 0)
+        wanted = (int64_t)visible;
+    if (wanted & ~visible)
+        return fail(ASHLAR_ERROR_SETTING, "ASHLAR_GPUS names GPU %d, but only %d are visible",
+                    __builtin_ctzll(wanted & ~visible), count);
+    *gpus = wanted;
+    return ASHLAR_SUCCESS;
+}

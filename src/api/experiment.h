@@ -1,0 +1,28 @@
+/* For the tuner, the scaling runs and the predictor, which drive the ordinary routines. All of this
+ * is exported under the version ASHLAR_PRIVATE. */
+#ifndef ASHLAR_API_EXPERIMENT_H
+#define ASHLAR_API_EXPERIMENT_H
+
+#include "runtime/timeline.h"
+#include "tuning/table.h"
+
+struct experiment {
+    const struct table *table; /* if not NULL, stands in for the profile; it outlasts the calls */
+
+    /* potrf and geqrf run on the table's machine, on the virtual clock, and never touch the matrix.
+     * The table has their rates, and the thread count is set. */
+    bool predicted;
+
+    bool one_at_a_time; /* no two tasks overlap */
+};
+
+#pragma GCC visibility push(default)
+
+void ashlar_private_set_experiment(ashlar_context *context, struct experiment experiment);
+
+/* Of this thread's latest call, or NULL if that was not timed. */
+const struct totals *ashlar_private_totals(void);
+
+#pragma GCC visibility pop
+
+#endif

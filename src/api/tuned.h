@@ -1,0 +1,19 @@
+/* What a profile says about one problem. */
+#ifndef ASHLAR_API_TUNED_H
+#define ASHLAR_API_TUNED_H
+
+#include "api/plan.h"
+
+enum verdict { VERDICT_NONE, VERDICT_PAYS, VERDICT_DOES_NOT_PAY };
+
+/* Whether any table for this CPU has GPUs that pay. Does not start CUDA. */
+bool tuned_gpus_may_pay(const struct settings *settings, const struct problem *problem);
+
+enum verdict tuned_verdict(const struct settings *settings, const struct problem *problem,
+                           uint64_t gpus);
+
+/* The options, with the profile's choices in place of automatic ones. */
+struct options tuned_options(const struct settings *settings, const struct problem *problem,
+                             uint64_t gpus);
+
+#endif
