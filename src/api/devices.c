@@ -10,7 +10,7 @@
 
 static bool would_pay_untuned(const struct options *options, const struct problem *problem)
 {
-    if (is_small(problem))
+    if (is_small(options, problem))
         return false;
     double seconds = 2 * real_cost(problem) /
                      rough_host_rate(options, problem->a.precision, options_threads(options));

@@ -8,8 +8,8 @@
 #include "kernels_cpu/kernel_sets.h"
 #include "kernels_cpu/tall_panel.h"
 
-/* Below this many real multiply-adds, waking other threads costs more than they save. */
-#define SMALL_COST 4e6
+/* For work that one core does sooner, waking other threads costs more than they save. */
+#define SMALL_SECONDS 133e-6
 
 /* A smaller share for the host would not repay the round trips on the critical path. */
 #define LEAST_HOST_SHARE 0.05
@@ -29,9 +29,9 @@ static int64_t chosen(const struct options *options, ashlar_option option, int64
     return options->value[option] == ASHLAR_AUTO ? automatic : options->value[option];
 }
 
-bool is_small(const struct problem *problem)
+bool is_small(const struct options *options, const struct problem *problem)
 {
-    return real_cost(problem) < SMALL_COST;
+    return 2 * real_cost(problem) < SMALL_SECONDS * kernel_sets[options_kernels(options)].core_rate;
 }
 
 double rough_host_rate(const struct options *options, enum precision precision, int threads)
@@ -132,8 +132,8 @@ void plan_tiles(const struct options *options, const struct problem *problem, ui
         .precision = problem->a.precision,
         .kernels = kernel_sets[kernels].primitives[problem->a.precision],
         .inner_block = chosen(options, ASHLAR_OPTION_INNER_BLOCK, 8),
-        .sequential =
-            !gpus && options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO && is_small(problem),
+        .sequential = !gpus && options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO &&
+                      is_small(options, problem),
         .modelled = modelled,
         .threads = 1,
         .gpus = gpus,

@@ -59,7 +59,7 @@ static inline int computing_threads(int threads, uint64_t gpus)
 }
 
 /* Whether one thread does it sooner than several. */
-bool is_small(const struct problem *problem);
+bool is_small(const struct options *options, const struct problem *problem);
 
 /* In flop/s, from the kernel set alone. */
 double rough_host_rate(const struct options *options, enum precision precision, int threads);

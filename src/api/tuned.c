@@ -13,9 +13,9 @@ static const struct choices *choices_for(const struct table *table, const struct
 }
 
 /* The tuner times square factorizations. Its word on sizes holds only for problems like them. */
-static bool is_like_a_trial(const struct problem *problem)
+static bool is_like_a_trial(const struct settings *settings, const struct problem *problem)
 {
-    return problem->steps & (STEP_CHOLESKY | STEP_QR) && !is_small(problem) &&
+    return problem->steps & (STEP_CHOLESKY | STEP_QR) && !is_small(&settings->options, problem) &&
            problem->a.rows <= 2 * problem->a.cols && problem->a.cols <= 2 * problem->a.rows;
 }
 
@@ -156,7 +156,8 @@ struct options tuned_options(const struct settings *settings, const struct probl
                              uint64_t gpus)
 {
     struct options options = settings->options;
-    const struct table *table = gpus || is_like_a_trial(problem) ? table_for(settings, gpus) : NULL;
+    const struct table *table =
+        gpus || is_like_a_trial(settings, problem) ? table_for(settings, gpus) : NULL;
     if (table && gpus)
         choose_for_gpus(settings, table, problem, gpus, &options);
     else if (table)
@@ -172,7 +173,7 @@ static bool reaches(const struct table *table, const struct problem *problem)
 
 bool tuned_gpus_may_pay(const struct settings *settings, const struct problem *problem)
 {
-    if (!is_like_a_trial(problem))
+    if (!is_like_a_trial(settings, problem))
         return false;
     const struct table *table = settings->experiment.table;
     if (table)
@@ -187,7 +188,8 @@ bool tuned_gpus_may_pay(const struct settings *settings, const struct problem *p
 enum verdict tuned_verdict(const struct settings *settings, const struct problem *problem,
                            uint64_t gpus)
 {
-    const struct table *table = is_like_a_trial(problem) ? table_for(settings, gpus) : NULL;
+    const struct table *table =
+        is_like_a_trial(settings, problem) ? table_for(settings, gpus) : NULL;
     struct odds odds;
     if (!table || !choices_for(table, problem)->gpus.size ||
         !find_odds(settings, table, problem, gpus, &odds))

@@ -6,6 +6,10 @@
 #include "runtime/machine.h"
 #include "runtime/memory.h"
 
+/* In a parallel loop, a caller that leaves is back at once. A worker that took its core meanwhile
+ * would be descheduled with a task in hand. So the core is kept for it this long. */
+enum { KEPT_NS = 2000000 };
+
 struct worker {
     pthread_t thread;
     struct workers *workers;
@@ -50,12 +54,18 @@ bool workers_may_spin(struct workers *workers)
     return workers->active <= machine_cores();
 }
 
+static bool keeps_a_core(const struct workers *workers)
+{
+    return now_ns() < workers->kept_until;
+}
+
 /* Of the jobs with room for one more thread, the one with the fewest. */
 static struct job *neediest_job(struct workers *workers)
 {
     struct job *best = NULL;
+    int taken = workers->active + keeps_a_core(workers);
     for (struct job *job = workers->jobs; job; job = job->next)
-        if (job->serving < job->wanted && workers->active < job->threads &&
+        if (job->serving < job->wanted && taken < job->threads &&
             (!best || job->serving < best->serving))
             best = job;
     return best;
@@ -85,14 +95,15 @@ static void *work(void *argument)
     bool just_served = false;
     pthread_mutex_lock(&workers->lock);
     while (!workers->stopping) {
+        bool kept = keeps_a_core(workers);
         struct job *job = neediest_job(workers);
         if (job)
             serve(worker, job);
         else
             bell_wait(&workers->hiring, &workers->lock,
-                      just_served && workers->count < machine_cores() &&
+                      just_served && !kept && workers->count < machine_cores() &&
                           workers->active < machine_cores(),
-                      FOREVER);
+                      kept ? KEPT_NS : FOREVER);
         just_served = job != NULL;
     }
     pthread_mutex_unlock(&workers->lock);
@@ -161,5 +172,7 @@ void workers_close(struct workers *workers, struct job *job)
     workers->active--;
     if (neediest_job(workers))
         bell_ring(&workers->hiring, 1);
+    if (workers->jobs)
+        workers->kept_until = now_ns() + KEPT_NS;
     pthread_mutex_unlock(&workers->lock);
 }

@@ -24,7 +24,8 @@ struct workers {
     struct worker *started;
     int count;
     struct job *jobs;
-    atomic_int active; /* callers and serving workers */
+    atomic_int active;  /* callers and serving workers */
+    int64_t kept_until; /* until then, a caller that has just left counts too */
     bool stopping;
 };
 

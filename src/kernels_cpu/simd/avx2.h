@@ -35,7 +35,16 @@ static inline vec vec_load_masked(const void *p, lane_mask mask)
     return INTRINSIC(maskload)(p, mask);
 }
 
+/* AVX2's own masked store is microcoded on AMD's cores, and takes longer than this. */
 static inline void vec_store_masked(void *p, lane_mask mask, vec v)
 {
-    INTRINSIC(maskstore)(p, mask, v);
+    unsigned lanes = INTRINSIC(movemask)((vec)mask);
+    if (lanes == (1U << VECTOR_BYTES / sizeof(real)) - 1) {
+        INTRINSIC(storeu)(p, v);
+        return;
+    }
+    real values[VECTOR_BYTES / sizeof(real)];
+    INTRINSIC(storeu)(values, v);
+    for (; lanes; lanes &= lanes - 1)
+        ((real *)p)[__builtin_ctz(lanes)] = values[__builtin_ctz(lanes)];
 }
