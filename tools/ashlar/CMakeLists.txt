@@ -7,9 +7,10 @@ add_library(ashlar_command_parts STATIC
 target_include_directories(ashlar_command_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ashlar_command_parts PUBLIC ashlar::ashlar m)
 
-add_executable(ashlar_command main.c demo.c info.c solve.c)
+add_executable(ashlar_command main.c arguments.c demo.c info.c predict.c results.c scale.c
+    scaling_csv.c scaling_plot.c scaling_run.c solve.c tune.c)
 set_target_properties(ashlar_command PROPERTIES OUTPUT_NAME ashlar)
-target_link_libraries(ashlar_command PRIVATE ashlar_command_parts)
+target_link_libraries(ashlar_command PRIVATE ashlar_tuner)
 
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(ashlar_command PROPERTIES INSTALL_RPATH $ORIGIN/${library_folder})

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct subcommand *const subcommands[] = {&solve_subcommand, &info_subcommand, NULL};
+static const struct subcommand *const subcommands[] = {&solve_subcommand,   &info_subcommand,
+                                                       &tune_subcommand,    &scale_subcommand,
+                                                       &predict_subcommand, NULL};
 
 static const struct subcommand *running;
 

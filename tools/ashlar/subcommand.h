@@ -9,7 +9,8 @@ struct subcommand {
     void (*run)(int argc, char **argv); /* argv[0] is the name; returns only on success */
 };
 
-extern const struct subcommand info_subcommand, solve_subcommand;
+extern const struct subcommand info_subcommand, predict_subcommand, scale_subcommand,
+    solve_subcommand, tune_subcommand;
 
 /* What `ashlar` does with no arguments. */
 void run_demonstration(void);

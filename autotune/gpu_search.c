@@ -1,0 +1,180 @@
+#include "gpu_search.h"
+
+#include <stdlib.h>
+
+#include "failure.h"
+#include "probe.h"
+
+enum {
+    C0 = 10,   /* top-level columns for each GPU in a trial */
+    RUNS = 90, /* about what a search takes */
+    WIDTH_UNIT = 8
+};
+
+struct search {
+    struct rig *rig;
+    struct routine routine;
+    int64_t n;
+    double core_rate, gpus_rate, least_memory;
+    struct race race;
+};
+
+static struct setting split(const struct search *s, int64_t tile, int64_t host_width)
+{
+    struct setting setting = plain_setting(s->rig, s->rig->gpus);
+    OPTION(setting, TILE) = tile;
+    OPTION(setting, HOST_WIDTH) = max64(0, min64(host_width, tile - WIDTH_UNIT));
+    return setting;
+}
+
+static int64_t width_for(double share, int64_t tile)
+{
+    return WIDTH_UNIT * llround(share * (double)tile / WIDTH_UNIT);
+}
+
+/* B is the largest that any of the GPUs needs. */
+static int64_t survey(struct search *s)
+{
+    const struct machine_rates *machine = &s->rig->table->rates;
+    const enum work work = dominant_work(s->routine.kind);
+    int64_t tile = gpu_tiles[0];
+    s->core_rate = top_rate(curve_of(&machine->core, s->routine.precision, work));
+    s->least_memory = INFINITY;
+    for (int g = 0; g < machine->gpu_count; g++) {
+        const struct curve *curve = curve_of(gpu_rates(machine, g), s->routine.precision, work);
+        s->gpus_rate += top_rate(curve);
+        s->least_memory = fmin(s->least_memory, gpu_rates(machine, g)->memory);
+        tile = max64(tile, saturating_size(curve));
+    }
+    const int64_t cap = s->rig->environment.value[ASHLAR_OPTION_GPU_MEMORY];
+    s->least_memory = fmin(s->least_memory, cap == ASHLAR_AUTO ? INFINITY : (double)cap);
+    return tile;
+}
+
+/* A GPU holds its C0 columns and three guests, and leaves some memory free. */
+static int64_t trial_order(const struct search *s, int64_t tile, double seconds)
+{
+    const int gpus = gpu_count(s->rig->gpus);
+    const double elements = 0.6 * s->least_memory / (double)element_bytes(s->routine.precision);
+    int64_t n = min64(C0 * tile * gpus, (int64_t)sqrt(elements * gpus));
+    if (!s->rig->predicted) {
+        n = min64(n, largest_order(s->routine.precision));
+        n = min64(n, order_for(s->routine, seconds / RUNS * s->gpus_rate / 2));
+    }
+    return max64(n, 256);
+}
+
+/* Moves B_h by the ratio of the two sides' busy times, and returns the width at which they differed
+ * least. */
+static int64_t balance(struct search *s, int64_t tile, int64_t width)
+{
+    int64_t best = width;
+    double least = INFINITY;
+    for (int step = 0; step < 5 && width > 0; step++) {
+        const struct trial trial = run_trial(s->rig, s->routine, s->n, split(s, tile, width));
+        const double host =
+            (trial.totals.host.kernels + trial.totals.host.copies) / (double)trial.threads;
+        double gpus = 0;
+        for (int device = 0; device < MAX_GPUS; device++)
+            gpus += trial.totals.gpus[device].kernels / gpu_count(s->rig->gpus);
+        if (gpus == 0 || fabs(host - gpus) >= least)
+            break;
+        least = fabs(host - gpus);
+        best = width = trial.host_width;
+        const double odds = (double)width / (double)(tile - width) * gpus / host;
+        width = width_for(odds / (1 + odds), tile);
+    }
+    return best;
+}
+
+static struct setting race_tiles(struct search *s, int64_t first, double share, double deadline)
+{
+    race_begin(&s->race, s->rig, s->routine, s->n);
+    race_enter(&s->race, split(s, first, width_for(share, first)));
+    race_enter(&s->race, split(s, first, 0));
+    for (int i = 10; i >= 0; i--) {
+        const int64_t tile = gpu_tiles[i];
+        if (tile > 2 * first || 8 * tile < first || 4 * tile * gpu_count(s->rig->gpus) > s->n)
+            continue;
+        race_enter(&s->race, split(s, tile, width_for(share, tile)));
+        race_enter(&s->race, split(s, tile, 0));
+    }
+    return race_run(&s->race, deadline)->setting;
+}
+
+static const struct entrant *race_widths(struct search *s, struct setting best, double share,
+                                         double deadline)
+{
+    const int64_t tile = OPTION(best, TILE), middle = width_for(share, tile);
+    const int64_t step = max64(WIDTH_UNIT, width_for(share / 16, tile));
+    race_begin(&s->race, s->rig, s->routine, s->n);
+    race_enter(&s->race, best);
+    for (int k = 0; k <= 4; k++) {
+        race_enter(&s->race, split(s, tile, middle - k * step));
+        race_enter(&s->race, split(s, tile, middle + k / 2 * step));
+    }
+    race_enter(&s->race, split(s, tile, 0));
+    return race_run(&s->race, deadline);
+}
+
+/* The host needs no trial where even its kernels' top rate would lose. */
+static bool beats_host(struct search *s, int64_t n, double deadline)
+{
+    const struct setting hybrid = plain_setting(s->rig, s->rig->gpus);
+    const struct trial trial = run_trial(s->rig, s->routine, n, hybrid);
+    const double host_bound = routine_flops(s->routine, n) / (s->core_rate * s->rig->cores);
+    return trial.gpus &&
+           (1.1 * trial.totals.wall < host_bound ||
+            clear_gain(s->rig, s->routine, n, hybrid, plain_setting(s->rig, 0), deadline) > 0);
+}
+
+/* GPUs that lose only a small trial are given the size at which the untuned rule starts them: they
+ * may well win there. */
+static int64_t paying_size(struct search *s, double deadline)
+{
+    int64_t from = ASHLAR_AUTO;
+    for (int64_t n = s->n; n >= 256; n = llround((double)n / sqrt(2))) {
+        if (!beats_host(s, n, (rig_now(s->rig) + deadline) / 2))
+            break;
+        from = n;
+    }
+    if (from == ASHLAR_AUTO && s->gpus_rate > s->core_rate * s->rig->cores)
+        from = max64(2 * s->n, order_for(s->routine, 0.25 * s->core_rate * s->rig->cores));
+    return from;
+}
+
+struct gpu_findings search_gpus(struct rig *rig, struct routine routine, int64_t n, double seconds)
+{
+    const double start = rig_now(rig);
+    struct gpu_choice *choice = &rig->table->choices[routine.kind][routine.precision].gpus;
+    *choice = (struct gpu_choice){0};
+    struct search *s = allocate(1, sizeof *s);
+    s->rig = rig;
+    s->routine = routine;
+    struct gpu_findings found = {.saturating_tile = survey(s)};
+    s->n = n ? n : trial_order(s, found.saturating_tile, seconds);
+
+    const int gpus = gpu_count(rig->gpus);
+    const int64_t tile = min64(found.saturating_tile, max64(32, s->n / 4 / gpus / 32 * 32));
+    const double host_rate = s->core_rate * fmax(1, rig->cores - gpus);
+    found.estimated_width = width_for(host_rate / (host_rate + s->gpus_rate), tile);
+    found.balanced_width = balance(s, tile, found.estimated_width);
+
+    const double share = (double)found.balanced_width / (double)tile;
+    struct setting best = race_tiles(s, tile, share, start + 0.4 * seconds);
+    best = race_widths(s, best, share, start + 0.65 * seconds)->setting;
+
+    struct setting usual = plain_setting(rig, rig->gpus);
+    usual.untuned = true;
+    if (clear_gain(rig, routine, s->n, best, usual, start + 0.8 * seconds) == 0)
+        best = usual;
+    const struct trial trial = run_trial(rig, routine, s->n, best);
+    if (!rig->predicted)
+        check_trial(rig, routine);
+    if (trial.gpus) {
+        *choice = (struct gpu_choice){s->n, trial.tile, trial.host_width, ASHLAR_AUTO};
+        choice->from_size = paying_size(s, start + seconds);
+    }
+    free(s);
+    return found;
+}

@@ -1,0 +1,125 @@
+#include "subcommand.h"
+
+#include "arguments.h"
+#include "failure.h"
+#include "progress.h"
+#include "report.h"
+#include "results.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct request {
+    const char *path;
+    struct routines routines;
+    struct list sizes, cores, gpus; /* an empty one means all */
+    bool tune;
+};
+
+static struct request parse(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"size", required_argument, NULL, 'n'},   {"cores", required_argument, NULL, 'c'},
+        {"gpus", required_argument, NULL, 'g'},   {"precision", required_argument, NULL, 'p'},
+        {"method", required_argument, NULL, 'm'}, {"tune", no_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},         {0}};
+    struct request request = {.sizes = {4, {2000, 4000, 10000, 20000}}};
+    const char *precisions = "d", *method = "both";
+    for (int option; (option = next_option(argc, argv, ":hn:", options, 1, 1)) != -1;) {
+        if (option == 'n')
+            request.sizes = whole_numbers("--size", optarg, 1, LARGEST_ORDER);
+        if (option == 'c')
+            request.cores = whole_numbers("--cores", optarg, 1, 4096);
+        if (option == 'g')
+            request.gpus = whole_numbers("--gpus", optarg, 0, MAX_GPUS);
+        precisions = option == 'p' ? optarg : precisions;
+        method = option == 'm' ? optarg : method;
+        request.tune |= option == 't';
+    }
+    request.path = argv[optind];
+    request.routines = chosen_routines(precisions, method);
+    return request;
+}
+
+static void check_table(const struct request *request, const struct machine_rates *machine)
+{
+    for (int i = 0; i < request->gpus.count; i++)
+        if (request->gpus.values[i] > machine->gpu_count)
+            fail(EXIT_BAD_INPUT, "--gpus is %" PRId64 ", but %s has %d", request->gpus.values[i],
+                 request->path, machine->gpu_count);
+    for (int i = 0; i < request->routines.count; i++) {
+        const struct routine r = request->routines.list[i];
+        for (int model = -1; model < machine->model_count; model++) {
+            const struct processor *processor =
+                model < 0 ? &machine->core : &machine->models[model];
+            if (!has_rates(processor, r.kind, r.precision))
+                fail(EXIT_BAD_INPUT, "%s: %s lacks a rate that %s needs", request->path,
+                     processor->name, routine_name(r.kind, r.precision));
+        }
+    }
+}
+
+static void predict_one(struct rig *rig, const struct request *request, struct routine routine,
+                        int64_t n)
+{
+    for (int c = 0; c < max64(request->cores.count, 1); c++) {
+        for (int g = 0; g < max64(request->gpus.count, 1); g++) {
+            struct setting setting = {.options = rig->environment};
+            OPTION(setting, NUM_THREADS) =
+                request->cores.count ? request->cores.values[c] : rig->cores;
+            if (request->gpus.count)
+                OPTION(setting, GPUS) =
+                    (int64_t)first_gpus(rig->gpus, (int)request->gpus.values[g]);
+            const struct trial trial = run_trial(rig, routine, n, setting);
+            const struct result result = result_of(
+                &trial, routine, n, (int)OPTION(setting, NUM_THREADS), &rig->table->rates);
+            print_result(&result);
+            if (OPTION(setting, GPUS) > 0 && rig->gpus && !trial.gpus)
+                printf("%8sthe GPUs cannot hold the matrix, or have no columns\n", "");
+        }
+    }
+}
+
+static void run_predict(int argc, char **argv)
+{
+    const struct request request = parse(argc, argv);
+    char cause[CAUSE_BYTES], text[MACHINE_TEXT_BYTES];
+    struct table *table = allocate(1, sizeof *table);
+    if (!ashlar_private_table_read(request.path, table, cause))
+        fail(EXIT_BAD_INPUT, "%s: %s", request.path, cause);
+    check_table(&request, &table->rates);
+    struct rig rig;
+    rig_open_predicted(&rig, table);
+
+    puts("PREDICTION from a table of rates, on a virtual clock. Nothing below was measured.");
+    report(stdout, "machine", "%s", machine_text(&table->rates, text));
+    report(stdout, "assumed", "%d of the table's numbers", table->assumed);
+    int64_t largest = 0;
+    for (int s = 0; s < request.sizes.count; s++)
+        largest = max64(largest, request.sizes.values[s]);
+    for (int i = 0; request.tune && rig.gpus && i < request.routines.count; i++) {
+        const struct routine routine = request.routines.list[i];
+        report_gpu_choice(&rig, routine, search_gpus(&rig, routine, max64(largest, 256), 1));
+    }
+    print_heading(false);
+    for (int i = 0; i < request.routines.count; i++)
+        for (int s = 0; s < request.sizes.count; s++)
+            predict_one(&rig, &request, request.routines.list[i], request.sizes.values[s]);
+    rig_close(&rig);
+    free(table);
+}
+
+const struct subcommand predict_subcommand = {
+    .name = "predict",
+    .arguments = " MACHINE.json [OPTIONS]",
+    .summary = "Predict the speed of a machine from its table of rates",
+    .details = "Runs the real task graph and scheduler on a virtual clock. The table is a profile\n"
+               "from 'ashlar tune', or one of those in share/ashlar/machines.\n\n"
+               "  -n, --size N,...      Orders, up to 200000 (default 2000,4000,10000,20000)\n"
+               "  --cores C,...         Core counts (default: the table's)\n"
+               "  --gpus G,...          GPU counts (default: all, where they pay)\n"
+               "  --precision LETTERS   Any of s, d, c and z (default d)\n"
+               "  --method METHOD       cholesky, qr or both (default)\n"
+               "  --tune                First search for B and B_h at the largest order\n",
+    .run = run_predict,
+};
