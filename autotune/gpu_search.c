@@ -7,7 +7,7 @@
 
 enum {
     C0 = 10,   /* top-level columns for each GPU in a trial */
-    RUNS = 90, /* about what a search takes */
+    RUNS = 100, /* about what a search takes */
     WIDTH_UNIT = 8
 };
 
@@ -97,6 +97,7 @@ static struct setting race_tiles(struct search *s, int64_t first, double share, 
         if (tile > 2 * first || 8 * tile < first || 4 * tile * gpu_count(s->rig->gpus) > s->n)
             continue;
         race_enter(&s->race, split(s, tile, width_for(share, tile)));
+        race_enter(&s->race, split(s, tile, width_for(0.9 * share, tile)));
         race_enter(&s->race, split(s, tile, 0));
     }
     return race_run(&s->race, deadline)->setting;

@@ -5,6 +5,8 @@
 #include "algorithms/triangular.h"
 #include "kernels/qr.h"
 
+enum { SLICE_COLS = 24 };
+
 static struct block domain_of(const struct qr *qr, const struct elimination *e)
 {
     return block(qr->a, range(e->top.begin, e->rows.end), e->cols);
@@ -68,8 +70,14 @@ static void apply_panel(struct graph *graph, const struct qr *qr, enum q_form fo
         chunked_update(graph, qr, first, t_for(qr, first, form), c, j);
         return;
     }
-    for (int64_t i = 0; i < length(panel); i++)
-        reflect(graph, qr, &first[form == APPLY_Q ? length(panel) - 1 - i : i], form, c, j, share);
+    /* One core would be long over a GPU's wide panel, with the next panel waiting. */
+    bool sliced = next_panel && is_wide(&c->tiling, first->cols.begin) && !is_wide(&c->tiling, j.begin);
+    for (struct range slice = range(j.begin, j.begin); slice.end < j.end;) {
+        slice = range(slice.end, sliced ? min64(slice.end + SLICE_COLS, j.end) : j.end);
+        for (int64_t i = 0; i < length(panel); i++)
+            reflect(graph, qr, &first[form == APPLY_Q ? length(panel) - 1 - i : i], form, c, slice,
+                    share);
+    }
 }
 
 void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struct range items,

@@ -50,13 +50,16 @@ bool plan_is_tiny(const struct options *options, struct view a)
 }
 
 /* A QR panel costs more for each flop than an update does, so it is narrower than Cholesky's. When
- * reflectors are only applied, a wide T costs more than it saves on few columns. */
-static int64_t qr_panel_width(const struct problem *problem)
+ * reflectors are only applied, a wide T costs more than it saves on few columns. An update is one
+ * task for each tile column, so a factorization needs a few columns for each thread. */
+static int64_t qr_panel_width(const struct problem *problem, int threads)
 {
     int64_t cols = problem->a.cols;
     if (problem->steps & STEP_REBUILD)
         cols = max64(problem->steps & STEP_FORM_Q ? cols : 4 * problem->b.cols, 1);
     int64_t width = cols < 1500 ? 48 : cols < 6000 ? 96 : cols < 12000 ? 144 : 192;
+    if (problem->steps & STEP_QR)
+        width = min64(width, TILE_UNIT * max64(1, cols / 3 / threads / TILE_UNIT));
     if (cols < 400 && problem->a.rows < TALL_ROWS)
         width = 24;
     if (cols >= 768 && problem->a.adjoint && problem->a.rows >= TALL_ROWS)
@@ -69,13 +72,14 @@ static struct tiling host_tiling(const struct options *options, const struct pro
 {
     int64_t n = problem->a.cols, narrow = INT64_MAX, tile;
     if (uses_qr(problem)) {
-        narrow = qr_panel_width(problem);
+        narrow = qr_panel_width(problem, plan->threads);
         tile = narrow * max64(1, 384 / narrow);
     } else if (plan->sequential) {
         tile = 8 * (int64_t)TILE_UNIT;
     } else {
-        tile =
-            TILE_UNIT * clamp(llround((double)n / TILE_UNIT / (5.5 * sqrt(plan->threads))), 2, 8);
+        /* On many cores the critical path, which grows with the tile, sets the pace. */
+        double columns = fmax(5.5 * sqrt(plan->threads), 1.6 * plan->threads);
+        tile = TILE_UNIT * clamp(llround((double)n / TILE_UNIT / columns), 2, 8);
     }
     tile = chosen(options, ASHLAR_OPTION_TILE, tile);
     narrow = chosen(options, ASHLAR_OPTION_NARROW_WIDTH, min64(narrow, 384));
@@ -120,7 +124,11 @@ static struct tiling hybrid_tiling(const struct options *options, const struct p
     int64_t host_width = options->value[ASHLAR_OPTION_HOST_WIDTH];
     if (host_width == ASHLAR_AUTO)
         host_width = host_width_for(rough_host_share(options, plan), tile);
-    int64_t narrow = chosen(options, ASHLAR_OPTION_NARROW_WIDTH, uses_qr(problem) ? 96 : 192);
+
+    /* Equal tiles, and few: in QR each is a thin update on the GPUs. */
+    int64_t count = max64(1, ceil_div(host_width, 192));
+    int64_t narrow =
+        chosen(options, ASHLAR_OPTION_NARROW_WIDTH, round_up(ceil_div(host_width, count), 24));
     return (struct tiling){tile, host_width, clamp(narrow, 1, max64(host_width, 1))};
 }
 
@@ -185,12 +193,13 @@ struct chunk_plan plan_chunks(const struct problem *problem, const struct elimin
     return plan;
 }
 
-/* Packed panels take at most 8% of the matrix plus 32 MiB. */
+/* Packed panels take at most 8% of the matrix plus 32 MiB, or 25% with the GPUs' wider panels. With
+ * fewer buffers, each step waits for the end of the one before. */
 static void plan_packs(const struct problem *problem, int64_t depth, struct graph_plan *plan)
 {
     bool both = problem->steps != STEP_CHOLESKY;
     struct view panel = view_of(plan->precision, NULL, problem->a.rows, depth, 0);
-    double room = 0.08 * bytes_of(problem->a) + (32 << 20);
+    double room = (plan->gpus ? 0.25 : 0.08) * bytes_of(problem->a) + (32 << 20);
     int count =
         (int)fmin(plan->sequential ? 1 : PACKS_PER_FORM, room / (bytes_of(panel) * (1 + both)));
     if (plan->kernels->sliver)

@@ -75,7 +75,6 @@ static const struct curve *dominant_curve(const struct processor *processor,
     return curve_of(processor, problem->a.precision, dominant_work(kind_of(problem)));
 }
 
-/* A table that stands in for the profile lists the GPUs as the machine does. */
 static const struct processor *rates_of(const struct settings *settings, const struct table *table,
                                         int device)
 {
@@ -124,13 +123,17 @@ static double host_share(const struct gpu_choice *choice, struct odds odds)
     return worthwhile_share(odds.now / (1 + odds.now));
 }
 
-/* A smaller matrix than the tuned one needs smaller tiles, to keep each GPU in columns. */
-static int64_t tile_for(int64_t tile, int64_t tuned_size, int64_t n, int gpus)
+/* The best B grows about as the square root of n, until the kernel reaches its top rate. */
+static int64_t tile_for(const struct table *table, const struct problem *problem, int gpus)
 {
-    if (n >= tuned_size)
-        return tile;
-    double scaled = fmin((double)tile * sqrt((double)n / (double)tuned_size), (double)n / 4 / gpus);
-    return min64(tile, 32 * max64(1, llround(scaled / 32)));
+    const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
+    const struct curve *curve = dominant_curve(gpu_rates(&table->rates, 0), problem);
+    double each = (double)problem->a.cols / gpus;
+    double growth = each * table->rates.gpu_count / (double)choice->size;
+    if (growth >= 1 && growth < 2)
+        return choice->tile;
+    int64_t scaled = 64 * llround(fmin((double)choice->tile * sqrt(growth), each / 4) / 64);
+    return min64(max64(scaled, 32), max64(choice->tile, curve->count ? saturating_size(curve) : 0));
 }
 
 static void choose_for_gpus(const struct settings *settings, const struct table *table,
@@ -140,10 +143,8 @@ static void choose_for_gpus(const struct settings *settings, const struct table 
     if (!find_odds(settings, table, problem, gpus, &odds))
         return;
     const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
-    int count = __builtin_popcountll(gpus);
     if (choice->size) {
-        int64_t tile = tile_for(choice->tile, choice->size * count / table->rates.gpu_count,
-                                problem->a.cols, count);
+        int64_t tile = tile_for(table, problem, __builtin_popcountll(gpus));
         suggest(options, ASHLAR_OPTION_TILE,
                 max64(tile, 2 * options->value[ASHLAR_OPTION_HOST_WIDTH]));
     }

@@ -23,7 +23,7 @@ static struct request parse(int argc, char **argv)
         {"gpus", required_argument, NULL, 'g'},   {"precision", required_argument, NULL, 'p'},
         {"method", required_argument, NULL, 'm'}, {"tune", no_argument, NULL, 't'},
         {"help", no_argument, NULL, 'h'},         {0}};
-    struct request request = {.sizes = {4, {2000, 4000, 10000, 20000}}};
+    struct request request = {.sizes = {5, {2000, 4000, 10000, 20000, 34560}}};
     const char *precisions = "d", *method = "both";
     for (int option; (option = next_option(argc, argv, ":hn:", options, 1, 1)) != -1;) {
         if (option == 'n')
@@ -115,7 +115,7 @@ const struct subcommand predict_subcommand = {
     .summary = "Predict the speed of a machine from its table of rates",
     .details = "Runs the real task graph and scheduler on a virtual clock. The table is a profile\n"
                "from 'ashlar tune', or one of those in share/ashlar/machines.\n\n"
-               "  -n, --size N,...      Orders, up to 200000 (default 2000,4000,10000,20000)\n"
+               "  -n, --size N,...      Orders to 200000 (default 2000,4000,10000,20000,34560)\n"
                "  --cores C,...         Core counts (default: the table's)\n"
                "  --gpus G,...          GPU counts (default: all, where they pay)\n"
                "  --precision LETTERS   Any of s, d, c and z (default d)\n"
