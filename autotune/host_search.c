@@ -4,6 +4,9 @@
 
 #include "failure.h"
 
+/* The blas kernels cost every process the start of another library and its threads. */
+#define LEAST_BLAS_GAIN 0.05
+
 /* Each list ends with 0. Widths are whole slivers, or half ones, for every kernel set. */
 static const int64_t widths[FACTORIZATIONS][12] = {
     [FACTOR_CHOLESKY] = {48, 96, 144, 192, 240, 288, 336, 384, 480, 576, 768},
@@ -75,7 +78,10 @@ struct host_choice search_host(struct rig *rig, struct routine routine, int64_t 
     struct setting best = race_run(race, start + 0.45 * seconds)->setting;
     race_begin(race, rig, routine, n);
     enter_variants(race, best);
-    best = race_run(race, start + 0.65 * seconds)->setting;
+    const struct entrant *winner = race_run(race, start + 0.65 * seconds);
+    if (OPTION(winner->setting, KERNELS) != ASHLAR_KERNELS_BLAS ||
+        winner->score < (1 - LEAST_BLAS_GAIN) * race->entrants[0].score)
+        best = winner->setting;
     free(race);
 
     *gain = clear_gain(rig, routine, n, best, holder, start + seconds);

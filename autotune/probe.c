@@ -1,6 +1,6 @@
 #include "probe.h"
 
-enum { REPEATS = 3, MOST_REPEATS = 9, HOST_WIDTHS = 5 };
+enum { REPEATS = 3, OVERHEAD_REPEATS = 9, HOST_WIDTHS = 5 };
 
 const int64_t gpu_tiles[] = {128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096, 0};
 
@@ -19,34 +19,12 @@ double probe_task_seconds(struct rig *rig)
     struct setting setting = plain_setting(rig, 0);
     OPTION(setting, NUM_THREADS) = 1;
     OPTION(setting, TILE) = 48;
-    double seconds[MOST_REPEATS];
-    for (int i = 0; i < MOST_REPEATS; i++) {
+    double seconds[OVERHEAD_REPEATS];
+    for (int i = 0; i < OVERHEAD_REPEATS; i++) {
         const struct totals totals = run_trial(rig, dpotrf, 480, setting).totals;
         seconds[i] = (totals.wall - totals.busiest_thread) / (double)task_count(totals.host_work);
     }
-    return quantile(seconds, MOST_REPEATS, 0.5);
-}
-
-/* Each kind's rate in several runs at one size. */
-struct samples {
-    int count;
-    double rates[WORK_KINDS][MOST_REPEATS];
-};
-
-/* `latency` is in each task's time but not in its rate. It is never taken for over half. */
-static void add_sample(struct samples *samples, const struct work_total *work, double latency)
-{
-    for (int kind = 0; kind < WORK_KINDS; kind++) {
-        const double all = work[kind].seconds;
-        const double seconds = fmax(all - latency * (double)work[kind].tasks, all / 2);
-        samples->rates[kind][samples->count] = seconds > 0 ? work[kind].amount / seconds : 0;
-    }
-    samples->count++;
-}
-
-static double median_rate(struct samples *samples, enum work work)
-{
-    return quantile(samples->rates[work], samples->count, 0.5);
+    return quantile(seconds, OVERHEAD_REPEATS, 0.5);
 }
 
 static void clear_curves(struct processor *processor, struct routine routine)
@@ -55,15 +33,31 @@ static void clear_curves(struct processor *processor, struct routine routine)
         processor->curves[routine.precision][work].count = 0;
 }
 
-static void add_points(struct processor *processor, struct routine routine, int64_t size,
-                       struct samples *samples)
+/* Keeps the better rate, if the curve has the size. Sizes are first met in rising order. */
+static void add_point(struct curve *curve, int64_t size, double rate)
 {
-    for (enum work work = dominant_work(routine.kind); work <= panel_work(routine.kind); work++) {
-        struct curve *curve = &processor->curves[routine.precision][work];
-        if (median_rate(samples, work) > 0)
-            curve->points[curve->count++] =
-                (struct curve_point){(double)size, median_rate(samples, work)};
-    }
+    int i = 0;
+    while (i < curve->count && curve->points[i].size != (double)size)
+        i++;
+    if (i < curve->count)
+        curve->points[i].rate = fmax(curve->points[i].rate, rate);
+    else if (rate > 0)
+        curve->points[curve->count++] = (struct curve_point){(double)size, rate};
+}
+
+/* `latency` is in each task's time but not in its rate. It is never taken for over half. */
+static double rate_of(struct work_total work, double latency)
+{
+    const double seconds = fmax(work.seconds - latency * (double)work.tasks, work.seconds / 2);
+    return seconds > 0 ? work.amount / seconds : 0;
+}
+
+static void add_points(struct processor *processor, struct routine routine, int64_t size,
+                       const struct work_total *totals)
+{
+    for (enum work work = dominant_work(routine.kind); work <= panel_work(routine.kind); work++)
+        add_point(&processor->curves[routine.precision][work], size,
+                  rate_of(totals[work], processor->latency));
 }
 
 /* An order that takes about this long, from runs that take less. */
@@ -78,32 +72,40 @@ static int64_t order_taking(struct rig *rig, struct routine routine, struct sett
     return min64(most, max64(192, (int64_t)((double)n * cbrt(seconds / took))));
 }
 
-void probe_cores(struct rig *rig, struct routine routine, int threads, double seconds,
-                 struct processor *core)
+static void probe_widths(struct rig *rig, struct routine routine, int64_t n, struct setting setting,
+                         struct processor *core)
 {
     static const int64_t widths[FACTORIZATIONS][HOST_WIDTHS] = {{48, 96, 192, 288, 384},
                                                                 {24, 48, 96, 144, 192}};
+    for (int w = 0; w < HOST_WIDTHS && 3 * widths[routine.kind][w] <= n; w++) {
+        const int64_t width = widths[routine.kind][w];
+        OPTION(setting, NARROW_WIDTH) = width;
+        OPTION(setting, TILE) = routine.kind == FACTOR_QR ? 576 : width;
+        const struct trial trial = run_trial(rig, routine, n, setting);
+        add_points(core, routine, width, trial.totals.host_work);
+        core->copy_rate = fmax(core->copy_rate, rate_of(trial.totals.host_work[WORK_COPY], 0));
+    }
+}
+
+/* Each pass goes over all the routines, so that one slow spell spoils no routine's rates. */
+void probe_cores(struct rig *rig, const struct routines *routines, int threads, double seconds,
+                 struct processor *core)
+{
     const double deadline = rig_now(rig) + seconds;
+    const int passes = seconds > 60 ? 2 * REPEATS : REPEATS;
     struct setting setting = plain_setting(rig, 0);
     OPTION(setting, NUM_THREADS) = threads;
-    run_trial(rig, routine, 256, setting); /* starts the threads */
-    const int64_t n = order_taking(rig, routine, setting, seconds / (REPEATS + 1) / HOST_WIDTHS);
-
-    struct samples samples[HOST_WIDTHS] = {0};
-    for (int round = 0; round < REPEATS && (round == 0 || rig_now(rig) < deadline); round++) {
-        for (int w = 0; w < HOST_WIDTHS && 3 * widths[routine.kind][w] <= n; w++) {
-            OPTION(setting, NARROW_WIDTH) = widths[routine.kind][w];
-            OPTION(setting, TILE) = routine.kind == FACTOR_QR ? 576 : widths[routine.kind][w];
-            const struct trial trial = run_trial(rig, routine, n, setting);
-            add_sample(&samples[w], trial.totals.host_work, 0);
-        }
+    run_trial(rig, dpotrf, 400, setting); /* starts the threads */
+    int64_t orders[FACTORIZATIONS * PRECISIONS];
+    for (int r = 0; r < routines->count; r++) {
+        clear_curves(core, routines->list[r]);
+        orders[r] = order_taking(rig, routines->list[r], setting,
+                                 seconds / routines->count / (passes + 1) / HOST_WIDTHS);
     }
-    clear_curves(core, routine);
-    for (int w = 0; w < HOST_WIDTHS && samples[w].count; w++) {
-        add_points(core, routine, widths[routine.kind][w], &samples[w]);
-        if (routine.kind == FACTOR_CHOLESKY)
-            core->copy_rate = median_rate(&samples[w], WORK_COPY);
-    }
+    core->copy_rate = 0;
+    for (int pass = 0; pass < passes && (pass == 0 || rig_now(rig) < deadline); pass++)
+        for (int r = 0; r < routines->count; r++)
+            probe_widths(rig, routines->list[r], orders[r], setting, core);
 }
 
 static struct setting gpu_alone(const struct rig *rig, int device, int64_t tile)
@@ -134,18 +136,18 @@ void probe_gpu(struct rig *rig, struct routine routine, int device, double secon
     for (const int64_t *tile = gpu_tiles; *tile; tile++) {
         const double start = rig_now(rig);
         const int64_t n = 3 * *tile;
-        struct samples samples = {0};
         if (!rig->predicted && n > largest_order(routine.precision))
             return;
-        do {
+        for (int i = 0; i < REPEATS && (i == 0 || rig_now(rig) < deadline); i++) {
             const struct trial trial = run_trial(rig, routine, n, gpu_alone(rig, device, *tile));
+            const struct work_total *work = trial.totals.gpu_work;
             if (!trial.gpus)
                 return;
-            add_sample(&samples, trial.totals.gpu_work, gpu->latency);
-        } while (samples.count < REPEATS && rig_now(rig) < deadline);
-        add_points(gpu, routine, *tile, &samples);
-        gpu->upload_rate = fmax(gpu->upload_rate, median_rate(&samples, WORK_UPLOAD));
-        gpu->download_rate = fmax(gpu->download_rate, median_rate(&samples, WORK_DOWNLOAD));
+            add_points(gpu, routine, *tile, work);
+            gpu->upload_rate = fmax(gpu->upload_rate, rate_of(work[WORK_UPLOAD], gpu->latency));
+            gpu->download_rate =
+                fmax(gpu->download_rate, rate_of(work[WORK_DOWNLOAD], gpu->latency));
+        }
         if (rig_now(rig) + 3.4 * (rig_now(rig) - start) > deadline)
             return;
     }

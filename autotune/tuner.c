@@ -90,6 +90,9 @@ void report_gpu_choice(const struct rig *rig, struct routine routine, struct gpu
            c->host_width);
     if (c->from_size == ASHLAR_AUTO)
         report(stdout, "", "the host alone is as fast");
+    else if (c->from_size > c->size)
+        report(stdout, "", "the host alone is as fast; by their rates, GPUs get n >= %" PRId64,
+               c->from_size);
     else
         report(stdout, "", "GPUs are used from n = %" PRId64, c->from_size);
 }
@@ -135,9 +138,9 @@ void tune(struct rig *rig, const struct routines *routines, double seconds)
 
     progress_phase("measuring the cores");
     table->rates.task_seconds = probe_task_seconds(rig);
+    probe_cores(rig, routines, rig->cores, CORE_PROBES * seconds, &table->rates.core);
     for (const struct routine *r = first; r < end; r++) {
         table->choices[r->kind][r->precision] = (struct choices){0};
-        probe_cores(rig, *r, rig->cores, CORE_PROBES * each, &table->rates.core);
         report(stdout, name_of(*r), "%s reaches %.1f GFLOP/s on each core",
                work_name(dominant_work(r->kind)), 1e-9 * dominant_rate(&table->rates.core, *r));
     }

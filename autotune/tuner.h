@@ -4,11 +4,6 @@
 
 #include "gpu_search.h"
 
-struct routines {
-    int count;
-    struct routine list[FACTORIZATIONS * PRECISIONS];
-};
-
 /* An empty table with the rig's signature. */
 void table_sign(struct table *table, const struct rig *rig);
 

@@ -10,6 +10,11 @@ struct routine {
     enum precision precision;
 };
 
+struct routines {
+    int count;
+    struct routine list[FACTORIZATIONS * PRECISIONS];
+};
+
 /* Starts zeroed. */
 struct workload {
     enum precision precision;

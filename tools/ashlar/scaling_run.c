@@ -71,8 +71,8 @@ static void measure_bounds(struct rig *rig, const struct study *study, int gpus,
 {
     const double seconds = (study->quick ? 6.0 : 30.0) / study->routines.count;
     progress_phase("measuring the kernels");
+    probe_cores(rig, &study->routines, 1, seconds * study->routines.count, &rates->core);
     for (int r = 0; r < study->routines.count; r++) {
-        probe_cores(rig, study->routines.list[r], 1, seconds, &rates->core);
         uint64_t left = rig->gpus;
         for (int g = 0, done = 0; g < gpus; g++, left &= left - 1)
             if (rates->model_of[g] == done)
