@@ -6,10 +6,13 @@
 #include "probe.h"
 
 enum {
-    C0 = 10,   /* top-level columns for each GPU in a trial */
-    RUNS = 100, /* about what a search takes */
+    C0 = 10,    /* top-level columns for each GPU in a trial */
+    RUNS = 150, /* about what a search takes */
     WIDTH_UNIT = 8
 };
+
+/* A problem that the host solves sooner than this is not worth the start of CUDA. */
+#define LEAST_HOST_SECONDS 0.005
 
 struct search {
     struct rig *rig;
@@ -87,35 +90,47 @@ static int64_t balance(struct search *s, int64_t tile, int64_t width)
     return best;
 }
 
-static struct setting race_tiles(struct search *s, int64_t first, double share, double deadline)
+/* The share and its neighbours up to `reach` steps away, and no share. */
+static void enter_widths(struct search *s, int64_t tile, double share, int reach)
+{
+    const int64_t middle = width_for(share, tile);
+    const int64_t step = max64(WIDTH_UNIT, width_for(share / 32, tile));
+    for (int k = 0; k <= reach; k++) {
+        race_enter(&s->race, split(s, tile, middle - k * step));
+        race_enter(&s->race, split(s, tile, middle + k * step));
+    }
+    race_enter(&s->race, split(s, tile, 0));
+}
+
+/* Races a setting against its tile's other widths, and against the tiles from `least` to `most`. */
+static struct setting race_near(struct search *s, struct setting best, double share, int reach,
+                                int64_t least, int64_t most, double deadline)
 {
     race_begin(&s->race, s->rig, s->routine, s->n);
-    race_enter(&s->race, split(s, first, width_for(share, first)));
-    race_enter(&s->race, split(s, first, 0));
-    for (int i = 10; i >= 0; i--) {
-        const int64_t tile = gpu_tiles[i];
-        if (tile > 2 * first || 8 * tile < first || 4 * tile * gpu_count(s->rig->gpus) > s->n)
-            continue;
-        race_enter(&s->race, split(s, tile, width_for(share, tile)));
-        race_enter(&s->race, split(s, tile, width_for(0.9 * share, tile)));
-        race_enter(&s->race, split(s, tile, 0));
-    }
+    race_enter(&s->race, best);
+    enter_widths(s, OPTION(best, TILE), share, reach);
+    for (const int64_t *tile = gpu_tiles; *tile && *tile <= most; tile++)
+        if (*tile >= least && 4 * *tile * gpu_count(s->rig->gpus) <= s->n)
+            enter_widths(s, *tile, share, reach);
     return race_run(&s->race, deadline)->setting;
 }
 
-static const struct entrant *race_widths(struct search *s, struct setting best, double share,
-                                         double deadline)
+/* Wall time has the last word: a look over all tiles, and then a climb from the best. */
+static struct setting fastest_split(struct search *s, int64_t tile, int64_t width, double deadline)
 {
-    const int64_t tile = OPTION(best, TILE), middle = width_for(share, tile);
-    const int64_t step = max64(WIDTH_UNIT, width_for(share / 16, tile));
-    race_begin(&s->race, s->rig, s->routine, s->n);
-    race_enter(&s->race, best);
-    for (int k = 0; k <= 4; k++) {
-        race_enter(&s->race, split(s, tile, middle - k * step));
-        race_enter(&s->race, split(s, tile, middle + k / 2 * step));
+    double share = (double)width / (double)tile;
+    struct setting best = race_near(s, split(s, tile, width), share, 0, tile / 8, 2 * tile,
+                                    (2 * rig_now(s->rig) + deadline) / 3);
+    for (int climb = 0; climb < 4; climb++) {
+        tile = OPTION(best, TILE);
+        width = OPTION(best, HOST_WIDTH);
+        share = width ? (double)width / (double)tile : share;
+        best =
+            race_near(s, best, share, 2, tile / 2, 2 * tile, (rig_now(s->rig) + 2 * deadline) / 3);
+        if (OPTION(best, TILE) == tile && OPTION(best, HOST_WIDTH) == width)
+            break;
     }
-    race_enter(&s->race, split(s, tile, 0));
-    return race_run(&s->race, deadline);
+    return best;
 }
 
 /* The host needs no trial where even its kernels' top rate would lose. */
@@ -134,7 +149,8 @@ static bool beats_host(struct search *s, int64_t n, double deadline)
 static int64_t paying_size(struct search *s, double deadline)
 {
     int64_t from = ASHLAR_AUTO;
-    for (int64_t n = s->n; n >= 256; n = llround((double)n / sqrt(2))) {
+    const int64_t least = order_for(s->routine, LEAST_HOST_SECONDS * s->core_rate * s->rig->cores);
+    for (int64_t n = s->n; n >= min64(least, s->n); n = llround((double)n / sqrt(2))) {
         if (!beats_host(s, n, (rig_now(s->rig) + deadline) / 2))
             break;
         from = n;
@@ -161,10 +177,7 @@ struct gpu_findings search_gpus(struct rig *rig, struct routine routine, int64_t
     found.estimated_width = width_for(host_rate / (host_rate + s->gpus_rate), tile);
     found.balanced_width = balance(s, tile, found.estimated_width);
 
-    const double share = (double)found.balanced_width / (double)tile;
-    struct setting best = race_tiles(s, tile, share, start + 0.4 * seconds);
-    best = race_widths(s, best, share, start + 0.65 * seconds)->setting;
-
+    struct setting best = fastest_split(s, tile, found.balanced_width, start + 0.65 * seconds);
     struct setting usual = plain_setting(rig, rig->gpus);
     usual.untuned = true;
     if (clear_gain(rig, routine, s->n, best, usual, start + 0.8 * seconds) == 0)

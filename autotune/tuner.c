@@ -14,6 +14,8 @@
 #define GPU_PROBES 0.15
 #define GPU_SEARCHES 0.35
 
+enum { SMALLEST_CLASS = 500, LARGEST_CLASS = 32000 };
+
 void table_sign(struct table *table, const struct rig *rig)
 {
     memset(table, 0, sizeof *table);
@@ -113,7 +115,8 @@ static void tune_class(struct rig *rig, struct routine routine, int64_t n)
     const double run = routine_flops(routine, n) /
                        (0.8 * rig->cores * dominant_rate(&rig->table->rates.core, routine));
     const double seconds = fmin((rig->end - now()) / 4, 300 * run);
-    if (seconds < LEAST_HOST_RUNS * run || n > largest_order(routine.precision))
+    if (n < SMALLEST_CLASS || n > LARGEST_CLASS || seconds < LEAST_HOST_RUNS * run ||
+        n > largest_order(routine.precision))
         return;
     struct choices *choices = &rig->table->choices[routine.kind][routine.precision];
     double gain = 0;
@@ -150,7 +153,8 @@ void tune(struct rig *rig, const struct routines *routines, double seconds)
             report_gpu_choice(rig, *r, search_gpus(rig, *r, 0, GPU_SEARCHES * each));
 
     progress_phase("tuning the host");
-    for (int64_t n = 500; n <= 32000; n *= 2)
+    /* Double precision keeps one class ahead, and so gets furthest when time runs out. */
+    for (int64_t n = SMALLEST_CLASS / 2; n <= LARGEST_CLASS; n *= 2)
         for (const struct routine *r = first; r < end; r++)
-            tune_class(rig, *r, n);
+            tune_class(rig, *r, r->precision == PRECISION_D ? 2 * n : n);
 }

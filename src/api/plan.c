@@ -72,7 +72,9 @@ static struct tiling host_tiling(const struct options *options, const struct pro
 {
     int64_t n = problem->a.cols, narrow = INT64_MAX, tile;
     if (uses_qr(problem)) {
-        narrow = qr_panel_width(problem, plan->threads);
+        /* With the tile set, the bits must not depend on the thread count. */
+        narrow = qr_panel_width(
+            problem, options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO ? plan->threads : 1);
         tile = narrow * max64(1, 384 / narrow);
     } else if (plan->sequential) {
         tile = 8 * (int64_t)TILE_UNIT;

@@ -129,9 +129,29 @@ contains
         call ashlar_potrf(a, context=context)
         call ashlar_last_statistic(ASHLAR_STATISTIC_TILE, value)
         call check(value == 2, 'a routine uses its context')
+        call timing_and_paths(context)
         call ashlar_context_release(context)
         call ashlar_context_destroy(context)
         call check(.not. c_associated(context%handle), 'a destroyed context is null')
+    end subroutine
+
+    subroutine timing_and_paths(context)
+        type(ashlar_context), intent(in) :: context
+        character(:), allocatable :: description
+        double precision :: wall, kernels
+        integer :: code
+
+        call ashlar_set_profile('absent.json  ', context)
+        call ashlar_profile_describe(description, context)
+        call check(index(description, 'none: absent.json is ignored') == 1, 'a profile is described')
+        call ashlar_set_trace('absent/trace.json', context, code)
+        call check(code == ASHLAR_ERROR_SETTING, 'a bad trace path is refused')
+        call ashlar_set_trace('/dev/null', context)
+        call reset()
+        call ashlar_potrf(a, context=context)
+        call ashlar_last_time(ASHLAR_TIME_WALL, ASHLAR_HOST, wall)
+        call ashlar_last_time(ASHLAR_TIME_BUSIEST, ASHLAR_HOST, kernels)
+        call check(kernels > 0 .and. kernels <= wall, 'a traced call is timed')
     end subroutine
 
     subroutine progress_cancels()

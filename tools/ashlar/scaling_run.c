@@ -69,7 +69,10 @@ static void check_memory(const struct study *study, const struct steps *steps)
 static void measure_bounds(struct rig *rig, const struct study *study, int gpus,
                            struct machine_rates *rates)
 {
-    const double seconds = (study->quick ? 6.0 : 30.0) / study->routines.count;
+    double seconds = (study->quick ? 6.0 : 30.0) / study->routines.count;
+    if (study->sizes.count > 0 && study->sizes.values[study->sizes.count - 1] < 1000 &&
+        (gpus == 0 || !study->weak || study->gpu_size > 0))
+        seconds /= 6; /* a small study need not wait for them */
     progress_phase("measuring the kernels");
     probe_cores(rig, &study->routines, 1, seconds * study->routines.count, &rates->core);
     for (int r = 0; r < study->routines.count; r++) {
