@@ -54,18 +54,24 @@ static double dominant_rate(const struct processor *processor, struct routine ro
     return top_rate(&processor->curves[routine.precision][dominant_work(routine.kind)]);
 }
 
+/* -1 if the rig has none. */
+static int first_gpu_named(const struct rig *rig, const char *name)
+{
+    for (uint64_t left = rig->gpus; left; left &= left - 1)
+        if (strcmp(gpu_name(rig, __builtin_ctzll(left)), name) == 0)
+            return __builtin_ctzll(left);
+    return -1;
+}
+
 /* False if a GPU could not be measured. */
 static bool probe_gpus(struct rig *rig, struct routine routine, double seconds)
 {
     struct machine_rates *machine = &rig->table->rates;
-    unsigned done = 0;
-    for (uint64_t left = rig->gpus; left; left &= left - 1) {
-        const int device = __builtin_ctzll(left),
-                  model = find_model(machine, gpu_name(rig, device));
+    for (int model = 0; model < machine->model_count; model++) {
         struct processor *gpu = &machine->models[model];
-        if (done >> model & 1)
+        const int device = first_gpu_named(rig, gpu->name);
+        if (device < 0)
             continue;
-        done |= 1U << model;
         probe_gpu(rig, routine, device, seconds / machine->model_count, gpu);
         if (dominant_rate(gpu, routine) == 0) {
             report(stdout, name_of(routine), "GPU %d has too little free memory to tune", device);

@@ -53,8 +53,11 @@ static void generate(struct workload *w, enum precision precision, int64_t n)
 {
     workload_free(w);
     const size_t bytes = element_bytes(precision);
-    *w = (struct workload){precision, n, allocate(n * n, bytes), allocate(n, bytes),
-                           allocate(2 * n, bytes)};
+    w->precision = precision;
+    w->n = n;
+    w->a = allocate(n * n, bytes);
+    w->tau = allocate(n, bytes);
+    w->diagonals = allocate(2 * n, bytes);
     struct matrix random = matrix_random(n, 2, false);
     store(precision, w->diagonals, n - 1, 10 * sqrt((double)n));
     for (int64_t k = 1; k < n; k++) {

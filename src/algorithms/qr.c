@@ -71,7 +71,8 @@ static void apply_panel(struct graph *graph, const struct qr *qr, enum q_form fo
         return;
     }
     /* One core would be long over a GPU's wide panel, with the next panel waiting. */
-    bool sliced = next_panel && is_wide(&c->tiling, first->cols.begin) && !is_wide(&c->tiling, j.begin);
+    bool sliced =
+        next_panel && is_wide(&c->tiling, first->cols.begin) && !is_wide(&c->tiling, j.begin);
     for (struct range slice = range(j.begin, j.begin); slice.end < j.end;) {
         slice = range(slice.end, sliced ? min64(slice.end + SLICE_COLS, j.end) : j.end);
         for (int64_t i = 0; i < length(panel); i++)

@@ -8,7 +8,7 @@ if(NOT TARGET ashlar_command)
     return()
 endif()
 
-ashlar_test(prediction SOURCES prediction.c LIBRARIES ashlar_tuner command_harness LABELS quick)
+ashlar_test(prediction SOURCES prediction.c LIBRARIES ashlar_tuner command_harness)
 ashlar_test(profile SOURCES profile.c LIBRARIES ashlar_tuner command_harness LABELS quick)
 ashlar_test(tune SOURCES tune.c LIBRARIES ashlar_tuner command_harness)
 ashlar_test(scale SOURCES scale.c LIBRARIES command_harness)
