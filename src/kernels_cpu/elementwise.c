@@ -34,10 +34,11 @@ static struct run column_run(struct view stored, int64_t j)
                         (band_end_row(band, j, stored.rows) + j * stored.ld) * PARTS};
 }
 
-/* Several maxima side by side let the compiler use vectors. */
+/* Several maxima or sums side by side let the compiler use vectors. */
+enum { WAYS = 16 };
+
 static double largest(struct view v)
 {
-    enum { WAYS = 16 };
     v = view_stored(v);
     const real *parts = (const real *)v.data;
     real best[WAYS] = {0};
@@ -61,6 +62,23 @@ static double magnitude(scalar z)
     return IS_COMPLEX ? hypot(re(z), im(z)) : fabs((double)re(z));
 }
 
+/* Adds each element's magnitude to its own sum, and returns their total. */
+static double add_magnitudes(const scalar *restrict x, int64_t count, double *restrict sums)
+{
+    double totals[WAYS] = {0};
+    for (int64_t i = 0; i < count; i += WAYS) {
+        int ways = (int)min64(WAYS, count - i);
+        for (int way = 0; way < ways; way++) {
+            double size = magnitude(x[i + way]);
+            sums[i + way] += size;
+            totals[way] += size;
+        }
+    }
+    for (int way = 1; way < WAYS; way++)
+        totals[0] += totals[way];
+    return totals[0];
+}
+
 static double hermitian_norm(struct view v, double *sums)
 {
     v = view_stored(v);
@@ -68,15 +86,9 @@ static double hermitian_norm(struct view v, double *sums)
     for (int64_t i = 0; i < v.rows; i++)
         sums[i] = fabs((double)re(elements(v)[i + i * v.ld]));
     for (int64_t j = 0; j < v.cols; j++) {
-        const scalar *column = elements(v) + j * v.ld;
-        double sum = 0;
-        for (int64_t i = band_first_row(off_diagonal, j); i < band_end_row(off_diagonal, j, v.rows);
-             i++) {
-            double size = magnitude(column[i]);
-            sums[i] += size;
-            sum += size;
-        }
-        sums[j] += sum;
+        int64_t first = band_first_row(off_diagonal, j);
+        sums[j] += add_magnitudes(elements(v) + first + j * v.ld,
+                                  band_end_row(off_diagonal, j, v.rows) - first, sums + first);
     }
     return elementwise_1.largest(view_of(PRECISION_D, sums, v.rows, 1, v.rows));
 }
