@@ -2,17 +2,24 @@
  * residual and the reasons for falling back are LAPACK's. */
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "algorithms/triangular.h"
 #include "api/routines.h"
 #include "kernels_cpu/elementwise.h"
+#include "runtime/parallel_loop.h"
 
 enum { MOST_STEPS = 30, TOO_LARGE = -2, SINGLE_FAILED = -3, NO_CONVERGENCE = -MOST_STEPS - 1 };
+
+/* The pass over A is cut into strips of columns by its order alone, so that the norm has the same
+ * bits on any number of threads. */
+enum { LEAST_STRIP_COLS = 256, MOST_STRIPS = 64 };
 
 struct refinement {
     struct view a, b, x;
     struct view single_a, single_r, r;
-    double *row_sums;
+    struct view row_sums; /* a column for each strip */
+    atomic_bool too_large;
 };
 
 /* Laid out as `model`, so that no conversion transposes. */
@@ -31,7 +38,36 @@ static void lay_out(struct refinement *w, struct carver *carver)
     w->single_a = carve_like(carver, w->a, single);
     w->single_r = carve_like(carver, w->b, single);
     w->r = carve_like(carver, w->b, w->b.precision);
-    w->row_sums = carve(carver, w->a.rows * (int64_t)sizeof(double));
+    int64_t n = w->a.rows, strips = min64(ceil_div(n, LEAST_STRIP_COLS), MOST_STRIPS);
+    w->row_sums = carve_like(carver, view_of(PRECISION_D, NULL, n, strips, n), PRECISION_D);
+}
+
+/* Each column is summed while the conversion has it in cache. */
+static void convert_strip(void *argument, int64_t strip)
+{
+    struct refinement *w = argument;
+    const struct elementwise *ops = elementwise(w->a);
+    int64_t n = w->a.rows, strips = w->row_sums.cols;
+    double *sums = (double *)view_cols(w->row_sums, strip, 1).data;
+    memset(sums, 0, n * sizeof *sums);
+    for (int64_t j = n * strip / strips; j < n * (strip + 1) / strips; j++) {
+        if (!ops->convert_column(w->a, j, w->single_a))
+            w->too_large = true;
+        ops->add_to_row_sums(w->a, j, sums);
+    }
+}
+
+/* Fills single_a, or sets too_large. Returns A's infinity norm. */
+static double convert_matrix(struct call *call, struct refinement *w)
+{
+    parallel_loop(&call->resources->workers, options_threads(&call->settings.options),
+                  w->row_sums.cols, convert_strip, w);
+    struct view total = view_cols(w->row_sums, 0, 1);
+    double *sums = (double *)total.data;
+    for (int64_t strip = 1; strip < w->row_sums.cols; strip++)
+        for (int64_t i = 0; i < total.rows; i++)
+            sums[i] += sums[i + strip * total.ld];
+    return elementwise(total)->largest(total);
 }
 
 /* R = B - A X */
@@ -59,10 +95,11 @@ static bool has_converged(const struct refinement *w, double tolerance)
 }
 
 /* Returns the number of refinement steps, or the reason to fall back. */
-static int64_t refine(struct call *call, const struct refinement *w)
+static int64_t refine(struct call *call, struct refinement *w)
 {
     const struct elementwise *ops = elementwise(w->a);
-    if (!ops->convert(w->b, w->single_r) || !ops->convert(w->a, w->single_a))
+    double tolerance = convert_matrix(call, w) * (DBL_EPSILON / 2) * sqrt((double)w->a.rows);
+    if (w->too_large || !ops->convert(w->b, w->single_r))
         return TOO_LARGE;
     call->tentative = true;
     run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->single_a, w->single_r);
@@ -72,8 +109,6 @@ static int64_t refine(struct call *call, const struct refinement *w)
         call->pivot = 0;
         return SINGLE_FAILED;
     }
-    double tolerance =
-        ops->hermitian_norm(w->a, w->row_sums) * (DBL_EPSILON / 2) * sqrt((double)w->a.rows);
     bool was_within = false;
     for (int64_t step = 0; step <= MOST_STEPS && !call->status; step++) {
         elementwise(w->single_r)->convert(w->single_r, step == 0 ? w->x : w->r);
@@ -118,7 +153,7 @@ ashlar_status api_mixed_posv(ashlar_context *context, enum precision precision, 
                              struct array x, int64_t *iterations, int64_t *pivot)
 {
     struct call call;
-    struct refinement w;
+    struct refinement w = {0};
     call_begin(&call, context, precision, is_complex(precision) ? "cposv" : "sposv");
     check_layout(&call, layout);
     w.a = check_triangle(&call, uplo, n, a);

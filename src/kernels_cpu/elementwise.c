@@ -79,18 +79,14 @@ static double add_magnitudes(const scalar *restrict x, int64_t count, double *re
     return totals[0];
 }
 
-static double hermitian_norm(struct view v, double *sums)
+static void add_to_row_sums(struct view v, int64_t j, double *sums)
 {
     v = view_stored(v);
     struct band off_diagonal = band_of(view_unit(v, v.shape));
-    for (int64_t i = 0; i < v.rows; i++)
-        sums[i] = fabs((double)re(elements(v)[i + i * v.ld]));
-    for (int64_t j = 0; j < v.cols; j++) {
-        int64_t first = band_first_row(off_diagonal, j);
-        sums[j] += add_magnitudes(elements(v) + first + j * v.ld,
-                                  band_end_row(off_diagonal, j, v.rows) - first, sums + first);
-    }
-    return elementwise_1.largest(view_of(PRECISION_D, sums, v.rows, 1, v.rows));
+    const scalar *column = elements(v) + j * v.ld;
+    int64_t first = band_first_row(off_diagonal, j), end = band_end_row(off_diagonal, j, v.rows);
+    sums[j] += add_magnitudes(column + first, end - first, sums + first);
+    sums[j] += fabs((double)re(column[j]));
 }
 
 static void scale(struct view v, double real_factor, double imaginary_factor)
@@ -105,21 +101,28 @@ static void scale(struct view v, double real_factor, double imaginary_factor)
     }
 }
 
-static bool convert(struct view from, struct view to)
+static bool convert_column(struct view from, int64_t j, struct view to)
 {
     from = view_stored(from);
     to = view_shaped(view_stored(to), from.shape);
+    struct run run = column_run(from, j);
+    const real *source = (const real *)from.data + run.first;
+    other_real *target = (other_real *)to.data + column_run(to, j).first;
     int overflows = 0;
-    for (int64_t j = 0; j < from.cols; j++) {
-        struct run run = column_run(from, j);
-        const real *source = (const real *)from.data + run.first;
-        other_real *target = (other_real *)to.data + column_run(to, j).first;
-        for (int64_t i = 0; i < run.end - run.first; i++) {
-            target[i] = (other_real)source[i];
-            overflows |= isinf(target[i]) != 0;
-        }
+    for (int64_t i = 0; i < run.end - run.first; i++) {
+        target[i] = (other_real)source[i];
+        overflows |= isinf(target[i]) != 0;
     }
     return !overflows;
 }
 
-const struct elementwise TYPED(elementwise) = {get, set, largest, hermitian_norm, scale, convert};
+static bool convert(struct view from, struct view to)
+{
+    bool fits = true;
+    for (int64_t j = 0; j < view_stored(from).cols; j++)
+        fits &= convert_column(from, j, to);
+    return fits;
+}
+
+const struct elementwise TYPED(elementwise) = {get,   set,     largest,       add_to_row_sums,
+                                               scale, convert, convert_column};

@@ -1,5 +1,5 @@
-/* Passes over a matrix in host memory that the master makes outside any task. They respect a view's
- * shape, and take no packed view. */
+/* Passes over a matrix in host memory that are made outside any task. They respect a view's shape,
+ * and take no packed view. */
 #ifndef ASHLAR_KERNELS_CPU_ELEMENTWISE_H
 #define ASHLAR_KERNELS_CPU_ELEMENTWISE_H
 
@@ -14,8 +14,9 @@ struct elementwise {
     /* The largest absolute value of a real or imaginary part, or NaN if there is one. */
     double (*largest)(struct view v);
 
-    /* The infinity norm of a Hermitian matrix, from one triangle. `sums` has room for its order. */
-    double (*hermitian_norm)(struct view v, double *sums);
+    /* V is one triangle of a Hermitian matrix. Adds the magnitudes in its stored column j, and in
+     * that column's mirror image, to the sums of their rows. */
+    void (*add_to_row_sums)(struct view v, int64_t j, double *sums);
 
     /* Multiplies the real parts by one factor and the imaginary parts by another. */
     void (*scale)(struct view v, double real_factor, double imaginary_factor);
@@ -23,6 +24,9 @@ struct elementwise {
     /* Copies to the other precision of the same field, between views that lie alike. False if a
      * value is too large for it. */
     bool (*convert)(struct view from, struct view to);
+
+    /* The same for stored column j alone. */
+    bool (*convert_column)(struct view from, int64_t j, struct view to);
 };
 
 extern const struct elementwise elementwise_0, elementwise_1, elementwise_2, elementwise_3;

@@ -158,6 +158,13 @@ void workers_open(struct workers *workers, struct job *job)
     pthread_mutex_unlock(&workers->lock);
 }
 
+void workers_withdraw(struct workers *workers, struct job *job)
+{
+    pthread_mutex_lock(&workers->lock);
+    job->wanted = 0;
+    pthread_mutex_unlock(&workers->lock);
+}
+
 void workers_close(struct workers *workers, struct job *job)
 {
     pthread_mutex_lock(&workers->lock);

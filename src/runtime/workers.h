@@ -38,6 +38,9 @@ void workers_destroy(struct workers *workers);
  * fewer threads could be started. */
 void workers_open(struct workers *workers, struct job *job);
 
+/* No more workers will join the job. */
+void workers_withdraw(struct workers *workers, struct job *job);
+
 /* Returns once no worker is serving the job. Its `serve` must be on its way out. */
 void workers_close(struct workers *workers, struct job *job);
 

@@ -149,6 +149,29 @@ static void mixed_precision_refines_or_falls_back(void **state)
     }
 }
 
+/* A is converted, and its norm is taken, in strips of columns. With one row and column far larger
+ * than the rest, refinement converges only if the norm includes them. */
+static void mixed_precision_sees_every_strip_of_a_large_matrix(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        if (s.number % 5 != 0)
+            continue;
+        char type = is_complex_type(s.type) ? 'z' : 'd';
+        int64_t n = random_between(257, 600), k = random_between(0, n - 1);
+        set_tiles(s, 192, 48, 48);
+        struct dense a = dominant_matrix(type, n);
+        for (int64_t i = 0; i < n; i++) {
+            *at(a, i, k) *= 0x1p30;
+            *at(a, k, i) *= 0x1p30;
+        }
+        struct dense b = product(a, random_matrix(type, n, 2));
+        expect(check_mixed(s, type, a, b) >= 0);
+        *at(a, k, k) *= 0x1p100;
+        expect_equal(check_mixed(s, type, a, b), -2);
+    }
+}
+
 static void mixed_precision_takes_no_right_hand_side_and_keeps_the_last_error(void **state)
 {
     (void)state;
@@ -174,6 +197,7 @@ int solver_suite(void)
         cmocka_unit_test(trtrs_solves_in_every_form),
         cmocka_unit_test(a_zero_on_the_diagonal_is_reported_and_nothing_is_written),
         cmocka_unit_test(mixed_precision_refines_or_falls_back),
+        cmocka_unit_test(mixed_precision_sees_every_strip_of_a_large_matrix),
         cmocka_unit_test(mixed_precision_takes_no_right_hand_side_and_keeps_the_last_error),
     };
     return cmocka_run_group_tests_name("solvers", tests, NULL, NULL);
