@@ -1,5 +1,6 @@
 # The simulator links these same objects, so they name CUDA's headers but none of its libraries.
-add_library(ashlar_cuda_objects OBJECT blas.c device.c driver.c failure.c solver.c stream.c)
+add_library(ashlar_cuda_objects OBJECT arrays.c blas.c device.c driver.c failure.c solver.c
+                                       stream.c)
 target_include_directories(ashlar_cuda_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(ashlar_cuda_objects PUBLIC ashlar_headers)
 

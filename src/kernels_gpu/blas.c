@@ -74,7 +74,7 @@ bool blas_open(struct stream *stream)
     struct failure *failure = &stream->failure;
     struct blas *blas = stream->blas = calloc(1, sizeof *blas);
     if (!blas)
-        return fail(failure, "calloc", "out of memory");
+        return fail_for_memory(failure, "calloc");
     return cublas_ok(failure, "cublasCreate", cublasCreate(&blas->handle)) &&
            cublas_ok(failure, "cublasSetStream", cublasSetStream(blas->handle, stream->queue)) &&
            upload_ones(stream);
@@ -94,8 +94,6 @@ void blas_close(struct stream *stream)
 /* Whether work that writes `output` may be enqueued. */
 static bool ready(struct stream *stream, const char *call, struct view output)
 {
-    if (!stream->blas)
-        return fail(&stream->failure, call, "this stream only copies");
     if (output.adjoint)
         return fail(&stream->failure, call, "the output is an adjoint");
     return !stream_failure(stream);
@@ -209,11 +207,12 @@ static void fill_row_with_ones(const struct executor *x, struct view row)
 void blas_clear(const struct executor *x, struct view a)
 {
     struct stream *stream = x->stream;
-    int64_t bytes = element_bytes(a.precision);
-    if (ready(stream, "clear", a) &&
-        cuda_ok(
-            &stream->failure, "cudaMemset2DAsync",
-            cudaMemset2DAsync(a.data, a.ld * bytes, 0, a.rows * bytes, a.cols, stream->queue)) &&
-        a.unit)
+    int64_t bytes = element_bytes(a.precision), width = a.rows * bytes, pitch = a.ld * bytes;
+    int64_t step = pitch <= stream->max_pitch ? a.cols : 1;
+    for (int64_t j = 0; j < a.cols && ready(stream, "clear", a); j += step)
+        cuda_ok(&stream->failure, "cudaMemset2DAsync",
+                cudaMemset2DAsync(a.data + j * pitch, step > 1 ? pitch : width, 0, width, step,
+                                  stream->queue));
+    if (a.unit)
         fill_row_with_ones(x, diagonal_as_row(a));
 }

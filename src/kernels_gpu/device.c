@@ -5,6 +5,8 @@
 struct visit visit_begin(struct failure *failure, int device)
 {
     struct visit visit = {.device = device, .previous = device};
+    if (device == CURRENT_DEVICE)
+        return visit;
     cuda_ok(failure, "cudaGetDevice", cudaGetDevice(&visit.previous));
     cuda_ok(failure, "cudaSetDevice", cudaSetDevice(device));
     return visit;
@@ -30,7 +32,7 @@ void *memory_allocate(struct failure *failure, enum memory_kind kind, int64_t by
         done =
             cuda_ok(failure, "cudaHostAlloc", cudaHostAlloc(&memory, size, cudaHostAllocPortable));
     else
-        done = (memory = malloc(size)) != NULL || fail(failure, "malloc", "out of memory");
+        done = (memory = malloc(size)) != NULL || fail_for_memory(failure, "malloc");
     return done ? memory : NULL;
 }
 
@@ -97,7 +99,7 @@ int64_t device_free_bytes(int device)
     struct visit visit = visit_begin(&failure, device);
     size_t available = 0, total = 0;
     if (cuda_ok(&failure, "cudaMemGetInfo", cudaMemGetInfo(&available, &total)) && available == 0)
-        fail(&failure, "cudaMemGetInfo", "the GPU's memory is full");
+        fail_for_memory(&failure, "cudaMemGetInfo");
     visit_end(visit);
     return conclude(&failure) ? (int64_t)available : 0;
 }
@@ -141,4 +143,23 @@ void *device_allocate_pinned(int device, int64_t bytes)
 void device_release_pinned(int device, void *memory)
 {
     release_on(device, MEMORY_PINNED, memory);
+}
+
+bool device_reach_peer(int device, int peer)
+{
+    struct failure failure = {0};
+    struct visit visit = visit_begin(&failure, device);
+    int can = 0;
+    if (cuda_ok(&failure, "cudaDeviceCanAccessPeer", cudaDeviceCanAccessPeer(&can, device, peer)) &&
+        !can)
+        fail(&failure, "cudaDeviceCanAccessPeer", "the GPUs are not peers");
+    if (!failure_text(&failure)) {
+        cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);
+        if (status == cudaErrorPeerAccessAlreadyEnabled)
+            (void)cudaGetLastError();
+        else
+            cuda_ok(&failure, "cudaDeviceEnablePeerAccess", status);
+    }
+    visit_end(visit);
+    return conclude(&failure);
 }

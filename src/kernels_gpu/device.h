@@ -29,5 +29,6 @@ void *device_allocate(int device, int64_t bytes);
 void device_release(int device, void *memory);
 void *device_allocate_pinned(int device, int64_t bytes);
 void device_release_pinned(int device, void *memory);
+bool device_reach_peer(int device, int peer);
 
 #endif

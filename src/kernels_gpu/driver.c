@@ -1,10 +1,12 @@
 /* The plug-in's one exported symbol. */
+#include "kernels_gpu/arrays.h"
 #include "kernels_gpu/blas.h"
 #include "kernels_gpu/solver.h"
 
 __attribute__((visibility("default"))) const struct device_driver ashlar_device_driver = {
     .abi = DEVICE_DRIVER_ABI,
     .why = latest_cause,
+    .lacked_memory = latest_lacked_memory,
     .count = device_count,
     .describe = device_describe,
     .free_bytes = device_free_bytes,
@@ -12,12 +14,19 @@ __attribute__((visibility("default"))) const struct device_driver ashlar_device_
     .release = device_release,
     .allocate_pinned = device_allocate_pinned,
     .release_pinned = device_release_pinned,
+    .pin = array_pin,
+    .unpin = array_unpin,
+    .locate = array_locate,
+    .reach_peer = device_reach_peer,
+    .await = array_await,
+    .copy_now = array_copy_now,
     .open_stream = stream_open,
     .close_stream = stream_close,
     .reserve_solver = solver_reserve,
     .attach = stream_attach,
     .upload = stream_upload,
     .download = stream_download,
+    .copy_from_peer = stream_copy_from_peer,
     .record = stream_record,
     .wait = stream_wait,
     .poll = stream_poll,

@@ -12,6 +12,7 @@
 struct failure {
     atomic_bool claimed; /* some thread is writing the text, or has */
     atomic_bool happened;
+    bool lacked_memory;
     char text[200];
 };
 
@@ -20,6 +21,9 @@ const char *failure_text(const struct failure *failure);
 
 /* Keeps "call: cause", and returns false. */
 bool fail(struct failure *failure, const char *call, const char *cause);
+
+/* The same, where the cause is a lack of memory. */
+bool fail_for_memory(struct failure *failure, const char *call);
 
 /* Each returns whether the call succeeded. If not, it keeps the cause and clears the thread's
  * lingering CUDA error, which a later call or the program would take for its own. */
@@ -32,5 +36,6 @@ bool cusolver_ok(struct failure *failure, const char *call, cusolverStatus_t sta
 bool conclude(const struct failure *failure);
 
 const char *latest_cause(void);
+bool latest_lacked_memory(void);
 
 #endif

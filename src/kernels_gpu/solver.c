@@ -39,7 +39,7 @@ bool solver_open(struct stream *stream)
     struct failure *failure = &stream->failure;
     struct solver *solver = stream->solver = calloc(1, sizeof *solver);
     if (!solver)
-        return fail(failure, "calloc", "out of memory");
+        return fail_for_memory(failure, "calloc");
     return cusolver_ok(failure, "cusolverDnCreate", cusolverDnCreate(&solver->handle)) &&
            cusolver_ok(failure, "cusolverDnSetStream",
                        cusolverDnSetStream(solver->handle, stream->queue)) &&

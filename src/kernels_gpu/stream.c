@@ -5,13 +5,17 @@
 
 #include <stdlib.h>
 
+bool stream_learn_pitch(struct stream *stream)
+{
+    return cuda_ok(&stream->failure, "cudaDeviceGetAttribute",
+                   cudaDeviceGetAttribute(&stream->max_pitch, cudaDevAttrMaxPitch, stream->device));
+}
+
 static bool open_queue(struct stream *stream, bool urgent)
 {
     struct failure *failure = &stream->failure;
     int low, high;
-    return cuda_ok(
-               failure, "cudaDeviceGetAttribute",
-               cudaDeviceGetAttribute(&stream->max_pitch, cudaDevAttrMaxPitch, stream->device)) &&
+    return stream_learn_pitch(stream) &&
            cuda_ok(failure, "cudaDeviceGetStreamPriorityRange",
                    cudaDeviceGetStreamPriorityRange(&low, &high)) &&
            cuda_ok(failure, "cudaStreamCreateWithPriority",
@@ -30,10 +34,8 @@ static bool open_events(struct stream *stream)
 
 static bool open_parts(struct stream *stream, enum stream_role role)
 {
-    bool computes = role != STREAM_UPLOAD && role != STREAM_DOWNLOAD;
-    return !stream_failure(stream) &&
-           open_queue(stream, role == STREAM_PANEL || role == STREAM_SOLVER) &&
-           open_events(stream) && (!computes || blas_open(stream)) &&
+    return !stream_failure(stream) && open_queue(stream, role != STREAM_UPDATE) &&
+           open_events(stream) && blas_open(stream) &&
            (role != STREAM_SOLVER || solver_open(stream));
 }
 
@@ -42,7 +44,7 @@ struct stream *stream_open(int device, enum stream_role role)
     struct stream *stream = calloc(1, sizeof *stream);
     if (!stream) {
         struct failure failure = {0};
-        fail(&failure, "calloc", "out of memory");
+        fail_for_memory(&failure, "calloc");
         conclude(&failure);
         return NULL;
     }
@@ -83,13 +85,17 @@ void stream_attach(struct stream *stream)
 void stream_copy_bytes(struct stream *stream, const void *from, void *to, int64_t bytes,
                        enum cudaMemcpyKind direction)
 {
-    if (!stream_failure(stream))
+    if (stream_failure(stream))
+        return;
+    if (stream->queue)
         cuda_ok(&stream->failure, "cudaMemcpyAsync",
                 cudaMemcpyAsync(to, from, bytes, direction, stream->queue));
+    else
+        cuda_ok(&stream->failure, "cudaMemcpy", cudaMemcpy(to, from, bytes, direction));
 }
 
-static void transfer(struct stream *stream, struct view from, struct view to,
-                     enum cudaMemcpyKind direction)
+void stream_copy(struct stream *stream, struct view from, struct view to,
+                 enum cudaMemcpyKind direction)
 {
     if (stream_failure(stream) || view_is_empty(from))
         return;
@@ -97,25 +103,34 @@ static void transfer(struct stream *stream, struct view from, struct view to,
     int64_t width = from.rows * bytes, from_pitch = from.ld * bytes, to_pitch = to.ld * bytes;
     if (from.cols == 1 || (from_pitch == width && to_pitch == width)) {
         stream_copy_bytes(stream, from.data, to.data, width * from.cols, direction);
-    } else if (max64(from_pitch, to_pitch) <= stream->max_pitch) {
+    } else if (max64(from_pitch, to_pitch) > stream->max_pitch) {
+        for (int64_t j = 0; j < from.cols; j++)
+            stream_copy_bytes(stream, from.data + j * from_pitch, to.data + j * to_pitch, width,
+                              direction);
+    } else if (stream->queue) {
         cuda_ok(&stream->failure, "cudaMemcpy2DAsync",
                 cudaMemcpy2DAsync(to.data, to_pitch, from.data, from_pitch, width, from.cols,
                                   direction, stream->queue));
     } else {
-        for (int64_t j = 0; j < from.cols; j++)
-            stream_copy_bytes(stream, from.data + j * from_pitch, to.data + j * to_pitch, width,
-                              direction);
+        cuda_ok(
+            &stream->failure, "cudaMemcpy2D",
+            cudaMemcpy2D(to.data, to_pitch, from.data, from_pitch, width, from.cols, direction));
     }
 }
 
 void stream_upload(struct stream *stream, struct view from, struct view to)
 {
-    transfer(stream, from, to, cudaMemcpyHostToDevice);
+    stream_copy(stream, from, to, cudaMemcpyHostToDevice);
 }
 
 void stream_download(struct stream *stream, struct view from, struct view to)
 {
-    transfer(stream, from, to, cudaMemcpyDeviceToHost);
+    stream_copy(stream, from, to, cudaMemcpyDeviceToHost);
+}
+
+void stream_copy_from_peer(struct stream *stream, struct view from, struct view to)
+{
+    stream_copy(stream, from, to, cudaMemcpyDeviceToDevice);
 }
 
 bool stream_record(struct stream *stream, int event)

@@ -10,7 +10,7 @@ struct stream {
     int max_pitch; /* of a two-dimensional copy, in bytes */
     cudaStream_t queue;
     cudaEvent_t events[STREAM_EVENTS];
-    struct blas *blas;     /* NULL in a stream that only copies */
+    struct blas *blas;
     struct solver *solver; /* NULL except in a solver stream */
     struct failure failure;
 };
@@ -20,13 +20,20 @@ void stream_close(struct stream *stream);
 void stream_attach(struct stream *stream);
 void stream_upload(struct stream *stream, struct view from, struct view to);
 void stream_download(struct stream *stream, struct view from, struct view to);
+void stream_copy_from_peer(struct stream *stream, struct view from, struct view to);
 bool stream_record(struct stream *stream, int event);
 void stream_wait(struct stream *stream, struct stream *other, int event);
 enum event_state stream_poll(struct stream *stream, int event);
 void stream_drain(struct stream *stream);
 const char *stream_failure(struct stream *stream);
 
-/* Enqueues a copy of contiguous bytes, unless the stream has failed. */
+/* Sets `max_pitch`. */
+bool stream_learn_pitch(struct stream *stream);
+
+/* Each enqueues a copy, unless the stream has failed. With no `queue`, it is a blocking call on the
+ * default stream. */
+void stream_copy(struct stream *stream, struct view from, struct view to,
+                 enum cudaMemcpyKind direction);
 void stream_copy_bytes(struct stream *stream, const void *from, void *to, int64_t bytes,
                        enum cudaMemcpyKind direction);
 

@@ -8,16 +8,16 @@
 #define DEVICE_DRIVER_SYMBOL "ashlar_device_driver"
 
 enum {
-    DEVICE_DRIVER_ABI = 1, /* raised with any change to this file, executor.h or view.h */
+    DEVICE_DRIVER_ABI = 2, /* raised with any change to this file, executor.h or view.h */
     STREAM_EVENTS = 8,     /* the events of one stream, numbered from 0 */
 };
 
 enum stream_role {
     STREAM_UPLOAD,
     STREAM_DOWNLOAD,
-    STREAM_UPDATE, /* every primitive but potrf and geqrf, at low priority */
-    STREAM_PANEL,  /* the same, at high priority */
-    STREAM_SOLVER, /* every primitive, at high priority; a call may block the thread */
+    STREAM_UPDATE, /* the only one of low priority */
+    STREAM_PANEL,
+    STREAM_SOLVER, /* the only one that takes potrf and geqrf, which may block the thread */
     STREAM_ROLES,
 };
 
@@ -29,12 +29,22 @@ struct device_info {
     double single_rate, double_rate; /* rough gemm rates from the card's attributes, in flop/s */
 };
 
+enum array_kind { ARRAY_PAGEABLE, ARRAY_PINNED, ARRAY_DEVICE, ARRAY_MANAGED };
+
+struct location {
+    enum array_kind kind;
+    int device; /* of device or managed memory */
+};
+
+enum { CURRENT_DEVICE = -1 };
+
 struct device_driver {
     int abi;
 
     /* Any thread may call this group at any time. Each leaves the thread's current device as it
      * was. A failure gives 0, false or NULL, and then `why` has this thread's cause. */
     const char *(*why)(void);
+    bool (*lacked_memory)(void); /* whether that was the cause, and the device is therefore sound */
     int (*count)(void);
     bool (*describe)(int device, struct device_info *info);
     int64_t (*free_bytes)(int device);
@@ -42,6 +52,20 @@ struct device_driver {
     void (*release)(int device, void *memory);
     void *(*allocate_pinned)(int device, int64_t bytes);
     void (*release_pinned)(int device, void *memory);
+    bool (*pin)(int device, void *memory, int64_t bytes);
+    void (*unpin)(int device, void *memory);
+    bool (*locate)(const void *address, struct location *location);
+
+    /* Lets the device read the peer's memory. False also where the hardware cannot. */
+    bool (*reach_peer)(int device, int peer);
+
+    /* Waits for a stream of the program's. NULL is the default one of `device`, which may be
+     * CURRENT_DEVICE. */
+    bool (*await)(int device, void *cuda_stream);
+
+    /* As upload or download, but with any host memory, and complete on return. */
+    bool (*copy_now)(int device, struct view from, struct view to, bool up);
+
     struct stream *(*open_stream)(int device, enum stream_role role);
     void (*close_stream)(
         struct stream *stream); /* waits for its work; the stream may have failed */
@@ -59,6 +83,9 @@ struct device_driver {
     /* Copies between pinned and device memory. Both views are full, and neither is an adjoint. */
     void (*upload)(struct stream *stream, struct view from, struct view to);
     void (*download)(struct stream *stream, struct view from, struct view to);
+
+    /* The same, from the memory of a peer that has been reached. */
+    void (*copy_from_peer)(struct stream *stream, struct view from, struct view to);
 
     /* Fires the event when the stream's work so far is done. False if the stream has failed. */
     bool (*record)(struct stream *stream, int event);

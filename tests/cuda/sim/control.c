@@ -16,15 +16,34 @@ static void set_gpus(int count)
 
 static void set_memory(int device, int64_t bytes)
 {
-    machine_lock()->devices[device].memory_bytes = bytes ? bytes : SIM_DEFAULT_MEMORY;
+    struct device *card = &machine_lock()->devices[device];
+    card->memory_bytes = bytes ? bytes : SIM_DEFAULT_MEMORY;
+    card->counts.most_bytes_held = card->counts.bytes_held;
+    machine_unlock();
+}
+
+static void set_multiprocessors(int device, int count)
+{
+    machine_lock()->devices[device].multiprocessors = count;
+    machine_unlock();
+}
+
+static void choose_call(int64_t n, bool passing)
+{
+    struct machine *machine = machine_lock();
+    machine->fail_at = n ? machine->calls + n : 0;
+    machine->failure_passes = passing;
     machine_unlock();
 }
 
 static void fail_call(int64_t n)
 {
-    struct machine *machine = machine_lock();
-    machine->fail_at = n ? machine->calls + n : 0;
-    machine_unlock();
+    choose_call(n, false);
+}
+
+static void refuse_call(int64_t n)
+{
+    choose_call(n, true);
 }
 
 static uint64_t faulted(void)
@@ -79,7 +98,9 @@ const struct sim_control ashlar_sim_control = {
     .reseed = reseed,
     .set_gpus = set_gpus,
     .set_memory = set_memory,
+    .set_multiprocessors = set_multiprocessors,
     .fail_call = fail_call,
+    .refuse_call = refuse_call,
     .faulted = faulted,
     .clear_faults = clear_faults,
     .calls = calls,

@@ -8,6 +8,7 @@
 
 #define SIM_CONTROL_SYMBOL "ashlar_sim_control"
 
+/* Devices 2i and 2i + 1 are peers, and no others are. */
 enum { SIM_MAX_GPUS = 16 };
 
 struct sim_device_counts {
@@ -17,9 +18,13 @@ struct sim_device_counts {
     int64_t handles;                 /* streams, events, and cuBLAS and cuSOLVER objects */
 
     /* Totals since the process began. Work counts when it is enqueued. */
-    int64_t creations; /* allocations and handles of every kind */
-    int64_t launches;  /* cuBLAS and cuSOLVER routines, and memsets */
-    int64_t bytes_up, bytes_down;
+    int64_t creations;       /* allocations and handles of every kind */
+    int64_t launches;        /* cuBLAS and cuSOLVER routines, and memsets */
+    int64_t urgent_launches; /* those on a stream of high priority */
+    int64_t bytes_up, bytes_down, bytes_from_peers;
+    int64_t synchronizations; /* of a stream; a device-wide one is not simulated at all */
+
+    int64_t most_bytes_held; /* since set_memory */
 };
 
 struct sim_control {
@@ -32,10 +37,17 @@ struct sim_control {
     /* What cudaMemGetInfo reports and cudaMalloc allows. 0 restores the default, 80 GiB. */
     void (*set_memory)(int device, int64_t bytes);
 
+    /* Scales the card's attributes, which the library reads only once. The default is 132. */
+    void (*set_multiprocessors)(int device, int count);
+
     /* Makes the n-th call from now fail, 1 being the next; 0 disarms. The error sticks to the
      * device that is current in that call: its queued work is lost, its queued downloads are left
      * half written, and its later calls fail. Calls that free something still free it. */
     void (*fail_call)(int64_t n);
+
+    /* The same with an error that does not stick: the call does nothing, unless it frees something
+     * or waits, and the device goes on. */
+    void (*refuse_call)(int64_t n);
 
     /* Bit g is set while an error sticks to device g. */
     uint64_t (*faulted)(void);

@@ -33,11 +33,12 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 {
     call_begin_anywhere(__func__);
     if (exists(device))
-        *prop = (struct cudaDeviceProp){.name = "Simulated H100",
-                                        .totalGlobalMem = machine_device(device)->memory_bytes,
-                                        .major = 9,
-                                        .minor = 0,
-                                        .multiProcessorCount = 132};
+        *prop =
+            (struct cudaDeviceProp){.name = "Simulated H100",
+                                    .totalGlobalMem = machine_device(device)->memory_bytes,
+                                    .major = 9,
+                                    .minor = 0,
+                                    .multiProcessorCount = machine_device(device)->multiprocessors};
     return call_end();
 }
 
@@ -64,6 +65,32 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
     return call_end();
 }
 
+static bool are_peers(int device, int peer)
+{
+    return (device ^ peer) == 1;
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)
+{
+    call_begin_anywhere(__func__);
+    if (exists(device) && exists(peerDevice))
+        *canAccessPeer = are_peers(device, peerDevice);
+    return call_end();
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags)
+{
+    call_begin(__func__);
+    uint64_t *peers = &machine_device(call_device())->peers;
+    require(flags == 0 && are_peers(call_device(), peerDevice), cudaErrorInvalidDevice,
+            "device %d is not a peer", peerDevice);
+    if (call_ok() && *peers >> peerDevice & 1)
+        call_refuse(cudaErrorPeerAccessAlreadyEnabled);
+    if (call_ok())
+        *peers |= UINT64_C(1) << peerDevice;
+    return call_end();
+}
+
 const char *cudaGetErrorString(cudaError_t error)
 {
     switch (error) {
@@ -81,6 +108,8 @@ const char *cudaGetErrorString(cudaError_t error)
         return "part of the memory is already pinned";
     case cudaErrorNotReady:
         return "the work is not finished";
+    case cudaErrorLaunchOutOfResources:
+        return "a simulated refusal";
     case cudaErrorLaunchFailure:
         return "a simulated fault";
     default:

@@ -48,7 +48,8 @@ cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned int flags)
 {
     call_begin(__func__);
     require(flags == cudaHostRegisterPortable, cudaErrorNotSupported, "the memory is not portable");
-    register_pinned(ptr, (int64_t)size);
+    if (call_ok())
+        register_pinned(ptr, (int64_t)size);
     return call_end();
 }
 
@@ -56,6 +57,14 @@ cudaError_t cudaHostUnregister(void *ptr)
 {
     call_begin(__func__);
     release(ALLOCATION_REGISTERED, ptr);
+    return call_end();
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
+{
+    call_begin_anywhere(__func__);
+    if (call_ok())
+        *attributes = attributes_of(ptr);
     return call_end();
 }
 
@@ -74,13 +83,32 @@ static void spoil_half_of_target(const struct operation *op)
     region_fill(half, NAN_BYTE);
 }
 
+static void copy_from_peer(void *to, struct extent to_extent, const void *from,
+                           struct extent from_extent, cudaStream_t stream)
+{
+    struct operation op = {.run = run_copy,
+                           .from_peer = true,
+                           .regions = {peer_region("the source", from, from_extent),
+                                       device_region("the target", to, to_extent)}};
+    if (op.regions[0].owner)
+        call_refuse(machine_device(region_device(op.regions[0]))->fault);
+    queue_add(stream, &op);
+    if (call_ok())
+        machine_device(call_device())->counts.bytes_from_peers +=
+            to_extent.width * to_extent.height;
+}
+
 /* With no stream, the copy is made at once. */
 static void copy(void *to, struct extent to_extent, const void *from, struct extent from_extent,
                  enum cudaMemcpyKind kind, const cudaStream_t *stream)
 {
+    if (kind == cudaMemcpyDeviceToDevice && stream) {
+        copy_from_peer(to, to_extent, from, from_extent, *stream);
+        return;
+    }
     bool down = kind == cudaMemcpyDeviceToHost, pinned = stream != NULL;
     require(down || kind == cudaMemcpyHostToDevice, cudaErrorInvalidMemcpyDirection,
-            "only copies between the host and a device are simulated");
+            "only copies between the host and a device, and from a peer, are simulated");
     if (stream)
         handle_of(HANDLE_STREAM, *stream);
     struct operation op = {.run = run_copy, .interrupt = down ? spoil_half_of_target : NULL};
@@ -120,13 +148,27 @@ static struct extent extent_of(size_t pitch, size_t width, size_t height)
     return (struct extent){(int64_t)pitch, (int64_t)width, (int64_t)height};
 }
 
+static void require_pitch(size_t pitch)
+{
+    require(pitch <= SIM_MAX_PITCH, cudaErrorInvalidPitchValue,
+            "a pitch is over the device's limit");
+}
+
+cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                         size_t height, enum cudaMemcpyKind kind)
+{
+    call_begin(__func__);
+    require_pitch(dpitch > spitch ? dpitch : spitch);
+    copy(dst, extent_of(dpitch, width, height), src, extent_of(spitch, width, height), kind, NULL);
+    return call_end();
+}
+
 cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch,
                               size_t width, size_t height, enum cudaMemcpyKind kind,
                               cudaStream_t stream)
 {
     call_begin(__func__);
-    require(dpitch <= SIM_MAX_PITCH && spitch <= SIM_MAX_PITCH, cudaErrorInvalidPitchValue,
-            "a pitch is over the device's limit");
+    require_pitch(dpitch > spitch ? dpitch : spitch);
     copy(dst, extent_of(dpitch, width, height), src, extent_of(spitch, width, height), kind,
          &stream);
     return call_end();
@@ -142,6 +184,7 @@ cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t widt
 {
     call_begin(__func__);
     handle_of(HANDLE_STREAM, stream);
+    require_pitch(pitch);
     struct region target = device_region("the target", devPtr, extent_of(pitch, width, height));
     queue_add(stream, &(struct operation){.run = run_memset, .regions = {target}, .k = value});
     machine_device(call_device())->counts.launches += call_ok();

@@ -18,7 +18,10 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned int fla
     require(flags == cudaStreamNonBlocking, cudaErrorInvalidValue, "the stream would block");
     require(priority >= HIGH_PRIORITY && priority <= LOW_PRIORITY, cudaErrorInvalidValue,
             "priority %d is out of range", priority);
-    *pStream = handle_open(HANDLE_STREAM);
+    struct handle *stream = handle_open(HANDLE_STREAM);
+    if (stream)
+        stream->urgent = priority < LOW_PRIORITY;
+    *pStream = (cudaStream_t)stream;
     return call_end();
 }
 
@@ -29,11 +32,17 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
     return call_end();
 }
 
+/* The stream may be any device's. Only blocking copies use the default one, and leave it idle. */
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
     call_begin(__func__);
-    if (stream != cudaStreamLegacy) /* which only cudaMemcpy uses, and leaves idle */
-        queue_finish(queue_end(handle_of(HANDLE_STREAM, stream)));
+    machine_device(call_device())->counts.synchronizations++;
+    struct handle *queue =
+        stream == cudaStreamLegacy ? NULL : handle_anywhere(HANDLE_STREAM, stream);
+    if (queue) {
+        queue_finish(queue_end(queue));
+        call_refuse(machine_device(queue->device)->fault);
+    }
     return call_end();
 }
 

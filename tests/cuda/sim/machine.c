@@ -55,7 +55,8 @@ static void set_up(void)
     machine.random = setting("ASHLAR_SIM_SEED", 1, INT64_MAX);
     machine.fail_at = setting("ASHLAR_SIM_FAIL_AT", 0, INT64_MAX);
     for (int d = 0; d < SIM_MAX_GPUS; d++)
-        machine.devices[d].memory_bytes = SIM_DEFAULT_MEMORY;
+        machine.devices[d] =
+            (struct device){.memory_bytes = SIM_DEFAULT_MEMORY, .multiprocessors = 132};
 
     /* LAPACK's lock is taken under this one. Its fork handlers go in first, and so run second. */
     ashlar_private_lapack();
@@ -89,7 +90,7 @@ int64_t random_below(int64_t bound)
     return (int64_t)((z ^ z >> 31) % (uint64_t)bound);
 }
 
-static void stick(int device, cudaError_t error)
+void call_stick(int device, cudaError_t error)
 {
     call_refuse(error);
     if (machine.devices[device].fault == cudaSuccess) {
@@ -111,8 +112,10 @@ void call_begin_switching(const char *name, int device)
         call_refuse(cudaErrorInvalidDevice);
     else
         current_device = device;
-    if (call.chosen)
-        stick(current_device, cudaErrorLaunchFailure);
+    if (call.chosen && machine.failure_passes)
+        call_refuse(cudaErrorLaunchOutOfResources);
+    else if (call.chosen)
+        call_stick(current_device, cudaErrorLaunchFailure);
 }
 
 void call_begin_anywhere(const char *name)
@@ -207,7 +210,7 @@ static void violate(int device, cudaError_t error, const char *rule)
     machine.violations++;
     snprintf(machine.last_violation, sizeof machine.last_violation, "%s: %s", call.name, rule);
     fprintf(stderr, "CUDA simulator: %s\n", machine.last_violation);
-    stick(device, error);
+    call_stick(device, error);
 }
 
 bool require(bool holds, cudaError_t error, const char *format, ...)

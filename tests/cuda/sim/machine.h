@@ -21,6 +21,8 @@ enum { SIM_MAX_PITCH = INT32_MAX, SIM_MESSAGE_BYTES = 256 };
 struct device {
     cudaError_t fault; /* the error that sticks */
     int64_t memory_bytes;
+    int multiprocessors;
+    uint64_t peers; /* a bit for each device whose memory it may read */
     int64_t queued; /* operations in all its streams */
     struct sim_device_counts counts;
 };
@@ -30,6 +32,7 @@ struct machine {
     struct device devices[SIM_MAX_GPUS];
     uint64_t random;
     int64_t calls, fail_at, violations;
+    bool failure_passes; /* that of call number fail_at does not stick */
     char last_violation[SIM_MESSAGE_BYTES];
 };
 
@@ -64,6 +67,9 @@ int call_gpus(void);
 
 /* Ends the call with an error that breaks no rule and does not stick. */
 void call_refuse(cudaError_t error);
+
+/* Ends the call with an error that breaks no rule and sticks to a device. */
+void call_stick(int device, cudaError_t error);
 
 /* Returns `holds`. If it is false, the call has broken a rule, and the error sticks. */
 bool require(bool holds, cudaError_t error, const char *format, ...)

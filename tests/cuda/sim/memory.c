@@ -37,6 +37,7 @@ static void count(const struct allocation *a, int change)
     if (a->kind == ALLOCATION_DEVICE) {
         counts->allocations += change;
         counts->bytes_held += change * a->bytes;
+        counts->most_bytes_held = max64(counts->most_bytes_held, counts->bytes_held);
     } else {
         counts->pinned_allocations += change;
     }
@@ -168,18 +169,46 @@ static struct region region_within(struct allocation *a, const char *name, const
     return (struct region){.data = a->data + offset, .extent = extent, .owner = a};
 }
 
-struct region device_region(const char *name, const void *address, struct extent extent)
+/* `devices` has a bit for each that may hold the memory. */
+static struct region region_on(uint64_t devices, const char *name, const void *address,
+                               struct extent extent)
 {
     if (!covers_bytes(name, extent))
         return (struct region){0};
     struct allocation *a = find(address);
     bool on_device = a && a->kind == ALLOCATION_DEVICE;
     require(on_device, cudaErrorIllegalAddress, "%s is not device memory", name);
-    if (!on_device || !require(a->device == call_device(), cudaErrorIllegalAddress,
+    if (!on_device || !require(devices >> a->device & 1, cudaErrorIllegalAddress,
                                "%s is memory of device %d, but the current device is %d", name,
                                a->device, call_device()))
         return (struct region){0};
     return region_within(a, name, address, extent);
+}
+
+struct region device_region(const char *name, const void *address, struct extent extent)
+{
+    return region_on(UINT64_C(1) << call_device(), name, address, extent);
+}
+
+struct region peer_region(const char *name, const void *address, struct extent extent)
+{
+    return region_on(machine_device(call_device())->peers, name, address, extent);
+}
+
+struct cudaPointerAttributes attributes_of(const void *address)
+{
+    const struct allocation *a = find(address);
+    if (!a)
+        return (struct cudaPointerAttributes){.type = cudaMemoryTypeUnregistered,
+                                              .device = cudaInvalidDeviceId};
+    return (struct cudaPointerAttributes){
+        .type = a->kind == ALLOCATION_DEVICE ? cudaMemoryTypeDevice : cudaMemoryTypeHost,
+        .device = a->device};
+}
+
+int region_device(struct region region)
+{
+    return region.owner->device;
 }
 
 struct region device_matrix(const char *name, enum precision precision, const void *address,

@@ -35,7 +35,16 @@ void release(enum allocation_kind kind, void *address);
 /* Requires that the extent lies within one allocation of the current device. */
 struct region device_region(const char *name, const void *address, struct extent extent);
 
-/* The same for a column-major matrix, with the rules for its sizes and alignment. */
+/* The same for an allocation of a peer that the current device has enabled. */
+struct region peer_region(const char *name, const void *address, struct extent extent);
+
+/* What kind of memory holds the address, and the device that made it. */
+struct cudaPointerAttributes attributes_of(const void *address);
+
+/* The device of a region that has an owner. */
+int region_device(struct region region);
+
+/* As device_region for a column-major matrix, with the rules for its sizes and alignment. */
 struct region device_matrix(const char *name, enum precision precision, const void *address,
                             int64_t rows, int64_t cols, int64_t ld);
 

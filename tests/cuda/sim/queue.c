@@ -38,13 +38,19 @@ void *handle_open(enum handle_kind kind)
     return handle;
 }
 
-struct handle *handle_of(enum handle_kind kind, const void *pointer)
+struct handle *handle_anywhere(enum handle_kind kind, const void *pointer)
 {
     struct handle *handle = (struct handle *)pointer;
     bool open = handle && handle->open && handle->kind == kind;
     require(open, cudaErrorInvalidResourceHandle, "the %s is %s", kind_names[kind],
             handle ? "not open" : "NULL");
-    return open && require_current(handle->device, kind_names[kind]) ? handle : NULL;
+    return open ? handle : NULL;
+}
+
+struct handle *handle_of(enum handle_kind kind, const void *pointer)
+{
+    struct handle *handle = handle_anywhere(kind, pointer);
+    return handle && require_current(handle->device, kind_names[kind]) ? handle : NULL;
 }
 
 void handle_close(enum handle_kind kind, const void *pointer)
@@ -99,6 +105,7 @@ struct mark queue_launch(enum handle_kind kind, const void *pointer, const struc
     if (!handle || !call_ok())
         return (struct mark){0};
     machine_device(handle->device)->counts.launches++;
+    machine_device(handle->device)->counts.urgent_launches += handle->mark.stream->urgent;
     return queue_end(handle->mark.stream);
 }
 
@@ -168,9 +175,21 @@ void queue_finish(struct mark goal)
     run_towards(goal, INT64_MAX);
 }
 
+static bool reads_from(int reader, int device)
+{
+    for (struct handle *stream = handles[reader][HANDLE_STREAM]; stream; stream = stream->next)
+        for (const struct operation *op = stream->first; op; op = op->next)
+            if (op->from_peer && region_device(op->regions[0]) == device)
+                return true;
+    return false;
+}
+
 void queue_abandon(int device)
 {
     for (struct handle *stream = handles[device][HANDLE_STREAM]; stream; stream = stream->next)
         while (stream->first)
             retire_first(stream, stream->first->interrupt);
+    for (int reader = 0; reader < SIM_MAX_GPUS; reader++)
+        if (reads_from(reader, device))
+            call_stick(reader, machine_device(device)->fault);
 }

@@ -20,6 +20,7 @@ struct operation {
     void (*interrupt)(const struct operation *op); /* instead, after a fault; may be NULL */
     struct mark after;
     struct region regions[OPERATION_REGIONS];
+    bool from_peer; /* the first region is another device's */
 
     /* For arithmetic, in the terms of the Fortran BLAS. */
     enum precision precision;
@@ -38,6 +39,7 @@ struct handle {
     struct handle *next;
     enum handle_kind kind;
     bool open;
+    bool urgent; /* a stream of high priority */
     int device;
     struct mark mark; /* an event's latest record; a library handle's stream */
     struct operation *first, *last;
@@ -47,7 +49,10 @@ struct handle {
 /* On the current device. NULL if the call has failed. */
 void *handle_open(enum handle_kind kind);
 
-/* Requires an open handle of the kind and of the current device. NULL if it is not. */
+/* Requires an open handle of the kind. NULL if it is not. */
+struct handle *handle_anywhere(enum handle_kind kind, const void *pointer);
+
+/* The same, and it must be of the current device. */
 struct handle *handle_of(enum handle_kind kind, const void *pointer);
 
 /* Works on a faulted device too. A stream must be idle. */
@@ -70,7 +75,7 @@ bool queue_advance(struct mark goal);
 /* Runs work until the mark is reached. */
 void queue_finish(struct mark goal);
 
-/* Interrupts all the work of a device. */
+/* Interrupts all the work of a device. A peer with a copy from it still queued fails too. */
 void queue_abandon(int device);
 
 #endif
