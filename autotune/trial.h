@@ -23,6 +23,7 @@ struct rig {
 struct setting {
     struct options options;
     bool one_at_a_time;
+    enum array_kind array; /* for a prediction */
     bool untuned; /* without the rig's table; for a prediction, which needs it, this does nothing */
 };
 

@@ -33,7 +33,8 @@ const char *ashlar_version(void);
 /* ---- Status ---------------------------------------------------------------------------------- */
 
 /* After ARGUMENT, SETTING, OUT_OF_MEMORY and BLAS the caller's inputs are as they were. After
- * CANCELLED and DEVICE the outputs hold unfinished work. */
+ * CANCELLED and DEVICE the outputs hold unfinished work. A call whose GPU fails finishes without
+ * it, and gives DEVICE only where data was lost: see ashlar_context_faults. */
 #define ASHLAR_STATUS_LIST(X)                                                       \
     X(ASHLAR_SUCCESS, 0, "success")                                                 \
     X(ASHLAR_ERROR_ARGUMENT, 1, "an argument is not valid")                         \
@@ -88,7 +89,10 @@ typedef enum ashlar_option {
     ASHLAR_OPTION_KERNELS = 6,      /* an ashlar_kernels; as text: blas, avx2, avx512, neon */
     ASHLAR_OPTION_GPU_MEMORY = 7,   /* most bytes on each GPU; as text, K, M or G may follow */
     ASHLAR_OPTION_VERBOSE = 8,      /* 1 prints a line on stderr for each call */
-    ASHLAR_OPTION_TIMING = 9        /* 1 times every task, for ashlar_last_time */
+    ASHLAR_OPTION_TIMING = 9,       /* 1 times every task, for ashlar_last_time */
+
+    /* 1 lets GPUs write straight into pinned arrays. A GPU's failure may then lose the input. */
+    ASHLAR_OPTION_DIRECT_DOWNLOAD = 10
 } ashlar_option;
 
 typedef enum ashlar_kernels {
@@ -127,6 +131,21 @@ ashlar_status ashlar_profile_describe(ashlar_context *context, const char **desc
  * "%p" stands for the process id. NULL or "" stops it. The file is complete after every call. */
 ashlar_status ashlar_set_trace(ashlar_context *context, const char *path);
 
+/* ---- Arrays in device memory and in pinned memory -------------------------------------------- */
+
+/* Names a cudaStream_t, where NULL is CUDA's default stream, and starts CUDA. From then on the
+ * context's routines also take arrays in device or managed memory, and first wait for the stream's
+ * work. They still return only when they are done. The device arrays of one call must be on one
+ * GPU, which does all its work. Other outputs, such as `pivot`, stay in host memory. */
+ashlar_status ashlar_set_stream(ashlar_context *context, void *stream);
+
+/* Page-aligned host memory that GPUs read with no staging copy. It starts CUDA, and is ordinary
+ * memory if the context has no GPUs. It may outlast the context. On failure *memory is NULL. */
+ashlar_status ashlar_pinned_allocate(ashlar_context *context, int64_t bytes, void **memory);
+
+/* NULL is ignored. */
+void ashlar_pinned_free(void *memory);
+
 /* ---- The machine, and what a call did -------------------------------------------------------- */
 
 /* The name that ASHLAR_KERNELS takes for a kernel set, or NULL if there is no such set. */
@@ -142,6 +161,15 @@ ashlar_status ashlar_gpu_count(int64_t *count);
 /* The name lasts as long as the process. Either output may be NULL. */
 ashlar_status ashlar_gpu_describe(int64_t gpu, const char **name, int64_t *memory_bytes);
 
+/* Bit g of *gpus is set if GPU g has failed in any call on the context. The description, or "",
+ * gives the latest such call's cause and how it ended, and lasts until this thread asks again.
+ * Either output may be NULL.
+ *
+ * A call cannot be finished if an array is in device memory, if a direct download has begun, or if
+ * potri, orgqr or ungqr has overwritten part of its input. */
+ashlar_status ashlar_context_faults(ashlar_context *context, int64_t *gpus,
+                                    const char **description);
+
 typedef enum ashlar_statistic {
     ASHLAR_STATISTIC_THREADS = 0, /* host threads that the call could compute on */
     ASHLAR_STATISTIC_GPUS = 1,    /* bit g is set if GPU g took part */
@@ -151,7 +179,7 @@ typedef enum ashlar_statistic {
     ASHLAR_STATISTIC_KERNELS = 5,
     ASHLAR_STATISTIC_HOST_TASKS = 6, /* tile kernels; copies are not counted */
     ASHLAR_STATISTIC_GPU_TASKS = 7,
-    ASHLAR_STATISTIC_GPU_FAULTS = 8
+    ASHLAR_STATISTIC_GPU_FAULTS = 8 /* GPUs that failed */
 } ashlar_statistic;
 
 /* A figure about the latest routine that this thread ran. */

@@ -25,15 +25,18 @@ static void factor_top_column(struct graph *graph, struct matrix *a, struct rang
     }
 }
 
-/* Look-ahead: the next column is updated and factored before the rest are updated. */
+/* Left-looking from batch to batch, and right-looking within one. Look-ahead: the next column is
+ * updated and factored before the rest are updated. */
 void cholesky(struct graph *graph, struct matrix *a)
 {
-    int64_t n = a->home.cols;
     struct range previous = range(0, 0);
-    FOR_TOP_TILES (t, &a->tiling, range(0, n)) {
-        cholesky_update(graph, a, previous, t);
-        factor_top_column(graph, a, t);
-        cholesky_update(graph, a, previous, range(t.end, n));
-        previous = t;
+    FOR_BATCHES (batch, graph, a) {
+        cholesky_update(graph, a, range(0, previous.begin), batch);
+        FOR_TOP_TILES (t, &a->tiling, batch) {
+            cholesky_update(graph, a, previous, t);
+            factor_top_column(graph, a, t);
+            cholesky_update(graph, a, previous, range(t.end, batch.end));
+            previous = t;
+        }
     }
 }

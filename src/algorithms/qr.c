@@ -97,55 +97,74 @@ void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struc
 }
 
 /* Look-ahead: the next panel is updated and factored before the rest are updated. A wide matrix's
- * last panel may end within a tile, which is then not finished. */
-void qr_factor(struct graph *graph, const struct qr *qr)
+ * last panel may end within a tile column, which it then finishes. Returns the last panel so far.
+ */
+static struct range factor_batch(struct graph *graph, const struct qr *qr, struct range previous,
+                                 struct range batch)
 {
     struct matrix *a = qr->a;
-    int64_t n = a->home.cols, reflectors = qr->list->cols;
-    struct range previous = range(0, 0);
-    FOR_TILE_COLUMNS (k, &a->tiling, range(0, reflectors)) {
+    int64_t reflectors = qr->list->cols;
+    FOR_TILE_COLUMNS (k, &a->tiling, range(batch.begin, min64(batch.end, reflectors))) {
         struct range panel = panel_items(qr->list, previous.end);
-        struct range ahead = qr->chunks.narrow ? update_columns(qr, &a->tiling, k.begin, n)
-                                               : tile_column(&a->tiling, k.begin, n);
+        struct range own = tile_column(&a->tiling, k.begin, batch.end);
+        struct range ahead =
+            qr->chunks.narrow ? update_columns(qr, &a->tiling, k.begin, batch.end) : own;
         qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, ahead);
         for (int64_t i = panel.begin; i < panel.end; i++)
             eliminate(graph, qr, &qr->list->items[i]);
-        if (k.end == ahead.end)
-            graph_publish(graph, a, k);
-        graph_publish(graph, qr->records, k);
-        qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(ahead.end, n));
+        qr_update(graph, qr, APPLY_Q_ADJOINT, panel, a, range(k.end, own.end));
+        graph_publish(graph, a, own);
+        qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(ahead.end, batch.end));
         previous = panel;
     }
-    qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(reflectors, n));
+    int64_t rest = max64(batch.begin, tile_around(&a->tiling, reflectors - 1).end);
+    qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, range(rest, batch.end));
+    return previous;
+}
+
+/* Left-looking from batch to batch, and right-looking within one. */
+void qr_factor(struct graph *graph, const struct qr *qr)
+{
+    struct range previous = range(0, 0);
+    FOR_BATCHES (batch, graph, qr->a) {
+        qr_update(graph, qr, APPLY_Q_ADJOINT, range(0, previous.begin), qr->a, batch);
+        previous = factor_batch(graph, qr, previous, batch);
+    }
 }
 
 void qr_apply(struct graph *graph, const struct qr *qr, enum q_form form, struct matrix *c)
 {
-    qr_update(graph, qr, form, range(0, qr->list->count), c, range(0, c->home.cols));
+    FOR_BATCHES (batch, graph, c)
+        qr_update(graph, qr, form, range(0, qr->list->count), c, batch);
 }
 
 /* A panel changes no column of the identity before its own. */
 void qr_form(struct graph *graph, const struct qr *qr, struct matrix *q)
 {
-    set_identity(graph, q, range(0, q->home.cols));
-    for (struct range panel = panel_items_before(qr->list, qr->list->count); !is_empty(panel);
-         panel = panel_items_before(qr->list, panel.begin)) {
-        int64_t first = qr->list->items[panel.begin].cols.begin;
-        qr_update(graph, qr, APPLY_Q, panel, q, range(first, q->home.cols));
+    FOR_BATCHES (batch, graph, q) {
+        set_identity(graph, q, batch);
+        for (struct range panel = panel_items_before(qr->list, qr->list->count); !is_empty(panel);
+             panel = panel_items_before(qr->list, panel.begin)) {
+            int64_t first = qr->list->items[panel.begin].cols.begin;
+            qr_update(graph, qr, APPLY_Q, panel, q, range(max64(first, batch.begin), batch.end));
+        }
     }
 }
 
 void qr_solve(struct graph *graph, const struct qr *qr, bool least_norm, struct matrix *b)
 {
     struct block r = triangle(qr->a, SHAPE_UPPER);
-    if (least_norm) {
-        triangular_solve(graph, adjoint(r), b);
-        FOR_TILE_COLUMNS (j, &b->tiling, range(0, b->home.cols))
-            set_zero(graph, block(b, range(r.rows.end, b->home.rows), j));
-        qr_apply(graph, qr, APPLY_Q, b);
-    } else {
-        qr_apply(graph, qr, APPLY_Q_ADJOINT, b);
-        triangular_solve(graph, r, b);
+    struct range items = range(0, qr->list->count);
+    FOR_BATCHES (batch, graph, b) {
+        if (least_norm) {
+            triangular_update(graph, adjoint(r), b, batch);
+            FOR_TILE_COLUMNS (j, &b->tiling, batch)
+                set_zero(graph, block(b, range(r.rows.end, b->home.rows), j));
+            qr_update(graph, qr, APPLY_Q, items, b, batch);
+        } else {
+            qr_update(graph, qr, APPLY_Q_ADJOINT, items, b, batch);
+            triangular_update(graph, r, b, batch);
+        }
     }
 }
 

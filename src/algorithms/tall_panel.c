@@ -13,7 +13,7 @@ static struct matrix *add_slots(struct graph *graph, const struct qr *qr, int64_
 {
     int64_t squares = qr->list->rows / qr->chunks.rows + 2;
     return graph_add_workspace(graph, squares * host_panel_width(qr->list), round_up(cols, slot),
-                               (struct tiling){slot, slot, slot});
+                               (struct tiling){slot, slot, slot}, MATRIX_ON_HOST);
 }
 
 void chunk_space_add(struct graph *graph, struct qr *qr, int64_t cols)

@@ -25,6 +25,7 @@ static void submit_by_rows(struct graph *graph, struct block output, struct requ
             request.operand[1] = facing(factor, output.rows, r);
         graph_submit(graph, &request);
         request.operand[0].shape = SHAPE_FULL;
+        request.continues = true;
     }
 }
 

@@ -15,7 +15,7 @@ static struct block panel_for(struct matrix *a, struct range rows, struct range 
  * first. The sums for several k then run side by side. */
 static void subtract_sum(struct graph *graph, struct block panel, struct matrix *x, struct block c)
 {
-    bool on_host = graph_on_host(graph, c), from_end = panel.rows.begin >= c.rows.end;
+    bool on_host = graph_planned_on_host(graph, c), from_end = panel.rows.begin >= c.rows.end;
     struct range rows = panel.rows;
     struct range order = from_end ? range(0, length(rows)) : rows;
     FOR_TASK_ROWS (r, graph, on_host, order) {
@@ -26,12 +26,13 @@ static void subtract_sum(struct graph *graph, struct block panel, struct matrix 
     }
 }
 
-static void solve_step(struct graph *graph, struct block t, struct range k, struct matrix *b)
+static void solve_step(struct graph *graph, struct block t, struct range k, struct matrix *b,
+                       struct range cols)
 {
     struct range rest = t.shape == SHAPE_LOWER ? range(k.end, t.rows.end) : range(0, k.begin);
     struct block panel = panel_for(t.matrix, rest, k, b);
     t.rows = t.cols = k;
-    FOR_TILE_COLUMNS (j, &b->tiling, range(0, b->home.cols)) {
+    FOR_TILE_COLUMNS (j, &b->tiling, cols) {
         if (t.adjoint)
             subtract_sum(graph, panel, b, block(b, k, j));
         trsm(graph, LEFT, t, block(b, k, j));
@@ -40,14 +41,28 @@ static void solve_step(struct graph *graph, struct block t, struct range k, stru
     }
 }
 
-void triangular_solve(struct graph *graph, struct block t, struct matrix *b)
+void triangular_update(struct graph *graph, struct block t, struct matrix *b, struct range cols)
 {
     const struct tiling *tiling = &t.matrix->tiling;
     int64_t steps = ceil_div(t.cols.end, tiling->tile);
     bool forward = (t.shape == SHAPE_LOWER) != t.adjoint;
     for (int64_t step = 0; step < steps; step++) {
         int64_t first = (forward ? step : steps - 1 - step) * tiling->tile;
-        solve_step(graph, t, top_tile(tiling, first, t.cols.end), b);
+        solve_step(graph, t, top_tile(tiling, first, t.cols.end), b, cols);
+    }
+}
+
+void triangular_solve(struct graph *graph, struct block t, struct matrix *b)
+{
+    FOR_BATCHES (batch, graph, b)
+        triangular_update(graph, t, b, batch);
+}
+
+void cholesky_solve(struct graph *graph, struct matrix *l, struct matrix *b)
+{
+    FOR_BATCHES (batch, graph, b) {
+        triangular_update(graph, triangle(l, SHAPE_LOWER), b, batch);
+        triangular_update(graph, adjoint(triangle(l, SHAPE_LOWER)), b, batch);
     }
 }
 
@@ -55,13 +70,15 @@ void subtract_hermitian_product(struct graph *graph, struct matrix *a, struct ma
                                 struct matrix *r)
 {
     int64_t n = a->home.cols;
-    FOR_TOP_TILES (k, &a->tiling, range(0, n)) {
-        struct range below = range(k.end, n);
-        struct block panel = panel_for(a, below, k, r);
-        FOR_TILE_COLUMNS (j, &r->tiling, range(0, r->home.cols)) {
-            gsmm(graph, -1, panel, block(x, k, j), block(r, below, j));
-            hemm(graph, -1, block(a, k, k), block(x, k, j), block(r, k, j));
-            subtract_sum(graph, panel, x, block(r, k, j));
+    FOR_BATCHES (batch, graph, r) {
+        FOR_TOP_TILES (k, &a->tiling, range(0, n)) {
+            struct range below = range(k.end, n);
+            struct block panel = panel_for(a, below, k, r);
+            FOR_TILE_COLUMNS (j, &r->tiling, batch) {
+                gsmm(graph, -1, panel, block(x, k, j), block(r, below, j));
+                hemm(graph, -1, block(a, k, k), block(x, k, j), block(r, k, j));
+                subtract_sum(graph, panel, x, block(r, k, j));
+            }
         }
     }
 }

@@ -63,6 +63,8 @@ struct view check_matrix(struct call *call, const char *name, struct array array
         call->rows = rows;
         call->cols = cols;
     }
+    if (!call->status)
+        residence_check(call, name, stored);
     if (call->status)
         stored.rows = stored.cols = 0;
     return by_rows ? view_adjoint(stored) : stored;

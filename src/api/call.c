@@ -6,11 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "algorithms/tall_panel.h"
-#include "api/devices.h"
 #include "api/errors.h"
 #include "api/report.h"
-#include "api/tuned.h"
 #include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/kernel_sets.h"
 
@@ -47,116 +44,12 @@ bool call_hold_resources(struct call *call)
     return call->resources != NULL;
 }
 
-static struct view records_of(const ashlar_qr *qr)
-{
-    return view_of(qr->precision, qr->records.data, qr->list.record_rows, qr->list.cols,
-                   padded_ld(qr->precision, qr->list.record_rows));
-}
-
-/* The records live in the graph's workspace, unless they are to outlast it. */
-static bool add_records(struct call *call, const struct problem *problem)
-{
-    struct graph *graph = &call->graph;
-    struct elimination_list *list = problem->keep ? &problem->keep->list : &call->list;
-    if (problem->factors) {
-        call->qr.list = &problem->factors->list;
-        call->qr.records =
-            graph_add_matrix(graph, records_of(problem->factors), call->qr.list->tiling, false);
-        return true;
-    }
-    free(list->items);
-    list->items = NULL;
-    if (!plan_eliminations(problem, &graph->plan, list))
-        return false;
-    call->qr.list = list;
-    if (!problem->keep) {
-        call->qr.records = graph_add_workspace(graph, list->record_rows, list->cols, list->tiling);
-        return true;
-    }
-    if (!memory_reserve(&problem->keep->records,
-                        scratch_view_bytes(call->precision, list->record_rows, list->cols)))
-        return false;
-    call->qr.records = graph_add_matrix(graph, records_of(problem->keep), list->tiling, true);
-    return true;
-}
-
-static ashlar_status start_graph(struct call *call, const struct problem *problem, uint64_t gpus)
-{
-    struct graph *graph = &call->graph;
-    if (!call_hold_resources(call))
-        return ASHLAR_ERROR_OUT_OF_MEMORY;
-    const struct experiment *experiment = &call->settings.experiment;
-    struct options options = tuned_options(&call->settings, problem, gpus);
-    if (!call->statistics[ASHLAR_STATISTIC_TILE])
-        call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&options);
-    graph_init(graph, call->resources, &call->settings.progress);
-    graph->engine.timeline = report_timeline(call);
-    graph->engine.one_at_a_time = experiment->one_at_a_time;
-    plan_tiles(&options, problem, gpus, experiment->predicted ? &experiment->table->rates : NULL,
-               &graph->plan);
-    struct tiling tiling = graph->plan.tiling;
-
-    call->qr = (struct qr){0};
-    if (problem->reflectors && !add_records(call, problem))
-        return ASHLAR_ERROR_OUT_OF_MEMORY;
-    bool writes_a = problem->steps & (STEP_CHOLESKY | STEP_INVERSE | STEP_QR | STEP_FORM_Q);
-    call->qr.a = call->a = graph_add_matrix(
-        graph, problem->a, call->qr.list ? call->qr.list->tiling : tiling, writes_a);
-    call->b = view_is_empty(problem->b) ? NULL : graph_add_matrix(graph, problem->b, tiling, true);
-    call->x = view_is_empty(problem->x) ? NULL : graph_add_matrix(graph, problem->x, tiling, false);
-    if (call->qr.list)
-        call->qr.chunks = plan_chunks(problem, call->qr.list);
-    if (call->qr.chunks.rows)
-        chunk_space_add(graph, &call->qr, max64(problem->a.cols, problem->b.cols));
-    plan_buffers(problem, &call->qr, &graph->plan);
-    return graph_start(graph);
-}
-
-/* The tiles are those of the call's first graph, which is its factorization. */
-static void note_plan(struct call *call)
-{
-    const struct graph *graph = &call->graph;
-    int64_t *statistics = call->statistics;
-    statistics[ASHLAR_STATISTIC_GPUS] |= (int64_t)graph->plan.gpus;
-    if (statistics[ASHLAR_STATISTIC_TILE])
-        return;
-    statistics[ASHLAR_STATISTIC_THREADS] = graph->engine.job.threads;
-    statistics[ASHLAR_STATISTIC_TILE] = graph->plan.tiling.tile;
-    statistics[ASHLAR_STATISTIC_HOST_WIDTH] = graph->plan.tiling.host_width;
-    statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = graph->plan.tiling.narrow_width;
-}
-
-bool call_start(struct call *call, const struct problem *problem)
-{
-    if (call->status || view_is_empty(problem->a))
-        return false;
-    if (options_kernels(&call->settings.options) == ASHLAR_KERNELS_BLAS &&
-        (call->status = ashlar_blas_describe(NULL)))
-        return false;
-    uint64_t gpus;
-    if ((call->status = choose_gpus(&call->settings, problem, &gpus)))
-        return false;
-    if (call->settings.progress.cost == 0)
-        call->settings.progress.cost = problem->cost;
-
-    call->list.items = NULL;
-    ashlar_status status = start_graph(call, problem, gpus);
-    if (status && gpus)
-        status = start_graph(call, problem, 0);
-    if (status) {
-        free(call->list.items);
-        call_fail(call, status, "out of memory for the workspace");
-        return false;
-    }
-    note_plan(call);
-    return true;
-}
-
 bool call_go_direct(struct call *call, struct view a, struct executor *x)
 {
     int64_t *statistics = call->statistics;
     if (call->status || call->settings.progress.callback || statistics[ASHLAR_STATISTIC_TILE] ||
-        call->settings.experiment.predicted || !plan_is_tiny(&call->settings.options, a))
+        call->settings.experiment.predicted || is_on_device(call, a) ||
+        !plan_is_tiny(&call->settings.options, a))
         return false;
     call->direct = true;
     statistics[ASHLAR_STATISTIC_THREADS] = statistics[ASHLAR_STATISTIC_HOST_TASKS] = 1;
@@ -177,6 +70,13 @@ void call_fail_at_pivot(struct call *call, int64_t pivot)
               "the leading minor of order %" PRId64 " is not positive definite", pivot);
 }
 
+void call_note_faults(struct call *call, const struct faults *faults)
+{
+    if (faults->gpus && !call->faults.gpus)
+        call->faults = *faults;
+    call->faults.gpus |= faults->gpus;
+}
+
 void call_finish(struct call *call)
 {
     graph_finish(&call->graph);
@@ -185,12 +85,13 @@ void call_finish(struct call *call)
     call->settings.progress = call->graph.engine.progress;
     call->statistics[ASHLAR_STATISTIC_HOST_TASKS] += outcome->host_tasks;
     call->statistics[ASHLAR_STATISTIC_GPU_TASKS] += outcome->gpu_tasks;
-    call->statistics[ASHLAR_STATISTIC_GPU_FAULTS] += outcome->gpu_faults;
+    call_note_faults(call, &outcome->faults);
     if (outcome->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE)
         call_fail_at_pivot(call, outcome->pivot);
     else if (outcome->status)
         call_fail(call, outcome->status, "%s",
-                  outcome->gpu_faults ? outcome->fault : ashlar_status_message(outcome->status));
+                  outcome->status == ASHLAR_ERROR_DEVICE ? outcome->faults.cause
+                                                         : ashlar_status_message(outcome->status));
 }
 
 const struct primitives *call_host_kernels(const struct call *call)
@@ -200,8 +101,9 @@ const struct primitives *call_host_kernels(const struct call *call)
 
 bool call_require_full_rank(struct call *call, struct view triangle)
 {
-    for (int64_t k = 0; !call->status && k < min64(triangle.rows, triangle.cols); k++) {
-        if (elementwise(triangle)->get(triangle, k, k) == 0) {
+    struct view diagonal = diagonal_on_host(call, triangle);
+    for (int64_t k = 0; !call->status && k < diagonal.cols; k++) {
+        if (elementwise(diagonal)->get(diagonal, 0, k) == 0) {
             call->pivot = k + 1;
             call_fail(call, ASHLAR_ERROR_RANK_DEFICIENT,
                       "element %" PRId64 " of the triangular factor's diagonal is zero", k + 1);
@@ -213,6 +115,7 @@ bool call_require_full_rank(struct call *call, struct view triangle)
 ashlar_status call_end(struct call *call, int64_t *pivot)
 {
     resources_drop(call->resources);
+    residence_end(call);
     if (pivot)
         *pivot = call->pivot;
     report_end(call);

@@ -8,6 +8,7 @@
 
 #include "algorithms/qr.h"
 #include "api/plan.h"
+#include "api/residence.h"
 
 enum { STATISTICS = ASHLAR_STATISTIC_GPU_FAULTS + 1 };
 
@@ -23,6 +24,8 @@ struct call {
     int64_t start_ns;
 
     bool direct; /* it ran no graph */
+    struct residence residence;
+    struct faults faults;
 
     struct settings settings;
     ashlar_context *context;
@@ -49,10 +52,13 @@ __attribute__((format(printf, 3, 4))) void call_fail(struct call *call, ashlar_s
 /* Sets call->resources. False if out of memory. */
 bool call_hold_resources(struct call *call);
 
-/* Plans and starts a graph. False if the call has failed, or if A is empty. Nothing has been
- * written by then. */
+/* Plans and starts a graph, on as many of the chosen GPUs as will serve. False if the call has
+ * failed, or if A is empty. Nothing has been written by then. */
 bool call_start(struct call *call, const struct problem *problem);
 
+void call_note_faults(struct call *call, const struct faults *faults);
+
+/* After the last RUN. */
 void call_finish(struct call *call);
 
 /* Whether A is so small that planning a graph would take longer than one primitive on all of it. If

@@ -12,7 +12,7 @@ static double square(int64_t n)
     return (double)n * (double)n;
 }
 
-/* B is first written after the wait, when every pivot has been checked. */
+/* B is first written when every pivot has been checked. */
 void run_cholesky(struct call *call, unsigned steps, struct view l, struct view b)
 {
     if (view_is_empty(b))
@@ -30,11 +30,9 @@ void run_cholesky(struct call *call, unsigned steps, struct view l, struct view 
         return;
     struct graph *graph = &call->graph;
     if (steps & STEP_CHOLESKY)
-        cholesky(graph, call->a);
-    if (steps & STEP_SOLVE && graph_wait(graph)) {
-        triangular_solve(graph, triangle(call->a, SHAPE_LOWER), call->b);
-        triangular_solve(graph, adjoint(triangle(call->a, SHAPE_LOWER)), call->b);
-    }
+        RUN(graph, INPUTS_STAY, cholesky(graph, call->a));
+    if (steps & STEP_SOLVE && graph_succeeded(graph))
+        RUN(graph, INPUTS_STAY, cholesky_solve(graph, call->a, call->b));
     call_finish(call);
 }
 
@@ -84,7 +82,7 @@ ashlar_status api_potri(ashlar_context *context, enum precision precision, int l
     struct view l = check_triangle(&call, uplo, n, a);
     if (call_require_full_rank(&call, l) &&
         call_start(&call, &(struct problem){STEP_INVERSE, square(n) * (double)n / 3, .a = l})) {
-        cholesky_inverse(&call.graph, call.a);
+        RUN(&call.graph, INPUTS_OVERWRITTEN, cholesky_inverse(&call.graph, call.a));
         call_finish(&call);
     }
     return call_end(&call, pivot);
@@ -98,8 +96,9 @@ ashlar_status api_pologdet(ashlar_context *context, enum precision precision, in
     struct view l = check_triangle(&call, 'L', n, a);
     check_pointer(&call, "logdet", logdet, true);
     double sum = 0;
-    for (int64_t k = 0; k < l.rows; k++)
-        sum += log(cabs(elementwise(l)->get(l, k, k)));
+    struct view diagonal = diagonal_on_host(&call, l);
+    for (int64_t k = 0; k < diagonal.cols; k++)
+        sum += log(cabs(elementwise(diagonal)->get(diagonal, 0, k)));
     if (!call.status)
         *logdet = 2 * sum;
     return call_end(&call, NULL);
@@ -119,19 +118,22 @@ ashlar_status api_trtrs(ashlar_context *context, enum precision precision, int l
     struct view l = check_triangle(&call, uplo, n, a);
     check_size(&call, "nrhs", nrhs);
     struct view x = check_matrix(&call, "b", b, n, nrhs);
+    bool conjugated = trans == 'T' && is_complex(precision);
+    if (conjugated)
+        x = on_host(&call, x);
     if ((unit || call_require_full_rank(&call, l)) && !view_is_empty(x) &&
         call_start(&call,
                    &(struct problem){STEP_SOLVE, square(n) * (double)nrhs / 2, .a = l, .b = x})) {
-        bool conjugated = trans == 'T' && is_complex(precision);
         struct block t = triangle(call.a, SHAPE_LOWER);
         t.unit = unit;
         t.adjoint = is_upper != (trans != 'N');
         if (conjugated)
             elementwise(x)->scale(x, 1, -1);
-        triangular_solve(&call.graph, t, call.b);
+        RUN(&call.graph, INPUTS_STAY, triangular_solve(&call.graph, t, call.b));
         call_finish(&call);
         if (conjugated)
             elementwise(x)->scale(x, 1, -1);
+        write_back(&call, x);
     }
     return call_end(&call, pivot);
 }

@@ -1,15 +1,20 @@
 #include "api/context.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "api/errors.h"
 #include "runtime/resources.h"
 
+enum { FAULT_TEXT_BYTES = 320 };
+
 /* The process lock guards every field. */
 struct ashlar_context {
     struct settings settings;
     struct resources *resources; /* NULL until a call needs them */
+    uint64_t failed_gpus;
+    char fault[FAULT_TEXT_BYTES];
 };
 
 static ashlar_context default_context;
@@ -209,6 +214,42 @@ ashlar_status ashlar_set_trace(ashlar_context *context, const char *path)
         context->settings.trace = trace;
     process_unlock();
     return status;
+}
+
+ashlar_status ashlar_set_stream(ashlar_context *context, void *stream)
+{
+    int64_t count;
+    ashlar_status status;
+    if ((status = ashlar_gpu_count(&count)) || (status = lock_context(&context)))
+        return status;
+    context->settings.has_stream = true;
+    context->settings.stream = stream;
+    process_unlock();
+    return ASHLAR_SUCCESS;
+}
+
+void context_note_faults(ashlar_context *context, uint64_t gpus, const char *description)
+{
+    if (lock_context(&context))
+        return;
+    context->failed_gpus |= gpus;
+    snprintf(context->fault, sizeof context->fault, "%s", description);
+    process_unlock();
+}
+
+ashlar_status ashlar_context_faults(ashlar_context *context, int64_t *gpus,
+                                    const char **description)
+{
+    static _Thread_local char text[FAULT_TEXT_BYTES];
+    ashlar_status status = lock_context(&context);
+    if (status)
+        return status;
+    if (gpus)
+        *gpus = (int64_t)context->failed_gpus;
+    if (description)
+        *description = memcpy(text, context->fault, sizeof text);
+    process_unlock();
+    return ASHLAR_SUCCESS;
 }
 
 void ashlar_private_set_experiment(ashlar_context *context, struct experiment experiment)

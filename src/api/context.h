@@ -15,6 +15,8 @@ struct settings {
     struct profile *profile;
     struct trace *trace; /* NULL for none */
     struct experiment experiment;
+    bool has_stream; /* and arrays may therefore be on a device */
+    void *stream;
 };
 
 /* A copy of the settings for a call to start with, whose trace is open. A failure leaves *settings
@@ -26,6 +28,9 @@ void settings_drop(struct settings *settings);
 
 /* A reference that the caller must drop, or NULL if out of memory. */
 struct resources *context_resources(ashlar_context *context);
+
+/* For ashlar_context_faults. */
+void context_note_faults(ashlar_context *context, uint64_t gpus, const char *description);
 
 /* For the drop-ins: as ashlar_context_create, but a bad variable is reported through `warn` and
  * then ignored. It is exported under the version ASHLAR_PRIVATE. */

@@ -2,11 +2,15 @@
 
 #include "api/errors.h"
 #include "api/tuned.h"
+#include "runtime/strips.h"
 
 /* Untuned, a GPU is worth starting for work that would take the host this long, and several times
  * as long as moving the data would. */
 #define GPU_WORTHWHILE_SECONDS 0.25
 #define GPU_LINK_BYTES_PER_SECOND 10e9
+
+/* With fewer columns than this at a time, the panels' strips take too much of a GPU's memory. */
+enum { ROOMY_STRIPS = 7, NARROWEST_TILE = 32 };
 
 static bool would_pay_untuned(const struct options *options, const struct problem *problem)
 {
@@ -57,4 +61,45 @@ ashlar_status choose_gpus(const struct settings *settings, const struct problem 
                     __builtin_ctzll(wanted & ~visible), count);
     *gpus = wanted;
     return ASHLAR_SUCCESS;
+}
+
+ashlar_status choose_holder(const struct settings *settings, int device, uint64_t *gpus)
+{
+    *gpus = UINT64_C(1) << device;
+    if (settings->options.value[ASHLAR_OPTION_GPUS] & *gpus)
+        return ASHLAR_SUCCESS;
+    return fail(ASHLAR_ERROR_SETTING, "an array is on GPU %d, which ASHLAR_GPUS leaves out",
+                device);
+}
+
+int64_t narrower_tile(const struct options *options, int64_t tile)
+{
+    int64_t half = round_up(tile / 2, NARROWEST_TILE);
+    bool possible = options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO && tile > NARROWEST_TILE &&
+                    half >= 2 * options->value[ASHLAR_OPTION_HOST_WIDTH];
+    return possible ? half : 0;
+}
+
+/* Out of core, each element that crosses the link serves one multiply-add for each column held. So
+ * with fewer columns than this on each, the GPUs are slower than the host. */
+static double columns_to_beat_the_host(const struct options *options, const struct graph_plan *plan)
+{
+    double host = rough_host_rate(options, plan->precision, options_threads(options));
+    double elements = __builtin_popcountll(plan->gpus) * GPU_LINK_BYTES_PER_SECOND /
+                      (double)element_bytes(plan->precision);
+    return host / (is_complex(plan->precision) ? 8 : 2) / elements;
+}
+
+void plan_devices(const struct settings *settings, const struct problem *problem, bool resident,
+                  struct graph_plan *plan)
+{
+    const struct options *options = &settings->options;
+    int64_t tile = plan->tiling.tile;
+    tuned_gpu_rates(settings, problem, plan->gpus, plan->gpu_rates);
+    plan->direct_download = options->value[ASHLAR_OPTION_DIRECT_DOWNLOAD] == 1;
+    plan->worthwhile_strips = narrower_tile(options, tile) ? ROOMY_STRIPS : LEAST_STRIPS;
+    if (options->value[ASHLAR_OPTION_GPUS] == ASHLAR_AUTO && !resident)
+        plan->worthwhile_strips =
+            max64(plan->worthwhile_strips,
+                  LEAST_STRIPS + (int64_t)columns_to_beat_the_host(options, plan) / tile);
 }

@@ -14,6 +14,8 @@ struct experiment {
     bool predicted;
 
     bool one_at_a_time; /* no two tasks overlap */
+
+    enum array_kind array; /* where a prediction takes the matrix to be; a device's is GPU 0 */
 };
 
 #pragma GCC visibility push(default)

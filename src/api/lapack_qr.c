@@ -28,8 +28,8 @@ struct view check_product(struct call *call, char side, char trans, int64_t m, i
 /* As a column, conjugated along with a row-major matrix. */
 static struct view check_tau(struct call *call, const void *tau, int64_t k)
 {
-    return check_matrix(call, "tau", (struct array){tau, call->layout == ASHLAR_ROW_MAJOR ? 1 : k},
-                        k, 1);
+    struct array array = {tau, call->layout == ASHLAR_ROW_MAJOR ? 1 : k};
+    return on_host(call, check_matrix(call, "tau", array, k, 1));
 }
 
 static struct view t_factor(const struct qr *qr, int64_t panel)
@@ -48,7 +48,7 @@ static void store_tau(const struct qr *qr, struct view tau)
     }
 }
 
-static void rebuild_records(struct call *call, struct view tau)
+static void load_tau(struct call *call, struct view tau)
 {
     const struct elementwise *ops = elementwise(tau);
     for (int64_t panel = 0, k = 0; panel < call->qr.list->count; panel++) {
@@ -57,7 +57,21 @@ static void rebuild_records(struct call *call, struct view tau)
         for (int64_t j = 0; j < t.cols; j++)
             ops->set(t, j, j, ops->get(tau, k++, 0));
     }
+}
+
+static void apply_reflectors(struct call *call, enum q_form form)
+{
     qr_rebuild_records(&call->graph, &call->qr);
+    qr_apply(&call->graph, &call->qr, form, call->b);
+}
+
+static void form_q(struct call *call, int64_t reflectors)
+{
+    set_identity(&call->graph, call->a, range(reflectors, call->a->home.cols));
+    if (reflectors > 0) {
+        qr_rebuild_records(&call->graph, &call->qr);
+        qr_form_in_place(&call->graph, &call->qr);
+    }
 }
 
 ashlar_status api_geqrf(ashlar_context *context, enum precision precision, int layout, int64_t m,
@@ -73,14 +87,16 @@ ashlar_status api_geqrf(ashlar_context *context, enum precision precision, int l
     struct view taus = check_tau(&call, tau, problem.reflectors);
     struct executor x;
     if (layout == ASHLAR_COL_MAJOR && m >= n && call_go_direct(&call, problem.a, &x)) {
-        taus.ld = 0; /* which makes the vector a diagonal */
-        x.ops->geqrf(&x, problem.a, taus);
+        struct view diagonal = taus;
+        diagonal.ld = 0;
+        x.ops->geqrf(&x, problem.a, diagonal);
     } else if (call_start(&call, &problem)) {
-        qr_factor(&call.graph, &call.qr);
-        if (graph_wait(&call.graph))
+        RUN(&call.graph, INPUTS_STAY, qr_factor(&call.graph, &call.qr));
+        if (graph_succeeded(&call.graph))
             store_tau(&call.qr, taus);
         call_finish(&call);
     }
+    write_back(&call, taus);
     return call_end(&call, NULL);
 }
 
@@ -104,8 +120,8 @@ ashlar_status api_ormqr(ashlar_context *context, enum precision precision, int l
                               .reflectors = k,
                               .tree = ASHLAR_TREE_COLUMN};
     if (!view_is_empty(target) && call_start(&call, &problem)) {
-        rebuild_records(&call, taus);
-        qr_apply(&call.graph, &call.qr, form, call.b);
+        load_tau(&call, taus);
+        RUN(&call.graph, INPUTS_STAY, apply_reflectors(&call, form));
         call_finish(&call);
     }
     return call_end(&call, NULL);
@@ -129,11 +145,9 @@ ashlar_status api_orgqr(ashlar_context *context, enum precision precision, int l
                                   apply_cost(q.rows, taus.rows, q.cols - taus.rows),
                               .a = q, .reflectors = k, .tree = ASHLAR_TREE_COLUMN};
     if (call_start(&call, &problem)) {
-        set_identity(&call.graph, call.a, range(k, n));
-        if (k > 0) {
-            rebuild_records(&call, taus);
-            qr_form_in_place(&call.graph, &call.qr);
-        }
+        if (k > 0)
+            load_tau(&call, taus);
+        RUN(&call.graph, INPUTS_OVERWRITTEN, form_q(&call, k));
         call_finish(&call);
     }
     return call_end(&call, NULL);

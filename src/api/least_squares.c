@@ -42,10 +42,10 @@ static void factor_and_solve(struct call *call, struct view a, bool least_norm, 
     double a_scale = safe_scale(a.precision, a_largest);
     double b_scale = safe_scale(a.precision, elementwise(b)->largest(given));
     rescale(a, a_scale);
-    qr_factor(&call->graph, &call->qr);
-    if (graph_wait(&call->graph) && call_require_full_rank(call, a)) {
+    RUN(&call->graph, INPUTS_STAY, qr_factor(&call->graph, &call->qr));
+    if (graph_succeeded(&call->graph) && call_require_full_rank(call, a)) {
         rescale(given, b_scale);
-        qr_solve(&call->graph, &call->qr, least_norm, call->b);
+        RUN(&call->graph, INPUTS_STAY, qr_solve(&call->graph, &call->qr, least_norm, call->b));
     }
     call_finish(call);
     rescale(view_shaped(a, SHAPE_UPPER), 1 / a_scale);
@@ -69,7 +69,14 @@ ashlar_status api_gels(ashlar_context *context, enum precision precision, int la
     check_size(&call, "nrhs", nrhs);
     struct view matrix = check_matrix(&call, "a", a, m, n);
     struct view x = check_matrix(&call, "b", b, max64(m, n), nrhs);
-    if (!view_is_empty(x))
+    if (view_is_empty(x))
+        return call_end(&call, pivot);
+    matrix = on_host(&call, matrix);
+    x = on_host(&call, x);
+    if (!call.status)
         factor_and_solve(&call, wide ? view_adjoint(matrix) : matrix, transposed != wide, x);
+    write_back(&call, matrix);
+    if (!call.status)
+        write_back(&call, x);
     return call_end(&call, pivot);
 }

@@ -78,7 +78,8 @@ static void compute_residual(struct call *call, const struct refinement *w)
     double cost = (double)w->a.rows * (double)w->a.rows * (double)w->b.cols;
     call_host_kernels(call)->copy(NULL, w->b, w->r);
     if (call_start(call, &(struct problem){STEP_RESIDUAL, cost, .a = w->a, .b = w->r, .x = w->x})) {
-        subtract_hermitian_product(&call->graph, call->a, call->x, call->b);
+        RUN(&call->graph, INPUTS_STAY,
+            subtract_hermitian_product(&call->graph, call->a, call->x, call->b));
         call_finish(call);
     }
 }
@@ -160,7 +161,14 @@ ashlar_status api_mixed_posv(ashlar_context *context, enum precision precision, 
     check_size(&call, "nrhs", nrhs);
     w.b = check_matrix(&call, "b", b, n, nrhs);
     w.x = check_matrix(&call, "x", x, n, nrhs);
+    w.a = on_host(&call, w.a);
+    w.b = on_host(&call, w.b);
+    w.x = on_host(&call, w.x);
     int64_t steps = call.status || n == 0 ? 0 : solve(&call, &w);
+    if (steps < 0)
+        write_back(&call, w.a);
+    if (!call.status)
+        write_back(&call, w.x);
     if (iterations)
         *iterations = steps;
     return call_end(&call, pivot);

@@ -86,6 +86,7 @@ static const struct option_rule {
                                   "a whole number of bytes, which K, M or G may follow"},
     [ASHLAR_OPTION_VERBOSE] = {"ASHLAR_VERBOSE", 0, 1, parse_number, "0 or 1"},
     [ASHLAR_OPTION_TIMING] = {"ASHLAR_TIMING", 0, 1, parse_number, "0 or 1"},
+    [ASHLAR_OPTION_DIRECT_DOWNLOAD] = {"ASHLAR_DIRECT_DOWNLOAD", 0, 1, parse_number, "0 or 1"},
 };
 
 ashlar_status option_check_key(ashlar_option option)

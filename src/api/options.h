@@ -4,7 +4,7 @@
 
 #include <ashlar/ashlar.h>
 
-enum { OPTIONS = ASHLAR_OPTION_TIMING + 1 };
+enum { OPTIONS = ASHLAR_OPTION_DIRECT_DOWNLOAD + 1 };
 
 /* Indexed by ashlar_option. */
 struct options {

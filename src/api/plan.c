@@ -40,6 +40,12 @@ double rough_host_rate(const struct options *options, enum precision precision, 
            (is_single(precision) ? 2 : 1);
 }
 
+double rough_gpu_rate(int device, enum precision precision)
+{
+    const struct device_info *info = &plugin_get()->devices[device];
+    return fmax(1, is_single(precision) ? info->single_rate : info->double_rate);
+}
+
 bool plan_is_tiny(const struct options *options, struct view a)
 {
     int64_t packed = (a.rows + TILE_UNIT - 1) / TILE_UNIT * TILE_UNIT * a.cols;
@@ -97,10 +103,8 @@ double worthwhile_share(double share)
 static double rough_host_share(const struct options *options, const struct graph_plan *plan)
 {
     double host = rough_host_rate(options, plan->precision, plan->threads), total = host;
-    for (uint64_t left = plan->gpus; left; left &= left - 1) {
-        const struct device_info *device = &plugin_get()->devices[__builtin_ctzll(left)];
-        total += is_single(plan->precision) ? device->single_rate : device->double_rate;
-    }
+    for (uint64_t left = plan->gpus; left; left &= left - 1)
+        total += rough_gpu_rate(__builtin_ctzll(left), plan->precision);
     return worthwhile_share(host / total);
 }
 
@@ -223,8 +227,8 @@ static int64_t qr_scratch(const struct problem *problem, const struct qr *qr,
         bytes = stacked_scratch_bytes(plan->precision, width, list->tallest_square);
     if (on_host && qr->chunks.rows) {
         bytes = tall_panel_scratch_bytes(plan->precision, width);
-
-        gathered = min64(gathered, 2 * qr->chunks.least_rows + width);
+        if (!plan->gpus) /* whose panels, which are not cut, the host takes over if they fail */
+            gathered = min64(gathered, 2 * qr->chunks.least_rows + width);
     }
     bytes += householder_scratch_bytes(plan->precision, width, cols, gathered, plan->inner_block);
     return problem->steps & STEP_FORM_Q ? max64(bytes, level3_scratch_bytes(plan->precision, width))

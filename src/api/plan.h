@@ -64,6 +64,9 @@ bool is_small(const struct options *options, const struct problem *problem);
 /* In flop/s, from the kernel set alone. */
 double rough_host_rate(const struct options *options, enum precision precision, int threads);
 
+/* In flop/s, from the card's attributes. */
+double rough_gpu_rate(int device, enum precision precision);
+
 /* B with GPUs; the host's share of the total rate, or 0 if that is too little; and B_h for it. */
 int64_t hybrid_tile(const struct options *options, const struct problem *problem, uint64_t gpus);
 double worthwhile_share(double share);

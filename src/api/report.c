@@ -66,8 +66,23 @@ static void print_line(const struct call *call, const char *name, int64_t end_ns
             call->settings.experiment.predicted ? " (prediction)" : "");
 }
 
+static void report_faults(struct call *call)
+{
+    char text[sizeof call->faults.cause + 80];
+    call->statistics[ASHLAR_STATISTIC_GPU_FAULTS] = __builtin_popcountll(call->faults.gpus);
+    snprintf(text, sizeof text, "%s%s: %s; %s", precision_name(call->precision), call->routine,
+             call->faults.cause,
+             call->status == ASHLAR_ERROR_DEVICE ? "the result was lost"
+                                                 : "the call went on without it");
+    context_note_faults(call->context, call->faults.gpus, text);
+    if (is_verbose(call))
+        fprintf(stderr, "ashlar: %s\n", text);
+}
+
 void report_end(struct call *call)
 {
+    if (call->faults.gpus)
+        report_faults(call);
     memcpy(last.statistics, call->statistics, sizeof last.statistics);
     last.timed = is_timed(call);
     if (!last.timed && !is_verbose(call))

@@ -33,7 +33,7 @@ ashlar_status api_qr_factor(ashlar_context *context, enum precision precision, i
     else
         call_fail(&call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
     if (call_start(&call, &problem)) {
-        qr_factor(&call.graph, &call.qr);
+        RUN(&call.graph, INPUTS_STAY, qr_factor(&call.graph, &call.qr));
         call_finish(&call);
     }
     if (qr)
@@ -58,6 +58,13 @@ static struct problem check_factors(struct call *call, const ashlar_qr *qr, stru
     return problem;
 }
 
+static void clear(struct call *call, struct view array)
+{
+    struct view host = on_host(call, array);
+    call_host_kernels(call)->clear(NULL, host);
+    write_back(call, host);
+}
+
 static bool start_on(struct call *call, struct problem *problem, struct view b)
 {
     problem->b = b;
@@ -78,7 +85,7 @@ ashlar_status api_qr_apply(ashlar_context *context, enum precision precision, co
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "%s is %" PRId64 ", but the order of Q is %" PRId64,
                   side == 'L' || side == 'l' ? "m" : "n", target.rows, problem.a.rows);
     if (start_on(&call, &problem, target)) {
-        qr_apply(&call.graph, &call.qr, form, call.b);
+        RUN(&call.graph, INPUTS_STAY, qr_apply(&call.graph, &call.qr, form, call.b));
         call_finish(&call);
     }
     return call_end(&call, NULL);
@@ -94,11 +101,10 @@ ashlar_status api_qr_form(ashlar_context *context, enum precision precision, con
     check_at_most(&call, "n", n, problem.a.rows, "the order of Q");
     struct view target = check_matrix(&call, "q", q, problem.a.rows, n);
     if (start_on(&call, &problem, target)) {
-        qr_form(&call.graph, &call.qr, call.b);
+        RUN(&call.graph, INPUTS_STAY, qr_form(&call.graph, &call.qr, call.b));
         call_finish(&call);
     } else if (!call.status) {
-        target.unit = true; /* no reflectors */
-        call_host_kernels(&call)->clear(NULL, target);
+        clear(&call, view_unit(target, SHAPE_FULL)); /* no reflectors */
     }
     return call_end(&call, NULL);
 }
@@ -117,10 +123,10 @@ ashlar_status api_qr_solve(ashlar_context *context, enum precision precision, co
     struct view x = check_matrix(&call, "b", b, problem.a.rows, nrhs);
     problem.steps |= STEP_SOLVE;
     if (call_require_full_rank(&call, problem.a) && start_on(&call, &problem, x)) {
-        qr_solve(&call.graph, &call.qr, least_norm, call.b);
+        RUN(&call.graph, INPUTS_STAY, qr_solve(&call.graph, &call.qr, least_norm, call.b));
         call_finish(&call);
     } else if (!call.status && least_norm) {
-        call_host_kernels(&call)->clear(NULL, x); /* no equations */
+        clear(&call, x); /* no equations */
     }
     return call_end(&call, pivot);
 }

@@ -83,6 +83,29 @@ static const struct processor *rates_of(const struct settings *settings, const s
     return &table->rates.models[find_model(&table->rates, plugin_get()->devices[device].name)];
 }
 
+/* False if the table lacks one. */
+static bool find_gpu_rates(const struct settings *settings, const struct table *table,
+                           const struct problem *problem, uint64_t gpus, double *rates)
+{
+    for (uint64_t left = gpus; left; left &= left - 1) {
+        *rates =
+            top_rate(dominant_curve(rates_of(settings, table, __builtin_ctzll(left)), problem));
+        if (*rates++ == 0)
+            return false;
+    }
+    return true;
+}
+
+void tuned_gpu_rates(const struct settings *settings, const struct problem *problem, uint64_t gpus,
+                     double *rates)
+{
+    const struct table *table = table_for(settings, gpus);
+    if (table && find_gpu_rates(settings, table, problem, gpus, rates))
+        return;
+    for (uint64_t left = gpus; left; left &= left - 1)
+        *rates++ = rough_gpu_rate(__builtin_ctzll(left), problem->a.precision);
+}
+
 /* The host's rate over the GPUs': in this job, and when the table was tuned. */
 struct odds {
     double now, tuned;
@@ -94,13 +117,11 @@ static bool find_odds(const struct settings *settings, const struct table *table
 {
     const struct machine_rates *machine = &table->rates;
     double core = top_rate(dominant_curve(&machine->core, problem)), ours = 0, theirs = 0;
-    for (uint64_t left = gpus; left; left &= left - 1) {
-        double rate =
-            top_rate(dominant_curve(rates_of(settings, table, __builtin_ctzll(left)), problem));
-        if (rate == 0)
-            return false;
-        ours += rate;
-    }
+    double rates[MAX_GPUS] = {0};
+    if (!find_gpu_rates(settings, table, problem, gpus, rates))
+        return false;
+    for (int place = 0; place < __builtin_popcountll(gpus); place++)
+        ours += rates[place];
     for (int device = 0; device < machine->gpu_count; device++)
         theirs += top_rate(dominant_curve(gpu_rates(machine, device), problem));
     odds->now = core * computing_threads(options_threads(&settings->options), gpus) / ours;
@@ -153,10 +174,9 @@ static void choose_for_gpus(const struct settings *settings, const struct table 
             host_width_for(host_share(choice, odds), options->value[ASHLAR_OPTION_TILE]));
 }
 
-struct options tuned_options(const struct settings *settings, const struct problem *problem,
-                             uint64_t gpus)
+struct options tuned_options(const struct settings *settings, struct options options,
+                             const struct problem *problem, uint64_t gpus)
 {
-    struct options options = settings->options;
     const struct table *table =
         gpus || is_like_a_trial(settings, problem) ? table_for(settings, gpus) : NULL;
     if (table && gpus)

@@ -13,7 +13,11 @@ enum verdict tuned_verdict(const struct settings *settings, const struct problem
                            uint64_t gpus);
 
 /* The options, with the profile's choices in place of automatic ones. */
-struct options tuned_options(const struct settings *settings, const struct problem *problem,
-                             uint64_t gpus);
+struct options tuned_options(const struct settings *settings, struct options options,
+                             const struct problem *problem, uint64_t gpus);
+
+/* One for each GPU, in order: the profile's if it has them all, or else rough ones. */
+void tuned_gpu_rates(const struct settings *settings, const struct problem *problem, uint64_t gpus,
+                     double *rates);
 
 #endif

@@ -117,6 +117,32 @@ module ashlar_bindings
             character(kind=c_char), intent(in) :: path(*)
         end function
 
+        integer(c_int) function c_set_stream(context, stream) bind(c, name='ashlar_set_stream')
+            import
+            type(c_ptr), value :: context, stream
+        end function
+
+        integer(c_int) function c_pinned_allocate(context, bytes, memory) &
+                bind(c, name='ashlar_pinned_allocate')
+            import
+            type(c_ptr), value :: context
+            integer(c_int64_t), value :: bytes
+            type(c_ptr), intent(inout) :: memory
+        end function
+
+        subroutine c_pinned_free(memory) bind(c, name='ashlar_pinned_free')
+            import
+            type(c_ptr), value :: memory
+        end subroutine
+
+        integer(c_int) function c_context_faults(context, gpus, description) &
+                bind(c, name='ashlar_context_faults')
+            import
+            type(c_ptr), value :: context
+            integer(c_int64_t), intent(inout) :: gpus
+            type(c_ptr), intent(inout) :: description
+        end function
+
         integer(c_int) function c_profile_describe(context, description) &
                 bind(c, name='ashlar_profile_describe')
             import

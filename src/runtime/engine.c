@@ -1,5 +1,6 @@
 #include "runtime/engine.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "runtime/gpu_threads.h"
@@ -10,14 +11,21 @@ enum { TASKS_PER_THREAD = 128 };
 
 enum { PROGRESS_PERIOD_NS = 50000000, POLL_PERIOD_NS = 20000 };
 
+void faults_add(struct faults *faults, int device, const char *cause)
+{
+    if (!faults->gpus)
+        snprintf(faults->cause, sizeof faults->cause, "GPU %d: %s", device, cause);
+    faults->gpus |= UINT64_C(1) << device;
+}
+
 void engine_fail(struct engine *engine, ashlar_status status, int64_t pivot)
 {
     struct outcome *outcome = &engine->outcome;
-    if (outcome->status == ASHLAR_SUCCESS || status == ASHLAR_ERROR_DEVICE ||
-        (status == outcome->status && pivot < outcome->pivot)) {
+    if (outcome->status == ASHLAR_SUCCESS || status == ASHLAR_ERROR_DEVICE)
         outcome->status = status;
+    if (pivot && (!outcome->pivot || pivot < outcome->pivot))
         outcome->pivot = pivot;
-    }
+    outcome->cancelled |= status == ASHLAR_ERROR_CANCELLED;
 }
 
 bool engine_admit(struct engine *engine, struct task *task)
@@ -37,6 +45,8 @@ static void account(struct engine *engine, const struct task *task, int64_t pivo
     if (task->kernel->flags & KERNEL_COPY || task->skipped)
         return;
     ++*(task->place == HOST ? &engine->outcome.host_tasks : &engine->outcome.gpu_tasks);
+    if (task->number)
+        journal_add(&engine->journal, task->number);
     if (engine->progress.callback)
         engine->progress.done += task->kernel->cost(task);
 }
@@ -195,6 +205,21 @@ void engine_wait(struct engine *engine)
     pthread_mutex_unlock(&engine->lock);
 }
 
+bool engine_has_run(struct engine *engine, int64_t number)
+{
+    pthread_mutex_lock(&engine->lock);
+    bool has = journal_has(&engine->journal, number);
+    pthread_mutex_unlock(&engine->lock);
+    return has;
+}
+
+void engine_set_status(struct engine *engine, ashlar_status status)
+{
+    pthread_mutex_lock(&engine->lock);
+    engine->outcome.status = status;
+    pthread_mutex_unlock(&engine->lock);
+}
+
 static int window_size(const struct engine *engine)
 {
     if (engine->one_at_a_time)
@@ -251,5 +276,6 @@ void engine_stop(struct engine *engine)
         stop_threads(engine);
     if (engine->timeline.totals)
         timeline_close(&engine->timeline);
+    journal_free(&engine->journal);
     pthread_mutex_destroy(&engine->lock);
 }

@@ -7,16 +7,25 @@
 #include <ashlar/ashlar.h>
 #include <fenv.h>
 
+#include "runtime/journal.h"
 #include "runtime/scheduler.h"
 #include "runtime/timeline.h"
 #include "runtime/workers.h"
 
+struct faults {
+    uint64_t gpus;   /* bit g is set if device g has failed */
+    char cause[224]; /* of the first */
+};
+
 struct outcome {
     ashlar_status status;
-    int64_t pivot;
-    int64_t host_tasks, gpu_tasks, gpu_faults;
-    char fault[200]; /* the first GPU failure */
+    int64_t pivot; /* the lowest that failed, or 0 */
+    bool cancelled;
+    int64_t host_tasks, gpu_tasks;
+    struct faults faults;
 };
+
+void faults_add(struct faults *faults, int device, const char *cause);
 
 struct progress {
     ashlar_progress_callback callback;
@@ -41,6 +50,7 @@ struct engine {
     bool one_at_a_time;          /* a window of one task, to time each kernel alone */
 
     struct outcome outcome;
+    struct journal journal;
     pthread_mutex_t lock;
     struct bell master_bell, worker_bell;
     int window;        /* the part of the scheduler's that is used */
@@ -58,6 +68,12 @@ void engine_submit(struct engine *engine, const struct task *task);
 /* Computes until every task is done. Then `outcome` may be read. */
 void engine_wait(struct engine *engine);
 void engine_stop(struct engine *engine);
+
+/* Whether the journal has the number. */
+bool engine_has_run(struct engine *engine, int64_t number);
+
+/* After engine_wait: replaces the status. With ASHLAR_SUCCESS, tasks run again. */
+void engine_set_status(struct engine *engine, ashlar_status status);
 
 /* For the threads that run tasks, with the lock held. */
 

@@ -2,20 +2,29 @@
 
 #include <stdlib.h>
 
-struct gpu *gpu_open(const struct device_driver *driver, int device, atomic_int_least64_t *held)
+/* What this thread's latest failure in the driver means. */
+static enum gpu_answer gpu_failure(const struct device_driver *driver)
 {
+    return driver->lacked_memory() ? GPU_OUT_OF_MEMORY : GPU_FAULTY;
+}
+
+enum gpu_answer gpu_open(const struct device_driver *driver, int device, atomic_int_least64_t *held,
+                         struct gpu **opened)
+{
+    *opened = NULL;
     struct gpu *gpu = malloc(sizeof *gpu);
     if (!gpu)
-        return NULL;
+        return GPU_OUT_OF_MEMORY;
     *gpu = (struct gpu){.driver = driver, .device = device, .held = held};
     for (int role = 0; role < STREAM_ROLES; role++) {
         gpu->streams[role] = driver->open_stream(device, role);
         if (!gpu->streams[role]) {
             gpu_close(gpu);
-            return NULL;
+            return gpu_failure(driver);
         }
     }
-    return gpu;
+    *opened = gpu;
+    return GPU_READY;
 }
 
 static void drop(struct gpu *gpu, struct memory *memory, void (*release)(int, void *))
@@ -44,21 +53,57 @@ static int64_t count_as(struct gpu *gpu, int64_t bytes)
     return atomic_fetch_add(gpu->held, change) + change;
 }
 
-bool gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs)
+/* The most that this state may hold, or -1. Some of the card is left for the kernels and workspaces
+ * that CUDA's libraries load on first use. */
+static int64_t room_for(const struct gpu *gpu, const struct gpu_needs *needs)
+{
+    int64_t room = max64(needs->cap - (*gpu->held - gpu->counted), 0);
+    if (needs->arena.ample <= gpu->arena.bytes)
+        return room;
+    int64_t free = gpu->driver->free_bytes(gpu->device);
+    if (free == 0 && !gpu->driver->lacked_memory())
+        return -1;
+    int64_t card = free + gpu->counted;
+    return min64(room, card - min64(card / 8, INT64_C(1) << 30));
+}
+
+/* An arena that cannot be ample is not made again for a small gain. */
+static int64_t arena_within(const struct gpu *gpu, const struct gpu_needs *needs, int64_t room)
+{
+    int64_t has = gpu->arena.bytes;
+    bool serves = has >= needs->arena.ample ||
+                  (room < needs->arena.ample && has >= max64(needs->arena.least, room - room / 8));
+    return serves && has <= room ? has : min64(needs->arena.ample, room);
+}
+
+enum gpu_answer gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs)
 {
     const struct device_driver *driver = gpu->driver;
+    int64_t room = room_for(gpu, needs);
+    if (room < needs->arena.worthwhile)
+        return room < 0 ? GPU_FAULTY : GPU_TOO_SMALL;
     int64_t solver = driver->reserve_solver(gpu->streams[STREAM_SOLVER], needs->precision,
                                             needs->solver_rows, max64(needs->solver_cols, 1));
     if (solver < 0)
-        return false;
-    if (count_as(gpu, solver + max64(gpu->arena.bytes, needs->arena_bytes)) > needs->cap) {
+        return gpu_failure(driver);
+    int64_t bytes = arena_within(gpu, needs, room - solver);
+    if (bytes != gpu->arena.bytes)
         drop(gpu, &gpu->arena, driver->release);
-        if (count_as(gpu, solver + needs->arena_bytes) > needs->cap)
-            return false;
-    }
-    return grow(gpu, &gpu->arena, needs->arena_bytes, driver->allocate, driver->release) &&
-           grow(gpu, &gpu->pinned, needs->pinned_bytes, driver->allocate_pinned,
-                driver->release_pinned);
+    if (bytes < needs->arena.least || count_as(gpu, solver + bytes) > needs->cap)
+        return GPU_OUT_OF_MEMORY;
+    bool grown = grow(gpu, &gpu->arena, bytes, driver->allocate, driver->release) &&
+                 grow(gpu, &gpu->pinned, needs->pinned_bytes, driver->allocate_pinned,
+                      driver->release_pinned);
+    return grown ? GPU_READY : gpu_failure(driver);
+}
+
+bool gpu_reach(struct gpu *gpu, int device)
+{
+    uint64_t bit = UINT64_C(1) << device;
+    if (!(gpu->peers_asked & bit) && gpu->driver->reach_peer(gpu->device, device))
+        gpu->peers |= bit;
+    gpu->peers_asked |= bit;
+    return gpu->peers & bit;
 }
 
 void gpu_close(struct gpu *gpu)

@@ -12,23 +12,44 @@ struct gpu {
     int device;
     struct stream *streams[STREAM_ROLES];
     struct memory arena, pinned;
+    uint64_t peers_asked, peers; /* bits by device */
 
     atomic_int_least64_t *held; /* device bytes, over all of a context's calls on this device */
     int64_t counted;            /* this one's part of them */
     struct gpu *next;
 };
 
+/* The arena's size: with all it could use, the least that is worth starting with, and the least
+ * that works. */
+struct arena_sizes {
+    int64_t ample, worthwhile, least;
+};
+
 struct gpu_needs {
-    int64_t arena_bytes, pinned_bytes;
+    struct arena_sizes arena;
+    int64_t pinned_bytes;
     enum precision precision;
     int64_t solver_rows, solver_cols; /* see reserve_solver; no columns means no solver calls */
     int64_t cap;                      /* the most that `held` may reach */
 };
 
-/* NULL on failure. */
-struct gpu *gpu_open(const struct device_driver *driver, int device, atomic_int_least64_t *held);
+enum gpu_answer {
+    GPU_READY,
+    GPU_TOO_SMALL,     /* and its state is as it was */
+    GPU_OUT_OF_MEMORY, /* after which, as after a fault, the state is only fit to be closed */
+    GPU_FAULTY,
+};
 
-bool gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs);
+/* *opened is NULL unless it is ready. */
+enum gpu_answer gpu_open(const struct device_driver *driver, int device, atomic_int_least64_t *held,
+                         struct gpu **opened);
+
+/* Makes the arena ample, or else as large as the cap and the free memory allow. */
+enum gpu_answer gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs);
+
+/* Whether it can copy straight from the other device. */
+bool gpu_reach(struct gpu *gpu, int device);
+
 void gpu_close(struct gpu *gpu);
 
 #endif

@@ -1,6 +1,5 @@
 #include "runtime/gpu_threads.h"
 
-#include <stdio.h>
 #include <sys/prctl.h>
 
 enum { POLL_PERIOD_NS = 10000 };
@@ -27,18 +26,14 @@ static bool has_work(const struct gpu_thread *thread)
 
 static void record_fault(struct gpu_threads *threads, struct stream *stream)
 {
-    struct outcome *outcome = &threads->engine->outcome;
-    if (!threads->broken && outcome->gpu_faults++ == 0)
-        snprintf(outcome->fault, sizeof outcome->fault, "GPU %d: %s", threads->gpu->device,
-                 threads->gpu->driver->failure(stream));
+    faults_add(&threads->engine->outcome.faults, threads->gpu->device,
+               threads->gpu->driver->failure(stream));
     threads->broken = true;
     engine_fail(threads->engine, ASHLAR_ERROR_DEVICE, 0);
 }
 
 static void finish(struct gpu_threads *threads, struct task *task, bool arrived, int64_t pivot)
 {
-    if (task->arrived)
-        *task->arrived = arrived && !task->skipped;
     if (threads->engine->timeline.totals && (arrived || !lane_head(&threads->lanes[task->role])))
         timeline_gpu_end(&threads->engine->timeline, task, now_ns());
     for (int role = 0; role < STREAM_ROLES; role++)

@@ -4,6 +4,7 @@
 #ifndef ASHLAR_RUNTIME_GRAPH_H
 #define ASHLAR_RUNTIME_GRAPH_H
 
+#include "runtime/distribution.h"
 #include "runtime/engine.h"
 #include "runtime/matrix.h"
 #include "runtime/packs.h"
@@ -21,8 +22,11 @@ struct graph_plan {
     bool sequential;                      /* run each task as it is submitted */
     const struct machine_rates *modelled; /* if not NULL, run on a virtual clock */
 
-    uint64_t gpus;      /* bit g selects device g */
-    int64_t gpu_memory; /* the cap on each */
+    uint64_t gpus;              /* bit g selects device g */
+    double gpu_rates[MAX_GPUS]; /* by place, in any unit */
+    int64_t gpu_memory;         /* the cap on each */
+    int64_t worthwhile_strips;  /* a GPU that cannot hold this many columns is too small */
+    bool direct_download;       /* into a pinned home, which forfeits recovery */
     int64_t solver_rows, solver_cols;
 
     int64_t host_scratch, gpu_scratch; /* bytes for one tile kernel, less the primitives' own */
@@ -38,8 +42,22 @@ struct graph {
     struct matrix matrices[GRAPH_MATRICES];
     unsigned workspace_matrices; /* a bit for each matrix that lives in the workspace */
     struct packs packs;
-    struct staging *staging; /* one for each GPU */
+
+    /* With GPUs. */
+    struct site *sites;                  /* one for each */
+    uint64_t too_small;                  /* devices that graph_start could not use */
+    uint64_t sound;                      /* places that have not failed */
+    struct distribution planned, owners; /* they differ after a failure */
+    int64_t piece_elements;              /* the most that one staging task copies */
+    uint64_t strip_uses, task_began;     /* the clock of the strips' last uses */
+    int64_t submitted, settled;          /* requests: so far, and before this algorithm's */
+    bool rerun;                          /* the algorithm is being run again */
+    bool irreversible;                   /* a download has gone straight to a home */
 };
+
+#define FOR_MATRICES(m, graph)                                                                  \
+    for (struct matrix *m = (graph)->matrices; (m) < (graph)->matrices + (graph)->matrix_count; \
+         (m)++)
 
 /* ---- Setting up and ending ---- */
 
@@ -47,18 +65,37 @@ struct graph {
 void graph_init(struct graph *graph, struct resources *resources, const struct progress *progress);
 
 struct matrix *graph_add_matrix(struct graph *graph, struct view home, struct tiling tiling,
-                                bool written);
+                                enum matrix_use use);
 
 /* A matrix of the graph's own, which has memory once the graph has started. */
 struct matrix *graph_add_workspace(struct graph *graph, int64_t rows, int64_t cols,
-                                   struct tiling tiling);
+                                   struct tiling tiling, enum matrix_use use);
 
 /* Reserves all the memory and threads that the tasks will need, so that none fails for want of
- * them. ASHLAR_ERROR_DEVICE means that the plan's GPUs cannot hold the matrices, or cannot be had.
- */
+ * them. ASHLAR_ERROR_DEVICE means that not all the plan's GPUs can be had: see `too_small` and the
+ * outcome's faults. */
 ashlar_status graph_start(struct graph *graph);
 
-/* Brings every result home and frees what graph_start took. `engine.outcome` stays readable. */
+/* What becomes of a block after a task in another column has read it. */
+enum inputs { INPUTS_STAY, INPUTS_OVERWRITTEN };
+
+/* Waits until every task is done and its result is home; the GPUs keep their copies. True if a GPU
+ * has failed, and the algorithm is to be run again. */
+bool graph_must_rerun(struct graph *graph, enum inputs inputs);
+
+/* Runs an algorithm to its end. It only submits tasks, and the same ones each time. */
+#define RUN(graph, inputs, algorithm) \
+    do {                              \
+        algorithm;                    \
+    } while (graph_must_rerun(graph, inputs))
+
+/* After that, whether all has gone well. */
+static inline bool graph_succeeded(const struct graph *graph)
+{
+    return graph->engine.outcome.status == ASHLAR_SUCCESS;
+}
+
+/* Frees what graph_start took, once the tasks are done. `engine.outcome` stays readable. */
 void graph_finish(struct graph *graph);
 
 /* ---- For algorithms ---- */
@@ -67,7 +104,8 @@ struct request {
     const struct kernel *kernel;
     struct block operand[TASK_OPERANDS];
     double alpha;
-    bool critical; /* for a task on the critical path whose kernel and blocks do not show it */
+    bool critical;  /* for a task on the critical path whose kernel and blocks do not show it */
+    bool continues; /* more rows of the request before, which a GPU would have taken with it */
 };
 
 /* The task runs where its first operand lives. It is dropped if that is empty. */
@@ -76,13 +114,25 @@ void graph_submit(struct graph *graph, const struct request *request);
 /* The block's tile column will not change again, so it may go home at once. */
 void graph_publish(struct graph *graph, struct matrix *matrix, struct range cols);
 
-/* Waits until every task so far is done and its result is in host memory. The GPUs keep their
- * copies. True if nothing has failed. */
-bool graph_wait(struct graph *graph);
+/* The next columns of a written matrix for the GPUs to hold together. Those
+ * of the previous batch go home. Of a lower triangle, only the rows from the batch's first column
+ * down may be used until the next call. */
+struct range graph_next_batch(struct graph *graph, struct matrix *matrix, struct range previous);
+
+#define FOR_BATCHES(r, graph, matrix)                                                 \
+    for (struct range r = graph_next_batch(graph, matrix, range(0, 0)); !is_empty(r); \
+         (r) = graph_next_batch(graph, matrix, r))
 
 static inline bool graph_on_host(const struct graph *graph, struct block output)
 {
-    return owner_of(&output.matrix->tiling, output.cols.begin, graph->engine.gpu_count) == HOST;
+    return owner_of(&graph->owners, &output.matrix->tiling, output.cols.begin) == HOST;
+}
+
+/* The same, had no GPU failed. Only this may decide how many requests there are, but for those that
+ * continue another. */
+static inline bool graph_planned_on_host(const struct graph *graph, struct block output)
+{
+    return owner_of(&graph->planned, &output.matrix->tiling, output.cols.begin) == HOST;
 }
 
 /* The rows from `from` that one task takes, as for top_tile, when `rows` are to be covered. A GPU

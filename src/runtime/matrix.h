@@ -2,16 +2,53 @@
 #ifndef ASHLAR_RUNTIME_MATRIX_H
 #define ASHLAR_RUNTIME_MATRIX_H
 
+#include <stdatomic.h>
+
 #include "runtime/tiling.h"
 
-struct matrix {
-    /* Its place in host memory. It is an adjoint for a row-major array, an upper triangle or an LQ
-     * factorization. Its shape is full or lower, and nothing outside the shape is ever copied. */
-    struct view home;
-    struct tiling tiling;
-    bool written;
-    struct replica *replicas; /* one for each GPU */
+/* What a matrix is to its graph, which decides how much of it a GPU keeps. */
+enum matrix_use {
+    MATRIX_READ,
+    MATRIX_FACTORED, /* written, and its columns update one another */
+    MATRIX_UPDATED,  /* written, each column on its own */
+    MATRIX_RECORDS,  /* written, along with the same column of its companion */
+    MATRIX_ON_HOST,  /* only host tasks use it */
 };
+
+struct matrix {
+    /* The caller's array, or the graph's. It is an adjoint for a row-major array, an upper triangle
+     * or an LQ factorization. Its shape is full or lower, and nothing outside that is written. */
+    struct view home;
+    enum array_kind home_kind; /* pageable, pinned, or on the graph's one GPU */
+    struct tiling tiling;
+    enum matrix_use use;
+    struct matrix *companion; /* columns of the two come home together or not at all */
+    int64_t blank_from;       /* the home has nothing worth reading in this column or later ones */
+
+    /* With GPUs. */
+    struct replica *replicas; /* one for each */
+    struct range batch;       /* the columns that their owners should keep */
+
+    /* For each top-level column: the home of its wide tile column holds the work of every request
+     * numbered below this. Companions share the array. */
+    atomic_int_least64_t *accepted;
+};
+
+static inline bool is_written(const struct matrix *matrix)
+{
+    return matrix->use != MATRIX_READ;
+}
+
+static inline int64_t top_columns(const struct matrix *matrix)
+{
+    return ceil_div(matrix->home.cols, matrix->tiling.tile);
+}
+
+/* Whether the GPU computes on the home itself. */
+static inline bool is_in_place(const struct matrix *matrix)
+{
+    return matrix->home_kind == ARRAY_DEVICE && !matrix->home.adjoint;
+}
 
 /* Rows and columns of a matrix, within one top-level column; all with one owner if they are
  * written. `shape` and `unit` apply before `adjoint`. */
@@ -62,7 +99,7 @@ static inline struct view home_view(struct block b)
     return view_block(b.matrix->home, b.rows.begin, b.cols.begin, length(b.rows), length(b.cols));
 }
 
-/* Declares an access to the block in host memory. */
+/* Declares an access to the block in its home. */
 static inline void add_home_access(struct task *task, struct block b, bool writes)
 {
     int64_t top = b.cols.begin - b.cols.begin % b.matrix->tiling.tile;

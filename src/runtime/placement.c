@@ -1,7 +1,9 @@
 /* Turns a request on blocks into a task on views: where it runs, how urgent it is, and which copy
  * of each operand it takes. */
 #include "runtime/graph.h"
+#include "runtime/recovery.h"
 #include "runtime/replicas.h"
+#include "runtime/strips.h"
 
 /* A panel is critical, and so is the update that the next panel is waiting for: one whose output
  * comes right after the input's columns. */
@@ -28,10 +30,8 @@ static enum stream_role role_of(const struct task *task)
 
 static struct view locate(struct graph *graph, struct task *task, struct block b, bool writes)
 {
-    if (writes) {
+    if (writes)
         packs_invalidate(&graph->packs, b);
-        replicas_invalidate(graph, task->place, b);
-    }
     if (task->place != HOST)
         return replicas_fetch(graph, task, b, writes);
     graph_publish(graph, b.matrix, b.cols);
@@ -41,17 +41,16 @@ static struct view locate(struct graph *graph, struct task *task, struct block b
     return home_view(b);
 }
 
-void graph_submit(struct graph *graph, const struct request *request)
+static void submit_task(struct graph *graph, const struct request *request, int64_t number)
 {
     const struct block *output = &request->operand[0];
-    if (is_empty(output->rows) || is_empty(output->cols))
-        return;
     struct task task = {
         .kernel = request->kernel,
-        .place = owner_of(&output->matrix->tiling, output->cols.begin, graph->engine.gpu_count),
+        .place = owner_of(&graph->owners, &output->matrix->tiling, output->cols.begin),
         .priority = priority_of(request),
         .alpha = request->alpha,
         .pivot_offset = output->cols.begin,
+        .number = number,
     };
     task.role = role_of(&task);
     for (int i = 0; i < TASK_OPERANDS; i++) {
@@ -64,4 +63,24 @@ void graph_submit(struct graph *graph, const struct request *request)
         task.operand[i] = b.adjoint ? view_adjoint(v) : v;
     }
     engine_submit(&graph->engine, &task);
+    for (int i = 0; i < request->kernel->outputs; i++)
+        if (!view_is_empty(task.operand[i]))
+            replicas_written(graph, task.place, request->operand[i]);
+}
+
+void graph_submit(struct graph *graph, const struct request *request)
+{
+    struct block output = request->operand[0];
+    if (is_empty(output.rows) || is_empty(output.cols))
+        return;
+    if (graph->engine.gpu_count == 0) {
+        submit_task(graph, request, 0);
+        return;
+    }
+    bool journaled = graph_planned_on_host(graph, output);
+    int64_t number = graph->submitted + (journaled || !request->continues);
+    strips_next_task(graph);
+    if (!recovery_has_result(graph, number, output))
+        submit_task(graph, request, journaled ? number : 0);
+    graph->submitted = number;
 }

@@ -1,80 +1,8 @@
 #include "runtime/replicas.h"
 
-enum { GUEST_STRIPS = 3 };
-
-static int64_t strip_cols(const struct matrix *matrix)
-{
-    return min64(matrix->tiling.tile, matrix->home.cols);
-}
-
-static void lay_out_replica(const struct matrix *matrix, int place, int gpus, struct carver *host)
-{
-    int64_t columns = ceil_div(matrix->home.cols, matrix->tiling.tile);
-    int64_t owned = matrix->written ? ceil_div(columns - place, gpus) : 0;
-    int64_t count = min64(columns, owned + GUEST_STRIPS);
-    int64_t across = tiles_across(&matrix->tiling);
-    struct strip *strips = carve(host, count * (int64_t)sizeof *strips);
-    struct range *valid = carve(host, count * across * (int64_t)sizeof *valid);
-    if (!host->base)
-        return;
-    matrix->replicas[place] = (struct replica){.owned = owned, .count = count, .strips = strips};
-    for (int64_t i = 0; i < count; i++)
-        strips[i] = (struct strip){.column = -1, .valid = valid + i * across};
-}
-
-void replicas_lay_out_host(struct graph *graph, struct carver *host)
-{
-    int gpus = graph->engine.gpu_count;
-    graph->staging = carve(host, gpus * (int64_t)sizeof(struct staging));
-    for (int i = 0; i < graph->matrix_count; i++) {
-        graph->matrices[i].replicas = carve(host, gpus * (int64_t)sizeof(struct replica));
-        for (int place = 0; place < gpus; place++)
-            lay_out_replica(&graph->matrices[i], place, gpus, host);
-    }
-}
-
-void replicas_lay_out_gpu(struct graph *graph, int place, struct carver *arena,
-                          struct carver *pinned)
-{
-    staging_lay_out(graph, &graph->staging[place], pinned);
-    for (int i = 0; i < graph->matrix_count; i++) {
-        const struct matrix *matrix = &graph->matrices[i];
-        struct replica *replica = &matrix->replicas[place];
-        int64_t bytes =
-            scratch_view_bytes(matrix->home.precision, matrix->home.rows, strip_cols(matrix));
-        for (int64_t s = 0; s < replica->count; s++)
-            replica->strips[s].data = carve(arena, bytes);
-        landing_lay_out(&replica->landing, replica->owned ? bytes : 0, pinned);
-    }
-}
-
-/* The strip that holds the top-level column around `col`, or else the one that is to. */
-static struct strip *strip_for(const struct graph *graph, const struct matrix *matrix, int place,
-                               int64_t col)
-{
-    const struct replica *replica = &matrix->replicas[place];
-    int64_t column = col / matrix->tiling.tile;
-    int gpus = graph->engine.gpu_count;
-    if (matrix->written && column % gpus == place)
-        return &replica->strips[column / gpus];
-    struct strip *oldest = &replica->strips[replica->owned];
-    for (struct strip *guest = oldest; guest < replica->strips + replica->count; guest++) {
-        if (guest->column == column)
-            return guest;
-        if (guest->last_use < oldest->last_use)
-            oldest = guest;
-    }
-    return oldest;
-}
-
-static struct device_block in_strip(const struct strip *strip, int place, struct block b)
-{
-    const struct matrix *matrix = b.matrix;
-    enum precision precision = matrix->home.precision;
-    struct view whole = view_of(precision, strip->data, matrix->home.rows, strip_cols(matrix),
-                                padded_ld(precision, matrix->home.rows));
-    return (struct device_block){b, place, whole, strip->column * matrix->tiling.tile};
-}
+#include "runtime/direct_copies.h"
+#include "runtime/site.h"
+#include "runtime/transfers.h"
 
 /* All that is stored of the tile column around `col`. */
 static struct block whole_tile_column(struct matrix *matrix, int64_t col)
@@ -85,18 +13,33 @@ static struct block whole_tile_column(struct matrix *matrix, int64_t col)
         matrix, range(matrix->home.shape == SHAPE_LOWER ? cols.begin : 0, matrix->home.rows), cols);
 }
 
+/* Adds the wide tile column of a top-level one to those that go home, if it is dirty. */
+static void take_if_dirty(struct matrix *matrix, int place, int64_t col, struct shipment *shipment)
+{
+    struct strip *strip = matrix && col < matrix->home.cols ? strip_of(matrix, place, col) : NULL;
+    if (!strip || !strip->dirty)
+        return;
+    struct block column = whole_tile_column(matrix, col);
+    shipment->parts[shipment->count++] = (struct device_block){column, place, strip};
+    strip->dirty = false;
+    matrix->blank_from = max64(matrix->blank_from, column.cols.end);
+}
+
 void graph_publish(struct graph *graph, struct matrix *matrix, struct range cols)
 {
-    if (graph->engine.gpu_count == 0 || !matrix->written)
+    if (graph->engine.gpu_count == 0 || !is_written(matrix))
         return;
     FOR_TOP_TILES (t, &matrix->tiling, cols) {
-        int place = owner_of(&matrix->tiling, t.end - 1, graph->engine.gpu_count);
-        struct strip *strip = place == HOST ? NULL : strip_for(graph, matrix, place, t.begin);
-        if (strip && strip->dirty) {
-            strip->dirty = false;
-            submit_download(graph, &matrix->replicas[place].landing,
-                            in_strip(strip, place, whole_tile_column(matrix, t.end - 1)));
-        }
+        int place = owner_of(&graph->owners, &matrix->tiling, t.end - 1);
+        if (place == HOST)
+            continue;
+        int64_t col = tile_around(&matrix->tiling, t.end - 1).begin;
+        struct shipment shipment = {0};
+        take_if_dirty(matrix, place, col, &shipment);
+        if (shipment.count > 0 || is_in_place(matrix))
+            take_if_dirty(matrix->companion, place, col, &shipment);
+        if (shipment.count > 0)
+            submit_download(graph, &shipment);
     }
 }
 
@@ -109,47 +52,55 @@ static struct range rows_to_read(struct block column, struct range rows)
     return rows;
 }
 
-static void bring_up(struct graph *graph, struct strip *strip, int place, struct block column,
-                     struct range rows)
+static struct range *valid_rows(const struct strip *strip, struct block b)
 {
-    struct range missing[2];
-    range_extend(&strip->valid[tile_index(&column.matrix->tiling, column.cols.begin)], rows,
-                 missing);
-    for (int i = 0; i < 2; i++) {
-        if (is_empty(missing[i]))
-            continue;
-        graph_publish(graph, column.matrix, column.cols);
-        submit_upload(graph, in_strip(strip, place, block(column.matrix, missing[i], column.cols)));
+    return &strip->valid[tile_index(&b.matrix->tiling, b.cols.begin)];
+}
+
+static void bring_up(struct graph *graph, struct device_block to)
+{
+    struct block b = to.block;
+    struct device_block from = {b, owner_of(&graph->owners, &b.matrix->tiling, b.cols.begin), NULL};
+    if (is_written(b.matrix) && from.place != HOST &&
+        graph->sites[to.place].peers >> from.place & 1)
+        from.strip = strip_of(b.matrix, from.place, b.cols.begin);
+    if (from.strip && contains(*valid_rows(from.strip, b), b.rows)) {
+        submit_peer_copy(graph, from, to);
+        return;
     }
+    graph_publish(graph, b.matrix, b.cols);
+    submit_upload(graph, to);
 }
 
 struct view replicas_fetch(struct graph *graph, struct task *task, struct block b, bool writes)
 {
-    const struct tiling *tiling = &b.matrix->tiling;
-    struct strip *strip = strip_for(graph, b.matrix, task->place, b.cols.begin);
-    if (strip->column != b.cols.begin / tiling->tile) {
-        strip->column = b.cols.begin / tiling->tile;
-        for (int64_t i = 0; i < tiles_across(tiling); i++)
-            strip->valid[i] = range(0, 0);
+    if (is_in_place(b.matrix)) {
+        add_home_access(task, b, writes);
+        return home_view(b);
     }
-    strip->last_use = ++b.matrix->replicas[task->place].uses;
-    FOR_TILE_COLUMNS (j, tiling, b.cols) {
+    struct strip *strip = strip_claim(graph, b.matrix, task->place, b.cols.begin);
+    FOR_TILE_COLUMNS (j, &b.matrix->tiling, b.cols) {
         struct block column = whole_tile_column(b.matrix, j.begin);
-        bring_up(graph, strip, task->place, column,
-                 writes ? column.rows : rows_to_read(column, b.rows));
+        struct range missing[2];
+        range_extend(valid_rows(strip, column), writes ? column.rows : rows_to_read(column, b.rows),
+                     missing);
+        bool blank = writes && column.cols.begin >= b.matrix->blank_from;
+        for (int i = 0; i < 2 && !blank; i++)
+            if (!is_empty(missing[i]))
+                bring_up(graph, (struct device_block){block(b.matrix, missing[i], column.cols),
+                                                      task->place, strip});
     }
-    strip->dirty |= writes;
-    return use_device_block(task, in_strip(strip, task->place, b), writes);
+    return use_device_block(task, (struct device_block){b, task->place, strip}, writes);
 }
 
-void replicas_invalidate(struct graph *graph, int place, struct block b)
+void replicas_written(struct graph *graph, int place, struct block b)
 {
-    const struct tiling *tiling = &b.matrix->tiling;
     for (int other = 0; other < graph->engine.gpu_count; other++) {
-        struct strip *strip = strip_for(graph, b.matrix, other, b.cols.begin);
-        if (other == place || strip->column != b.cols.begin / tiling->tile)
-            continue;
-        FOR_TILE_COLUMNS (j, tiling, b.cols)
-            strip->valid[tile_index(tiling, j.begin)] = range(0, 0);
+        struct strip *strip = strip_of(b.matrix, other, b.cols.begin);
+        if (strip && other == place)
+            strip->dirty = true;
+        else if (strip)
+            FOR_TILE_COLUMNS (j, &b.matrix->tiling, b.cols)
+                *valid_rows(strip, block(b.matrix, b.rows, j)) = range(0, 0);
     }
 }

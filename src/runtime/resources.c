@@ -73,23 +73,34 @@ static struct gpu *take_idle_gpu(struct resources *resources, int device)
     return gpu;
 }
 
-/* Idle state that cannot meet the needs is closed, which leaves its memory for the next try. */
-struct gpu *resources_take_gpu(struct resources *resources, int device,
-                               const struct gpu_needs *needs)
+/* Before an arena grows, the other idle states give up their memory. An old state that runs out is
+ * closed, which leaves its memory for a fresh one. */
+enum gpu_answer resources_take_gpu(struct resources *resources, int device,
+                                   const struct gpu_needs *needs, struct gpu **taken)
 {
     const struct plugin *plugin = plugin_get();
-    if (needs->arena_bytes > min64(needs->cap, plugin->devices[device].memory_bytes))
-        return NULL;
-    for (bool fresh = false; !fresh;) {
-        struct gpu *gpu = take_idle_gpu(resources, device);
-        fresh = !gpu;
-        if (fresh)
-            gpu = gpu_open(plugin->driver, device, &resources->held[device]);
-        if (!gpu || gpu_reserve(gpu, needs))
-            return gpu;
+    *taken = NULL;
+    if (needs->arena.worthwhile > min64(needs->cap, plugin->devices[device].memory_bytes))
+        return GPU_TOO_SMALL;
+    struct gpu *gpu = take_idle_gpu(resources, device), *other;
+    bool fresh = !gpu;
+    enum gpu_answer answer =
+        fresh ? gpu_open(plugin->driver, device, &resources->held[device], &gpu) : GPU_READY;
+    if (!gpu)
+        return answer;
+    while (gpu->arena.bytes < needs->arena.ample && (other = take_idle_gpu(resources, device)))
+        gpu_close(other);
+
+    answer = gpu_reserve(gpu, needs);
+    if (answer == GPU_READY)
+        *taken = gpu;
+    else if (answer == GPU_TOO_SMALL)
+        resources_return_gpu(resources, gpu);
+    else
         gpu_close(gpu);
-    }
-    return NULL;
+    return answer == GPU_OUT_OF_MEMORY && !fresh
+               ? resources_take_gpu(resources, device, needs, taken)
+               : answer;
 }
 
 void resources_return_gpu(struct resources *resources, struct gpu *gpu)

@@ -30,9 +30,9 @@ void resources_drop(struct resources *resources);
 bool resources_take_workspace(struct resources *resources, int64_t bytes, struct memory *workspace);
 void resources_return_workspace(struct resources *resources, struct memory *workspace);
 
-/* NULL if the device fails, or cannot meet the needs. */
-struct gpu *resources_take_gpu(struct resources *resources, int device,
-                               const struct gpu_needs *needs);
+/* *taken is NULL unless it is ready. After a fault, the driver's `why` has the cause. */
+enum gpu_answer resources_take_gpu(struct resources *resources, int device,
+                                   const struct gpu_needs *needs, struct gpu **taken);
 void resources_return_gpu(struct resources *resources, struct gpu *gpu);
 
 #endif

@@ -100,7 +100,7 @@ struct task {
     struct view operand[TASK_OPERANDS];
     double alpha;
     int64_t pivot_offset;
-    bool *arrived; /* on a GPU, receives whether the task ran to its end; may be NULL */
+    int64_t number; /* its place in the journal, or 0 */
     void *user;
 
     int access_count;
@@ -109,6 +109,12 @@ struct task {
     /* Set by the scheduler: the last ticket of each of its GPU's streams that the task follows. */
     uint64_t after[STREAM_ROLES];
 };
+
+/* All of an object, whatever its size. */
+static inline struct range everything(void)
+{
+    return range(0, INT64_MAX);
+}
 
 static inline void task_add_access(struct task *task, const void *object, struct range rows,
                                    struct range cols, bool writes)

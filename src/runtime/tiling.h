@@ -1,8 +1,8 @@
-/* How a matrix's columns are cut into tiles, and who owns each.
+/* How a matrix's columns are cut into tiles.
  *
  *     |<----------------- tile (B) ----------------->|
  *     | narrow | narrow | .. |          wide         |   ... the next top-level column
- *     |<- host_width (B_h) ->|      GPU t mod P      |
+ *     |<- host_width (B_h) ->|        one GPU        |
  */
 #ifndef ASHLAR_RUNTIME_TILING_H
 #define ASHLAR_RUNTIME_TILING_H
@@ -72,11 +72,6 @@ static inline int64_t widest_tile(const struct tiling *tiling, int64_t cols)
 {
     return min64(cols, max64(min64(tiling->narrow_width, tiling->host_width),
                              tiling->tile - tiling->host_width));
-}
-
-static inline int owner_of(const struct tiling *tiling, int64_t col, int gpus)
-{
-    return gpus > 0 && is_wide(tiling, col) ? (int)(col / tiling->tile % gpus) : HOST;
 }
 
 #endif

@@ -1,8 +1,11 @@
 #include "runtime/transfers.h"
 
+#include "runtime/direct_copies.h"
+#include "runtime/site.h"
+
 /* A piece has at least PIECE_COLS columns where it can, so that a transposing copy moves whole
  * cache lines. */
-enum { PIECE_COLS = 16, LARGEST_PIECE_BYTES = 4 << 20 };
+enum { PIECE_COLS = 16, USUAL_PIECE_BYTES = 4 << 20, MOST_PIECES = 64 };
 
 static int64_t run_stage(const struct executor *x, const struct task *task)
 {
@@ -10,67 +13,95 @@ static int64_t run_stage(const struct executor *x, const struct task *task)
     return 0;
 }
 
+/* In these two, `user` is the column's entry in matrix.accepted. */
+
+static int64_t run_accept(const struct executor *x, const struct task *task)
+{
+    (void)x;
+    *(atomic_int_least64_t *)task->user = task->number;
+    return 0;
+}
+
 static int64_t run_commit(const struct executor *x, const struct task *task)
 {
-    return *task->arrived ? run_stage(x, task) : 0;
+    return *(atomic_int_least64_t *)task->user >= task->number ? run_stage(x, task) : 0;
 }
 
-static int64_t run_upload(const struct executor *x, const struct task *task)
-{
-    plugin_get()->driver->upload(x->stream, task->operand[1], task->operand[0]);
-    return 0;
-}
-
-static int64_t run_download(const struct executor *x, const struct task *task)
-{
-    plugin_get()->driver->download(x->stream, task->operand[1], task->operand[0]);
-    return 0;
-}
-
-/* After a fault or a cancellation no download starts, since its column may lack some updates. One
- * that has arrived is committed whole. */
-enum { TRANSFER = KERNEL_COPY | KERNEL_TRANSFER };
 static const struct kernel stage = {"STAGE", WORK_COPY, TRANSFER, .outputs = 1, .run = run_stage};
-static const struct kernel upload = {"UPLOAD", WORK_UPLOAD, TRANSFER, .outputs = 1,
-                                     .run = run_upload};
-static const struct kernel download = {"DOWNLOAD", WORK_DOWNLOAD, TRANSFER, .outputs = 1,
-                                       .run = run_download};
+static const struct kernel accept = {"ACCEPT", WORK_COPY, TRANSFER, .run = run_accept};
 static const struct kernel commit = {"COMMIT", WORK_COPY, KERNEL_COPY | KERNEL_COMMUNICATES,
                                      .outputs = 1, .run = run_commit};
 
-static int64_t piece_elements(const struct graph *graph)
+/* A large column takes larger pieces, so that the window holds the copies of several. */
+static int64_t piece_elements(struct graph *graph)
 {
     int64_t side = max64(graph->plan.tiling.tile, PIECE_COLS);
-    return min64(side * side, LARGEST_PIECE_BYTES / element_bytes(graph->plan.precision));
+    int64_t elements = min64(side * side, USUAL_PIECE_BYTES / element_bytes(graph->plan.precision));
+    FOR_MATRICES (matrix, graph)
+        elements = max64(elements, matrix->home.rows *
+                                       min64(matrix->tiling.tile, matrix->home.cols) / MOST_PIECES);
+    return elements;
 }
 
-void staging_lay_out(const struct graph *graph, struct staging *staging, struct carver *pinned)
+void transfers_lay_out_host(struct graph *graph, struct carver *host)
 {
-    staging->next = 0;
+    graph->piece_elements = piece_elements(graph);
+    FOR_MATRICES (matrix, graph) {
+        matrix->accepted = carve(host, top_columns(matrix) * (int64_t)sizeof *matrix->accepted);
+        for (int64_t column = 0; matrix->accepted && column < top_columns(matrix); column++)
+            matrix->accepted[column] = 0;
+    }
+    FOR_MATRICES (matrix, graph)
+        if (matrix->use == MATRIX_RECORDS && matrix->companion)
+            matrix->accepted = matrix->companion->accepted;
+}
+
+/* The first rows of a whole tile column, which come down through a landing buffer. Even in a direct
+ * download a diagonal block does, since a copy engine cannot keep to a triangle. */
+static struct block landed_part(const struct graph *graph, struct block column)
+{
+    const struct matrix *matrix = column.matrix;
+    if (matrix->home_kind == ARRAY_DEVICE)
+        column.rows.end = column.rows.begin;
+    else if (matrix->home_kind == ARRAY_PINNED && graph->plan.direct_download)
+        column.rows.end = matrix->home.shape == SHAPE_LOWER ? column.cols.end : column.rows.begin;
+    return column;
+}
+
+static int64_t landed_bytes(const struct graph *graph, struct block column)
+{
+    return scratch_view_bytes(graph->plan.precision, length(landed_part(graph, column).rows),
+                              length(column.cols));
+}
+
+static int64_t largest_landing(const struct graph *graph, struct matrix *matrix)
+{
+    if (!matrix || !is_written(matrix) || matrix->use == MATRIX_ON_HOST)
+        return 0;
+    return landed_bytes(graph, block(matrix, range(0, matrix->home.rows),
+                                     top_tile(&matrix->tiling, 0, matrix->home.cols)));
+}
+
+void transfers_lay_out_pinned(struct graph *graph, int place, struct carver *pinned)
+{
+    struct site *site = &graph->sites[place];
+    int64_t landing = 0;
+    FOR_MATRICES (matrix, graph)
+        landing = max64(landing,
+                        largest_landing(graph, matrix) + largest_landing(graph, matrix->companion));
     for (int i = 0; i < STAGING_BUFFERS; i++)
-        staging->buffers[i] =
-            carve(pinned, piece_elements(graph) * element_bytes(graph->plan.precision));
-}
-
-void landing_lay_out(struct landing *landing, int64_t bytes, struct carver *pinned)
-{
-    landing->next = 0;
+        site->staging[i] =
+            carve(pinned, graph->piece_elements * element_bytes(graph->plan.precision));
     for (int i = 0; i < LANDING_BUFFERS; i++)
-        landing->buffers[i] = carve(pinned, bytes);
+        site->landing[i] = carve(pinned, landing);
 }
 
-struct view use_device_block(struct task *task, struct device_block d, bool writes)
+/* The block, stored `offset` bytes into a buffer. */
+static struct view use_buffer(struct task *task, char *buffer, int64_t offset, struct block b,
+                              bool writes)
 {
-    struct block b = d.block;
-    struct range cols = range(b.cols.begin - d.first_col, b.cols.end - d.first_col);
-    task_add_access(task, d.strip.data, b.rows, cols, writes);
-    return view_block(d.strip, b.rows.begin, cols.begin, length(b.rows), length(cols));
-}
-
-static struct view use_buffer(struct task *task, char *buffer, struct block b, bool writes)
-{
-    task_add_access(task, buffer, range(0, 1), range(0, 1), writes);
-    return view_of(b.matrix->home.precision, buffer, length(b.rows), length(b.cols),
+    task_add_access(task, buffer, everything(), everything(), writes);
+    return view_of(b.matrix->home.precision, buffer + offset, length(b.rows), length(b.cols),
                    length(b.rows));
 }
 
@@ -78,7 +109,7 @@ static struct view use_buffer(struct task *task, char *buffer, struct block b, b
  * starts empty, at the corner of `whole`. A piece that starts on a triangle's diagonal is lower. */
 static bool next_piece(const struct graph *graph, struct block whole, struct block *piece)
 {
-    int64_t elements = piece_elements(graph);
+    int64_t elements = graph->piece_elements;
     int64_t height = min64(length(whole.rows), elements / min64(length(whole.cols), PIECE_COLS));
     int64_t row = piece->rows.end;
     piece->shape = SHAPE_FULL;
@@ -100,53 +131,89 @@ static struct block before_first_piece(struct block whole)
     return block(whole.matrix, whole.rows, range(whole.cols.begin, whole.cols.begin));
 }
 
-static struct task transfer(const struct kernel *kernel, int place, enum stream_role role)
-{
-    return (struct task){
-        .kernel = kernel, .place = place, .role = role, .priority = PRIORITY_STAGING};
-}
-
 void submit_upload(struct graph *graph, struct device_block d)
 {
-    struct staging *staging = &graph->staging[d.place];
+    struct site *site = &graph->sites[d.place];
     struct block whole = d.block;
+    if (whole.matrix->home_kind != ARRAY_PAGEABLE) {
+        submit_direct_copy(graph, d, STREAM_UPLOAD);
+        return;
+    }
     for (d.block = before_first_piece(whole); next_piece(graph, whole, &d.block);) {
-        char *buffer = staging->buffers[staging->next++ % STAGING_BUFFERS];
+        char *buffer = site->staging[site->staged++ % STAGING_BUFFERS];
 
-        struct task task = transfer(&stage, HOST, STREAM_UPLOAD);
-        task.operand[0] = use_buffer(&task, buffer, d.block, true);
+        struct task task = transfer_task(&stage, HOST, STREAM_UPLOAD);
+        task.operand[0] = use_buffer(&task, buffer, 0, d.block, true);
         task.operand[1] = view_shaped(home_view(d.block), d.block.shape);
         add_home_access(&task, d.block, false);
         engine_submit(&graph->engine, &task);
 
-        task = transfer(&upload, d.place, STREAM_UPLOAD);
+        task = transfer_task(&upload_kernel, d.place, STREAM_UPLOAD);
         task.operand[0] = use_device_block(&task, d, true);
-        task.operand[1] = use_buffer(&task, buffer, d.block, false);
+        task.operand[1] = use_buffer(&task, buffer, 0, d.block, false);
         engine_submit(&graph->engine, &task);
     }
 }
 
-void submit_download(struct graph *graph, struct landing *landing, struct device_block d)
+static void download_part(struct graph *graph, struct device_block d, char *buffer, int64_t offset)
 {
-    unsigned turn = landing->next++ % LANDING_BUFFERS;
-    struct block whole = d.block;
+    struct device_block rest = d;
+    d.block = landed_part(graph, d.block);
+    rest.block.rows.begin = d.block.rows.end;
+    if (!is_empty(d.block.rows)) {
+        struct task task = transfer_task(&download_kernel, d.place, STREAM_DOWNLOAD);
+        task.operand[0] = use_buffer(&task, buffer, offset, d.block, true);
+        task.operand[1] = use_device_block(&task, d, false);
+        engine_submit(&graph->engine, &task);
+    }
+    if (!is_empty(rest.block.rows)) {
+        graph->irreversible = true;
+        submit_direct_copy(graph, rest, STREAM_DOWNLOAD);
+    }
+}
 
-    struct task task = transfer(&download, d.place, STREAM_DOWNLOAD);
-    task.operand[0] = use_buffer(&task, landing->buffers[turn], whole, true);
-    task.operand[1] = use_device_block(&task, d, false);
-    task.arrived = &landing->arrived[turn];
-    engine_submit(&graph->engine, &task);
+static struct task decision_on(const struct graph *graph, const struct kernel *kernel,
+                               struct block column)
+{
+    struct task task = transfer_task(kernel, HOST, STREAM_DOWNLOAD);
+    task.user = &column.matrix->accepted[column.cols.begin / column.matrix->tiling.tile];
+    task.number = graph->submitted + 1;
+    return task;
+}
 
-    for (struct block piece = before_first_piece(whole); next_piece(graph, whole, &piece);) {
-        task = transfer(&commit, HOST, STREAM_DOWNLOAD);
-        struct view landed = use_buffer(&task, landing->buffers[turn], whole, false);
-        landed =
-            view_block(landed, piece.rows.begin - whole.rows.begin,
-                       piece.cols.begin - whole.cols.begin, length(piece.rows), length(piece.cols));
+static void commit_part(struct graph *graph, struct block column, char *buffer, int64_t offset)
+{
+    struct block whole = landed_part(graph, column);
+    for (struct block piece = before_first_piece(whole);
+         !is_empty(whole.rows) && next_piece(graph, whole, &piece);) {
+        struct task task = decision_on(graph, &commit, column);
+        struct view landed = view_block(
+            use_buffer(&task, buffer, offset, whole, false), piece.rows.begin - whole.rows.begin,
+            piece.cols.begin - whole.cols.begin, length(piece.rows), length(piece.cols));
         task.operand[0] = home_view(piece);
         task.operand[1] = view_shaped(landed, piece.shape);
-        task.arrived = &landing->arrived[turn];
         add_home_access(&task, piece, true);
         engine_submit(&graph->engine, &task);
     }
+}
+
+/* ACCEPT reads the strip so that it follows the report of the column's pivots, and writes the graph
+ * so that it follows the ACCEPT before. */
+void submit_download(struct graph *graph, const struct shipment *shipment)
+{
+    const struct device_block *parts = shipment->parts;
+    struct site *site = &graph->sites[parts[0].place];
+    char *buffer = site->landing[site->landed++ % LANDING_BUFFERS];
+    int64_t offsets[2] = {0, landed_bytes(graph, parts[0].block)};
+    for (int i = 0; i < shipment->count; i++)
+        download_part(graph, parts[i], buffer, offsets[i]);
+
+    struct task task = decision_on(graph, &accept, parts[0].block);
+    use_buffer(&task, buffer, 0, parts[0].block, true);
+    use_device_block(&task, parts[0], false);
+    task_add_access(&task, graph, everything(), everything(), true);
+    engine_submit(&graph->engine, &task);
+
+    for (int i = 0; i < shipment->count; i++)
+        commit_part(graph, parts[i].block, buffer, offsets[i]);
 }

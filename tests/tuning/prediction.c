@@ -79,7 +79,7 @@ static void the_virtual_clock_runs_the_same_tasks_as_the_real_one(void **state)
     open_machine(MACHINES "paper-fermi.json");
     struct rig real;
     rig_open(&real);
-    struct setting setting = plain_setting(&rig, real.gpus);
+    struct setting setting = plain_setting(&rig, real.gpus & 5); /* a table knows of no peers */
     OPTION(setting, NUM_THREADS) = 4;
     OPTION(setting, TILE) = 48;
     OPTION(setting, HOST_WIDTH) = 16;
@@ -238,7 +238,9 @@ static void the_command_labels_its_output_and_names_bad_input(void **state)
     expect("ASHLAR_TRACE=t.json ashlar predict $M -n 6000 --gpus 0,3", 0, "PREDICTION");
     assert_contains(read_text("out.txt"), " predicted\n        GPU 0: ");
     expect("jq -r '.traceEvents[].name' t.json | sort -u", 0, "dgeqrf (prediction)");
-    expect("ashlar predict $M -n 60000 --gpus 1 --method qr", 0, "cannot hold the matrix");
+    expect("ASHLAR_GPU_MEMORY=1M ashlar predict $M -n 6000 --gpus 1", 0, "GPUs are too small");
+    expect("ashlar predict $M -n 6000 --array device", 0, " 0% copies");
+    expect("ashlar predict $M --array disk", 2, "--array is 'disk'");
     expect("ashlar predict $M -n 1,2,50 --gpus 0,1 --precision sdcz", 0, "cgeqrf");
     expect("ashlar predict $M --gpus 4", 2, "--gpus is 4, but");
     expect("ashlar predict $M -n 200001", 2, "from 1 to 200000");
@@ -253,7 +255,7 @@ int main(void)
 {
 #ifdef SIMULATOR
     setenv("ASHLAR_CUDA_PLUGIN", SIMULATOR, 1);
-    setenv("ASHLAR_SIM_GPUS", "2", 1);
+    setenv("ASHLAR_SIM_GPUS", "3", 1);
 #else
     setenv("ASHLAR_GPUS", "none", 1);
 #endif

@@ -59,6 +59,7 @@ static void report_options(void)
         [ASHLAR_OPTION_GPU_MEMORY] = "GPU_MEMORY",
         [ASHLAR_OPTION_VERBOSE] = "VERBOSE",
         [ASHLAR_OPTION_TIMING] = "TIMING",
+        [ASHLAR_OPTION_DIRECT_DOWNLOAD] = "DIRECT_DOWNLOAD",
     };
     char text[256];
     for (size_t k = 0; k < sizeof names / sizeof *names; k++)

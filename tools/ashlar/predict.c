@@ -13,16 +13,31 @@ struct request {
     const char *path;
     struct routines routines;
     struct list sizes, cores, gpus; /* an empty one means all */
+    enum array_kind array;
     bool tune;
 };
 
+static enum array_kind array_named(const char *name)
+{
+    static const char *const names[] = {
+        [ARRAY_PAGEABLE] = "pageable", [ARRAY_PINNED] = "pinned", [ARRAY_DEVICE] = "device"};
+    for (enum array_kind kind = 0; kind <= ARRAY_DEVICE; kind++)
+        if (strcmp(name, names[kind]) == 0)
+            return kind;
+    fail(EXIT_BAD_INPUT, "--array is '%s', but must be pageable, pinned or device", name);
+}
+
 static struct request parse(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"size", required_argument, NULL, 'n'},   {"cores", required_argument, NULL, 'c'},
-        {"gpus", required_argument, NULL, 'g'},   {"precision", required_argument, NULL, 'p'},
-        {"method", required_argument, NULL, 'm'}, {"tune", no_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option options[] = {{"size", required_argument, NULL, 'n'},
+                                            {"cores", required_argument, NULL, 'c'},
+                                            {"gpus", required_argument, NULL, 'g'},
+                                            {"precision", required_argument, NULL, 'p'},
+                                            {"method", required_argument, NULL, 'm'},
+                                            {"tune", no_argument, NULL, 't'},
+                                            {"array", required_argument, NULL, 'a'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     struct request request = {.sizes = {5, {2000, 4000, 10000, 20000, 34560}}};
     const char *precisions = "d", *method = "both";
     for (int option; (option = next_option(argc, argv, ":hn:", options, 1, 1)) != -1;) {
@@ -32,6 +47,8 @@ static struct request parse(int argc, char **argv)
             request.cores = whole_numbers("--cores", optarg, 1, 4096);
         if (option == 'g')
             request.gpus = whole_numbers("--gpus", optarg, 0, MAX_GPUS);
+        if (option == 'a')
+            request.array = array_named(optarg);
         precisions = option == 'p' ? optarg : precisions;
         method = option == 'm' ? optarg : method;
         request.tune |= option == 't';
@@ -43,6 +60,8 @@ static struct request parse(int argc, char **argv)
 
 static void check_table(const struct request *request, const struct machine_rates *machine)
 {
+    if (request->array == ARRAY_DEVICE && machine->gpu_count == 0)
+        fail(EXIT_BAD_INPUT, "--array is device, but %s has no GPU", request->path);
     for (int i = 0; i < request->gpus.count; i++)
         if (request->gpus.values[i] > machine->gpu_count)
             fail(EXIT_BAD_INPUT, "--gpus is %" PRId64 ", but %s has %d", request->gpus.values[i],
@@ -64,7 +83,7 @@ static void predict_one(struct rig *rig, const struct request *request, struct r
 {
     for (int c = 0; c < max64(request->cores.count, 1); c++) {
         for (int g = 0; g < max64(request->gpus.count, 1); g++) {
-            struct setting setting = {.options = rig->environment};
+            struct setting setting = {.options = rig->environment, .array = request->array};
             OPTION(setting, NUM_THREADS) =
                 request->cores.count ? request->cores.values[c] : rig->cores;
             if (request->gpus.count)
@@ -75,7 +94,7 @@ static void predict_one(struct rig *rig, const struct request *request, struct r
                 &trial, routine, n, (int)OPTION(setting, NUM_THREADS), &rig->table->rates);
             print_result(&result);
             if (OPTION(setting, GPUS) > 0 && rig->gpus && !trial.gpus)
-                printf("%8sthe GPUs cannot hold the matrix, or have no columns\n", "");
+                printf("%8sthe GPUs are too small, or have no columns\n", "");
         }
     }
 }
@@ -120,6 +139,7 @@ const struct subcommand predict_subcommand = {
                "  --gpus G,...          GPU counts (default: all, where they pay)\n"
                "  --precision LETTERS   Any of s, d, c and z (default d)\n"
                "  --method METHOD       cholesky, qr or both (default)\n"
+               "  --array KIND          Where the matrix is: pageable (default), pinned or device\n"
                "  --tune                First search for B and B_h at the largest order\n",
     .run = run_predict,
 };
