@@ -23,6 +23,7 @@ __attribute__((visibility("default"))) const struct device_driver ashlar_device_
     .open_stream = stream_open,
     .close_stream = stream_close,
     .reserve_solver = solver_reserve,
+    .release_solver = solver_release,
     .attach = stream_attach,
     .upload = stream_upload,
     .download = stream_download,

@@ -46,14 +46,30 @@ bool solver_open(struct stream *stream)
            cusolver_ok(failure, "cusolverDnCreateParams", cusolverDnCreateParams(&solver->params));
 }
 
+static void release_buffers(struct stream *stream)
+{
+    struct solver *solver = stream->solver;
+    for (int b = 0; b < BUFFERS; b++) {
+        memory_release(&stream->failure, buffer_kinds[b], solver->buffers[b]);
+        solver->buffers[b] = NULL;
+        solver->bytes[b] = 0;
+    }
+}
+
+void solver_release(struct stream *stream)
+{
+    struct visit visit = visit_begin(&stream->failure, stream->device);
+    release_buffers(stream);
+    visit_end(visit);
+}
+
 void solver_close(struct stream *stream)
 {
     struct failure *failure = &stream->failure;
     struct solver *solver = stream->solver;
     if (!solver)
         return;
-    for (int b = 0; b < BUFFERS; b++)
-        memory_release(failure, buffer_kinds[b], solver->buffers[b]);
+    release_buffers(stream);
     if (solver->params)
         cusolver_ok(failure, "cusolverDnDestroyParams", cusolverDnDestroyParams(solver->params));
     if (solver->handle)

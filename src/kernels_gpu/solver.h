@@ -10,6 +10,7 @@ void solver_close(struct stream *stream);
 
 int64_t solver_reserve(struct stream *stream, enum precision precision, int64_t rows, int64_t cols);
 int64_t solver_potrf(const struct executor *x, struct view a);
+void solver_release(struct stream *stream);
 int64_t solver_pivot(struct stream *stream);
 void solver_geqrf(const struct executor *x, struct view a, struct view t);
 

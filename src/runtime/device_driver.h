@@ -76,6 +76,9 @@ struct device_driver {
     int64_t (*reserve_solver)(struct stream *stream, enum precision precision, int64_t rows,
                               int64_t cols);
 
+    /* Frees that workspace. */
+    void (*release_solver)(struct stream *stream);
+
     /* The rest is called by one thread at a time for each stream, which first calls `attach`. The
      * first failure sticks to the stream, and its later work is not enqueued. */
     void (*attach)(struct stream *stream); /* makes the stream's device the thread's current one */

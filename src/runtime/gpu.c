@@ -5,7 +5,7 @@
 /* What this thread's latest failure in the driver means. */
 static enum gpu_answer gpu_failure(const struct device_driver *driver)
 {
-    return driver->lacked_memory() ? GPU_OUT_OF_MEMORY : GPU_FAULTY;
+    return driver->lacked_memory() ? GPU_TOO_SMALL : GPU_FAULTY;
 }
 
 enum gpu_answer gpu_open(const struct device_driver *driver, int device, atomic_int_least64_t *held,
@@ -14,7 +14,7 @@ enum gpu_answer gpu_open(const struct device_driver *driver, int device, atomic_
     *opened = NULL;
     struct gpu *gpu = malloc(sizeof *gpu);
     if (!gpu)
-        return GPU_OUT_OF_MEMORY;
+        return GPU_TOO_SMALL;
     *gpu = (struct gpu){.driver = driver, .device = device, .held = held};
     for (int role = 0; role < STREAM_ROLES; role++) {
         gpu->streams[role] = driver->open_stream(device, role);
@@ -76,12 +76,9 @@ static int64_t arena_within(const struct gpu *gpu, const struct gpu_needs *needs
     return serves && has <= room ? has : min64(needs->arena.ample, room);
 }
 
-enum gpu_answer gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs)
+static enum gpu_answer reserve_within(struct gpu *gpu, const struct gpu_needs *needs, int64_t room)
 {
     const struct device_driver *driver = gpu->driver;
-    int64_t room = room_for(gpu, needs);
-    if (room < needs->arena.worthwhile)
-        return room < 0 ? GPU_FAULTY : GPU_TOO_SMALL;
     int64_t solver = driver->reserve_solver(gpu->streams[STREAM_SOLVER], needs->precision,
                                             needs->solver_rows, max64(needs->solver_cols, 1));
     if (solver < 0)
@@ -90,11 +87,28 @@ enum gpu_answer gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs)
     if (bytes != gpu->arena.bytes)
         drop(gpu, &gpu->arena, driver->release);
     if (bytes < needs->arena.least || count_as(gpu, solver + bytes) > needs->cap)
-        return GPU_OUT_OF_MEMORY;
+        return GPU_TOO_SMALL;
     bool grown = grow(gpu, &gpu->arena, bytes, driver->allocate, driver->release) &&
                  grow(gpu, &gpu->pinned, needs->pinned_bytes, driver->allocate_pinned,
                       driver->release_pinned);
     return grown ? GPU_READY : gpu_failure(driver);
+}
+
+/* What earlier calls left may be in the way, so a second try starts with nothing. */
+enum gpu_answer gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs)
+{
+    int64_t room = room_for(gpu, needs);
+    if (room < needs->arena.worthwhile)
+        return room < 0 ? GPU_FAULTY : GPU_TOO_SMALL;
+    for (int tries = gpu->counted > 0 ? 2 : 1; tries > 0; tries--) {
+        enum gpu_answer answer = reserve_within(gpu, needs, room);
+        if (answer != GPU_TOO_SMALL)
+            return answer;
+        gpu->driver->release_solver(gpu->streams[STREAM_SOLVER]);
+        drop(gpu, &gpu->arena, gpu->driver->release);
+        count_as(gpu, 0);
+    }
+    return GPU_TOO_SMALL;
 }
 
 bool gpu_reach(struct gpu *gpu, int device)

@@ -33,12 +33,7 @@ struct gpu_needs {
     int64_t cap;                      /* the most that `held` may reach */
 };
 
-enum gpu_answer {
-    GPU_READY,
-    GPU_TOO_SMALL,     /* and its state is as it was */
-    GPU_OUT_OF_MEMORY, /* after which, as after a fault, the state is only fit to be closed */
-    GPU_FAULTY,
-};
+enum gpu_answer { GPU_READY, GPU_TOO_SMALL, GPU_FAULTY };
 
 /* *opened is NULL unless it is ready. */
 enum gpu_answer gpu_open(const struct device_driver *driver, int device, atomic_int_least64_t *held,

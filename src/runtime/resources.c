@@ -73,8 +73,7 @@ static struct gpu *take_idle_gpu(struct resources *resources, int device)
     return gpu;
 }
 
-/* Before an arena grows, the other idle states give up their memory. An old state that runs out is
- * closed, which leaves its memory for a fresh one. */
+/* Before an arena grows, the other idle states give up their memory. */
 enum gpu_answer resources_take_gpu(struct resources *resources, int device,
                                    const struct gpu_needs *needs, struct gpu **taken)
 {
@@ -83,9 +82,8 @@ enum gpu_answer resources_take_gpu(struct resources *resources, int device,
     if (needs->arena.worthwhile > min64(needs->cap, plugin->devices[device].memory_bytes))
         return GPU_TOO_SMALL;
     struct gpu *gpu = take_idle_gpu(resources, device), *other;
-    bool fresh = !gpu;
     enum gpu_answer answer =
-        fresh ? gpu_open(plugin->driver, device, &resources->held[device], &gpu) : GPU_READY;
+        gpu ? GPU_READY : gpu_open(plugin->driver, device, &resources->held[device], &gpu);
     if (!gpu)
         return answer;
     while (gpu->arena.bytes < needs->arena.ample && (other = take_idle_gpu(resources, device)))
@@ -98,9 +96,7 @@ enum gpu_answer resources_take_gpu(struct resources *resources, int device,
         resources_return_gpu(resources, gpu);
     else
         gpu_close(gpu);
-    return answer == GPU_OUT_OF_MEMORY && !fresh
-               ? resources_take_gpu(resources, device, needs, taken)
-               : answer;
+    return answer;
 }
 
 void resources_return_gpu(struct resources *resources, struct gpu *gpu)

@@ -1,4 +1,5 @@
 add_subdirectory(sim)
+add_subdirectory(../devices ../devices)
 
 add_library(cuda_rig STATIC rig.c)
 target_include_directories(cuda_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)

@@ -30,12 +30,39 @@ program interface
     call options_belong_to_a_context()
     call progress_cancels()
     call queries_give_text()
+    call pinned_arrays_are_ordinary_ones()
 
 contains
 
     subroutine reset()
         a = reshape([4, 1, 0, 0, 1, 4, 1, 0, 0, 1, 4, 1, 0, 0, 1, 4], shape(a))
         b = 1
+    end subroutine
+
+    subroutine pinned_arrays_are_ordinary_ones()
+        real(c_double), pointer, contiguous :: matrix(:, :)
+        complex(c_float_complex), pointer, contiguous :: vector(:)
+        character(:), allocatable :: description
+        integer(c_int64_t) :: failed
+
+        call reset()
+        call ashlar_pinned_allocate(matrix, [4, 4])
+        matrix = a
+        call ashlar_potrf(matrix)
+        call ashlar_potrf(a)
+        call check(maxval(abs(matrix - a)) <= 0, 'a pinned matrix has the same factor')
+        call ashlar_pinned_free(matrix)
+        call check(.not. associated(matrix), 'a freed pointer is null')
+        call ashlar_pinned_allocate(vector, [1000])
+        vector = 1
+        call check(size(vector) == 1000, 'a pinned vector has its size')
+        call ashlar_pinned_free(vector)
+        call ashlar_pinned_allocate(matrix, [4, 0], status=status)
+        call check_refused(status, 'extents must be positive')
+        call ashlar_pinned_allocate(matrix, [huge(0), huge(0)], status=status)
+        call check(status == ASHLAR_ERROR_OUT_OF_MEMORY .and. .not. associated(matrix), 'too large')
+        call ashlar_context_faults(failed, description)
+        call check(failed == 0 .and. len(description) == 0, 'no GPU has failed')
     end subroutine
 
     subroutine shapes_must_agree()

@@ -12,7 +12,6 @@ int qr_suite(void);
 int least_squares_suite(void);
 int size_suite(void);
 int control_suite(void);
-int device_suite(void);
 
 /* Factors A by Cholesky, with NaN in its other triangle, and checks the factor. */
 void check_potrf(struct setup s, struct dense a);

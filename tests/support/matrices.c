@@ -199,7 +199,7 @@ static int64_t offset_of(struct stored s, int64_t i, int64_t j)
     return s.layout == ASHLAR_COL_MAJOR ? i + j * s.ld : j + i * s.ld;
 }
 
-static size_t bytes_of(struct stored s)
+size_t bytes_of(struct stored s)
 {
     return s.ld * (s.layout == ASHLAR_COL_MAJOR ? s.cols : s.rows) * element_size(s.type);
 }

@@ -62,6 +62,7 @@ struct stored store(char type, int layout, struct dense a);
 /* Into memory of the caller's, whose padding is left alone. */
 void store_into(struct stored s, struct dense a);
 struct dense load(struct stored s);
+size_t bytes_of(struct stored s);
 struct stored duplicate(struct stored s);
 bool same_bits(struct stored a, struct stored b);
 bool padding_is_intact(struct stored s);

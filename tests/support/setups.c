@@ -7,6 +7,7 @@
 #include "cuda/sim/control.h"
 
 static ashlar_context *context;
+static void *plugin;
 static const struct sim_control *control;
 static int64_t gpu_count;
 static int kernel_count;
@@ -19,14 +20,21 @@ bool setups_begin(bool on_gpus)
     for (int k = 0; ashlar_kernels_name(k); k++)
         if (!ashlar_set_option(context, ASHLAR_OPTION_KERNELS, k))
             kernels[kernel_count++] = k;
+    const char *path = getenv("ASHLAR_CUDA_PLUGIN");
+    plugin = on_gpus && path ? dlopen(path, RTLD_NOW) : NULL;
+    control = plugin_symbol(SIM_CONTROL_SYMBOL);
+    if (control)
+        control->set_multiprocessors(SLOW_GPU, 132 / SLOWER_BY);
     if (on_gpus && ashlar_gpu_count(&gpu_count)) {
         print_error("no GPUs: %s\n", ashlar_last_error());
         return false;
     }
-    const char *path = getenv("ASHLAR_CUDA_PLUGIN");
-    void *plugin = on_gpus && path ? dlopen(path, RTLD_NOW | RTLD_NOLOAD) : NULL;
-    control = plugin ? dlsym(plugin, SIM_CONTROL_SYMBOL) : NULL;
     return true;
+}
+
+void *plugin_symbol(const char *name)
+{
+    return plugin ? dlsym(plugin, name) : NULL;
 }
 
 void setups_end(void)
@@ -89,6 +97,7 @@ struct setup setup_number(int number)
     set_option(context, ASHLAR_OPTION_INNER_BLOCK,
                random_between(0, 1) ? ASHLAR_AUTO : random_between(1, 12));
     set_option(context, ASHLAR_OPTION_GPU_MEMORY, ASHLAR_AUTO);
+    set_option(context, ASHLAR_OPTION_DIRECT_DOWNLOAD, ASHLAR_AUTO);
     expect_equal(ashlar_set_progress(context, NULL, NULL), ASHLAR_SUCCESS);
 
     int64_t tile = random_between(0, 3) ? random_between(9, 60) : random_between(5, 12);

@@ -34,6 +34,12 @@ void set_tiles(struct setup s, int64_t tile, int64_t host_width, int64_t narrow_
 void set_option(ashlar_context *target, ashlar_option option, int64_t value);
 int64_t statistic(ashlar_statistic which);
 
+/* A symbol of the plug-in that ASHLAR_CUDA_PLUGIN names, or of a library that it uses. */
+void *plugin_symbol(const char *name);
+
+/* Simulated GPU 0 has a third of the others' speed. */
+enum { SLOW_GPU = 0, SLOWER_BY = 3 };
+
 /* The simulator's controls, or NULL on the host and on real GPUs. */
 const struct sim_control *simulator(void);
 

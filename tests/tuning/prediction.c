@@ -147,6 +147,54 @@ static void sixty_four_cores_reach_85_percent(void **state)
                        0.85, 1);
 }
 
+static double seconds_within(struct routine routine, int64_t n, int64_t cap)
+{
+    struct setting setting = plain_setting(&rig, 1);
+    OPTION(setting, GPU_MEMORY) = cap;
+    return run_trial(&rig, routine, n, setting).totals.wall;
+}
+
+/* Each way takes over a third as long as the kernels do. */
+static void an_h100_computes_while_columns_go_up_and_come_down(void **state)
+{
+    (void)state;
+    open_machine(MACHINES "h100.json");
+    for (enum array_kind array = ARRAY_PAGEABLE; array <= ARRAY_PINNED; array++) {
+        struct setting setting = plain_setting(&rig, 1);
+        setting.array = array;
+        const struct totals t = run_trial(&rig, routines[0], 32768, setting).totals;
+        assert_between(fmin(t.gpus[0].upload, t.gpus[0].download) / t.gpus[0].kernels, 0.34, 1);
+        assert_between(t.gpus[0].kernels / t.wall, 0.93, 1);
+    }
+}
+
+static void an_h100_keeps_its_rate_with_a_quarter_of_the_matrix(void **state)
+{
+    (void)state;
+    open_machine(MACHINES "h100.json");
+    const int64_t n = 65536;
+    for (size_t r = 0; r < COUNT(routines); r++)
+        assert_between(seconds_within(routines[r], n, ASHLAR_AUTO) /
+                           seconds_within(routines[r], n, n * n * 8 / 4),
+                       0.9, 1);
+}
+
+static void unequal_gpus_are_about_equally_busy(void **state)
+{
+    (void)state;
+    open_machine(MACHINES "paper-fermi.json");
+    struct processor *slow = &table.rates.models[table.rates.model_count++];
+    *slow = table.rates.models[0];
+    table.rates.model_of[2] = 1;
+    for (int work = 0; work < ARITHMETIC_KINDS; work++)
+        for (int i = 0; i < CURVE_POINTS; i++)
+            slow->curves[PRECISION_D][work].points[i].rate /= 3;
+    for (size_t r = 0; r < COUNT(routines); r++) {
+        const struct totals t = run_trial(&rig, routines[r], 30000, plain_setting(&rig, 7)).totals;
+        assert_between(t.gpus[2].kernels / t.gpus[0].kernels, 0.85, 1.15);
+    }
+}
+
 /* The bits of a result follow from its tiles. */
 static void with_a_tile_set_the_thread_count_changes_no_width(void **state)
 {
@@ -265,6 +313,9 @@ int main(void)
         MACHINE_TEST(the_papers_machine_passes_the_papers_share_with_a_balanced_load),
         MACHINE_TEST(a_weak_card_and_the_cores_together_beat_either_by_half),
         MACHINE_TEST(sixty_four_cores_reach_85_percent),
+        MACHINE_TEST(an_h100_computes_while_columns_go_up_and_come_down),
+        MACHINE_TEST(an_h100_keeps_its_rate_with_a_quarter_of_the_matrix),
+        MACHINE_TEST(unequal_gpus_are_about_equally_busy),
         MACHINE_TEST(with_a_tile_set_the_thread_count_changes_no_width),
         MACHINE_TEST(the_probe_finds_the_tile_at_which_the_kernel_saturates),
         MACHINE_TEST(the_search_finds_the_optimum_of_a_sweep),

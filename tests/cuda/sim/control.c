@@ -46,6 +46,12 @@ static void refuse_call(int64_t n)
     choose_call(n, true);
 }
 
+static void fail_again(int64_t n)
+{
+    machine_lock()->fail_every = n;
+    machine_unlock();
+}
+
 static uint64_t faulted(void)
 {
     const struct machine *machine = machine_lock();
@@ -59,7 +65,8 @@ static uint64_t faulted(void)
 static void clear_faults(void)
 {
     struct machine *machine = machine_lock();
-    machine->fail_at = 0;
+    machine->fail_at = machine->fail_every = 0;
+    machine->failure_passes = false;
     for (int d = 0; d < SIM_MAX_GPUS; d++)
         machine->devices[d].fault = cudaSuccess;
     machine_unlock();
@@ -101,6 +108,7 @@ const struct sim_control ashlar_sim_control = {
     .set_multiprocessors = set_multiprocessors,
     .fail_call = fail_call,
     .refuse_call = refuse_call,
+    .fail_again = fail_again,
     .faulted = faulted,
     .clear_faults = clear_faults,
     .calls = calls,

@@ -49,10 +49,13 @@ struct sim_control {
      * or waits, and the device goes on. */
     void (*refuse_call)(int64_t n);
 
+    /* After each failure that was asked for, makes the n-th call from it fail too; 0 disarms. */
+    void (*fail_again)(int64_t n);
+
     /* Bit g is set while an error sticks to device g. */
     uint64_t (*faulted)(void);
 
-    /* Disarms fail_call and heals every device. A plug-in stream that has failed stays failed. */
+    /* Disarms all three and heals every device. A plug-in stream that has failed stays failed. */
     void (*clear_faults)(void);
 
     /* CUDA, cuBLAS and cuSOLVER calls so far. Polls count, so the figure depends on timing. */

@@ -183,10 +183,11 @@ cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t widt
                               cudaStream_t stream)
 {
     call_begin(__func__);
-    handle_of(HANDLE_STREAM, stream);
+    struct handle *queue = handle_of(HANDLE_STREAM, stream);
     require_pitch(pitch);
     struct region target = device_region("the target", devPtr, extent_of(pitch, width, height));
     queue_add(stream, &(struct operation){.run = run_memset, .regions = {target}, .k = value});
-    machine_device(call_device())->counts.launches += call_ok();
+    if (call_ok())
+        count_launch(queue);
     return call_end();
 }

@@ -112,6 +112,8 @@ void call_begin_switching(const char *name, int device)
         call_refuse(cudaErrorInvalidDevice);
     else
         current_device = device;
+    if (call.chosen)
+        machine.fail_at += machine.fail_every;
     if (call.chosen && machine.failure_passes)
         call_refuse(cudaErrorLaunchOutOfResources);
     else if (call.chosen)

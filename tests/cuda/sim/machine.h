@@ -31,7 +31,7 @@ struct machine {
     int gpus;
     struct device devices[SIM_MAX_GPUS];
     uint64_t random;
-    int64_t calls, fail_at, violations;
+    int64_t calls, fail_at, fail_every, violations;
     bool failure_passes; /* that of call number fail_at does not stick */
     char last_violation[SIM_MESSAGE_BYTES];
 };

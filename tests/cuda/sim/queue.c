@@ -95,6 +95,13 @@ void queue_add(cudaStream_t stream, const struct operation *op)
     hold_regions(copy, 1);
 }
 
+void count_launch(const struct handle *stream)
+{
+    struct sim_device_counts *counts = &machine_device(stream->device)->counts;
+    counts->launches++;
+    counts->urgent_launches += stream->urgent;
+}
+
 struct mark queue_launch(enum handle_kind kind, const void *pointer, const struct operation *op)
 {
     const struct handle *handle = handle_of(kind, pointer);
@@ -104,8 +111,7 @@ struct mark queue_launch(enum handle_kind kind, const void *pointer, const struc
         queue_add((cudaStream_t)handle->mark.stream, op);
     if (!handle || !call_ok())
         return (struct mark){0};
-    machine_device(handle->device)->counts.launches++;
-    machine_device(handle->device)->counts.urgent_launches += handle->mark.stream->urgent;
+    count_launch(handle->mark.stream);
     return queue_end(handle->mark.stream);
 }
 

@@ -67,6 +67,8 @@ void queue_add(cudaStream_t stream, const struct operation *op);
 /* The same for a routine, on the stream of a cuBLAS or cuSOLVER handle. Returns its end. */
 struct mark queue_launch(enum handle_kind kind, const void *pointer, const struct operation *op);
 
+void count_launch(const struct handle *stream);
+
 struct mark queue_end(struct handle *stream);
 
 /* Runs some work, perhaps none, and returns whether the mark has been reached. */

@@ -1,0 +1,14 @@
+/* What holds of GPUs alone. The tests that count or inject need the simulator. With an argument,
+ * runs only the tests whose names match that pattern. */
+#include "devices/suites.h"
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    if (!setups_begin(true))
+        return 1;
+    int failed = schedule_suite() + memory_suite() + array_suite() + fault_suite();
+    setups_end();
+    return failed != 0;
+}
