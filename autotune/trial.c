@@ -83,6 +83,10 @@ struct trial run_trial(struct rig *rig, struct routine routine, int64_t n, struc
         workload_fill(&rig->workload, routine.precision, n);
         workload_factor(rig->context, routine.kind, &rig->workload);
     }
+    const char *fault = NULL;
+    require(ashlar_context_faults(rig->context, NULL, &fault));
+    if (*fault) /* the time is then not that of the setting */
+        fail(EXIT_BAD_INPUT, "%s", fault);
     return (struct trial){.totals = *ashlar_private_totals(),
                           .threads = statistic(ASHLAR_STATISTIC_THREADS),
                           .tile = statistic(ASHLAR_STATISTIC_TILE),

@@ -42,7 +42,8 @@ static size_t matrix_bytes(void)
     return problem.n * problem.n * sizeof(double);
 }
 
-static void time_gemm(void)
+/* Returns the rate. */
+static double time_gemm(void)
 {
     int64_t n = problem.n;
     double *a = device_array(n * n), *c = device_array(n * n);
@@ -58,9 +59,11 @@ static void time_gemm(void)
     report("dgemm", "cuBLAS, on the device", 2 * pow((double)n, 3), timing);
     MUST(cudaFree(a));
     MUST(cudaFree(c));
+    return 2 * pow((double)n, 3) / timing.seconds;
 }
 
-static double time_cusolver(enum method method, const char *memory)
+/* Returns the time with the copies, and gives that without. */
+static double time_cusolver(enum method method, const char *memory, double *resident)
 {
     int64_t n = problem.n;
     struct factorization f = factorization_new(method, n, n);
@@ -87,6 +90,7 @@ static double time_cusolver(enum method method, const char *memory)
     snprintf(how, sizeof how, "copy + cuSOLVER + copy, %s", memory);
     report(routine_name(method), how, flops(method, n, n), whole);
     report(routine_name(method), "  of which cuSOLVER", flops(method, n, n), alone);
+    *resident = alone.seconds;
     return whole.seconds;
 }
 
@@ -105,57 +109,110 @@ static int64_t statistic(ashlar_statistic which)
     return value;
 }
 
-static double time_ashlar(enum method method, const char *memory)
+/* `array` is `work`, or device memory. */
+static double time_ashlar(enum method method, double *array, const char *memory)
 {
     int64_t n = problem.n;
     struct timing timing = no_timing;
     for (int run = 0; run < RUNS; run++) {
-        memcpy(work, problem.a, matrix_bytes());
+        if (array == work)
+            memcpy(work, problem.a, matrix_bytes());
+        else
+            upload(problem.a, array, n * n);
         double start = seconds();
         must_succeed(method == CHOLESKY
-                         ? ashlar_dpotrf(NULL, ASHLAR_COL_MAJOR, 'L', n, work, n, NULL)
-                         : ashlar_dgeqrf(NULL, ASHLAR_COL_MAJOR, n, n, work, n, tau));
+                         ? ashlar_dpotrf(NULL, ASHLAR_COL_MAJOR, 'L', n, array, n, NULL)
+                         : ashlar_dgeqrf(NULL, ASHLAR_COL_MAJOR, n, n, array, n, tau));
         double elapsed = seconds() - start;
+        if (array != work)
+            download(array, work, n * n);
         include(&timing, elapsed, factor_residual(&problem, method, work, tau));
     }
 
-    bool on_gpu = statistic(ASHLAR_STATISTIC_GPU_TASKS) > 0;
-    char how[96];
+    bool on_gpu =
+        statistic(ASHLAR_STATISTIC_GPU_TASKS) > 0 && statistic(ASHLAR_STATISTIC_GPU_FAULTS) == 0;
+    char how[128];
     snprintf(how, sizeof how, "Ashlar, %s, tile %" PRId64 ", host width %" PRId64 "%s", memory,
              statistic(ASHLAR_STATISTIC_TILE), statistic(ASHLAR_STATISTIC_HOST_WIDTH),
-             on_gpu ? "" : ", GPU UNUSED");
+             on_gpu ? "" : ", GPU UNUSED OR FAILED");
     all_right &= on_gpu;
     report(routine_name(method), how, flops(method, n, n), timing);
     must_succeed(ashlar_context_release(NULL)); /* the next contender needs the GPU's memory */
     return timing.seconds;
 }
 
-static void compare_in(const char *memory)
+static void say_ratio(enum method method, double ratio, const char *what, const char *memory)
 {
-    for (enum method method = 0; method < METHODS; method++) {
-        double theirs = time_cusolver(method, memory), ours = time_ashlar(method, memory);
-        say("%-6s n=%-6" PRId64 " Ashlar's speed is %.2f times that of copy + cuSOLVER + copy, %s",
-            routine_name(method), problem.n, theirs / ours, memory);
-    }
+    say("%-6s n=%-6" PRId64 " Ashlar's speed is %.2f times that of %s, %s", routine_name(method),
+        problem.n, ratio, what, memory);
 }
 
-static void compare(void)
+static void compare_method(enum method method)
 {
-    compare_in("pageable");
+    const char *copied = "copy + cuSOLVER + copy";
+    double resident, theirs = time_cusolver(method, "pageable", &resident);
+    say_ratio(method, theirs / time_ashlar(method, work, "pageable"), copied, "pageable");
+
     MUST(cudaHostRegister(work, matrix_bytes(), cudaHostRegisterPortable));
-    compare_in("pinned");
+    theirs = time_cusolver(method, "pinned", &resident);
+    say_ratio(method, theirs / time_ashlar(method, work, "pinned"), copied, "pinned");
+    must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_DIRECT_DOWNLOAD, 1));
+    time_ashlar(method, work, "pinned and direct");
+    must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_DIRECT_DOWNLOAD, 0));
     MUST(cudaHostUnregister(work));
+
+    double *array = device_array(problem.n * problem.n);
+    say_ratio(method, resident / time_ashlar(method, array, "on the device"), "cuSOLVER",
+              "on the device");
+    MUST(cudaFree(array));
 }
 
-static void sweep(void)
+static void open_problem(int64_t n)
 {
+    problem = problem_new(n);
+    work = host_array(n * n);
+    tau = host_array(n);
+}
+
+static void close_problem(void)
+{
+    free(work);
+    free(tau);
+    problem_free(&problem);
+}
+
+static void compare(int64_t n)
+{
+    must_succeed(ashlar_set_stream(NULL, card.stream));
+    open_problem(n);
+    for (enum method method = 0; method < METHODS; method++)
+        compare_method(method);
+}
+
+/* dgemm is at its top rate by a quarter of the order. */
+static void large(int64_t n)
+{
+    open_problem(n / 4);
+    double gemm_rate = time_gemm();
+    close_problem();
+    open_problem(n);
+    double whole = time_ashlar(CHOLESKY, work, "pageable");
+    say_ratio(CHOLESKY, flops(CHOLESKY, n, n) / whole / gemm_rate, "cuBLAS dgemm", "pageable");
+    must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_GPU_MEMORY, (int64_t)matrix_bytes() / 4));
+    const char *capped = "within a quarter of the matrix";
+    say_ratio(CHOLESKY, whole / time_ashlar(CHOLESKY, work, capped), "its own uncapped", capped);
+}
+
+static void sweep(int64_t n)
+{
+    open_problem(n);
     for (int64_t tiles = 4; tiles <= 32; tiles *= 2) {
         int64_t tile = problem.n / tiles;
         for (int64_t sixteenths = 0; sixteenths <= 2; sixteenths++) {
             must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_TILE, tile));
             must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_HOST_WIDTH, tile * sixteenths / 16));
             for (enum method method = 0; method < METHODS; method++)
-                time_ashlar(method, "pageable");
+                time_ashlar(method, work, "pageable");
         }
     }
 }
@@ -176,44 +233,40 @@ static void give_ashlar_the_card(void)
         ashlar_kernels_name((ashlar_kernels)kernels), blas);
 }
 
-/* Each side holds two matrices at most. */
-static bool fits(int64_t n)
+/* The host holds two matrices, and the device two of the order given. */
+static bool fits(int64_t n, int64_t on_device)
 {
     size_t available, total;
     MUST(cudaMemGetInfo(&available, &total));
     double host = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return 2.2 * (double)n * (double)n * sizeof(double) < fmin(host, (double)available);
+    return 2.2 * pow((double)n, 2) * sizeof(double) < host &&
+           2.2 * pow((double)on_device, 2) * sizeof(double) < (double)available;
 }
 
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
-        void (*run)(void);
-    } modes[] = {{"gemm", time_gemm}, {"compare", compare}, {"sweep", sweep}};
-    void (*run)(void) = NULL;
+        void (*run)(int64_t n);
+    } modes[] = {{"compare", compare}, {"large", large}, {"sweep", sweep}};
+    void (*run)(int64_t n) = NULL;
     for (size_t m = 0; argc == 3 && m < sizeof modes / sizeof *modes; m++)
         if (strcmp(argv[1], modes[m].name) == 0)
             run = modes[m].run;
     char *end = NULL;
     int64_t n = run ? strtoll(argv[2], &end, 10) : 0;
     if (n < 32 || *end) {
-        fprintf(stderr, "usage: %s gemm|compare|sweep N, with N at least 32\n", argv[0]);
+        fprintf(stderr, "usage: %s compare|large|sweep N, with N at least 32\n", argv[0]);
         return 2;
     }
 
     card_open();
-    if (!fits(n)) {
+    if (!fits(n, run == large ? n / 4 : n)) {
         say("skipped: n = %" PRId64 " needs more memory than this machine has", n);
         return 77;
     }
     give_ashlar_the_card();
-    problem = problem_new(n);
-    work = host_array(n * n);
-    tau = host_array(n);
-    run();
-    free(work);
-    free(tau);
-    problem_free(&problem);
+    run(n);
+    close_problem();
     return all_right ? EXIT_SUCCESS : EXIT_FAILURE;
 }
