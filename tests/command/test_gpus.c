@@ -28,6 +28,8 @@ static void solve_names_the_gpus_that_took_part(void **state)
         assert_null(strstr(read_text("out.txt"), "GPU 1: "));
         assert_file_holds("x.mtx", &ones, 1e-12);
     }
+    expect("ASHLAR_SIM_FAIL_AT=300 ashlar solve a.mtx -o x.mtx", 0, "the call went on without it");
+    assert_file_holds("x.mtx", &ones, 1e-12);
     expect("ASHLAR_GPUS=none ashlar solve a.mtx", 0, "no GPU");
     matrix_free(&a);
     matrix_free(&ones);

@@ -53,11 +53,12 @@ static void a_factorization_survives_the_failure_of_each_call(void **state)
 {
     (void)state;
     const struct arrangement arrangements[] = {alone, with_host, peers};
-    for (int i = 0; i < 2 * COUNT(arrangements); i++) {
-        struct run run = small_run(4 * i, arrangements[i / 2]);
+    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_INDEFINITE};
+    for (int i = 0; i < COUNT(chosen) * COUNT(arrangements); i++) {
+        struct run run = small_run(4 * i, arrangements[i / COUNT(chosen)]);
         run.n = 13;
         struct tally tally =
-            fail_in_turn(i % 2 ? JOB_GEQRF : JOB_POTRF, run, 1, ASHLAR_SANITIZED ? 7 : 1);
+            fail_in_turn(chosen[i % COUNT(chosen)], run, 1, ASHLAR_SANITIZED ? 7 : 1);
         expect_equal(tally.lost, 0);
         expect(2 * tally.recovered > tally.runs);
     }

@@ -31,7 +31,6 @@ static void report_devices(FILE *out, const int64_t *statistics)
 {
     const int64_t threads = statistics[ASHLAR_STATISTIC_THREADS];
     const int64_t gpus = statistics[ASHLAR_STATISTIC_GPUS];
-    const int64_t faults = statistics[ASHLAR_STATISTIC_GPU_FAULTS];
     report(out, "devices", "%" PRId64 " host thread%s, %s kernels%s", threads, plural(threads),
            ashlar_kernels_name((ashlar_kernels)statistics[ASHLAR_STATISTIC_KERNELS]),
            gpus ? "" : ", no GPU");
@@ -46,8 +45,10 @@ static void report_devices(FILE *out, const int64_t *statistics)
     if (gpus)
         report(out, "tasks", "%" PRId64 " on the host, %" PRId64 " on GPUs",
                statistics[ASHLAR_STATISTIC_HOST_TASKS], statistics[ASHLAR_STATISTIC_GPU_TASKS]);
-    if (faults)
-        report(out, "faults", "%" PRId64 " on GPUs, recovered from", faults);
+    const char *fault = NULL;
+    require(ashlar_context_faults(NULL, NULL, &fault));
+    if (*fault)
+        report(out, "fault", "%s", fault);
 }
 
 static void report_tiles(FILE *out, const int64_t *statistics)
