@@ -45,8 +45,6 @@ static bool add_records(struct call *call, const struct problem *problem)
 static struct matrix *add_array(struct call *call, struct view array, struct tiling tiling,
                                 enum matrix_use use)
 {
-    if (view_is_empty(array))
-        return NULL;
     struct matrix *matrix = graph_add_matrix(&call->graph, array, tiling, use);
     if (call->graph.plan.gpus)
         matrix->home_kind = residence_kind(call, array);
@@ -63,8 +61,9 @@ static bool add_matrices(struct call *call, const struct problem *problem)
     bool writes_a = problem->steps & (STEP_CHOLESKY | STEP_INVERSE | STEP_QR | STEP_FORM_Q);
     qr->a = call->a = add_array(call, problem->a, qr->list ? qr->list->tiling : tiling,
                                 writes_a ? MATRIX_FACTORED : MATRIX_READ);
-    call->b = add_array(call, problem->b, tiling, MATRIX_UPDATED);
-    call->x = add_array(call, problem->x, tiling, MATRIX_READ);
+    call->b =
+        view_is_empty(problem->b) ? NULL : add_array(call, problem->b, tiling, MATRIX_UPDATED);
+    call->x = view_is_empty(problem->x) ? NULL : add_array(call, problem->x, tiling, MATRIX_READ);
     if (!qr->list)
         return true;
     if (problem->steps & STEP_QR) {

@@ -85,7 +85,7 @@ static struct block piece_from(const struct graph *graph, struct block whole, in
     int64_t rows = matrix->home_kind == ARRAY_DEVICE ? length(whole.rows)
                    : matrix->home.adjoint
                        ? matrix->tiling.tile
-                       : max64(matrix->tiling.tile, graph->piece_elements / length(whole.cols));
+                       : max64(matrix->tiling.tile, graph->piece_elements / matrix->tiling.tile);
     return block(whole.matrix, range(from, min64(from + rows, whole.rows.end)), whole.cols);
 }
 

@@ -55,8 +55,8 @@ struct graph {
     bool irreversible;                   /* a download has gone straight to a home */
 };
 
-#define FOR_MATRICES(m, graph)                                                                  \
-    for (struct matrix *m = (graph)->matrices; (m) < (graph)->matrices + (graph)->matrix_count; \
+#define FOR_MATRICES(m, graph)                                                                     \
+    for (struct matrix * (m) = (graph)->matrices; (m) < (graph)->matrices + (graph)->matrix_count; \
          (m)++)
 
 /* ---- Setting up and ending ---- */

@@ -182,7 +182,7 @@ static int64_t batch_end(const struct graph *graph, const struct matrix *matrix,
 {
     if (goes_column_by_column(graph, matrix))
         return top_tile(&matrix->tiling, from, matrix->home.cols).end;
-    int64_t left[MAX_GPUS];
+    int64_t left[MAX_GPUS] = {0};
     for (int place = 0; place < graph->engine.gpu_count; place++) {
         int64_t count = strip_count(graph, place, matrix, matrix, first_row);
         bool holds_all = count >= matrix->replicas[place].ample;

@@ -204,9 +204,9 @@ void submit_download(struct graph *graph, const struct shipment *shipment)
     const struct device_block *parts = shipment->parts;
     struct site *site = &graph->sites[parts[0].place];
     char *buffer = site->landing[site->landed++ % LANDING_BUFFERS];
-    int64_t offsets[2] = {0, landed_bytes(graph, parts[0].block)};
+    int64_t second = landed_bytes(graph, parts[0].block);
     for (int i = 0; i < shipment->count; i++)
-        download_part(graph, parts[i], buffer, offsets[i]);
+        download_part(graph, parts[i], buffer, i * second);
 
     struct task task = decision_on(graph, &accept, parts[0].block);
     use_buffer(&task, buffer, 0, parts[0].block, true);
@@ -215,5 +215,5 @@ void submit_download(struct graph *graph, const struct shipment *shipment)
     engine_submit(&graph->engine, &task);
 
     for (int i = 0; i < shipment->count; i++)
-        commit_part(graph, parts[i].block, buffer, offsets[i]);
+        commit_part(graph, parts[i].block, buffer, i * second);
 }
