@@ -48,6 +48,9 @@ static int64_t run_hemm(const struct executor *outer, const struct task *task)
     return 0;
 }
 
+/* The columns are solved for in parts, each from its diagonal down, since it is zero above. */
+enum { TRTRI_PARTS = 4 };
+
 static int64_t run_trtri(const struct executor *outer, const struct task *task)
 {
     struct executor x = *outer;
@@ -57,7 +60,10 @@ static int64_t run_trtri(const struct executor *outer, const struct task *task)
     x.ops->clear(&x, inverse);
     x.ops->clear(&x, view_unit(identity, SHAPE_FULL));
     x.ops->add(&x, -1, identity, inverse);
-    x.ops->trsm(&x, view_adjoint(l), view_adjoint(inverse));
+    for (int64_t j = 0, step = ceil_div(l.cols, TRTRI_PARTS); j < l.cols; j += step) {
+        struct view part = view_block(inverse, j, j, l.rows - j, min64(step, l.cols - j));
+        x.ops->trsm(&x, view_adjoint(view_diagonal_block(l, j, part.rows)), view_adjoint(part));
+    }
     op_copy(&x, view_shaped(inverse, SHAPE_LOWER), l);
     return 0;
 }
@@ -65,7 +71,7 @@ static int64_t run_trtri(const struct executor *outer, const struct task *task)
 static int64_t run_lauum(const struct executor *outer, const struct task *task)
 {
     struct executor x = *outer;
-    struct view l = view_shaped(op_expanded(&x, task->operand[0]), SHAPE_FULL);
+    struct view l = op_expanded(&x, task->operand[0]);
     op_herk(&x, 1, view_adjoint(l), 0, task->operand[0]);
     return 0;
 }

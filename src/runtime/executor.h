@@ -25,7 +25,7 @@ struct primitives {
                  struct view c);
 
     /* C = alpha A A^H + beta C on the triangle that C's shape names. C is not an adjoint, and its
-     * diagonal comes out real. */
+     * diagonal comes out real. A shape on A is a hint, as for gemm. */
     void (*herk)(const struct executor *x, double alpha, struct view a, double beta, struct view c);
 
     /* B = B T^-1 for a triangular, possibly unit T. B may be an adjoint on a GPU too: that is how a
