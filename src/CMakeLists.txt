@@ -27,7 +27,8 @@ function(ashlar_typed_part isa header)
     endforeach()
 endfunction()
 
-file(GLOB untyped CONFIGURE_DEPENDS api/*.c algorithms/*.c kernels/*.c runtime/*.c tuning/*.c)
+file(GLOB untyped CONFIGURE_DEPENDS api/*.c algorithms/*.c grid/*.c kernels/*.c runtime/*.c
+     tuning/*.c)
 list(FILTER untyped EXCLUDE REGEX "entry_points.c$")
 ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_library.c
                     kernels_cpu/tall_panel.c
@@ -60,3 +61,6 @@ if(TARGET CUDA::cusolver)
 endif()
 add_subdirectory(compat)
 add_subdirectory(fortran)
+if(with_mpi)
+    add_subdirectory(mpi)
+endif()

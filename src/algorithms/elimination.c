@@ -82,11 +82,10 @@ bool elimination_list_make(struct elimination_list *list, ashlar_tree tree, stru
     return list->items != NULL;
 }
 
-/* A panel's first record is in row 0. */
 struct range panel_items(const struct elimination_list *list, int64_t first)
 {
     int64_t end = min64(first + 1, list->count);
-    while (end < list->count && list->items[end].record > 0)
+    while (end < list->count && list->items[end].cols.begin == list->items[first].cols.begin)
         end++;
     return range(first, end);
 }
@@ -94,7 +93,7 @@ struct range panel_items(const struct elimination_list *list, int64_t first)
 struct range panel_items_before(const struct elimination_list *list, int64_t end)
 {
     int64_t first = max64(end - 1, 0);
-    while (first > 0 && list->items[first].record > 0)
+    while (first > 0 && list->items[first - 1].cols.begin == list->items[first].cols.begin)
         first--;
     return range(first, end);
 }

@@ -11,17 +11,15 @@ static struct block facing(struct block b, struct range whole, struct range part
     return b;
 }
 
-/* Submits the request once for each run of rows of `output`, its first operand. With `product`, the
- * second operand is cut alike. */
-static void submit_by_rows(struct graph *graph, struct block output, struct request request,
-                           bool product)
+/* A product's left factor is cut along with its output. */
+void submit_by_rows(struct graph *graph, struct request request)
 {
-    struct block factor = request.operand[1];
-    request.operand[0] = output;
-    bool on_host = graph_on_host(graph, output);
+    struct block output = request.operand[0], factor = request.operand[1];
+    bool whole = output.adjoint || request.kernel == &potf2_kernel;
+    bool on_host = !whole && graph_on_host(graph, output);
     FOR_TASK_ROWS (r, graph, on_host, output.rows) {
         request.operand[0].rows = r;
-        if (product)
+        if (request.kernel == &gsmm_kernel)
             request.operand[1] = facing(factor, output.rows, r);
         graph_submit(graph, &request);
         request.operand[0].shape = SHAPE_FULL;
@@ -33,10 +31,11 @@ static void submit_by_rows(struct graph *graph, struct block output, struct requ
 static void submit_triangular(struct graph *graph, const struct kernel *kernel, enum side side,
                               double alpha, struct block t, struct block b)
 {
-    if (side == LEFT)
-        graph_submit(graph, &(struct request){kernel, {adjoint(b), adjoint(t)}, .alpha = alpha});
-    else
-        submit_by_rows(graph, b, (struct request){kernel, {[1] = t}, .alpha = alpha}, false);
+    if (side == LEFT) {
+        b = adjoint(b);
+        t = adjoint(t);
+    }
+    submit_by_rows(graph, (struct request){kernel, {b, t}, .alpha = alpha});
 }
 
 void potf2(struct graph *graph, struct block a)
@@ -58,8 +57,7 @@ void gsmm(struct graph *graph, double alpha, struct block a, struct block b, str
 {
     b.right_factor = true;
     if (!is_empty(a.rows) && !is_empty(a.cols))
-        submit_by_rows(graph, c, (struct request){&gsmm_kernel, {[1] = a, b}, .alpha = alpha},
-                       true);
+        submit_by_rows(graph, (struct request){&gsmm_kernel, {c, a, b}, .alpha = alpha});
 }
 
 void hemm(struct graph *graph, double alpha, struct block a, struct block b, struct block c)
@@ -79,7 +77,7 @@ void lauum(struct graph *graph, struct block l)
 
 void set_zero(struct graph *graph, struct block a)
 {
-    submit_by_rows(graph, a, (struct request){.kernel = &clear_kernel}, false);
+    submit_by_rows(graph, (struct request){&clear_kernel, .operand = {a}});
 }
 
 void set_unit(struct graph *graph, struct block a)

@@ -9,6 +9,10 @@
 #define submit(graph, kernel_, ...) \
     graph_submit(graph, &(struct request){.kernel = (kernel_), .operand = {__VA_ARGS__}})
 
+/* A request of one of the kinds below, as a task for each run of its output's rows if they are
+ * independent. */
+void submit_by_rows(struct graph *graph, struct request request);
+
 enum side { LEFT, RIGHT };
 
 /* A = L L^H */

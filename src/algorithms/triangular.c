@@ -58,11 +58,11 @@ void triangular_solve(struct graph *graph, struct block t, struct matrix *b)
         triangular_update(graph, t, b, batch);
 }
 
-void cholesky_solve(struct graph *graph, struct matrix *l, struct matrix *b)
+void cholesky_solve(struct graph *graph, struct block l, struct matrix *b)
 {
     FOR_BATCHES (batch, graph, b) {
-        triangular_update(graph, triangle(l, SHAPE_LOWER), b, batch);
-        triangular_update(graph, adjoint(triangle(l, SHAPE_LOWER)), b, batch);
+        triangular_update(graph, l, b, batch);
+        triangular_update(graph, adjoint(l), b, batch);
     }
 }
 

@@ -18,8 +18,8 @@ void triangular_solve(struct graph *graph, struct block t, struct matrix *b);
 /* The same for some of B's columns. */
 void triangular_update(struct graph *graph, struct block t, struct matrix *b, struct range cols);
 
-/* (L L^H)^-1 B replaces B. */
-void cholesky_solve(struct graph *graph, struct matrix *l, struct matrix *b);
+/* (L L^H)^-1 B replaces B. L may be the adjoint of an upper triangle. */
+void cholesky_solve(struct graph *graph, struct block l, struct matrix *b);
 
 /* R -= A X, for a Hermitian A given by its lower triangle. */
 void subtract_hermitian_product(struct graph *graph, struct matrix *a, struct matrix *x,

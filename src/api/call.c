@@ -99,16 +99,19 @@ const struct primitives *call_host_kernels(const struct call *call)
     return kernel_sets[options_kernels(&call->settings.options)].primitives[call->precision];
 }
 
+void call_fail_at_zero(struct call *call, int64_t pivot)
+{
+    call->pivot = pivot;
+    call_fail(call, ASHLAR_ERROR_RANK_DEFICIENT,
+              "element %" PRId64 " of the triangular factor's diagonal is zero", pivot);
+}
+
 bool call_require_full_rank(struct call *call, struct view triangle)
 {
     struct view diagonal = diagonal_on_host(call, triangle);
-    for (int64_t k = 0; !call->status && k < diagonal.cols; k++) {
-        if (elementwise(diagonal)->get(diagonal, 0, k) == 0) {
-            call->pivot = k + 1;
-            call_fail(call, ASHLAR_ERROR_RANK_DEFICIENT,
-                      "element %" PRId64 " of the triangular factor's diagonal is zero", k + 1);
-        }
-    }
+    for (int64_t k = 0; !call->status && k < diagonal.cols; k++)
+        if (elementwise(diagonal)->get(diagonal, 0, k) == 0)
+            call_fail_at_zero(call, k + 1);
     return !call->status;
 }
 

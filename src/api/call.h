@@ -66,6 +66,7 @@ void call_finish(struct call *call);
 bool call_go_direct(struct call *call, struct view a, struct executor *x);
 
 void call_fail_at_pivot(struct call *call, int64_t pivot);
+void call_fail_at_zero(struct call *call, int64_t pivot);
 
 /* `pivot` may be NULL. */
 ashlar_status call_end(struct call *call, int64_t *pivot);

@@ -32,7 +32,7 @@ void run_cholesky(struct call *call, unsigned steps, struct view l, struct view 
     if (steps & STEP_CHOLESKY)
         RUN(graph, INPUTS_STAY, cholesky(graph, call->a));
     if (steps & STEP_SOLVE && graph_succeeded(graph))
-        RUN(graph, INPUTS_STAY, cholesky_solve(graph, call->a, call->b));
+        RUN(graph, INPUTS_STAY, cholesky_solve(graph, triangle(call->a, SHAPE_LOWER), call->b));
     call_finish(call);
 }
 

@@ -26,6 +26,17 @@ struct ashlar_qr {
     struct memory records;
 };
 
+struct view records_of(const ashlar_qr *qr);
+
+struct call;
+
+/* What a part of a larger problem is given, in place of choosing. */
+struct given_plan {
+    struct tiling tiling;
+    uint64_t gpus;
+    void (*add_matrices)(struct call *call, const struct given_plan *given);
+};
+
 struct problem {
     unsigned steps;
     double cost;        /* multiply-adds */
@@ -33,8 +44,9 @@ struct problem {
     struct view b, x;   /* if not empty, one more matrix to write and one to read */
     int64_t reflectors; /* with QR */
     ashlar_tree tree;
-    const ashlar_qr *factors; /* a tile QR to use */
-    ashlar_qr *keep;          /* or one to fill */
+    const ashlar_qr *factors;       /* a tile QR to use */
+    ashlar_qr *keep;                /* or one to fill */
+    const struct given_plan *given; /* if not NULL, the views have only sizes to plan by */
 };
 
 static inline bool uses_qr(const struct problem *problem)

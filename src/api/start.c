@@ -7,7 +7,7 @@
 #include "api/report.h"
 #include "api/tuned.h"
 
-static struct view records_of(const ashlar_qr *qr)
+struct view records_of(const ashlar_qr *qr)
 {
     return view_of(qr->precision, qr->records.data, qr->list.record_rows, qr->list.cols,
                    padded_ld(qr->precision, qr->list.record_rows));
@@ -102,9 +102,13 @@ static ashlar_status start_graph(struct call *call, const struct problem *proble
     graph->engine.one_at_a_time = experiment->one_at_a_time;
     plan_tiles(&options, problem, attempt.gpus,
                experiment->predicted ? &experiment->table->rates : NULL, &graph->plan);
+    if (problem->given)
+        graph->plan.tiling = problem->given->tiling;
     if (attempt.gpus)
         plan_devices(&call->settings, problem, attempt.resident, &graph->plan);
-    if (!add_matrices(call, problem))
+    if (problem->given)
+        problem->given->add_matrices(call, problem->given);
+    else if (!add_matrices(call, problem))
         return ASHLAR_ERROR_OUT_OF_MEMORY;
     plan_buffers(problem, &call->qr, &graph->plan);
     return call->status ? call->status : graph_start(graph);
@@ -165,9 +169,12 @@ bool call_start(struct call *call, const struct problem *problem)
     struct attempt attempt = {.resident = is_on_device(call, problem->a) ||
                                           is_on_device(call, problem->b) ||
                                           call->settings.experiment.array == ARRAY_DEVICE};
-    call->status = attempt.resident
-                       ? choose_holder(&call->settings, call->residence.device, &attempt.gpus)
-                       : choose_gpus(&call->settings, problem, &attempt.gpus);
+    if (problem->given)
+        attempt.gpus = problem->given->gpus;
+    else if (attempt.resident)
+        call->status = choose_holder(&call->settings, call->residence.device, &attempt.gpus);
+    else
+        call->status = choose_gpus(&call->settings, problem, &attempt.gpus);
     if (call->status)
         return false;
     if (!attempt.resident)

@@ -82,6 +82,18 @@ static int64_t run_clear(const struct executor *x, const struct task *task)
     return 0;
 }
 
+static int64_t run_assign(const struct executor *x, const struct task *task)
+{
+    op_copy(x, task->operand[1], task->operand[0]);
+    return 0;
+}
+
+static int64_t run_add(const struct executor *x, const struct task *task)
+{
+    x->ops->add(x, 1, task->operand[1], task->operand[0]);
+    return 0;
+}
+
 static double area(struct view v)
 {
     double all = (double)v.rows * (double)v.cols;
@@ -124,6 +136,10 @@ const struct kernel lauum_kernel = {"LAUUM", WORK_POTRF, .outputs = 1, .run = ru
                                     .cost = cost_of_triangle};
 const struct kernel clear_kernel = {"CLEAR", WORK_COPY, .outputs = 1, .run = run_clear,
                                     .cost = cost_of_pass};
+const struct kernel assign_kernel = {"ASSIGN", WORK_COPY, KERNEL_COPY | KERNEL_CRITICAL,
+                                     .outputs = 1, .run = run_assign};
+const struct kernel add_kernel = {"ADD",        WORK_COPY,      KERNEL_CRITICAL,
+                                  .outputs = 1, .run = run_add, .cost = cost_of_pass};
 
 int64_t level3_scratch_bytes(enum precision precision, int64_t order)
 {

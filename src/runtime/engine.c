@@ -92,7 +92,7 @@ static void run_on_host(struct engine *engine, const struct executor *x, struct 
         engine_finish(engine, task, 0);
         return;
     }
-    int64_t pivot = run_kernel(engine, x, seat, task);
+    int64_t pivot = task->kernel->run ? run_kernel(engine, x, seat, task) : 0;
     if (task->kernel->poll)
         engine->pending[engine->pending_count++] = task;
     else
@@ -137,15 +137,16 @@ static void report_progress(struct engine *engine)
 static void advance_master_tasks(struct engine *engine)
 {
     struct task *task;
-    while (engine->pending_count < PENDING_TASKS &&
-           (task = scheduler_take(engine->scheduler, QUEUE_MASTER)))
+    while ((task = scheduler_take(engine->scheduler, QUEUE_MASTER)))
         run_on_host(engine, &engine->host, &engine->timeline.master, task);
     for (int i = engine->pending_count - 1; i >= 0; i--) {
         task = engine->pending[i];
         pthread_mutex_unlock(&engine->lock);
-        bool complete = task->kernel->poll(task);
+        enum task_state state = task->kernel->poll(task);
         pthread_mutex_lock(&engine->lock);
-        if (complete) {
+        if (state == TASK_ABANDONED)
+            engine_fail(engine, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE, 0);
+        if (state != TASK_RUNNING) {
             engine->pending[i] = engine->pending[--engine->pending_count];
             engine_finish(engine, task, 0);
         }
@@ -172,7 +173,7 @@ static void compute_until(struct engine *engine, int live)
         struct task *task = scheduler_take(engine->scheduler, QUEUE_HOST);
         if (task)
             run_on_host(engine, &engine->host, &engine->timeline.master, task);
-        else if (engine->pending_count || !scheduler_ready(engine->scheduler, QUEUE_MASTER))
+        else if (!scheduler_ready(engine->scheduler, QUEUE_MASTER))
             master_sleep(engine, live);
     }
 }
@@ -224,8 +225,9 @@ static int window_size(const struct engine *engine)
 {
     if (engine->one_at_a_time)
         return 1;
-    return engine->gpu_count ? WINDOW
-                             : (int)min64(WINDOW, (int64_t)TASKS_PER_THREAD * engine->job.threads);
+    return engine->gpu_count || engine->looks_far
+               ? WINDOW
+               : (int)min64(WINDOW, (int64_t)TASKS_PER_THREAD * engine->job.threads);
 }
 
 bool engine_start(struct engine *engine)

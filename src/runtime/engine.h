@@ -19,7 +19,8 @@ struct faults {
 
 struct outcome {
     ashlar_status status;
-    int64_t pivot; /* the lowest that failed, or 0 */
+    int64_t pivot; /* the lowest that failed, or 0; with NOT_POSITIVE_DEFINITE, 0 is a failure
+                      elsewhere */
     bool cancelled;
     int64_t host_tasks, gpu_tasks;
     struct faults faults;
@@ -34,8 +35,6 @@ struct progress {
     int64_t next_ns;
 };
 
-enum { PENDING_TASKS = 256 };
-
 struct engine {
     /* Set before engine_start. */
     struct job job; /* threads and scratch_bytes; first, so that a job's address is its engine's */
@@ -48,6 +47,7 @@ struct engine {
     struct timeline timeline;
     struct virtual_clock *clock; /* NULL in real time */
     bool one_at_a_time;          /* a window of one task, to time each kernel alone */
+    bool looks_far;              /* the whole window, so that messages are posted early */
 
     struct outcome outcome;
     struct journal journal;
@@ -58,7 +58,7 @@ struct engine {
     bool ending;
     fenv_t arithmetic; /* the caller's rounding and denormal modes, for the workers */
     int pending_count;
-    struct task **pending; /* PENDING_TASKS of them: started, and awaiting their poll */
+    struct task **pending; /* up to WINDOW: started, and awaiting their poll */
 };
 
 /* For the master. engine_start fails, with nothing left running, only if a GPU gets no thread. */

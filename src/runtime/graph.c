@@ -42,7 +42,7 @@ static void lay_out_host(struct graph *graph, struct carver *host)
         return;
     void *scheduler = carve(host, scheduler_bytes(engine->gpu_count));
     engine->scheduler = scheduler ? scheduler_init(scheduler, engine->gpu_count) : NULL;
-    engine->pending = carve(host, PENDING_TASKS * (int64_t)sizeof(void *));
+    engine->pending = carve(host, WINDOW * (int64_t)sizeof(void *));
     sites_lay_out_host(graph, host);
     if (plan->modelled)
         engine->clock = virtual_clock_lay_out(engine, plan->modelled, host);
@@ -59,9 +59,11 @@ ashlar_status graph_start(struct graph *graph)
 
     struct carver host = {0};
     lay_out_host(graph, &host);
-    if (!resources_take_workspace(graph->resources, host.used, &graph->workspace))
+    if (graph->lent ? !memory_reserve(graph->lent, host.used)
+                    : !resources_take_workspace(graph->resources, host.used, &graph->workspace))
         return ASHLAR_ERROR_OUT_OF_MEMORY;
-    lay_out_host(graph, &(struct carver){.base = graph->workspace.data});
+    lay_out_host(graph,
+                 &(struct carver){.base = (graph->lent ? graph->lent : &graph->workspace)->data});
 
     if (!plan->gpus || sites_open(graph)) {
         if (engine_start(engine))

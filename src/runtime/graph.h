@@ -10,7 +10,7 @@
 #include "runtime/packs.h"
 #include "runtime/resources.h"
 
-enum { GRAPH_MATRICES = 5 };
+enum { GRAPH_MATRICES = 6 };
 
 struct graph_plan {
     enum precision precision;
@@ -33,10 +33,16 @@ struct graph_plan {
     struct pack_plan packs;
 };
 
+struct request;
+
 struct graph {
+    /* If not NULL, takes every request. Such a graph is never started, and has only a plan. */
+    void (*intercept)(struct graph *graph, const struct request *request);
+
     struct graph_plan plan;
     struct resources *resources;
     struct memory workspace;
+    struct memory *lent; /* if not NULL, the caller's buffer, which is grown and used instead */
     struct engine engine;
     int matrix_count;
     struct matrix matrices[GRAPH_MATRICES];
@@ -52,7 +58,7 @@ struct graph {
     uint64_t strip_uses, task_began;     /* the clock of the strips' last uses */
     int64_t submitted, settled;          /* requests: so far, and before this algorithm's */
     bool rerun;                          /* the algorithm is being run again */
-    bool irreversible;                   /* a download has gone straight to a home */
+    bool irreversible;                   /* no run can be repeated, as after a direct download */
 };
 
 #define FOR_MATRICES(m, graph)                                                                     \
@@ -106,10 +112,17 @@ struct request {
     double alpha;
     bool critical;  /* for a task on the critical path whose kernel and blocks do not show it */
     bool continues; /* more rows of the request before, which a GPU would have taken with it */
+    int64_t pivot_shift; /* from the output's column numbers to those of a pivot */
 };
 
 /* The task runs where its first operand lives. It is dropped if that is empty. */
 void graph_submit(struct graph *graph, const struct request *request);
+
+bool request_is_critical(const struct request *request);
+
+/* For a host task of the caller's own making: gives the block's view, declares the access, and
+ * submits what must come first. Only the host's columns may be written. */
+struct view graph_use_on_host(struct graph *graph, struct task *task, struct block b, bool writes);
 
 /* The block's tile column will not change again, so it may go home at once. */
 void graph_publish(struct graph *graph, struct matrix *matrix, struct range cols);

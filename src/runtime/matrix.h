@@ -4,11 +4,13 @@
 
 #include <stdatomic.h>
 
+#include "runtime/axis.h"
 #include "runtime/tiling.h"
 
 /* What a matrix is to its graph, which decides how much of it a GPU keeps. */
 enum matrix_use {
-    MATRIX_READ,
+    MATRIX_READ,     /* by GPUs; the host may write it */
+    MATRIX_SMALL,    /* the same, and a task may read any number of its columns */
     MATRIX_FACTORED, /* written, and its columns update one another */
     MATRIX_UPDATED,  /* written, each column on its own */
     MATRIX_RECORDS,  /* written, along with the same column of its companion */
@@ -20,6 +22,7 @@ struct matrix {
      * or an LQ factorization. Its shape is full or lower, and nothing outside that is written. */
     struct view home;
     enum array_kind home_kind; /* pageable, pinned, or on the graph's one GPU */
+    const struct axis *axes; /* if the triangle is one process's part of a larger: rows, columns */
     struct tiling tiling;
     enum matrix_use use;
     struct matrix *companion; /* columns of the two come home together or not at all */
@@ -36,12 +39,30 @@ struct matrix {
 
 static inline bool is_written(const struct matrix *matrix)
 {
-    return matrix->use != MATRIX_READ;
+    return matrix->use != MATRIX_READ && matrix->use != MATRIX_SMALL;
 }
 
 static inline int64_t top_columns(const struct matrix *matrix)
 {
     return ceil_div(matrix->home.cols, matrix->tiling.tile);
+}
+
+/* Where a column begins. */
+struct column_top {
+    int64_t row;
+    bool on_diagonal;
+};
+
+static inline struct column_top column_top(const struct matrix *matrix, int64_t col)
+{
+    if (matrix->home.shape != SHAPE_LOWER)
+        return (struct column_top){0, false};
+    if (!matrix->axes)
+        return (struct column_top){col, true};
+    const struct axis *rows = &matrix->axes[0];
+    int64_t global = axis_global(&matrix->axes[1], col);
+    return (struct column_top){axis_count(rows, global, rows->me),
+                               axis_owner(rows, global) == rows->me};
 }
 
 /* Whether the GPU computes on the home itself. */

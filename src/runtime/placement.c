@@ -7,18 +7,18 @@
 
 /* A panel is critical, and so is the update that the next panel is waiting for: one whose output
  * comes right after the input's columns. */
-static enum priority priority_of(const struct request *request)
+bool request_is_critical(const struct request *request)
 {
     const struct block *output = &request->operand[0];
     if (request->critical || request->kernel->flags & KERNEL_CRITICAL)
-        return PRIORITY_CRITICAL;
+        return true;
     for (int i = request->kernel->outputs; i < TASK_OPERANDS; i++) {
         struct range input = request->operand[i].cols;
         if (request->operand[i].matrix == output->matrix && input.end <= output->cols.begin &&
             output->cols.begin < input.end + length(input))
-            return PRIORITY_CRITICAL;
+            return true;
     }
-    return PRIORITY_BULK;
+    return false;
 }
 
 static enum stream_role role_of(const struct task *task)
@@ -41,15 +41,23 @@ static struct view locate(struct graph *graph, struct task *task, struct block b
     return home_view(b);
 }
 
+struct view graph_use_on_host(struct graph *graph, struct task *task, struct block b, bool writes)
+{
+    b.shared = false;
+    if (writes)
+        replicas_written(graph, HOST, b);
+    return locate(graph, task, b, writes);
+}
+
 static void submit_task(struct graph *graph, const struct request *request, int64_t number)
 {
     const struct block *output = &request->operand[0];
     struct task task = {
         .kernel = request->kernel,
         .place = owner_of(&graph->owners, &output->matrix->tiling, output->cols.begin),
-        .priority = priority_of(request),
+        .priority = request_is_critical(request) ? PRIORITY_CRITICAL : PRIORITY_BULK,
         .alpha = request->alpha,
-        .pivot_offset = output->cols.begin,
+        .pivot_offset = output->cols.begin + request->pivot_shift,
         .number = number,
     };
     task.role = role_of(&task);
@@ -68,19 +76,26 @@ static void submit_task(struct graph *graph, const struct request *request, int6
             replicas_written(graph, task.place, request->operand[i]);
 }
 
-void graph_submit(struct graph *graph, const struct request *request)
+static void submit_numbered(struct graph *graph, const struct request *request)
 {
     struct block output = request->operand[0];
-    if (is_empty(output.rows) || is_empty(output.cols))
-        return;
-    if (graph->engine.gpu_count == 0) {
-        submit_task(graph, request, 0);
-        return;
-    }
     bool journaled = graph_planned_on_host(graph, output);
     int64_t number = graph->submitted + (journaled || !request->continues);
     strips_next_task(graph);
     if (!recovery_has_result(graph, number, output))
         submit_task(graph, request, journaled ? number : 0);
     graph->submitted = number;
+}
+
+void graph_submit(struct graph *graph, const struct request *request)
+{
+    struct block output = request->operand[0];
+    if (is_empty(output.rows) || is_empty(output.cols))
+        return;
+    if (graph->intercept)
+        graph->intercept(graph, request);
+    else if (graph->engine.gpu_count == 0)
+        submit_task(graph, request, 0);
+    else
+        submit_numbered(graph, request);
 }

@@ -9,8 +9,7 @@ static struct block whole_tile_column(struct matrix *matrix, int64_t col)
 {
     struct range cols = tile_around(&matrix->tiling, col);
     cols.end = min64(cols.end, matrix->home.cols);
-    return block(
-        matrix, range(matrix->home.shape == SHAPE_LOWER ? cols.begin : 0, matrix->home.rows), cols);
+    return block(matrix, range(column_top(matrix, cols.begin).row, matrix->home.rows), cols);
 }
 
 /* Adds the wide tile column of a top-level one to those that go home, if it is dirty. */
@@ -47,8 +46,9 @@ void graph_publish(struct graph *graph, struct matrix *matrix, struct range cols
  * comes whole or not at all. */
 static struct range rows_to_read(struct block column, struct range rows)
 {
-    if (column.matrix->home.shape == SHAPE_LOWER && rows.begin < column.cols.end)
-        return range(column.cols.begin, max64(rows.end, column.cols.end));
+    int64_t diagonal_end = column.rows.begin + length(column.cols);
+    if (column_top(column.matrix, column.cols.begin).on_diagonal && rows.begin < diagonal_end)
+        return range(column.rows.begin, max64(rows.end, diagonal_end));
     return rows;
 }
 

@@ -14,6 +14,13 @@ static bool is_batched(const struct matrix *matrix)
     return has_strips(matrix) && (matrix->use == MATRIX_FACTORED || matrix->use == MATRIX_UPDATED);
 }
 
+/* The strips of a matrix that is not the favoured one, out of core. */
+static int64_t fewest_strips(const struct matrix *matrix, int place)
+{
+    int64_t ample = matrix->replicas[place].ample;
+    return matrix->use == MATRIX_SMALL ? ample : min64(ample, GUESTS_OUT_OF_CORE);
+}
+
 static int64_t strip_bytes(const struct matrix *matrix, int64_t first_row)
 {
     return scratch_view_bytes(matrix->home.precision, matrix->home.rows - first_row,
@@ -48,6 +55,8 @@ void strips_lay_out_host(struct graph *graph, struct carver *host)
 
 static int64_t ample_strips(const struct graph *graph, const struct matrix *matrix, int place)
 {
+    if (matrix->use == MATRIX_SMALL)
+        return top_columns(matrix);
     int64_t count = matrix->use == MATRIX_UPDATED ? 0 : GUESTS_IN_CORE;
     for (int64_t column = 0; is_written(matrix) && column < top_columns(matrix); column++)
         count += gpu_of_column(&graph->planned, column) == place;
@@ -62,9 +71,10 @@ struct arena_sizes strips_sizes(struct graph *graph, int place)
         int64_t bytes = strip_bytes(matrix, 0);
         bool batched = is_batched(matrix);
         sizes.ample += ample * bytes;
-        sizes.worthwhile +=
-            min64(ample, batched ? graph->plan.worthwhile_strips : GUESTS_OUT_OF_CORE) * bytes;
-        sizes.least += min64(ample, batched ? LEAST_STRIPS : GUESTS_OUT_OF_CORE) * bytes;
+        sizes.worthwhile += bytes * (batched ? min64(ample, graph->plan.worthwhile_strips)
+                                             : fewest_strips(matrix, place));
+        sizes.least +=
+            bytes * (batched ? min64(ample, LEAST_STRIPS) : fewest_strips(matrix, place));
     }
     return sizes;
 }
@@ -78,7 +88,7 @@ static int64_t strip_count(const struct graph *graph, int place, const struct ma
     if (site->in_core)
         return ample;
     if (matrix != favoured)
-        return min64(ample, GUESTS_OUT_OF_CORE);
+        return fewest_strips(matrix, place);
     for (const struct matrix *other = graph->matrices;
          other < graph->matrices + graph->matrix_count; other++)
         if (other != matrix)
@@ -129,17 +139,11 @@ static void evict(struct graph *graph, struct matrix *matrix, int place, struct 
     vacate(&matrix->replicas[place], strip);
 }
 
-static int64_t run_nothing(const struct executor *x, const struct task *task)
-{
-    (void)x, (void)task;
-    return 0;
-}
-
 /* Dependencies are found within one strip, by rows and columns. These tasks carry them through the
  * strips' bytes, from those of one cut to those of the next. */
 static void hand_over_strips(struct graph *graph, int place)
 {
-    static const struct kernel handover = {"HANDOVER", WORK_COPY, KERNEL_COPY, .run = run_nothing};
+    static const struct kernel handover = {"HANDOVER", WORK_COPY, KERNEL_COPY, .run = NULL};
     const struct site *site = &graph->sites[place];
     FOR_MATRICES (matrix, graph) {
         struct replica *replica = &matrix->replicas[place];

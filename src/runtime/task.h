@@ -67,6 +67,17 @@ enum work {
 
 struct task;
 
+/* The last is an end that tells of a failure elsewhere, after which no more kernels run here. */
+enum task_state { TASK_RUNNING, TASK_DONE, TASK_ABANDONED };
+
+/* A message to or from another process. */
+struct message {
+    int peer, tag;
+    bool posted, complete;
+    int bytes;     /* once complete, those received */
+    uint64_t seen; /* the last test of all messages that its task has looked at */
+};
+
 /* One static record for each kind of task. */
 struct kernel {
     const char *name;
@@ -74,15 +85,16 @@ struct kernel {
     unsigned flags;
     int outputs; /* the first `outputs` operands are written, and the others only read */
 
-    /* Returns 0, or a failing pivot, 1-based within the first operand. */
+    /* Returns 0, or a failing pivot, 1-based within the first operand. On the host it may be NULL.
+     */
     int64_t (*run)(const struct executor *x, const struct task *task);
 
     /* Multiply-adds, from the operands' shapes alone. May be NULL for a copy. */
     double (*cost)(const struct task *task);
 
-    /* If not NULL, the kernel is master-only and `run` only starts it. The master calls this
-     * between kernels until it returns true. */
-    bool (*poll)(const struct task *task);
+    /* If not NULL, the kernel is master-only and `run`, if any, only starts it. The master calls
+     * this between kernels until the task has ended. */
+    enum task_state (*poll)(struct task *task);
 };
 
 enum priority { PRIORITY_STAGING, PRIORITY_CRITICAL, PRIORITY_BULK };
@@ -102,6 +114,7 @@ struct task {
     int64_t pivot_offset;
     int64_t number; /* its place in the journal, or 0 */
     void *user;
+    struct message message;
 
     int access_count;
     struct access access[TASK_OPERANDS];

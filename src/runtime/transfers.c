@@ -117,8 +117,9 @@ static bool next_piece(const struct graph *graph, struct block whole, struct blo
         piece->cols =
             range(piece->cols.end, min64(piece->cols.end + elements / height, whole.cols.end));
         row = whole.rows.begin;
-        if (whole.matrix->home.shape == SHAPE_LOWER && row <= piece->cols.begin) {
-            row = piece->cols.begin;
+        struct column_top top = column_top(whole.matrix, piece->cols.begin);
+        if (top.on_diagonal && row <= top.row) {
+            row = top.row;
             piece->shape = SHAPE_LOWER;
         }
     }

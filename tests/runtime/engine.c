@@ -8,7 +8,7 @@
 #include "support/testing.h"
 
 static struct workers workers;
-static struct task *pending[PENDING_TASKS];
+static struct task *pending[WINDOW];
 static pthread_t master;
 
 static void start(struct engine *engine, int threads, bool sequential)
@@ -101,7 +101,7 @@ static void random_graphs_match_sequential_execution(void **state)
     }
 }
 
-struct message {
+struct exchange {
     int polls;
     bool on_master, carried_failure, received;
     atomic_bool unblocked;
@@ -110,30 +110,30 @@ struct message {
 static int64_t start_message(const struct executor *x, const struct task *task)
 {
     (void)x;
-    struct message *message = task->user;
+    struct exchange *message = task->user;
     message->on_master = pthread_equal(pthread_self(), master);
     message->carried_failure = task->after_failure;
     return 0;
 }
 
-static bool poll_message(const struct task *task)
+static enum task_state poll_message(struct task *task)
 {
-    struct message *message = task->user;
+    struct exchange *message = task->user;
     message->on_master &= pthread_equal(pthread_self(), master) != 0;
-    return message->unblocked && ++message->polls == 3;
+    return message->unblocked && ++message->polls == 3 ? TASK_DONE : TASK_RUNNING;
 }
 
 static int64_t unblock(const struct executor *x, const struct task *task)
 {
     (void)x;
-    ((struct message *)task->user)->unblocked = true;
+    ((struct exchange *)task->user)->unblocked = true;
     return 0;
 }
 
 static int64_t receive(const struct executor *x, const struct task *task)
 {
     (void)x;
-    struct message *message = task->user;
+    struct exchange *message = task->user;
     message->received = message->polls == 3;
     return 0;
 }
@@ -156,7 +156,7 @@ static const struct kernel receiving = {"RECEIVE", .run = receive, .cost = no_co
 static const struct kernel failing = {"FAIL", WORK_COPY, KERNEL_COMMUNICATES, .run = fail_at_one,
                                       .cost = no_cost};
 
-static void submit(struct engine *engine, const struct kernel *kernel, struct message *message,
+static void submit(struct engine *engine, const struct kernel *kernel, struct exchange *message,
                    int64_t row, int64_t offset)
 {
     struct task task = {.kernel = kernel, .place = HOST, .user = message, .pivot_offset = offset};
@@ -170,7 +170,7 @@ static void the_master_polls_an_asynchronous_task_between_kernels(void **state)
     (void)state;
     for (int threads = 1; threads <= 3; threads++) {
         struct engine engine;
-        struct message message = {0};
+        struct exchange message = {0};
         start(&engine, threads, false);
         submit(&engine, &sending, &message, 0, 0);
         submit(&engine, &receiving, &message, 0, 0);
@@ -184,7 +184,7 @@ static void after_a_failure_only_communication_runs_and_the_lowest_pivot_wins(vo
 {
     (void)state;
     struct engine engine;
-    struct message message = {.unblocked = true};
+    struct exchange message = {.unblocked = true};
     start(&engine, 2, false);
     submit(&engine, &failing, &message, 0, 30);
     submit(&engine, &failing, &message, 0, 10);

@@ -1,0 +1,71 @@
+/* ScaLAPACK's Cholesky routines. This file is compiled once for each precision. */
+#include "kernels_cpu/precision.h"
+#include "mpi/scalapack/blacs.h"
+
+#define JOINED(before, letter, after) before##letter##after
+#define NAMED(before, letter, after) JOINED(before, letter, after)
+#define FORTRAN(name) NAMED(p, ASHLAR_LETTER, name##_)
+#define ASHLAR(name) NAMED(ashlar_mpi_, ASHLAR_LETTER, name)
+#define QUOTED(name) #name
+#define SYMBOL(name) QUOTED(name)
+
+typedef void factor_routine(const char *uplo, const int *n, scalar *a, const int *ia, const int *ja,
+                            const int *desca, int *info, size_t uplo_length);
+typedef void solve_routine(const char *uplo, const int *n, const int *nrhs, scalar *a,
+                           const int *ia, const int *ja, const int *desca, scalar *b, const int *ib,
+                           const int *jb, const int *descb, int *info, size_t uplo_length);
+
+__attribute__((visibility("default"))) factor_routine FORTRAN(potrf);
+__attribute__((visibility("default"))) solve_routine FORTRAN(potrs), FORTRAN(posv);
+
+/* Callers in C often leave the length out, so it is never read. */
+
+void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *ia, const int *ja,
+                    const int *desca, int *info, size_t uplo_length)
+{
+    (void)uplo_length;
+    ashlar_grid *grid = grid_of_context(desca[CTXT]);
+    struct submatrix l = submatrix_of(grid, desca[CTXT], a, sizeof *a, desca, *ia, *ja, *n, *n);
+    int64_t pivot;
+    ashlar_status status = ASHLAR(potrf)(grid, *uplo, *n, (scalar *)l.data, &l.layout, &pivot);
+    factor_routine *theirs;
+    if (!settle(status, pivot, info) &&
+        (*(void **)&theirs = real_routine(SYMBOL(FORTRAN(potrf)), info)))
+        theirs(uplo, n, a, ia, ja, desca, info, 1);
+}
+
+/* With `factors` it is posv. */
+static void solve(bool factors, const char *uplo, const int *n, const int *nrhs, scalar *a,
+                  const int *ia, const int *ja, const int *desca, scalar *b, const int *ib,
+                  const int *jb, const int *descb, int *info)
+{
+    int context = desca[CTXT];
+    ashlar_grid *grid = grid_of_context(context);
+    struct submatrix l = submatrix_of(grid, context, a, sizeof *a, desca, *ia, *ja, *n, *n);
+    struct submatrix x = submatrix_of(grid, context, b, sizeof *b, descb, *ib, *jb, *n, *nrhs);
+    int64_t pivot = 0;
+    ashlar_status status = factors ? ASHLAR(posv)(grid, *uplo, *n, *nrhs, (scalar *)l.data,
+                                                  &l.layout, (scalar *)x.data, &x.layout, &pivot)
+                                   : ASHLAR(potrs)(grid, *uplo, *n, *nrhs, (scalar *)l.data,
+                                                   &l.layout, (scalar *)x.data, &x.layout);
+    solve_routine *theirs;
+    const char *symbol = factors ? SYMBOL(FORTRAN(posv)) : SYMBOL(FORTRAN(potrs));
+    if (!settle(status, pivot, info) && (*(void **)&theirs = real_routine(symbol, info)))
+        theirs(uplo, n, nrhs, a, ia, ja, desca, b, ib, jb, descb, info, 1);
+}
+
+void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, scalar *a, const int *ia,
+                    const int *ja, const int *desca, scalar *b, const int *ib, const int *jb,
+                    const int *descb, int *info, size_t uplo_length)
+{
+    (void)uplo_length;
+    solve(false, uplo, n, nrhs, a, ia, ja, desca, b, ib, jb, descb, info);
+}
+
+void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, scalar *a, const int *ia,
+                   const int *ja, const int *desca, scalar *b, const int *ib, const int *jb,
+                   const int *descb, int *info, size_t uplo_length)
+{
+    (void)uplo_length;
+    solve(true, uplo, n, nrhs, a, ia, ja, desca, b, ib, jb, descb, info);
+}

@@ -1,0 +1,41 @@
+function(mpi_test name labels)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES LABELS "mpi;${labels}" TIMEOUT 300)
+endfunction()
+set(launch ${CMAKE_CURRENT_SOURCE_DIR}/launch)
+
+add_library(cyclic OBJECT cyclic.c)
+target_link_libraries(cyclic PUBLIC checking setups ashlar_mpi)
+add_executable(test_mpi failures.c main.c resources.c results.c)
+target_link_libraries(test_mpi PRIVATE cyclic)
+set_target_properties(test_mpi PROPERTIES ENABLE_EXPORTS ON)
+
+# The last has trees of two levels down its columns.
+foreach(grid 1x1 1x2 2x1 2x2 1x3 5x1)
+    string(REPLACE x ";" sides ${grid})
+    string(REPLACE x "*" count ${grid})
+    math(EXPR count ${count})
+    mpi_test(mpi_${grid} "" ${launch} ${count} $<TARGET_FILE:test_mpi> ${sides} host)
+    if(TARGET ashlar_cuda_sim AND count LESS 5)
+        mpi_test(mpi_${grid}_gpus simulator ${launch} ${count} -x ASHLAR_SIM_GPUS=3
+                 -x ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim> $<TARGET_FILE:test_mpi> ${sides} gpus)
+    endif()
+endforeach()
+
+if(TARGET ashlar_mpi_fortran AND TARGET MPI::MPI_Fortran)
+    add_executable(test_mpi_fortran module.f90)
+    target_link_libraries(test_mpi_fortran PRIVATE ashlar_mpi_fortran MPI::MPI_Fortran)
+    mpi_test(mpi_fortran "" ${launch} 4 $<TARGET_FILE:test_mpi_fortran>)
+endif()
+
+if(SCALAPACK_LIBRARY)
+    add_executable(test_scalapack drop_in.c)
+    target_link_libraries(test_scalapack PRIVATE cyclic ashlar_scalapack ${SCALAPACK_LIBRARY})
+    mpi_test(scalapack "" ${launch} 4 $<TARGET_FILE:test_scalapack>)
+endif()
+
+find_path(SCALAPACK_TESTS xdllt PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scalapack/openmpi-tests)
+if(SCALAPACK_TESTS AND NOT ASHLAR_SANITIZE)
+    mpi_test(scalapack_suite "" ${CMAKE_CURRENT_SOURCE_DIR}/scalapack-suite ${SCALAPACK_TESTS}
+             $<TARGET_FILE:ashlar_scalapack>)
+endif()
