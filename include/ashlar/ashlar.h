@@ -140,7 +140,8 @@ ashlar_status ashlar_set_trace(ashlar_context *context, const char *path);
 ashlar_status ashlar_set_stream(ashlar_context *context, void *stream);
 
 /* Page-aligned host memory that GPUs read with no staging copy. It starts CUDA, and is ordinary
- * memory if the context has no GPUs. It may outlast the context. On failure *memory is NULL. */
+ * memory if the context has no working GPU. It may outlast the context. On failure *memory is NULL.
+ */
 ashlar_status ashlar_pinned_allocate(ashlar_context *context, int64_t bytes, void **memory);
 
 /* NULL is ignored. */
@@ -166,7 +167,7 @@ ashlar_status ashlar_gpu_describe(int64_t gpu, const char **name, int64_t *memor
  * Either output may be NULL.
  *
  * A call cannot be finished if an array is in device memory, if a direct download has begun, or if
- * potri, orgqr or ungqr has overwritten part of its input. */
+ * any work of potri, orgqr or ungqr, which overwrite their input, has reached host memory. */
 ashlar_status ashlar_context_faults(ashlar_context *context, int64_t *gpus,
                                     const char **description);
 

@@ -9,8 +9,7 @@
 #define GPU_WORTHWHILE_SECONDS 0.25
 #define GPU_LINK_BYTES_PER_SECOND 10e9
 
-/* With fewer columns than this at a time, the panels' strips take too much of a GPU's memory. */
-enum { ROOMY_STRIPS = 7, NARROWEST_TILE = 32 };
+enum { NARROWEST_TILE = 32 };
 
 static bool would_pay_untuned(const struct options *options, const struct problem *problem)
 {

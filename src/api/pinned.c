@@ -13,12 +13,21 @@ struct header {
     int device; /* the one that pinned it, or HOST */
 };
 
-/* The first that the option allows, or HOST. */
-static int device_to_pin_with(int64_t option)
+/* Through the first sound GPU that the option allows, if there is one. False for lack of memory. */
+static bool pin(struct header *header, int64_t bytes, int64_t option)
 {
-    uint64_t visible =
-        option && plugin_may_find_gpus() ? (UINT64_C(1) << plugin_get()->count) - 1 : 0;
-    return visible & option ? __builtin_ctzll(visible & option) : HOST;
+    int count = option && plugin_may_find_gpus() ? plugin_get()->count : 0;
+    for (header->device = 0; header->device < count; header->device++) {
+        const struct device_driver *driver = plugin_get()->driver;
+        if (!(option >> header->device & 1))
+            continue;
+        if (driver->pin(header->device, (char *)header + PAGE, bytes))
+            return true;
+        if (driver->lacked_memory())
+            return false;
+    }
+    header->device = HOST;
+    return true;
 }
 
 ashlar_status ashlar_pinned_allocate(ashlar_context *context, int64_t bytes, void **memory)
@@ -35,14 +44,10 @@ ashlar_status ashlar_pinned_allocate(ashlar_context *context, int64_t bytes, voi
 
     int64_t rounded = round_up(max64(bytes, 1), PAGE);
     struct header *header = aligned_alloc(PAGE, PAGE + rounded);
-    if (!header)
-        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for %" PRId64 " bytes", bytes);
-    header->device = device_to_pin_with(gpus);
-    const struct device_driver *driver = header->device == HOST ? NULL : plugin_get()->driver;
-    if (driver && !driver->pin(header->device, (char *)header + PAGE, rounded)) {
+    if (!header || !pin(header, rounded, gpus)) {
         free(header);
-        return fail(driver->lacked_memory() ? ASHLAR_ERROR_OUT_OF_MEMORY : ASHLAR_ERROR_DEVICE,
-                    "%" PRId64 " bytes could not be pinned: %s", bytes, driver->why());
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for %" PRId64 " pinned bytes",
+                    bytes);
     }
     *memory = (char *)header + PAGE;
     return ASHLAR_SUCCESS;

@@ -29,8 +29,8 @@ void residence_check(struct call *call, const char *name, struct view array)
     if (device != CURRENT_DEVICE && residence->count > 0 && device != residence->device) {
         call_fail(call, ASHLAR_ERROR_ARGUMENT, "%s is on GPU %d, but another array is on GPU %d",
                   name, device, residence->device);
-    } else if (!driver->await(device, call->settings.stream)) {
-        fail_in_driver(call, device);
+    } else if (!driver->await(device, call->settings.stream) && where.kind != ARRAY_PAGEABLE) {
+        fail_in_driver(call, device); /* a copy to pageable memory is over when its call returns */
     } else if (device != CURRENT_DEVICE) {
         residence->device = device;
         residence->arrays[residence->count++].array = array;

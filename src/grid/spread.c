@@ -188,5 +188,5 @@ void spread_begin(struct spread *spread, const struct spread_matrix *a,
                                       MATRIX_RECORDS);
     spread->box->blank_from = 0;
     graph->engine.looks_far = true;
-    graph->irreversible = true;
+    graph->engine.outcome.irreversible = true; /* the others' panels are not kept */
 }

@@ -52,6 +52,8 @@ const struct kernel upload_kernel = {"UPLOAD", WORK_UPLOAD, TRANSFER, .outputs =
                                      .run = run_upload};
 const struct kernel download_kernel = {"DOWNLOAD", WORK_DOWNLOAD, TRANSFER, .outputs = 1,
                                        .run = run_download};
+static const struct kernel direct_kernel = {
+    "DOWNLOAD", WORK_DOWNLOAD, TRANSFER | KERNEL_IRREVERSIBLE, .outputs = 1, .run = run_download};
 static const struct kernel transpose_kernel = {"TRANSPOSE", WORK_COPY, TRANSFER, .outputs = 1,
                                                .run = run_transpose};
 static const struct kernel peer_kernel = {"PEER", WORK_UPLOAD, TRANSFER, .outputs = 1,
@@ -95,7 +97,7 @@ void submit_direct_copy(struct graph *graph, struct device_block d, enum stream_
     bool up = role == STREAM_UPLOAD;
     const struct kernel *kernel = whole.matrix->home_kind == ARRAY_DEVICE ? &transpose_kernel
                                   : up                                    ? &upload_kernel
-                                                                          : &download_kernel;
+                                                                          : &direct_kernel;
     for (int64_t row = whole.rows.begin; row < whole.rows.end; row = d.block.rows.end) {
         d.block = piece_from(graph, whole, row, up);
         struct task task = transfer_task(kernel, d.place, role);

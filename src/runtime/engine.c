@@ -35,6 +35,7 @@ bool engine_admit(struct engine *engine, struct task *task)
     if (engine->outcome.status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE)
         exempt |= KERNEL_TRANSFER;
     task->skipped = task->after_failure && !(task->kernel->flags & exempt);
+    engine->outcome.irreversible |= !task->skipped && task->kernel->flags & KERNEL_IRREVERSIBLE;
     return !task->skipped;
 }
 

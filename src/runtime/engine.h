@@ -22,6 +22,7 @@ struct outcome {
     int64_t pivot; /* the lowest that failed, or 0; with NOT_POSITIVE_DEFINITE, 0 is a failure
                       elsewhere */
     bool cancelled;
+    bool irreversible; /* no run can be repeated */
     int64_t host_tasks, gpu_tasks;
     struct faults faults;
 };

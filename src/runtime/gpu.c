@@ -8,7 +8,7 @@ static enum gpu_answer gpu_failure(const struct device_driver *driver)
     return driver->lacked_memory() ? GPU_TOO_SMALL : GPU_FAULTY;
 }
 
-enum gpu_answer gpu_open(const struct device_driver *driver, int device, atomic_int_least64_t *held,
+enum gpu_answer gpu_open(const struct device_driver *driver, int device, int64_t *held,
                          struct gpu **opened)
 {
     *opened = NULL;
@@ -45,12 +45,17 @@ static bool grow(struct gpu *gpu, struct memory *memory, int64_t bytes,
     return memory->data != NULL;
 }
 
-/* Returns the device's new total. */
-static int64_t count_as(struct gpu *gpu, int64_t bytes)
+static void count_as(struct gpu *gpu, int64_t bytes)
 {
-    int64_t change = bytes - gpu->counted;
+    *gpu->held += bytes - gpu->counted;
     gpu->counted = bytes;
-    return atomic_fetch_add(gpu->held, change) + change;
+}
+
+void gpu_trim(struct gpu *gpu)
+{
+    gpu->driver->release_solver(gpu->streams[STREAM_SOLVER]);
+    drop(gpu, &gpu->arena, gpu->driver->release);
+    count_as(gpu, 0);
 }
 
 /* The most that this state may hold, or -1. Some of the card is left for the kernels and workspaces
@@ -86,7 +91,8 @@ static enum gpu_answer reserve_within(struct gpu *gpu, const struct gpu_needs *n
     int64_t bytes = arena_within(gpu, needs, room - solver);
     if (bytes != gpu->arena.bytes)
         drop(gpu, &gpu->arena, driver->release);
-    if (bytes < needs->arena.least || count_as(gpu, solver + bytes) > needs->cap)
+    count_as(gpu, solver + max64(bytes, 0));
+    if (bytes < needs->arena.least)
         return GPU_TOO_SMALL;
     bool grown = grow(gpu, &gpu->arena, bytes, driver->allocate, driver->release) &&
                  grow(gpu, &gpu->pinned, needs->pinned_bytes, driver->allocate_pinned,
@@ -104,9 +110,7 @@ enum gpu_answer gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs)
         enum gpu_answer answer = reserve_within(gpu, needs, room);
         if (answer != GPU_TOO_SMALL)
             return answer;
-        gpu->driver->release_solver(gpu->streams[STREAM_SOLVER]);
-        drop(gpu, &gpu->arena, gpu->driver->release);
-        count_as(gpu, 0);
+        gpu_trim(gpu);
     }
     return GPU_TOO_SMALL;
 }

@@ -14,8 +14,8 @@ struct gpu {
     struct memory arena, pinned;
     uint64_t peers_asked, peers; /* bits by device */
 
-    atomic_int_least64_t *held; /* device bytes, over all of a context's calls on this device */
-    int64_t counted;            /* this one's part of them */
+    int64_t *held;   /* device bytes, over all of a context's calls on this device */
+    int64_t counted; /* this one's part of them */
     struct gpu *next;
 };
 
@@ -36,11 +36,14 @@ struct gpu_needs {
 enum gpu_answer { GPU_READY, GPU_TOO_SMALL, GPU_FAULTY };
 
 /* *opened is NULL unless it is ready. */
-enum gpu_answer gpu_open(const struct device_driver *driver, int device, atomic_int_least64_t *held,
+enum gpu_answer gpu_open(const struct device_driver *driver, int device, int64_t *held,
                          struct gpu **opened);
 
 /* Makes the arena ample, or else as large as the cap and the free memory allow. */
 enum gpu_answer gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs);
+
+/* Frees its device memory, and keeps its streams. */
+void gpu_trim(struct gpu *gpu);
 
 /* Whether it can copy straight from the other device. */
 bool gpu_reach(struct gpu *gpu, int device);

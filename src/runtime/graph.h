@@ -58,7 +58,6 @@ struct graph {
     uint64_t strip_uses, task_began;     /* the clock of the strips' last uses */
     int64_t submitted, settled;          /* requests: so far, and before this algorithm's */
     bool rerun;                          /* the algorithm is being run again */
-    bool irreversible;                   /* no run can be repeated, as after a direct download */
 };
 
 #define FOR_MATRICES(m, graph)                                                                     \

@@ -26,7 +26,7 @@ static bool can_recover(struct graph *graph, enum inputs inputs)
     FOR_MATRICES (matrix, graph)
         if (matrix->home_kind == ARRAY_DEVICE)
             return false;
-    return !graph->irreversible && !graph->engine.journal.incomplete &&
+    return !graph->engine.outcome.irreversible && !graph->engine.journal.incomplete &&
            (inputs == INPUTS_STAY || !homes_have_changed(graph));
 }
 

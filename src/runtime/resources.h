@@ -3,7 +3,7 @@
 #ifndef ASHLAR_RUNTIME_RESOURCES_H
 #define ASHLAR_RUNTIME_RESOURCES_H
 
-#include "runtime/gpu.h"
+#include "runtime/gpu_pool.h"
 #include "runtime/workers.h"
 
 enum { KEPT_WORKSPACES = 256 };
@@ -13,11 +13,10 @@ struct resources {
     unsigned generation;
     struct workers workers;
 
-    pthread_mutex_t lock; /* guards the idle workspaces and GPUs */
+    pthread_mutex_t lock; /* guards the idle workspaces */
     int idle_workspace_count;
     struct memory idle_workspaces[KEPT_WORKSPACES];
-    struct gpu *idle_gpus;
-    atomic_int_least64_t held[MAX_GPUS];
+    struct gpu_pool gpus;
 };
 
 /* A new reference to *kept, which is made first if it is NULL or belongs to the parent process.
@@ -29,10 +28,5 @@ void resources_drop(struct resources *resources);
 
 bool resources_take_workspace(struct resources *resources, int64_t bytes, struct memory *workspace);
 void resources_return_workspace(struct resources *resources, struct memory *workspace);
-
-/* *taken is NULL unless it is ready. After a fault, the driver's `why` has the cause. */
-enum gpu_answer resources_take_gpu(struct resources *resources, int device,
-                                   const struct gpu_needs *needs, struct gpu **taken);
-void resources_return_gpu(struct resources *resources, struct gpu *gpu);
 
 #endif

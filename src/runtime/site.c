@@ -5,6 +5,9 @@
 #include "runtime/transfers.h"
 #include "runtime/virtual_clock.h"
 
+/* This thread's. A call from a progress callback must not wait for the one that is calling it. */
+static _Thread_local int open_graphs;
+
 void sites_lay_out_host(struct graph *graph, struct carver *host)
 {
     struct engine *engine = &graph->engine;
@@ -66,7 +69,8 @@ static enum gpu_answer open_site(struct graph *graph, int place, int device)
                 (struct memory){virtual_region(2 * place + 2), needs.pinned_bytes});
         return GPU_READY;
     }
-    enum gpu_answer answer = resources_take_gpu(graph->resources, device, &needs, gpu);
+    enum gpu_answer answer =
+        gpu_pool_take(&graph->resources->gpus, device, &needs, open_graphs == 1, gpu);
     if (*gpu)
         furnish(graph, place, (*gpu)->arena, (*gpu)->pinned);
     return answer;
@@ -84,6 +88,7 @@ static void find_peers(struct graph *graph)
 bool sites_open(struct graph *graph)
 {
     struct faults *faults = &graph->engine.outcome.faults;
+    open_graphs++;
     graph->sound = (UINT64_C(1) << graph->engine.gpu_count) - 1;
     distribution_deal(&graph->planned, graph->sound, graph->plan.gpu_rates);
     distribution_deal(&graph->owners, graph->sound, graph->plan.gpu_rates);
@@ -107,7 +112,8 @@ bool sites_open(struct graph *graph)
 
 void sites_close(struct graph *graph)
 {
+    open_graphs -= graph->engine.gpu_count > 0;
     for (int place = 0; place < graph->engine.gpu_count; place++)
         if (graph->engine.gpus[place].gpu)
-            resources_return_gpu(graph->resources, graph->engine.gpus[place].gpu);
+            gpu_pool_return(&graph->resources->gpus, graph->engine.gpus[place].gpu);
 }

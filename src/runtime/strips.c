@@ -2,7 +2,7 @@
 
 #include "runtime/site.h"
 
-enum { GUESTS_IN_CORE = 3, GUESTS_OUT_OF_CORE = LEAST_STRIPS - 1 };
+enum { GUESTS_IN_CORE = 3, GUESTS_OUT_OF_CORE = 2 };
 
 static bool has_strips(const struct matrix *matrix)
 {
@@ -190,7 +190,8 @@ static int64_t batch_end(const struct graph *graph, const struct matrix *matrix,
     for (int place = 0; place < graph->engine.gpu_count; place++) {
         int64_t count = strip_count(graph, place, matrix, matrix, first_row);
         bool holds_all = count >= matrix->replicas[place].ample;
-        left[place] = count - (holds_all || matrix->use == MATRIX_UPDATED ? 0 : GUESTS_OUT_OF_CORE);
+        int64_t guests = count < ROOMY_STRIPS ? 1 : GUESTS_OUT_OF_CORE;
+        left[place] = count - (holds_all || matrix->use == MATRIX_UPDATED ? 0 : guests);
     }
     int64_t column = from / matrix->tiling.tile;
     while (column < top_columns(matrix) && left[gpu_of_column(&graph->planned, column)]-- > 0)

@@ -9,8 +9,9 @@
 
 #include "runtime/graph.h"
 
-/* A column and two panels: one in use, and one on its way. */
-enum { LEAST_STRIPS = 3 };
+/* The fewest that serve. Below the second number, a strip for the panel that is on its way would
+ * cost more in traffic than it hides. */
+enum { LEAST_STRIPS = 3, ROOMY_STRIPS = 7 };
 
 struct strip {
     char *data;

@@ -49,6 +49,7 @@ enum kernel_flag {
     KERNEL_MASTER_ONLY = 16,
     KERNEL_TRANSFER = 32, /* still runs after a failing pivot, whose leading block must come home */
     KERNEL_FOLLOWS = 64,  /* if critical, runs next after its predecessor, on data still in cache */
+    KERNEL_IRREVERSIBLE = 128, /* may leave an input half overwritten */
 };
 
 /* Kernels of one kind run at about one rate. The first ones count flops, and the rest bytes. */

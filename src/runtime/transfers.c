@@ -167,10 +167,7 @@ static void download_part(struct graph *graph, struct device_block d, char *buff
         task.operand[1] = use_device_block(&task, d, false);
         engine_submit(&graph->engine, &task);
     }
-    if (!is_empty(rest.block.rows)) {
-        graph->irreversible = true;
-        submit_direct_copy(graph, rest, STREAM_DOWNLOAD);
-    }
+    submit_direct_copy(graph, rest, STREAM_DOWNLOAD);
 }
 
 static struct task decision_on(const struct graph *graph, const struct kernel *kernel,
@@ -198,8 +195,8 @@ static void commit_part(struct graph *graph, struct block column, char *buffer, 
     }
 }
 
-/* ACCEPT reads the strip so that it follows the report of the column's pivots, and writes the graph
- * so that it follows the ACCEPT before. */
+/* ACCEPT reads the strip so that it follows the report of the column's pivots, and the home so that
+ * it follows direct downloads. It writes the graph so that it follows the ACCEPT before. */
 void submit_download(struct graph *graph, const struct shipment *shipment)
 {
     const struct device_block *parts = shipment->parts;
@@ -212,6 +209,8 @@ void submit_download(struct graph *graph, const struct shipment *shipment)
     struct task task = decision_on(graph, &accept, parts[0].block);
     use_buffer(&task, buffer, 0, parts[0].block, true);
     use_device_block(&task, parts[0], false);
+    for (int i = 0; i < shipment->count; i++)
+        add_home_access(&task, parts[i].block, false);
     task_add_access(&task, graph, everything(), everything(), true);
     engine_submit(&graph->engine, &task);
 

@@ -101,7 +101,11 @@ static void direct_downloads_forfeit_recovery_and_staged_ones_do_not(void **stat
         struct run run = small_run(0, alone);
         run.kinds[0] = ARRAY_PINNED;
         set_option(run.s.context, ASHLAR_OPTION_DIRECT_DOWNLOAD, direct);
-        expect_equal(fail_in_turn(JOB_POTRF, run, 1, 3).lost > 0, direct);
+        expect_equal(fail_in_turn(JOB_POTRF, run, 1, ASHLAR_SANITIZED ? 3 : 1).lost > 0, direct);
+        expect_equal(run_job(JOB_POTRF, &run), 0);
+        run.failing_call = 22; /* after a warm start, and before the first download */
+        expect_equal(run_job(JOB_POTRF, &run), 0);
+        expect(statistic(ASHLAR_STATISTIC_GPU_FAULTS) == 1);
     }
 }
 
@@ -145,6 +149,24 @@ static void the_others_finish_and_the_context_tells_of_it(void **state)
     ashlar_context_destroy(run.s.context);
 }
 
+static void a_dead_gpu_stops_neither_pageable_arrays_nor_pinning(void **state)
+{
+    (void)state;
+    struct setup s = setup_number(0);
+    void *pinned = NULL;
+    s.context = streamed_context(NULL);
+    set_tiles(s, 8, 0, 8);
+    set_option(s.context, ASHLAR_OPTION_GPUS, 3);
+    simulator()->fail_call(1);
+    expect(driver()->free_bytes(0) == 0 && simulator()->faulted() == 1);
+    check_potrf(s, dominant_matrix(s.type, 40));
+    expect_equal(statistic(ASHLAR_STATISTIC_GPUS), 2);
+    expect_equal(ashlar_pinned_allocate(s.context, 1000, &pinned), 0);
+    ashlar_pinned_free(pinned);
+    simulator()->clear_faults();
+    ashlar_context_destroy(s.context);
+}
+
 /* A tall row-major panel, which the host would have cut into chunks had it been its own. */
 static void the_host_has_room_for_a_gpus_tall_panel(void **state)
 {
@@ -175,6 +197,7 @@ int fault_suite(void)
         cmocka_unit_test(direct_downloads_forfeit_recovery_and_staged_ones_do_not),
         cmocka_unit_test(a_fault_under_a_device_array_is_an_error),
         cmocka_unit_test(the_others_finish_and_the_context_tells_of_it),
+        cmocka_unit_test(a_dead_gpu_stops_neither_pageable_arrays_nor_pinning),
         cmocka_unit_test(the_host_has_room_for_a_gpus_tall_panel),
     };
     return simulator() ? cmocka_run_group_tests_name("simulated faults", tests, NULL, NULL) : 0;

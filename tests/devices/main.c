@@ -1,11 +1,14 @@
 /* What holds of GPUs alone. The tests that count or inject need the simulator. With an argument,
  * runs only the tests whose names match that pattern. */
+#include <stdlib.h>
+
 #include "devices/suites.h"
 
 int main(int argc, char **argv)
 {
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
+    setenv("ASHLAR_SIM_GPUS", "4", 1);
     if (!setups_begin(true))
         return 1;
     int failed = schedule_suite() + memory_suite() + array_suite() + fault_suite();

@@ -1,5 +1,6 @@
 /* Matrices beyond the GPUs' memory, and the traffic in core and out of it. */
 #include <math.h>
+#include <pthread.h>
 
 #include "devices/suites.h"
 
@@ -210,6 +211,63 @@ static void out_of_core_traffic_is_within_twice_left_looking(void **state)
     }
 }
 
+static void with_the_least_memory_traffic_is_still_within_twice(void **state)
+{
+    (void)state;
+    struct run run = plain_run(ORDER, 0);
+    const double n = ORDER, m = floor(n * 4 / 3);
+    int64_t cap = run_with_least_memory(JOB_POTRF, &run, TILE);
+    expect_within_twice(traffic(JOB_POTRF, &run, cap), left_looking_cholesky(n, (double)cap / 8));
+    cap = run_with_least_memory(JOB_GEQRF, &run, TILE);
+    expect_within_twice(traffic(JOB_GEQRF, &run, cap), left_looking_qr(m, n, (double)cap / 8));
+}
+
+struct caller {
+    ashlar_context *context;
+    struct stored input, want;
+    int alike;
+};
+
+enum { CALLERS = 4, CALLS = 3, SHARED_ORDER = 160 };
+
+static void *factor_repeatedly(void *argument)
+{
+    struct caller *caller = argument;
+    for (int i = 0; i < CALLS; i++) {
+        struct stored f = duplicate(caller->input);
+        caller->alike +=
+            !ashlar_dpotrf(caller->context, f.layout, 'L', f.rows, f.data, f.ld, NULL) &&
+            statistic(ASHLAR_STATISTIC_GPU_TASKS) > 0 && same_bits(f, caller->want);
+    }
+    free_kept();
+    return NULL;
+}
+
+/* First with no cap, which leaves an arena for each, and then with one that a single call fills. */
+static void callers_that_share_a_cap_each_get_what_they_would_alone(void **state)
+{
+    (void)state;
+    struct setup s = plain_run(0, 0).s;
+    struct caller callers[CALLERS] = {
+        {s.context, store('d', s.layout, dominant_matrix('d', SHARED_ORDER)), .alike = 0}};
+    struct stored want = callers[0].want = duplicate(callers[0].input);
+    set_tiles(s, 8, 0, 8);
+    expect_equal(ashlar_dpotrf(s.context, s.layout, 'L', want.rows, want.data, want.ld, NULL), 0);
+    for (int capped = 0; capped < 2; capped++) {
+        pthread_t threads[CALLERS];
+        set_option(s.context, ASHLAR_OPTION_GPU_MEMORY, capped ? 100000 : ASHLAR_AUTO);
+        callers[0].alike = 0;
+        for (int i = 1; i < CALLERS; i++)
+            callers[i] = callers[0];
+        for (int i = 0; i < CALLERS; i++)
+            expect_equal(pthread_create(&threads[i], NULL, factor_repeatedly, &callers[i]), 0);
+        for (int i = 0; i < CALLERS; i++) {
+            pthread_join(threads[i], NULL);
+            expect_equal(callers[i].alike, CALLS);
+        }
+    }
+}
+
 int memory_suite(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +279,8 @@ int memory_suite(void)
         cmocka_unit_test(the_tile_narrows_to_fit_the_cap_or_the_free_memory),
         cmocka_unit_test(a_gpu_too_small_to_help_is_left_out),
         cmocka_unit_test(in_core_each_tile_goes_up_once_and_comes_down_once),
+        cmocka_unit_test(callers_that_share_a_cap_each_get_what_they_would_alone),
+        cmocka_unit_test(with_the_least_memory_traffic_is_still_within_twice),
         cmocka_unit_test(out_of_core_traffic_is_within_twice_left_looking),
     };
     int failed = cmocka_run_group_tests_name("device memory", tests, NULL, NULL);
