@@ -77,7 +77,9 @@ void lauum(struct graph *graph, struct block l)
 
 void set_zero(struct graph *graph, struct block a)
 {
-    submit_by_rows(graph, (struct request){&clear_kernel, .operand = {a}});
+    struct request request = {.kernel = &clear_kernel};
+    request.operand[0] = a;
+    submit_by_rows(graph, request);
 }
 
 void set_unit(struct graph *graph, struct block a)

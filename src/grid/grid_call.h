@@ -34,8 +34,8 @@ struct grid_problem {
 };
 
 struct grid_call {
-    struct given_plan given; /* first, so that its address is this one's */
-    struct call call;
+    struct call call; /* first, so that its address is this one's */
+    struct given_plan given;
     struct network *network;
 
     /* Between grid_start and grid_finish. */

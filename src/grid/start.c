@@ -98,7 +98,7 @@ static struct cyclic records_for(const struct ashlar_mpi_qr *qr)
 
 static void add_matrices(struct call *call, const struct given_plan *given)
 {
-    struct grid_call *g = (struct grid_call *)given;
+    struct grid_call *g = (struct grid_call *)call;
     const struct grid_problem *problem = &g->problem;
     const struct ashlar_mpi_qr *qr = problem->keep ? problem->keep : problem->factors;
     struct graph *graph = &call->graph;
