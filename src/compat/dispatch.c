@@ -115,8 +115,7 @@ bool dispatch(struct lapack_call *call)
         if (call->attempts <= MOST_ATTEMPTS && has_native_kernels())
             return true;
         break;
-    case ASHLAR_ERROR_ARGUMENT:
-    case ASHLAR_ERROR_OUT_OF_MEMORY:
+    default: /* the inputs are as they were */
         break;
     }
     forward(call);
