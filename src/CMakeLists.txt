@@ -32,12 +32,22 @@ list(FILTER untyped EXCLUDE REGEX "entry_points.c$")
 ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_library.c
                     kernels_cpu/tall_panel.c
             DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}")
+
+file(GLOB scratchpad CONFIGURE_DEPENDS scratchpad/*.c scratchpad/back_ends/*.c scratchpad/core/*.c)
+list(FILTER scratchpad EXCLUDE REGEX "/(bare_metal|entry_points|kernels|semirings).c$")
+ashlar_part(scratchpad SOURCES ${scratchpad})
+
+# The scratchpad layer needs micro-kernels on every CPU, so it has portable ones too.
 ashlar_typed_part(portable portable.h SOURCES api/entry_points.c kernels_cpu/blas.c
-                  kernels_cpu/elementwise.c kernels_cpu/moves.c)
+                  kernels_cpu/elementwise.c kernels_cpu/moves.c kernels_cpu/native/gemm.c
+                  kernels_cpu/native/microkernels.c kernels_cpu/native/triangular.c
+                  scratchpad/core/entry_points.c scratchpad/core/kernels.c
+                  scratchpad/core/semirings.c)
 
 file(GLOB native CONFIGURE_DEPENDS kernels_cpu/native/*.c)
 list(APPEND native kernels_cpu/moves.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND native scratchpad/core/kernels.c)
     ashlar_typed_part(avx2 avx2.h SOURCES ${native} OPTIONS -mavx2 -mfma)
     ashlar_typed_part(avx512 avx512.h SOURCES ${native} OPTIONS -mavx512f -mfma)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

@@ -3,9 +3,11 @@
 #ifndef ASHLAR_KERNELS_CPU_PRECISION_H
 #define ASHLAR_KERNELS_CPU_PRECISION_H
 
-#include <complex.h>
 #include <float.h>
+#if __STDC_HOSTED__
+#include <complex.h>
 #include <math.h>
+#endif
 
 #include "runtime/view.h"
 
@@ -20,7 +22,7 @@ typedef int32_t real_bits;
 #define REAL_MIN FLT_MIN
 #define REAL_MAX FLT_MAX
 #define REAL_EPSILON FLT_EPSILON
-#define REAL_MATH(name) name##f
+#define REAL_MATH(name) __builtin_##name##f
 #else
 typedef double real;
 typedef int64_t real_bits;
@@ -28,15 +30,15 @@ typedef int64_t real_bits;
 #define REAL_MIN DBL_MIN
 #define REAL_MAX DBL_MAX
 #define REAL_EPSILON DBL_EPSILON
-#define REAL_MATH(name) name
+#define REAL_MATH(name) __builtin_##name
 #endif
 
 #if !IS_COMPLEX
 typedef real scalar;
 #elif IS_SINGLE
-typedef float complex scalar;
+typedef float _Complex scalar;
 #else
-typedef double complex scalar;
+typedef double _Complex scalar;
 #endif
 
 /* Reals in a scalar. */
@@ -89,7 +91,7 @@ static inline real squared(scalar z)
 static inline real largest_part(scalar z)
 {
     real a = REAL_MATH(fabs)(re(z)), b = REAL_MATH(fabs)(im(z));
-    return a >= b || isnan(a) ? a : b;
+    return a >= b || __builtin_isnan(a) ? a : b;
 }
 
 static inline scalar *elements(struct view v)

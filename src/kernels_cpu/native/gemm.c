@@ -1,10 +1,6 @@
 /* Products: the loops around the micro-kernels, and the choice of what to pack. */
 #include "kernels_cpu/native/native.h"
 
-/* Packing an operand pays only if it is then used for more than this many rows or columns of C.
- * Inner products gain on packing only up to half as many. */
-enum { FEW = 48 };
-
 /* When A is read only once, memory sets the pace, and the hardware prefetches this many columns. */
 enum { STREAMS = 16 };
 
@@ -15,14 +11,6 @@ enum { DEEP = 128 };
 /* The depth at which DOT_ROWS columns of A stay in the L1 cache. */
 #define DOT_DEPTH (3072 / (int64_t)sizeof(scalar))
 
-/* One block of a product. Each operand's band is seen from the block's corner. */
-struct block_product {
-    struct view a, b, c;
-    struct band a_band, b_band, c_band;
-    real alpha;
-    bool add;
-};
-
 /* Spreads the fetch of B's next columns over the tiles that use the present ones. */
 static const scalar *to_fetch(const struct tile_product *p, const struct view *b, int64_t next_col,
                               int64_t tile)
@@ -32,17 +20,17 @@ static const scalar *to_fetch(const struct tile_product *p, const struct view *b
     return tile < NR && next_col + tile < b->cols ? stored_at(b, 0, next_col + tile) : p->b;
 }
 
-/* A is not an adjoint. Only the depth at which both A and B can be nonzero is summed. */
-static void multiply_block(const struct block_product *q)
+void multiply_block(const struct block_product *q, void (*tile_kernel)(const struct tile_product *))
 {
     const struct view *a = &q->a, *b = &q->b, *c = &q->c;
     struct tile_product p = {.a_step = stored_step(a),
                              .b_step = b->adjoint ? stored_step(b) : 1,
                              .b_next = b->adjoint ? 1 : b->ld,
                              .c_step = c->ld,
-                             .alpha = q->alpha,
+                             .alpha = (real)q->alpha,
                              .add = q->add,
-                             .conjugate_b = b->adjoint};
+                             .conjugate_b = b->adjoint != q->conjugate_b,
+                             .block = q};
     for (int64_t j = 0; j < c->cols; j += p.cols) {
         p.cols = stored_run(b, j, min64(NR, c->cols - j));
         int64_t b_first = band_first_row(q->b_band, j);
@@ -61,7 +49,7 @@ static void multiply_block(const struct block_product *q)
                         : i + 2 * MR <= c->rows ? p.c + MR
                                                 : stored_at(c, 0, min64(j + NR, c->cols - 1));
             p.ahead = to_fetch(&p, b, j + p.cols, tile++);
-            multiply_tile(&p);
+            tile_kernel(&p);
         }
     }
 }
@@ -100,12 +88,6 @@ static struct view packed(struct executor *x, struct view v)
     return copy;
 }
 
-/* The largest of the fewest equal parts that do not pass `most`, itself a multiple of `unit`. */
-static int64_t even_step(int64_t total, int64_t most, int64_t unit)
-{
-    return total <= most ? total : round_up(ceil_div(total, ceil_div(total, most)), unit);
-}
-
 /* C's shape limits what is written. */
 void native_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
                  struct view c)
@@ -121,7 +103,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
     int64_t height = BLOCK_ROWS * (BLOCK_DEPTH / depth);
 
     int64_t width = pack_b ? BLOCK_COLS : c.cols;
-    struct block_product q = {.alpha = (real)alpha};
+    struct block_product q = {.alpha = alpha};
     for (int64_t j = 0; j < c.cols; j += width) {
         for (int64_t k = 0; k < a.cols; k += depth) {
             struct executor outer = *x;
@@ -139,7 +121,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
                 q.a_band = band_from(band_of(a), i, k);
                 if (pack_a)
                     q.a = packed(&inner, q.a);
-                multiply_block(&q);
+                multiply_block(&q, multiply_tile);
             }
         }
     }

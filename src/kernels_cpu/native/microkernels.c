@@ -54,17 +54,6 @@ SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge
     }
 }
 
-SPECIALIZED void prefetch_tile(const scalar *c, int64_t c_step)
-{
-    const int64_t bytes = MR * sizeof(scalar);
-    UNROLLED
-    for (int64_t j = 0; j < NR; j++, c += c_step) {
-        UNROLLED
-        for (int64_t byte = 0; byte < bytes + 63; byte += 64)
-            __builtin_prefetch((const char *)c + min64(byte, bytes - 1), 1, 3);
-    }
-}
-
 SPECIALIZED void store_sums(const struct tile_product *product, int vectors, bool edge, bool add,
                             vec sum[TILE_REAL_COLS][TILE_VECTORS])
 {

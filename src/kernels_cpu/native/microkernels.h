@@ -2,7 +2,7 @@
 #ifndef ASHLAR_KERNELS_CPU_NATIVE_MICROKERNELS_H
 #define ASHLAR_KERNELS_CPU_NATIVE_MICROKERNELS_H
 
-#include "kernels_cpu/band.h"
+#include "kernels_cpu/blocks.h"
 #include "kernels_cpu/moves.h"
 
 #define multiply_tile VARIANT(multiply_tile)
@@ -22,7 +22,19 @@ struct tile_product {
     struct band band;      /* the elements of C to touch */
     const scalar *ahead;   /* what a later tile will read of B: fetched in step with `b` */
     const scalar *c_ahead; /* a tile of C to fetch first, or NULL */
+    const struct block_product *block; /* that the tile is part of, if there is one */
 };
+
+SPECIALIZED void prefetch_tile(const scalar *c, int64_t c_step)
+{
+    const int64_t bytes = MR * sizeof(scalar);
+    UNROLLED
+    for (int64_t j = 0; j < NR; j++, c += c_step) {
+        UNROLLED
+        for (int64_t byte = 0; byte < bytes + 63; byte += 64)
+            __builtin_prefetch((const char *)c + min64(byte, bytes - 1), 1, 3);
+    }
+}
 
 /* Up to MR x NR, as a sum of outer products. */
 void multiply_tile(const struct tile_product *p);

@@ -1,0 +1,40 @@
+/* A thread that serves requests in order, as one channel of a DMA engine does. */
+#ifndef ASHLAR_SCRATCHPAD_BACK_ENDS_CHANNEL_H
+#define ASHLAR_SCRATCHPAD_BACK_ENDS_CHANNEL_H
+
+#include <ashlar/scratchpad.h>
+
+#include "runtime/threads.h"
+
+union channel_request {
+    struct {
+        ashlar_region from, to;
+    };
+    ashlar_block_operation operation;
+};
+
+struct channel {
+    /* Gives NULL, or the cause of failure. */
+    const char *(*serve)(void *server, const union channel_request *request);
+    void *server;
+
+    pthread_t thread;
+    pthread_mutex_t lock;
+    struct bell work, done;
+    struct entry *first, *last;
+    bool running, stopping;
+};
+
+/* Given `serve` and `server`, and zeros in the rest. */
+bool channel_start(struct channel *channel);
+
+/* Does nothing to one that has not started. */
+void channel_stop(struct channel *channel);
+
+const char *channel_submit(struct channel *channel, const union channel_request *request,
+                           ashlar_event *event);
+
+/* A table's `wait`, for an event of any channel. */
+const char *channel_wait(void *state, ashlar_event event);
+
+#endif

@@ -1,0 +1,116 @@
+/* The core's surroundings where there is no operating system, C library or heap. It is no part of
+ * the Linux build. Threads come only from a back end's `parallel`. */
+#include <stdarg.h>
+#include <stdatomic.h>
+
+#include "api/errors.h"
+#include "scratchpad/core/platform.h"
+
+enum { MOST_SCRATCHPADS = 4, MESSAGE_BYTES = 200 };
+
+static struct slot {
+    ashlar_scratchpad pad;
+    atomic_bool taken, busy;
+} slots[MOST_SCRATCHPADS];
+
+/* There is one for all threads. */
+static char message[MESSAGE_BYTES];
+
+static int append(int length, char letter)
+{
+    if (length == MESSAGE_BYTES - 1)
+        return length;
+    message[length] = letter;
+    return length + 1;
+}
+
+static int append_number(int length, unsigned long long number)
+{
+    return append(number >= 10 ? append_number(length, number / 10) : length,
+                  (char)('0' + number % 10));
+}
+
+ashlar_status fail(ashlar_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = 0;
+    for (const char *f = format; *f; f++) {
+        if (*f != '%') {
+            length = append(length, *f);
+        } else if (*++f == 'c') {
+            length = append(length, (char)va_arg(arguments, int));
+        } else if (*f == 's') {
+            for (const char *text = va_arg(arguments, const char *); *text; text++)
+                length = append(length, *text);
+        } else {
+            long long number = va_arg(arguments, long long);
+            length = number < 0 ? append_number(append(length, '-'), -(unsigned long long)number)
+                                : append_number(length, number);
+            f += 2;
+        }
+    }
+    va_end(arguments);
+    message[length] = '\0';
+    return status;
+}
+
+const char *ashlar_last_error(void)
+{
+    return message;
+}
+
+ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma *dma, void *user,
+                                       int64_t bytes, ashlar_scratchpad **pad)
+{
+    (void)context;
+    if (!pad || !dma)
+        return fail(ASHLAR_ERROR_ARGUMENT, "%s is NULL", pad ? "dma" : "pad");
+    *pad = NULL;
+    for (struct slot *slot = slots; slot < slots + MOST_SCRATCHPADS; slot++) {
+        if (atomic_exchange(&slot->taken, true))
+            continue;
+        ashlar_status status = scratchpad_start(&slot->pad, dma, user, bytes);
+        slot->taken = !status;
+        *pad = status ? NULL : &slot->pad;
+        return status;
+    }
+    return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "all %lld scratchpad handles are in use",
+                (long long)MOST_SCRATCHPADS);
+}
+
+void ashlar_scratchpad_destroy(ashlar_scratchpad *pad)
+{
+    if (!pad)
+        return;
+    pad->dma.finalize(pad->state);
+    ((struct slot *)pad)->taken = false;
+}
+
+ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
+{
+    if (!pad)
+        return fail(ASHLAR_ERROR_ARGUMENT, "%s: pad is NULL, and this build has no default",
+                    request->name);
+    struct slot *slot = (struct slot *)pad;
+    while (atomic_exchange(&slot->busy, true))
+        continue;
+    struct session session = {
+        .pad = pad, .kernels = BLOCK_KERNELS(portable, request->product.c.precision), .threads = 1};
+    ashlar_status status = perform(&session, request);
+    slot->busy = false;
+    return status;
+}
+
+void platform_parallel(const struct session *session, int64_t threads,
+                       void (*body)(void *argument, int64_t i), void *argument)
+{
+    (void)session;
+    for (int64_t i = 0; i < threads; i++)
+        body(argument, i);
+}
+
+void platform_pause(int64_t times)
+{
+    (void)times;
+}

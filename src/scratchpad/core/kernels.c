@@ -1,0 +1,76 @@
+/* This file is compiled for each instruction set and precision. */
+#include "scratchpad/core/kernels.h"
+
+#include "kernels_cpu/native/native.h"
+
+/* A semiring's tile starts from C, so the fetch is always of the next one. */
+static void update_tile(const struct tile_product *p)
+{
+    const struct block_product *q = p->block;
+    const struct algebra *algebra = q->algebra;
+    bool last = (p->c - elements(q->c)) % p->c_step + MR >= q->c.rows;
+    prefetch_tile(last ? p->c + NR * p->c_step + p->rows - q->c.rows : p->c + MR, p->c_step);
+    algebra->semiring->update(&(ashlar_tile){.rows = p->rows,
+                                             .cols = p->cols,
+                                             .depth = p->depth,
+                                             .a = p->a,
+                                             .b = p->b,
+                                             .b_ahead = p->ahead,
+                                             .b_step = p->b_step,
+                                             .b_next = p->b_next,
+                                             .c = p->c,
+                                             .ldc = p->c_step,
+                                             .swapped = algebra->swapped,
+                                             .constants = algebra->constants});
+}
+
+static void multiply(const struct block_product *q)
+{
+    multiply_block(q, q->algebra ? update_tile : multiply_tile);
+}
+
+/* A real factor keeps the parts apart, so that a NaN in one does not reach the other. */
+SPECIALIZED vec scaled(vec v, scalar factor, bool conjugated)
+{
+    v = conjugated ? vec_conjugate(v) : v;
+    return im(factor) == 0 ? v * re(factor) : vec_scale(v, factor);
+}
+
+static void scale(void *data, int64_t count, struct factor factor, bool conjugated)
+{
+    scalar *x = data, by = make_scalar((real)factor.re, (real)factor.im);
+    if (factor_is(factor, 0)) {
+        move_clear(NULL, view_of(PRECISION, x, count, 1, count));
+        return;
+    }
+    int64_t i = 0;
+    for (; i + WIDTH <= count; i += WIDTH)
+        vec_store(x + i, scaled(vec_load(x + i), by, conjugated));
+    lane_mask rest = scalars_between(0, count - i);
+    vec_store_masked(x + i, rest, scaled(vec_load_masked(x + i, rest), by, conjugated));
+}
+
+static void add(const void *from, void *to, int64_t count)
+{
+    move_add(NULL, 1, view_of(PRECISION, from, count, 1, count),
+             view_of(PRECISION, to, count, 1, count));
+}
+
+static void set_diagonal(void *element, bool unit)
+{
+    scalar *x = element;
+    *x = unit ? 1 : re(*x);
+}
+
+const struct block_kernels VARIANT(block_kernels) = {
+    .vector_bytes = VECTOR_BYTES,
+    .tile_rows = MR,
+    .tile_cols = NR,
+    .largest_solve = LARGEST_TRIANGLE,
+    .copy = move_copy,
+    .solve = native_trsm,
+    .multiply = multiply,
+    .scale = scale,
+    .add = add,
+    .set_diagonal = set_diagonal,
+};

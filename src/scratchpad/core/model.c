@@ -1,0 +1,373 @@
+#include "scratchpad/core/model.h"
+
+#include "scratchpad/core/percolation.h"
+
+enum {
+    /* Real multiply-adds that make another thread worth waking. */
+    THREAD_WORK = 1 << 21,
+
+    /* Cycles to call a micro-kernel, and to hand a step from helpers to computing threads. */
+    CALL_CYCLES = 40,
+    STEP_CYCLES = 2000,
+
+    /* An accelerator's own kernel has an unknown tile. It is taken to be this square, and to lose
+     * the time of this much depth on each call. */
+    DEVICE_TILE = 8,
+    DEVICE_LOST_DEPTH = 64,
+};
+
+static int64_t option(const ashlar_scratchpad *pad, int which, int64_t otherwise)
+{
+    int64_t value = pad->options[which];
+    return value == ASHLAR_AUTO ? otherwise : value;
+}
+
+struct chip chip_of(const struct session *session, const struct algebra *algebra)
+{
+    static const int64_t usual_caches[] = {32 << 10, 512 << 10, 16 << 20};
+    const ashlar_scratchpad *pad = session->pad;
+    struct chip chip = {
+        .pad = pad,
+        .algebra = algebra,
+        .capacity = pad->dma.capacity(pad->state, ASHLAR_MEMORY_SCRATCHPAD),
+        .threads = min64(option(pad, ASHLAR_SCRATCHPAD_THREADS, session->threads), MOST_PARTS / 2),
+        .threads_are_fixed = pad->options[ASHLAR_SCRATCHPAD_THREADS] != ASHLAR_AUTO,
+        .helpers = pad->options[ASHLAR_SCRATCHPAD_HELPERS],
+        .fma_latency = (double)option(pad, ASHLAR_SCRATCHPAD_FMA_LATENCY, 4),
+        .fma_units = (double)option(pad, ASHLAR_SCRATCHPAD_FMA_UNITS, 2),
+        .thread_bandwidth = (double)option(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 6000) / 1000,
+        .total_bandwidth = (double)option(pad, ASHLAR_SCRATCHPAD_TOTAL_BANDWIDTH, 48000) / 1000};
+    if (pad->dma.compute)
+        chip.capacity = min64(chip.capacity, pad->dma.capacity(pad->state, ASHLAR_MEMORY_STAGING));
+    for (int level = 0; level < 3; level++) {
+        int64_t known = session->cache_bytes[level];
+        chip.cache_bytes[level] = option(pad, ASHLAR_SCRATCHPAD_L1_BYTES + level,
+                                         known > 0 ? known : usual_caches[level]);
+    }
+    return chip;
+}
+
+/* What the functions below work from. */
+struct problem {
+    const struct chip *chip;
+    const struct product *p;
+    int64_t m, n, k, element, tile_rows, tile_cols, threads;
+};
+
+static struct problem problem_of(const struct chip *chip, const struct product *p)
+{
+    const struct block_kernels *kernels = chip->algebra->kernels;
+    bool on_device = chip->pad->dma.compute;
+    struct problem s = {.chip = chip,
+                        .p = p,
+                        .m = p->c.rows,
+                        .n = p->c.cols,
+                        .k = max64(product_depth(p), 1),
+                        .element = element_bytes(p->c.precision),
+                        .tile_rows = on_device ? DEVICE_TILE : kernels->tile_rows,
+                        .tile_cols = on_device ? DEVICE_TILE : kernels->tile_cols,
+                        .threads = chip->threads};
+    double shares = (double)s.m * (double)s.n * (double)s.k * (is_complex(p->c.precision) ? 4 : 1) /
+                    THREAD_WORK;
+    if (!chip->threads_are_fixed && shares < (double)s.threads)
+        s.threads = max64((int64_t)shares, 1);
+    return s;
+}
+
+static enum route route_of(const struct chip *chip, const void *address)
+{
+    const ashlar_scratchpad *pad = chip->pad;
+    return pad->dma.compute ? STAGED : pad->dma.is_global(pad->state, address) ? LANDED : IN_PLACE;
+}
+
+/* Whether the micro-kernel cannot take this side as it is stored, or would be slow to. It applies
+ * a real factor and B's conjugation itself. An operand that is also C must be set aside. */
+static bool needs_packing(const struct problem *s, enum side side)
+{
+    bool needed = s->p->triangle != NO_SIDE;
+    for (int term = 0; term < s->p->terms; term++) {
+        const struct operand *o = &s->p->operands[term][side];
+        needed |= o->structure != GENERAL || o->factor.element || o->factor.im != 0;
+        if (side == SIDE_A)
+            needed |= o->view.adjoint || o->conjugate || s->n > FEW || s->chip->algebra->semiring;
+        else
+            needed |= o->view.adjoint && s->m > FEW;
+    }
+    return needed && s->p->terms && !s->p->solve;
+}
+
+static void choose_routes(const struct problem *s, struct plan *plan)
+{
+    const struct product *p = s->p;
+    for (enum side side = SIDE_A; side < SIDES; side++) {
+        plan->routes[side] = UNUSED;
+        for (int term = 0; term < p->terms && (!p->solve || side == p->triangle); term++)
+            plan->routes[side] =
+                max64(plan->routes[side], route_of(s->chip, p->operands[term][side].view.data));
+    }
+    if (plan->routes[SIDE_B] == IN_PLACE && needs_packing(s, SIDE_B))
+        plan->routes[SIDE_B] = PACKED;
+    plan->c_route = route_of(s->chip, p->c.data);
+    if (plan->c_route == STAGED && !p->terms)
+        plan->c_route = IN_PLACE;
+    plan->packs_a = plan->c_route != STAGED && needs_packing(s, SIDE_A);
+}
+
+static int64_t plain_bytes(const struct problem *s, int64_t rows, int64_t cols)
+{
+    return padded_ld(s->p->c.precision, rows) * cols * s->element;
+}
+
+static int64_t packed_bytes(const struct problem *s, int64_t rows, int64_t cols)
+{
+    return round_up(round_up(rows, s->tile_rows) * cols * s->element, SCRATCH_ALIGNMENT);
+}
+
+static int64_t take(struct layout *layout, int64_t bytes)
+{
+    layout->bytes += bytes;
+    return layout->bytes - bytes;
+}
+
+/* A block lands in the orientation in which it is stored, which may be either. */
+static void lay_out(const struct problem *s, struct plan *plan)
+{
+    struct layout *layout = &plan->layout;
+    layout->bytes = 0;
+    for (int buffer = 0; buffer < 2; buffer++) {
+        for (enum side side = SIDE_A; side < SIDES; side++) {
+            enum route route = plan->routes[side];
+            int64_t width = side == SIDE_A ? plan->rows : plan->cols, depth = plan->depth;
+            int64_t bytes = route == PACKED ? packed_bytes(s, width, depth)
+                            : route >= LANDED
+                                ? max64(plain_bytes(s, width, depth), plain_bytes(s, depth, width))
+                                : 0;
+            bool mirrored = route == LANDED && operand_is_mirrored(&s->p->operands[0][side]);
+            layout->operands[buffer][side] = take(layout, bytes);
+            layout->mirrors[buffer][side] = take(layout, mirrored ? bytes : 0);
+        }
+        layout->c[buffer] =
+            take(layout, plan->c_route >= LANDED ? plain_bytes(s, plan->rows, plan->cols) : 0);
+    }
+    layout->own_bytes = plan->packs_a ? packed_bytes(s, plan->part_rows, plan->depth) : 0;
+    if (s->p->solve && plan->c_route != STAGED)
+        layout->own_bytes = packed_bytes(s, s->k, s->k) + packed_bytes(s, 1, s->k);
+    layout->own = take(layout, layout->own_bytes * plan->threads);
+}
+
+static int64_t parts_of(const struct plan *plan)
+{
+    return ceil_div(plan->rows, plan->part_rows) * ceil_div(plan->cols, plan->part_cols);
+}
+
+/* A task is some whole rows of the block if that gives every thread one, since no two then pack the
+ * same part of A. A solve is not cut across its triangle, nor is C across rows that are also A. */
+static void cut_into_parts(const struct problem *s, int64_t most_rows, struct plan *plan)
+{
+    bool whole_cols = s->p->solve && s->p->triangle == SIDE_A;
+    bool whole_rows = s->p->triangle == SIDE_B;
+    int64_t down = whole_cols ? 1 : min64(ceil_div(plan->rows, most_rows), MOST_PARTS / 2);
+    if (!whole_cols && (whole_rows || down >= s->threads))
+        down = round_up(down, s->threads);
+    int64_t across = ceil_div(s->threads, down);
+    if (plan->c_route == STAGED)
+        down = across = 1;
+    plan->part_rows = min64(round_up(ceil_div(plan->rows, down), s->tile_rows), plan->rows);
+    plan->part_cols = min64(round_up(ceil_div(plan->cols, across), s->tile_cols), plan->cols);
+    plan->threads = (int)(plan->c_route == STAGED ? s->threads : min64(s->threads, parts_of(plan)));
+}
+
+/* Cuts C into equal blocks of at most rows x cols. Those of a triangle are square, so that only the
+ * ones on its diagonal are partial. */
+static void set_block(const struct problem *s, int64_t rows, int64_t cols, struct plan *plan)
+{
+    bool square = s->p->c.shape != SHAPE_FULL;
+    rows = square ? min64(rows, cols) : rows;
+    int64_t unit = rows % s->tile_rows ? s->tile_cols : s->tile_rows;
+    plan->rows = s->p->triangle == SIDE_A ? s->m : even_step(s->m, rows, unit);
+    plan->cols = s->p->triangle == SIDE_B ? s->n
+                 : square                 ? plan->rows
+                                          : even_step(s->n, cols, s->tile_cols);
+}
+
+static int64_t whole_tiles(int64_t size, int64_t tile)
+{
+    return max64(size / tile, 1) * tile;
+}
+
+/* A sliver of B, which every tile of a task's column reads, takes half of the L1 cache. */
+static int64_t cached_depth(const struct problem *s)
+{
+    return whole_tiles(s->chip->cache_bytes[0] / 2 / (s->tile_cols * s->element), 8);
+}
+
+/* A task's part of A takes half of the L2 cache, and buffers X and Y of B fit in the L3. */
+static void plan_for_caches(const struct problem *s, struct plan *plan)
+{
+    const int64_t *caches = s->chip->cache_bytes;
+    plan->depth = s->p->triangle != NO_SIDE ? s->k : even_step(s->k, cached_depth(s), 8);
+    int64_t line = max64(plan->depth, FEW) * s->element;
+    int64_t part_rows = whole_tiles(caches[1] / 2 / line, s->tile_rows);
+    set_block(s, part_rows * (MOST_PARTS / 2), whole_tiles(caches[2] / 2 / line, s->tile_rows),
+              plan);
+    cut_into_parts(s, s->p->solve ? plan->rows : part_rows, plan);
+    lay_out(s, plan);
+}
+
+static int64_t steps_of(const struct problem *s, const struct plan *plan)
+{
+    return max64(s->p->terms, 1) * ceil_div(s->k, plan->depth);
+}
+
+/* One thread's cycles for a step. For each unit of depth, a tile issues three vector multiply-adds
+ * for each real column, and cannot go faster than one's latency. Then it loads and stores C. */
+static double compute_cycles(const struct problem *s, const struct plan *plan)
+{
+    const struct chip *chip = s->chip;
+    double vectors = 3 * (double)s->tile_cols;
+    double issue = vectors * (is_complex(s->p->c.precision) ? 2 : 1) / chip->fma_units;
+    double each = issue > chip->fma_latency ? issue : chip->fma_latency;
+    double ends = plan->c_route == STAGED ? DEVICE_LOST_DEPTH * each
+                                          : chip->fma_latency + 2 * vectors + CALL_CYCLES;
+    int64_t tiles = ceil_div(plan->rows, s->tile_rows) * ceil_div(plan->cols, s->tile_cols);
+    return (double)tiles * ((double)plan->depth * each + ends);
+}
+
+/* For a step, with its share of the block of C going both ways. */
+static double moved_bytes(const struct problem *s, const struct plan *plan)
+{
+    int64_t width = (plan->routes[SIDE_A] >= PACKED ? plan->rows : 0) +
+                    (plan->routes[SIDE_B] >= PACKED ? plan->cols : 0);
+    int64_t block = plan->c_route >= LANDED ? 2 * plan->rows * plan->cols : 0;
+    return (double)s->element *
+           ((double)(width * plan->depth) + (double)block / (double)steps_of(s, plan));
+}
+
+static double total_cycles(const struct problem *s, const struct plan *plan)
+{
+    double work = compute_cycles(s, plan) + moved_bytes(s, plan) / s->chip->thread_bandwidth;
+    double blocks = (double)ceil_div(s->m, plan->rows) * (double)ceil_div(s->n, plan->cols);
+    return blocks * (double)steps_of(s, plan) * (work / plan->threads + STEP_CYCLES);
+}
+
+static bool fits(const struct problem *s, int64_t depth, struct plan *plan)
+{
+    plan->depth = depth;
+    lay_out(s, plan);
+    return plan->layout.bytes <= s->chip->capacity;
+}
+
+/* Gives the blocks the most depth that fits, by bisection, and then evens it. */
+static bool deepen(const struct problem *s, struct plan *plan)
+{
+    int64_t low = s->p->triangle != NO_SIDE ? s->k : 1;
+    if (!fits(s, low, plan))
+        return false;
+    int64_t most = plan->c_route == STAGED ? 64 * DEVICE_LOST_DEPTH : cached_depth(s);
+    for (int64_t high = min64(s->k, most); low < high;) {
+        int64_t middle = (low + high + 1) / 2;
+        if (fits(s, middle, plan))
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return fits(s, even_step(s->k, low, 1), plan);
+}
+
+/* Larger blocks move less for each multiply-add, but leave room for less depth, so that tiles load
+ * and store C more often. This tries each size, from one tile up. */
+static bool plan_for_scratchpad(const struct problem *s, struct plan *plan)
+{
+    struct problem fewer = *s;
+    struct plan trial = *plan;
+    double best = 0;
+    for (int64_t size = s->tile_cols;; size += whole_tiles(size / 16, s->tile_cols)) {
+        int64_t rows = plan->c_route == STAGED ? size : whole_tiles(size, s->tile_rows);
+        set_block(s, rows, size, &trial);
+        cut_into_parts(&fewer, s->p->solve ? trial.rows : s->tile_rows, &trial);
+        bool fitted = deepen(s, &trial);
+        if (!fitted && (best > 0 || fewer.threads == 1))
+            break;
+        if (!fitted) {
+            fewer.threads /= 2;
+            size = 0;
+        } else if (best == 0 || total_cycles(s, &trial) < best) {
+            best = total_cycles(s, &trial);
+            *plan = trial;
+        }
+        if (fitted && trial.rows == s->m && trial.cols == s->n)
+            break;
+    }
+    if (best == 0)
+        *plan = trial;
+    return best > 0;
+}
+
+/* The fewest helpers N for which, as in the paper's inequality (2),
+ *
+ *     data moved / Bandwidth(N) <= work computed / Performance(P - N),
+ *
+ * but no more than it takes to use all the bandwidth. At first nothing is computed, and that is the
+ * only limit. An accelerator's kernel needs one thread, and runs no slower for the others. */
+static void cap_helpers(const struct problem *s, struct plan *plan)
+{
+    const struct chip *chip = s->chip;
+    int most = 1, helpers = 1;
+    while (most < plan->threads && most * chip->thread_bandwidth < chip->total_bandwidth)
+        most++;
+    while (helpers < most && moved_bytes(s, plan) * (plan->threads - helpers) >
+                                 compute_cycles(s, plan) * helpers * chip->thread_bandwidth)
+        helpers++;
+    if (plan->c_route == STAGED)
+        helpers = (int)max64(min64(most, plan->threads - 1), 1);
+    if (chip->helpers != ASHLAR_AUTO)
+        helpers = most = (int)min64(chip->helpers, plan->threads);
+    plan->helpers = helpers;
+    plan->first_helpers = most;
+}
+
+static bool is_all_in_place(const struct plan *plan)
+{
+    return plan->routes[SIDE_A] < LANDED && plan->routes[SIDE_B] < LANDED && plan->c_route < LANDED;
+}
+
+bool plan_product(const struct chip *chip, const struct product *p, struct plan *plan)
+{
+    struct problem s = problem_of(chip, p);
+    choose_routes(&s, plan);
+    if (is_all_in_place(plan))
+        plan_for_caches(&s, plan);
+    if ((!is_all_in_place(plan) || plan->layout.bytes > chip->capacity) &&
+        !plan_for_scratchpad(&s, plan))
+        return false;
+    cap_helpers(&s, plan);
+    return true;
+}
+
+/* Whether a triangle of this order fits beside as many right-hand sides. */
+static bool leaves_room(struct problem s, int64_t order)
+{
+    struct plan plan;
+    choose_routes(&s, &plan);
+    s.k = order;
+    plan.rows = s.m = s.p->triangle == SIDE_A ? order : min64(s.m, max64(order, s.tile_rows));
+    plan.cols = s.n = s.p->triangle == SIDE_B ? order : min64(s.n, max64(order, s.tile_cols));
+    cut_into_parts(&s, s.p->solve ? order : s.tile_rows, &plan);
+    return fits(&s, order, &plan);
+}
+
+/* A solve's packed triangle takes a quarter of the L2 cache. */
+int64_t plan_triangle(const struct chip *chip, const struct product *p)
+{
+    struct problem s = problem_of(chip, p);
+    int64_t order = chip->pad->dma.compute ? 16 * DEVICE_LOST_DEPTH : cached_depth(&s);
+    if (p->solve && !chip->pad->dma.compute) {
+        order = min64(order, chip->algebra->kernels->largest_solve);
+        while (order > s.tile_rows && order * order * s.element > chip->cache_bytes[1] / 4)
+            order -= s.tile_cols;
+    }
+    for (order = min64(order, s.k); order > 1 && !leaves_room(s, order);)
+        order -= ceil_div(order, 8);
+    int64_t unit = order >= s.tile_rows ? s.tile_rows : 1;
+    return order == s.k ? order : even_step(s.k, whole_tiles(order, unit), unit);
+}

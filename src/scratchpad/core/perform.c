@@ -1,0 +1,129 @@
+/* Runs a request: plans all its products, takes the memory for the largest, and only then writes.
+ */
+#include "api/errors.h"
+#include "scratchpad/core/job.h"
+#include "scratchpad/core/triangular.h"
+
+struct performance {
+    struct session *session;
+    struct algebra algebra;
+    struct chip chip;
+    struct plan largest;
+    bool whole;      /* the request is one product, whose plan is `largest` */
+    char *memory[2]; /* by ashlar_memory */
+    const char *failure;
+};
+
+static bool measure(void *performance, const struct product *p)
+{
+    struct performance *x = performance;
+    struct plan plan;
+    bool fits = plan_product(&x->chip, p, &plan);
+    if (plan.layout.bytes >= x->largest.layout.bytes)
+        x->largest = plan;
+    return fits;
+}
+
+static bool run(void *performance, const struct product *p)
+{
+    struct performance *x = performance;
+    struct plan plan = x->largest;
+    if (!x->whole)
+        plan_product(&x->chip, p, &plan);
+    struct product_job job = {.pad = x->session->pad,
+                              .algebra = &x->algebra,
+                              .product = p,
+                              .plan = &plan,
+                              .local = x->memory[ASHLAR_MEMORY_SCRATCHPAD],
+                              .staging = x->memory[ASHLAR_MEMORY_STAGING]};
+    x->failure = job_run(&job, x->session);
+    return !x->failure;
+}
+
+static struct algebra algebra_of(const struct session *session,
+                                 const struct level3_request *request)
+{
+    struct algebra algebra = {session->kernels, NULL, request->constants, request->swapped};
+    const ashlar_semiring *semiring = request->semiring;
+    if (semiring && !semiring->kernels(algebra.kernels->vector_bytes))
+        algebra.kernels = BLOCK_KERNELS(portable, request->product.c.precision);
+    if (semiring)
+        algebra.semiring = semiring->kernels(algebra.kernels->vector_bytes);
+    return algebra;
+}
+
+/* An accelerator's kernel takes numbers, and the host prepares them. */
+static ashlar_status check_for_device(const ashlar_scratchpad *pad,
+                                      const struct level3_request *request)
+{
+    const struct product *p = &request->product;
+    if (request->semiring)
+        return fail(ASHLAR_ERROR_ARGUMENT, "%s: the %s back end has no semiring but plus-times",
+                    request->name, pad->dma.name);
+    bool global = pad->dma.is_global(pad->state, p->c.data);
+    for (enum side side = SIDE_A; p->terms && side < SIDES; side++)
+        global &= pad->dma.is_global(pad->state, p->operands[0][side].view.data) != 0;
+    return global ? ASHLAR_SUCCESS
+                  : fail(ASHLAR_ERROR_ARGUMENT,
+                         "%s: the %s back end takes only arrays in global memory", request->name,
+                         pad->dma.name);
+}
+
+static void note_plan(ashlar_scratchpad *pad, const struct plan *plan)
+{
+    const int64_t figures[PLAN_FIGURES] = {plan->rows,    plan->cols,    plan->depth,
+                                           plan->threads, plan->helpers, plan->layout.bytes};
+    for (int figure = 0; figure < PLAN_FIGURES; figure++)
+        atomic_store_explicit(&pad->figures[figure], figures[figure], memory_order_relaxed);
+}
+
+static bool allocate(struct performance *x)
+{
+    const ashlar_scratchpad *pad = x->session->pad;
+    int64_t bytes = x->largest.layout.bytes;
+    for (int memory = 0; bytes > 0 && memory < (pad->dma.compute ? 2 : 1); memory++)
+        if (!(x->memory[memory] = pad->dma.allocate(pad->state, memory, bytes)))
+            return false;
+    return true;
+}
+
+static void release(struct performance *x)
+{
+    const ashlar_scratchpad *pad = x->session->pad;
+    for (int memory = 1; memory >= 0; memory--) {
+        const char *cause =
+            x->memory[memory] ? pad->dma.release(pad->state, memory, x->memory[memory]) : NULL;
+        x->failure = x->failure ? x->failure : cause;
+    }
+}
+
+ashlar_status perform(struct session *session, const struct level3_request *request)
+{
+    const struct product *p = &request->product;
+    ashlar_scratchpad *pad = session->pad;
+    ashlar_status status = pad->dma.compute ? check_for_device(pad, request) : ASHLAR_SUCCESS;
+    if (status || view_is_empty(p->c) || (!p->terms && factor_is(p->beta, 1)))
+        return status;
+    struct performance x = {.session = session, .algebra = algebra_of(session, request)};
+    x.chip = chip_of(session, &x.algebra);
+    int64_t order = p->triangle == NO_SIDE ? INT64_MAX : plan_triangle(&x.chip, p);
+    x.whole = order >= product_depth(p);
+    if (!split_triangle(p, order, measure, &x))
+        return fail(
+            ASHLAR_ERROR_SCRATCHPAD,
+            "%s: the %s back end offers %lld bytes of scratchpad, but one register tile and "
+            "its operands need %lld",
+            request->name, pad->dma.name, (long long)x.chip.capacity,
+            (long long)x.largest.layout.bytes);
+    note_plan(pad, &x.largest);
+    bool allocated = allocate(&x);
+    if (allocated)
+        split_triangle(p, order, run, &x);
+    release(&x);
+    if (!allocated)
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "%s: the %s back end could not allocate %lld bytes",
+                    request->name, pad->dma.name, (long long)x.largest.layout.bytes);
+    return x.failure ? fail(ASHLAR_ERROR_BACK_END, "%s: the %s back end failed: %s", request->name,
+                            pad->dma.name, x.failure)
+                     : ASHLAR_SUCCESS;
+}

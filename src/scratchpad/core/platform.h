@@ -1,0 +1,42 @@
+/* What the core needs from around it. hosted.c supplies this on Linux and bare_metal.c with no
+ * operating system, along with ashlar_scratchpad_create and _destroy. The core's messages go
+ * through `fail`, and use only %s, %c and %lld. */
+#ifndef ASHLAR_SCRATCHPAD_CORE_PLATFORM_H
+#define ASHLAR_SCRATCHPAD_CORE_PLATFORM_H
+
+#include "scratchpad/core/handle.h"
+#include "scratchpad/core/product.h"
+
+/* A call whose arguments have been checked. */
+struct level3_request {
+    const char *name; /* with its precision's letter, if it has one */
+    struct product product;
+    const ashlar_semiring *semiring;
+    const void *constants;
+    bool swapped;
+};
+
+/* What a call runs on. */
+struct session {
+    ashlar_scratchpad *pad;
+    const struct block_kernels *kernels;
+    int64_t threads, cache_bytes[3]; /* 0 where a cache's size is not known */
+    void *platform;
+
+    int64_t host_tasks, device_tasks; /* computation tasks, counted by the core */
+};
+
+/* Sets up a session, which has the scratchpad to itself, and passes it to `perform`. */
+ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request);
+
+/* As the `parallel` of a back end that has none. */
+void platform_parallel(const struct session *session, int64_t threads,
+                       void (*body)(void *argument, int64_t i), void *argument);
+
+/* For a thread that has found nothing to do, this many times in a row. */
+void platform_pause(int64_t times);
+
+/* The core's side. */
+ashlar_status perform(struct session *session, const struct level3_request *request);
+
+#endif

@@ -1,0 +1,188 @@
+/* The core's surroundings on Linux: contexts and their threads, the environment, the heap. */
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "api/call.h"
+#include "api/errors.h"
+#include "runtime/parallel_loop.h"
+#include "runtime/resources.h"
+#include "scratchpad/back_ends/back_ends.h"
+#include "scratchpad/core/platform.h"
+#include "scratchpad/pool.h"
+
+struct hosted_scratchpad {
+    ashlar_scratchpad pad;
+    ashlar_context *context;
+    int64_t cache_bytes[3];
+    pthread_mutex_t turn;
+};
+
+static const ashlar_dma *const built_in[] = {&direct_dma, &memcpy_dma, &threads_dma, &strict_dma,
+                                             &cuda_dma};
+
+const ashlar_dma *ashlar_dma_named(const char *name)
+{
+    for (size_t i = 0; name && i < sizeof built_in / sizeof(void *); i++)
+        if (strcasecmp(name, built_in[i]->name) == 0)
+            return built_in[i];
+    return NULL;
+}
+
+/* A copy of a built-in table with some entries replaced still starts as that one does. */
+static bool is_built_in(const ashlar_dma *dma)
+{
+    for (size_t i = 0;
+         dma->size >= (int64_t)offsetof(ashlar_dma, watch) && i < sizeof built_in / sizeof(void *);
+         i++)
+        if (dma->init == built_in[i]->init)
+            return true;
+    return false;
+}
+
+static ashlar_status read_variables(const ashlar_dma **dma, int64_t *bytes)
+{
+    const char *name = getenv("ASHLAR_DMA"), *size = getenv("ASHLAR_SCRATCHPAD");
+    bool automatic = !name || !*name || strcasecmp(name, "auto") == 0;
+    if (!*dma && !(*dma = automatic ? &direct_dma : ashlar_dma_named(name)))
+        return fail(ASHLAR_ERROR_SETTING,
+                    "ASHLAR_DMA is \"%.80s\", but must be direct, memcpy, threads, strict or cuda",
+                    name);
+    if (*bytes == ASHLAR_AUTO && size && option_parse(ASHLAR_OPTION_GPU_MEMORY, size, bytes))
+        return fail(
+            ASHLAR_ERROR_SETTING,
+            "ASHLAR_SCRATCHPAD is \"%.80s\", but must be a whole number of bytes, which K, M "
+            "or G may follow",
+            size);
+    return ASHLAR_SUCCESS;
+}
+
+/* The L3 that glibc reports can be a whole socket's, of which a core has only a part. */
+static void find_caches(int64_t bytes[3])
+{
+    bytes[0] = sysconf(_SC_LEVEL1_DCACHE_SIZE);
+    bytes[1] = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    bytes[2] = min64(sysconf(_SC_LEVEL3_CACHE_SIZE), 32 << 20);
+}
+
+ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma *dma, void *user,
+                                       int64_t bytes, ashlar_scratchpad **pad)
+{
+    if (!pad)
+        return fail(ASHLAR_ERROR_ARGUMENT, "pad is NULL");
+    *pad = NULL;
+    int64_t threads;
+    ashlar_status status;
+    if ((status = ashlar_get_option(context, ASHLAR_OPTION_NUM_THREADS, &threads)) ||
+        (status = read_variables(&dma, &bytes)))
+        return status;
+    struct hosted_scratchpad *hosted = malloc(sizeof *hosted);
+    if (!hosted)
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a scratchpad");
+    if ((status = scratchpad_start(&hosted->pad, dma, is_built_in(dma) ? context : user, bytes))) {
+        free(hosted);
+        return status;
+    }
+    hosted->context = context;
+    find_caches(hosted->cache_bytes);
+    lock_init(&hosted->turn);
+    *pad = &hosted->pad;
+    return ASHLAR_SUCCESS;
+}
+
+void ashlar_scratchpad_destroy(ashlar_scratchpad *pad)
+{
+    if (!pad)
+        return;
+    pad->dma.finalize(pad->state);
+    pthread_mutex_destroy(&((struct hosted_scratchpad *)pad)->turn);
+    free(pad);
+}
+
+/* The portable kernels are NEON's too, and stand in for the `blas` set, which has no micro-kernel.
+ */
+static const struct block_kernels *kernels_of(const struct call *call)
+{
+#ifdef __x86_64__
+    DECLARE_BLOCK_KERNELS(avx2);
+    DECLARE_BLOCK_KERNELS(avx512);
+    ashlar_kernels kernels = options_kernels(&call->settings.options);
+    if (kernels == ASHLAR_KERNELS_AVX512)
+        return BLOCK_KERNELS(avx512, call->precision);
+    if (kernels == ASHLAR_KERNELS_AVX2)
+        return BLOCK_KERNELS(avx2, call->precision);
+#endif
+    return BLOCK_KERNELS(portable, call->precision);
+}
+
+static void perform_in_turn(struct hosted_scratchpad *hosted, const struct level3_request *request,
+                            struct call *call)
+{
+    struct session session = {.pad = &hosted->pad,
+                              .kernels = kernels_of(call),
+                              .threads = options_threads(&call->settings.options),
+                              .platform = call};
+    memcpy(session.cache_bytes, hosted->cache_bytes, sizeof session.cache_bytes);
+    pthread_mutex_lock(&hosted->turn);
+    call->status = perform(&session, request);
+    if (session.host_tasks || session.device_tasks) {
+        call->statistics[ASHLAR_STATISTIC_THREADS] = hosted->pad.figures[ASHLAR_PLAN_THREADS];
+        call->statistics[ASHLAR_STATISTIC_TILE] = hosted->pad.figures[ASHLAR_PLAN_ROWS];
+    }
+    pthread_mutex_unlock(&hosted->turn);
+    call->statistics[ASHLAR_STATISTIC_HOST_TASKS] = session.host_tasks;
+    call->statistics[ASHLAR_STATISTIC_GPU_TASKS] = session.device_tasks;
+}
+
+/* It is a call like the factorizations', for the sake of its verbose line and its trace. */
+static ashlar_status call_on(struct hosted_scratchpad *hosted, const struct level3_request *request)
+{
+    struct view c = request->product.c;
+    struct call call;
+    call_begin(&call, hosted->context, c.precision,
+               strchr(request->name, '_') ? "semiring_product" : request->name + 1);
+    call.rows = request->swapped ? c.cols : c.rows;
+    call.cols = request->swapped ? c.rows : c.cols;
+    call.direct = true;
+    if (!call.status)
+        perform_in_turn(hosted, request, &call);
+    return call_end(&call, NULL);
+}
+
+ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
+{
+    if (pad)
+        return call_on((struct hosted_scratchpad *)pad, request);
+    pad = pool_take();
+    ashlar_status status =
+        pad ? ASHLAR_SUCCESS : ashlar_scratchpad_create(NULL, NULL, NULL, ASHLAR_AUTO, &pad);
+    if (pad) {
+        status = call_on((struct hosted_scratchpad *)pad, request);
+        pool_return(pad, status);
+    }
+    return status;
+}
+
+/* With no memory for workers, the calling thread is enough: a schedule's first thread can do all.
+ */
+void platform_parallel(const struct session *session, int64_t threads,
+                       void (*body)(void *argument, int64_t i), void *argument)
+{
+    struct call *call = session->platform;
+    if (call_hold_resources(call))
+        parallel_loop(&call->resources->workers, (int)threads, threads, body, argument);
+    else
+        body(argument, 0);
+}
+
+/* It spins for about the length of a small task, then offers its core, and at last sleeps. */
+void platform_pause(int64_t times)
+{
+    enum { SPINS = 400, YIELDS = 4000, NAP_NS = 20000 };
+    if (times >= SPINS + YIELDS)
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    else if (times >= SPINS)
+        sched_yield();
+}
