@@ -15,6 +15,16 @@ Rates = dict[str, dict[str, float]]  # case, then library
 
 ROOT = Path(__file__).resolve().parent.parent
 ASHLAR = "Ashlar"
+SEMIRINGS = ("max-times", "min-plus")
+
+
+def peak_for(case: str) -> str:
+    """The case that measures the peak of this one's instructions."""
+    return next((f"peak-{name}" for name in SEMIRINGS if case[1:].startswith(name)), "peak")
+
+
+def is_for_peers(case: str) -> bool:
+    return peak_for(case) == "peak" and not any(x in case for x in ("peak", "rows=1", "dma="))
 
 
 def arguments() -> argparse.Namespace:
@@ -61,7 +71,7 @@ def measure(options: argparse.Namespace, libraries: dict[str, str], cases: list[
         for case in cases:
             print(f"round {round_number + 1}: {case}", file=sys.stderr)
             for name, library in libraries.items():
-                if name != ASHLAR and (case == "peak" or "rows=1" in case):
+                if name != ASHLAR and not is_for_peers(case):
                     continue
                 rate, description = run_case(options, library, case)
                 rates[case][name] = max(rate, rates[case].get(name, 0))
@@ -72,17 +82,19 @@ def measure(options: argparse.Namespace, libraries: dict[str, str], cases: list[
 
 
 def print_table(rates: Rates, names: list[str]) -> None:
-    peak = rates["peak"][ASHLAR]
-    print(f"- FMA peak, in double precision: {peak:.0f} GFLOP/s\n")
+    for case in filter(lambda case: case.startswith("peak"), rates):
+        pair = case.removeprefix("peak").lstrip("-") or "FMA"
+        print(f"- {pair} peak, in double precision: {rates[case][ASHLAR]:.0f} GFLOP/s")
+    print()
     print("| Case |", " | ".join(names), "| Ratio | Of peak |")
     print("|---|" + "---:|" * (len(names) + 2))
     for case, row in rates.items():
-        if case == "peak":
+        if case.startswith("peak"):
             continue
         best_peer = max((rate for name, rate in row.items() if name != ASHLAR), default=0)
         cells = [f"{row[name]:.{int(row[name] < 20)}f}" if name in row else "" for name in names]
         ratio = f"{row[ASHLAR] / best_peer:.2f}" if best_peer else ""
-        share = row[ASHLAR] / peak / (2 if case[0] in "sc" else 1)
+        share = row[ASHLAR] / rates[peak_for(case)][ASHLAR] / (2 if case[0] in "sc" else 1)
         print(f"| `{case}` |", " | ".join(cells), f"| {ratio} | {share:.0%} |")
 
 
@@ -121,7 +133,7 @@ def main() -> None:
         sys.exit("--peer takes NAME=LIBRARY.so")
     libraries = {ASHLAR: "ashlar"} | dict(peer.split("=", 1) for peer in options.peer)
     cases = options.cases or (ROOT / "bench/cases.txt").read_text().split()
-    rates = measure(options, libraries, ["peak", *cases])
+    rates = measure(options, libraries, [*sorted({"peak", *map(peak_for, cases)}), *cases])
     print_table(rates, list(libraries))
     if options.plot:
         plot(rates, list(libraries), options.plot)

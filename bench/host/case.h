@@ -31,6 +31,14 @@ struct operands {
 bool library_open(const char *path);
 const char *library_description(void);
 
+bool library_is_peer(void);
+
+/* Every argument of a Fortran routine is a pointer, or a hidden length that fits in one. */
+enum { FORTRAN_ARGUMENTS = 15 };
+
+/* False if the peer has no such routine. */
+bool library_call_peer(const char *name, const void *const arguments[FORTRAN_ARGUMENTS]);
+
 /* For a caller's own parallel loop, a peer is at its best on one thread. */
 void library_go_serial(bool serial);
 
@@ -51,7 +59,14 @@ static inline double noise(int64_t index)
     return (double)((mixed ^ mixed >> 31) * 0xd6e8feb86659fd93U >> 11) * 0x1p-52 - 1;
 }
 
-/* The argument is a struct bench_case, or is not used. */
+/* Both take all of an array's storage. */
+void fill_with_noise(struct view v, int64_t seed);
+uint64_t checksum(struct view v);
+
+/* The pair of vector instructions whose peak is measured. */
+enum instructions { MULTIPLY_ADD, MAX_TIMES, MIN_PLUS };
+
+/* The argument is a struct bench_case, an enum instructions, and not used. */
 void run_routine(struct bench_state *state, const void *argument);
 void run_peak(struct bench_state *state, const void *argument);
 void run_empty_tasks(struct bench_state *state, const void *argument);

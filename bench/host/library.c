@@ -10,7 +10,6 @@
 static void *peer;
 static char description[300];
 
-/* Every argument of a Fortran routine is a pointer, or a hidden length that fits in one. */
 typedef void fortran_routine(const void *, const void *, const void *, const void *, const void *,
                              const void *, const void *, const void *, const void *, const void *,
                              const void *, const void *, const void *, const void *, const void *);
@@ -66,6 +65,25 @@ void library_go_serial(bool serial)
         set_threads((int)threads);
 }
 
+bool library_is_peer(void)
+{
+    return peer != NULL;
+}
+
+static void call(fortran_routine *routine, const void *const v[FORTRAN_ARGUMENTS])
+{
+    routine(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12], v[13],
+            v[14]);
+}
+
+bool library_call_peer(const char *name, const void *const arguments[FORTRAN_ARGUMENTS])
+{
+    fortran_routine *routine;
+    if ((*(void **)&routine = dlsym(peer, name)))
+        call(routine, arguments);
+    return routine != NULL;
+}
+
 static bool run_peer(const struct bench_case *c, const struct operands *o)
 {
     int m = (int)c->m, n = (int)c->n, nrhs = (int)c->nrhs, lda = (int)o->a.ld, ldb = (int)o->b.ld;
@@ -74,7 +92,7 @@ static bool run_peer(const struct bench_case *c, const struct operands *o)
     const void *one = (const void *)1;
     void *a = o->a.data, *b = o->b.data;
     char *work = o->work, *single_work = work + c->n * c->nrhs * element_bytes(c->precision);
-    const void *arguments[ROUTINES][15] = {
+    const void *arguments[ROUTINES][FORTRAN_ARGUMENTS] = {
         [POTRF] = {uplo, &n, a, &lda, &info, one},
         [POTRI] = {uplo, &n, a, &lda, &info, one},
         [POSV] = {uplo, &n, &nrhs, a, &lda, b, &ldb, &info, one},
@@ -86,8 +104,7 @@ static bool run_peer(const struct bench_case *c, const struct operands *o)
     const void **v = arguments[c->routine == TILE_QR ? GEQRF : c->routine];
     fortran_routine *routine = routines[c->precision][c->routine];
     if (routine && !c->by_rows && !(c->routine == MIXED_POSV && is_complex(c->precision)))
-        routine(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12],
-                v[13], v[14]);
+        call(routine, v);
     return info == 0;
 }
 

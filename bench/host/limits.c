@@ -1,4 +1,4 @@
-/* The two limits on speed that are not a routine's: the cores' FMA rate, and the runtime's own
+/* The two limits on speed that are not a routine's: the cores' arithmetic, and the runtime's own
  * cost. */
 #include <math.h>
 #include <omp.h>
@@ -15,43 +15,58 @@ enum { CHAINS = 12, STEPS = 1000000, WARM_UP_RUNS = 100 };
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-__attribute__((target("avx512f"))) static int burn_avx512(void)
-{
-    __m512d sum[CHAINS] = {0}, x = _mm512_set1_pd(0.7310585786300049);
-    for (int step = 0; step < STEPS; step++) {
-#pragma GCC unroll 12
-        for (int i = 0; i < CHAINS; i++) {
-            sum[i] = _mm512_fmadd_pd(x, x, sum[i]);
-            __asm__ volatile("" : "+v"(sum[i]));
-        }
+#define BURN(vector, prefix)                                               \
+    vector sum[CHAINS] = {0}, x = prefix##set1_pd(0.7310585786300049);     \
+    for (int step = 0; step < STEPS; step++) {                             \
+        _Pragma("GCC unroll 12") for (int i = 0; i < CHAINS; i++)          \
+        {                                                                  \
+            __asm__ volatile("" : "+v"(x));                                \
+            sum[i] = pair == MULTIPLY_ADD ? prefix##fmadd_pd(x, x, sum[i]) \
+                     : pair == MAX_TIMES  ? prefix##max_pd(x * x, sum[i])  \
+                                          : prefix##min_pd(x + x, sum[i]);  \
+            __asm__ volatile("" : "+v"(sum[i]));                           \
+        }                                                                  \
     }
+
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED __attribute__((target("avx512f"))) void chains_avx512(enum instructions pair){
+    BURN(__m512d, _mm512_)}
+
+INLINED __attribute__((target("avx2,fma"))) void chains_avx2(enum instructions pair)
+{
+    BURN(__m256d, _mm256_)
+}
+
+/* Each pair gets a loop of its own. */
+#define WITH_CONSTANT(chains, pair)                \
+    ((pair) == MULTIPLY_ADD ? chains(MULTIPLY_ADD) \
+     : (pair) == MAX_TIMES  ? chains(MAX_TIMES)    \
+                            : chains(MIN_PLUS))
+
+__attribute__((target("avx512f"))) static int burn_avx512(enum instructions pair)
+{
+    WITH_CONSTANT(chains_avx512, pair);
     return 8;
 }
 
-__attribute__((target("avx2,fma"))) static int burn_avx2(void)
+__attribute__((target("avx2,fma"))) static int burn_avx2(enum instructions pair)
 {
-    __m256d sum[CHAINS] = {0}, x = _mm256_set1_pd(0.7310585786300049);
-    for (int step = 0; step < STEPS; step++) {
-#pragma GCC unroll 12
-        for (int i = 0; i < CHAINS; i++) {
-            sum[i] = _mm256_fmadd_pd(x, x, sum[i]);
-            __asm__ volatile("" : "+x"(sum[i]));
-        }
-    }
+    WITH_CONSTANT(chains_avx2, pair);
     return 4;
 }
 
 /* Returns the lanes of a vector. */
-static int burn(int64_t kernels)
+static int burn(int64_t kernels, enum instructions pair)
 {
-    return kernels == ASHLAR_KERNELS_AVX512 ? burn_avx512()
-           : kernels == ASHLAR_KERNELS_AVX2 ? burn_avx2()
+    return kernels == ASHLAR_KERNELS_AVX512 ? burn_avx512(pair)
+           : kernels == ASHLAR_KERNELS_AVX2 ? burn_avx2(pair)
                                             : 0;
 }
 #else
-static int burn(int64_t kernels)
+static int burn(int64_t kernels, enum instructions pair)
 {
-    (void)kernels;
+    (void)kernels, (void)pair;
     return 0;
 }
 #endif
@@ -66,17 +81,17 @@ static int64_t option(ashlar_option which)
 /* In double precision, for Ashlar's threads and kernel set. */
 void run_peak(struct bench_state *state, const void *argument)
 {
-    (void)argument;
+    enum instructions pair = *(const enum instructions *)argument;
     double best = 0;
     for (int i = 0; i < WARM_UP_RUNS; i++) {
 #pragma omp parallel num_threads(option(ASHLAR_OPTION_NUM_THREADS))
-        burn(option(ASHLAR_OPTION_KERNELS));
+        burn(option(ASHLAR_OPTION_KERNELS), pair);
     }
     while (bench_next(state)) {
         int lanes = 0;
         double start = omp_get_wtime();
 #pragma omp parallel num_threads(option(ASHLAR_OPTION_NUM_THREADS)) reduction(+ : lanes)
-        lanes += burn(option(ASHLAR_OPTION_KERNELS));
+        lanes += burn(option(ASHLAR_OPTION_KERNELS), pair);
         double seconds = omp_get_wtime() - start;
         if (lanes)
             bench_took(state, seconds);

@@ -1,15 +1,23 @@
-/* ashlar-bench: times LAPACK routines of one library, in this process. */
+/* ashlar-bench: times the LAPACK and BLAS routines of one library, in this process. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/case.h"
+#include "host/level3.h"
 
 static const char usage[] =
     "usage: ashlar-bench [--benchmark_FLAG...] ashlar|LIBRARY.so CASE...\n"
-    "A case is peak, tasks, or a routine with settings, such as dpotrf,n=4000,upper=1.\n"
+    "A case is peak, peak-max-times, peak-min-plus, tasks, or a routine with settings, such as\n"
+    "dpotrf,n=4000,upper=1.\n"
     "Routines: s, d, c or z, then potrf, posv, potri, sposv, geqrf, tileqr or gels.\n"
-    "Settings: m, n, nrhs, pad, offset, upper, rows, batch, parallel.\n";
+    "Settings: m, n, nrhs, pad, offset, upper, rows, batch, parallel.\n"
+    "Level 3: BLAS's routines but the complex symmetric ones; s or d, then max-times or min-plus.\n"
+    "Settings: m, n, k, transa, transb, upper, right; and dma=NAME with kib, barriers, slow.\n";
+
+union any_case {
+    struct bench_case routine;
+    struct level3_case level3;
+};
 
 static bool parse_case(char *text, struct bench_case *c)
 {
@@ -39,17 +47,25 @@ static bool parse_case(char *text, struct bench_case *c)
            (c->routine != MIXED_POSV || !is_single(c->precision));
 }
 
-static bool register_case(char *text, struct bench_case *c)
+static bool register_case(char *text, union any_case *c)
 {
-    bool is_peak = strcmp(text, "peak") == 0, is_tasks = strcmp(text, "tasks") == 0;
-    bench_register(text, is_peak ? run_peak : is_tasks ? run_empty_tasks : run_routine, c);
-    return is_peak || is_tasks || parse_case(text, c);
+    static const char *const peaks[] = {"peak", "peak-max-times", "peak-min-plus"};
+    static const enum instructions pairs[] = {MULTIPLY_ADD, MAX_TIMES, MIN_PLUS};
+    for (int i = 0; i <= MIN_PLUS; i++) {
+        if (strcmp(text, peaks[i]) == 0) {
+            bench_register(text, run_peak, &pairs[i]);
+            return true;
+        }
+    }
+    bool is_tasks = strcmp(text, "tasks") == 0, is_level3 = parse_level3(text, &c->level3);
+    bench_register(text, is_tasks ? run_empty_tasks : is_level3 ? run_level3 : run_routine, c);
+    return is_tasks || is_level3 || parse_case(text, &c->routine);
 }
 
 int main(int argc, char **argv)
 {
     bench_init(&argc, argv);
-    struct bench_case *cases = calloc(argc, sizeof *cases);
+    union any_case *cases = calloc(argc, sizeof *cases);
     bool valid = cases && argc > 2;
     for (int i = 2; valid && i < argc; i++)
         valid = register_case(argv[i], &cases[i]);

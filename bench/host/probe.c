@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "host/case.h"
+#include "host/level3.h"
 
 typedef double complex number;
 
@@ -42,7 +42,7 @@ static void add_product(struct view a, const number *x, number *y)
     }
 }
 
-enum { VECTORS = 8 };
+enum { VECTORS = 10 };
 
 struct vectors {
     number *memory;
@@ -125,18 +125,79 @@ static double relative_residual(const struct bench_case *c, const struct operand
     return relative_error(y, product(v, in->a, x), c->m);
 }
 
+/* The first vector is the random one. */
+static struct vectors start_probe(int64_t length)
+{
+    struct vectors v = {calloc(length * VECTORS, sizeof(number)), length, 1};
+    if (!v.memory)
+        abort();
+    for (int64_t i = 0; i < length; i++)
+        v.memory[i] = noise(-i);
+    return v;
+}
+
+/* Rounding errors in a 2-norm grow as the root of the size. */
+static double end_probe(struct vectors *v, double residual, int64_t size, enum precision precision)
+{
+    free(v->memory);
+    return residual / (sqrt((double)size) * (is_single(precision) ? FLT_EPSILON : DBL_EPSILON));
+}
+
 double probe_residual(const struct bench_case *c, const struct operands *in,
                       const struct operands *out)
 {
-    struct vectors v = {.length = max64(c->m, c->nrhs)};
-    v.memory = calloc(v.length * VECTORS, sizeof(number));
-    if (!v.memory)
-        return NAN;
-    number *x = new_vector(&v);
-    for (int64_t i = 0; i < v.length; i++)
-        x[i] = noise(-i);
-    double residual = relative_residual(c, in, out, &v, x);
-    free(v.memory);
-    /* Rounding errors in a 2-norm grow as the root of the size. */
-    return residual / (sqrt((double)c->m) * (is_single(c->precision) ? FLT_EPSILON : DBL_EPSILON));
+    struct vectors v = start_probe(max64(c->m, c->nrhs));
+    return end_probe(&v, relative_residual(c, in, out, &v, v.memory), c->m, c->precision);
+}
+
+static number *factor_product(struct vectors *v, struct view a, bool hermitian, const number *x)
+{
+    if (!hermitian || a.shape == SHAPE_FULL)
+        return product(v, a, x);
+    return hermitian_product(v, a.shape == SHAPE_UPPER ? view_adjoint(a) : a, x);
+}
+
+/* y += A B x, or B A x from the right. */
+static void add_chain(const struct level3_case *c, struct vectors *v, struct view a, struct view b,
+                      number *y)
+{
+    bool hermitian = c->routine == SYMM;
+    number *z = factor_product(v, c->right ? a : b, hermitian, v->memory);
+    z = factor_product(v, c->right ? b : a, hermitian, z);
+    for (int64_t i = 0; i < c->m; i++)
+        y[i] += z[i];
+}
+
+/* A semiring has no such probe. Its results are exact, and one in each column is computed again. */
+static bool semiring_is_right(const struct level3_case *c, const struct level3_arrays *x,
+                              struct view old)
+{
+    for (int64_t j = 0; j < c->n; j++) {
+        int64_t i = (int64_t)((noise(j) + 1) / 2 * (double)c->m);
+        double best = creal(element(old, i, j));
+        for (int64_t p = 0; p < c->k; p++) {
+            double a = creal(element(x->a, i, p)), b = creal(element(x->b, p, j));
+            best = c->semiring == ASHLAR_MIN_PLUS ? fmin(best, a + b) : fmax(best, a * b);
+        }
+        if (element(x->c, i, j) != (is_single(c->precision) ? (float)best : best))
+            return false;
+    }
+    return true;
+}
+
+double level3_residual(const struct level3_case *c, const struct level3_arrays *x, struct view old)
+{
+    if (c->routine == SEMIRING)
+        return semiring_is_right(c, x, old) ? 0 : INFINITY;
+    struct vectors v = start_probe(max64(max64(c->m, c->n), c->k));
+    struct view result = c->routine == TRSM ? old : x->c;
+    number *sum = c->routine >= TRMM ? new_vector(&v) : factor_product(&v, old, true, v.memory);
+    if (c->routine == SYR2K)
+        add_chain(c, &v, x->b, view_adjoint(x->a), sum);
+    const struct view others[] = {
+        [GEMM] = x->b, [SYMM] = x->b, [SYRK] = view_adjoint(x->a), [SYR2K] = view_adjoint(x->b),
+        [TRMM] = old,  [TRSM] = x->c};
+    add_chain(c, &v, x->a, others[c->routine], sum);
+    double error = relative_error(factor_product(&v, result, true, v.memory), sum, c->m);
+    return end_probe(&v, error, c->k, c->precision);
 }

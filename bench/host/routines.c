@@ -68,7 +68,7 @@ static void free_problem(struct problem *p)
     ashlar_qr_destroy(p->o.factors);
 }
 
-static void fill(struct view v, int64_t seed)
+void fill_with_noise(struct view v, int64_t seed)
 {
     size_t reals = bytes_of(v) / (is_single(v.precision) ? sizeof(float) : sizeof(double));
     for (size_t i = 0; i < reals; i++) {
@@ -82,8 +82,8 @@ static void fill(struct view v, int64_t seed)
 /* A heavy diagonal makes either triangle positive definite, and a fit Cholesky factor too. */
 static void generate(const struct bench_case *c, const struct operands *o)
 {
-    fill(o->a, 0);
-    fill(o->b, INT64_C(1) << 40);
+    fill_with_noise(o->a, 0);
+    fill_with_noise(o->b, INT64_C(1) << 40);
     for (int64_t i = 0; i < c->n && c->routine != GEQRF && c->routine != TILE_QR; i++)
         elementwise(o->a)->set(o->a, i, i, 4 * sqrt((double)c->n) + 2);
 }
@@ -96,7 +96,7 @@ static void reset(struct operands *o, const struct operands *input)
     o->factors = NULL;
 }
 
-static uint64_t checksum(struct view v)
+uint64_t checksum(struct view v)
 {
     uint64_t sum = 0;
     for (size_t i = 0, words = bytes_of(v) / 4; i < words; i++)
