@@ -6,7 +6,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION math)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "The libraries, their development files, the LAPACK drop-in and the ashlar command.")
+    "The libraries, their development files, the LAPACK and BLAS drop-ins and the ashlar command.")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot") # for ashlar scale
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libhwloc-dev, libjansson-dev") # to link the static library
 

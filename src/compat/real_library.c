@@ -61,7 +61,7 @@ void real_xerbla(const char *symbol, int position)
 {
     char name[] = "      ";
     for (int i = 0; symbol[i] != '_'; i++)
-        name[i] = (char)(symbol[i] - 'a' + 'A');
+        name[i] = (char)(symbol[i] >= 'a' ? symbol[i] - 'a' + 'A' : symbol[i]);
     xerbla_function *handler = xerbla_;
     if (!handler)
         *(void **)&handler = find("xerbla_");

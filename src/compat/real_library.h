@@ -7,7 +7,7 @@
 /* Of any routine here, with the hidden lengths of its letters. */
 enum { MOST_ARGUMENTS = 15 };
 
-/* Calls the real library's routine `symbol`. `arguments` ends with info, and is NULL after it.
+/* Calls the real library's routine `symbol`. `arguments` is NULL after the last that is declared.
  * False if there is no such routine. */
 bool real_call(const char *symbol, const void *const arguments[MOST_ARGUMENTS]);
 

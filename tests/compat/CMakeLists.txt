@@ -11,7 +11,8 @@ endif()
 set(drop_in $<TARGET_FILE:ashlar_lapack>)
 if(TARGET ashlar_cuda)
     set(simulator_label simulator)
-    set(simulator ASHLAR_SIM_GPUS=2 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
+    set(simulator_file $<TARGET_FILE:ashlar_cuda_sim>)
+    set(simulator ASHLAR_SIM_GPUS=2 ASHLAR_CUDA_PLUGIN=${simulator_file})
 endif()
 
 add_executable(drop_in_client client.c)
@@ -24,6 +25,36 @@ target_compile_definitions(test_drop_in_processes PRIVATE
     DROP_IN="${drop_in}" CLIENT="$<TARGET_FILE:drop_in_client>"
     ILP64_BLAS="$<TARGET_FILE:mock_ilp64_blas>" NO_MEMORY="$<TARGET_FILE:mock_no_memory>")
 add_dependencies(test_drop_in_processes ashlar_lapack drop_in_client mock_ilp64_blas mock_no_memory)
+
+add_executable(blas_client blas_client.c)
+target_link_libraries(blas_client PRIVATE LAPACK::LAPACK)
+add_test(NAME blas_drop_in_settings
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/blas-settings $<TARGET_FILE:blas_client>
+                 $<TARGET_FILE:ashlar_blas> $<TARGET_FILE:mock_no_memory>
+                 ${simulator_file})
+
+find_path(ASHLAR_BLAS_TESTS xblat3d PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
+          DOC "The folder of BLAS's own test programs")
+
+# The programs take orders up to 65. In 32 KiB the largest is several blocks in every direction.
+function(blas_suite dma place labels)
+    add_test(NAME blas_suite_${dma} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/blas-suite
+             ${ASHLAR_BLAS_TESTS} $<TARGET_FILE:ashlar_blas> ${place} 2 65)
+    set_tests_properties(blas_suite_${dma} PROPERTIES LABELS "${labels}" TIMEOUT 600
+                         ENVIRONMENT "OPENBLAS_NUM_THREADS=1;ASHLAR_DMA=${dma};${ARGN}")
+endfunction()
+
+if(ASHLAR_BLAS_TESTS)
+    blas_suite(direct host blas_suite)
+    foreach(dma memcpy threads strict)
+        blas_suite(${dma} host blas_suite ASHLAR_SCRATCHPAD=32K)
+    endforeach()
+    if(simulator)
+        blas_suite(cuda gpus "blas_suite;simulator" ASHLAR_SCRATCHPAD=96K ${simulator})
+    endif()
+else()
+    message(STATUS "Ashlar: BLAS's test programs (libblas-test) were not found")
+endif()
 
 find_path(ASHLAR_LAPACK_TESTS xlintstd PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lapack
           DOC "The folder of LAPACK's own test programs")

@@ -1,14 +1,6 @@
 /* LAPACK's Fortran symbols, with the argument checks of LAPACK 3.11. This file is compiled once for
  * each precision. The letters' hidden lengths are not declared, since C callers may omit them. */
-#include <string.h>
-
-#include "compat/dispatch.h"
-#include "kernels_cpu/precision.h"
-
-#define JOIN_(a, b, c) a##b##c
-#define JOIN(a, b, c) JOIN_(a, b, c)
-#define FORTRAN(stem) __attribute__((visibility("default"))) JOIN(ASHLAR_LETTER, stem, _)
-#define ASHLAR(stem) JOIN(ashlar_, ASHLAR_LETTER, stem)
+#include "compat/fortran.h"
 
 #if IS_COMPLEX
 #define ormqr unmqr
@@ -20,21 +12,6 @@
 
 /* Ashlar needs no workspace. A query asks for LAPACK's own blocks, in case the call goes there. */
 enum { QUERY = -1, BLOCK = 32, T_FACTOR = 65 * 64, MOST_WORK = 1 << 30 };
-
-static char capital(const char *letter)
-{
-    return (char)(*letter >= 'a' && *letter <= 'z' ? *letter - 'a' + 'A' : *letter);
-}
-
-static bool not_among(const char *letter, const char *allowed)
-{
-    return !*letter || !strchr(allowed, capital(letter));
-}
-
-static bool too_small(int size, int64_t least)
-{
-    return size < max64(least, 1);
-}
 
 static bool too_little_work(int lwork, int64_t least)
 {
@@ -49,19 +26,9 @@ static scalar work_size(int64_t least, int64_t best)
     return (int64_t)rounded < size ? REAL_MATH(nextafter)(rounded, INFINITY) : rounded;
 }
 
-static struct output whole(scalar *a, int rows, int cols, int ld)
-{
-    return (struct output){a, sizeof *a, rows, cols, ld, 0};
-}
-
-static struct output triangle(const char *uplo, scalar *a, int n, int ld)
-{
-    return (struct output){a, sizeof *a, n, n, ld, capital(uplo)};
-}
-
 void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *lda, int *info)
 {
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {uplo, n, a, lda, info},
@@ -77,7 +44,7 @@ void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *lda, i
 
 void FORTRAN(potri)(const char *uplo, const int *n, scalar *a, const int *lda, int *info)
 {
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {uplo, n, a, lda, info},
@@ -92,7 +59,7 @@ void FORTRAN(potri)(const char *uplo, const int *n, scalar *a, const int *lda, i
 }
 
 /* The first seven arguments of potrs, posv and the mixed-precision posv. */
-static bool accept_system(struct lapack_call *call, const char *uplo, int n, int nrhs, int lda,
+static bool accept_system(struct fortran_call *call, const char *uplo, int n, int nrhs, int lda,
                           int ldb)
 {
     call->illegal[1] = not_among(uplo, "UL");
@@ -106,7 +73,7 @@ static bool accept_system(struct lapack_call *call, const char *uplo, int n, int
 void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, const scalar *a,
                     const int *lda, scalar *b, const int *ldb, int *info)
 {
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {uplo, n, nrhs, a, lda, b, ldb, info},
@@ -122,7 +89,7 @@ void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, const scala
 void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, scalar *a, const int *lda,
                    scalar *b, const int *ldb, int *info)
 {
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {uplo, n, nrhs, a, lda, b, ldb, info},
@@ -154,7 +121,7 @@ void FORTRAN(MIXED_POSV)(const char *uplo, const int *n, const int *nrhs, scalar
                          const scalar *b, const int *ldb, scalar *x, const int *ldx,
                          MIXED_WORK_PARAMETERS, int *iter, int *info)
 {
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {uplo, n, nrhs, a, lda, b, ldb, x, ldx, MIXED_WORK, iter, info},
@@ -180,7 +147,7 @@ void FORTRAN(trtrs)(const char *uplo, const char *trans, const char *diag, const
                     const int *nrhs, const scalar *a, const int *lda, scalar *b, const int *ldb,
                     int *info)
 {
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {uplo, trans, diag, n, nrhs, a, lda, b, ldb, info},
@@ -205,7 +172,7 @@ void FORTRAN(geqrf)(const int *m, const int *n, scalar *a, const int *lda, scala
 {
     int64_t least = *m > 0 ? *n : 0;
     int k = (int)min64(*m, *n);
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {m, n, a, lda, tau, work, lwork, info},
@@ -228,7 +195,7 @@ void FORTRAN(ormqr)(const char *side, const char *trans, const int *m, const int
 {
     bool from_left = capital(side) == 'L';
     int64_t order = from_left ? *m : *n, least = max64(from_left ? *n : *m, 1);
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork, info},
@@ -254,7 +221,7 @@ void FORTRAN(ormqr)(const char *side, const char *trans, const int *m, const int
 void FORTRAN(orgqr)(const int *m, const int *n, const int *k, scalar *a, const int *lda,
                     const scalar *tau, scalar *work, const int *lwork, int *info)
 {
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {m, n, k, a, lda, tau, work, lwork, info},
@@ -278,7 +245,7 @@ void FORTRAN(gels)(const char *trans, const int *m, const int *n, const int *nrh
 {
     int64_t k = min64(*m, *n), widest = max64(k, *nrhs);
     int rows = (int)max64(*m, *n);
-    struct lapack_call call = {
+    struct fortran_call call = {
         __func__,
         info,
         .arguments = {trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info},

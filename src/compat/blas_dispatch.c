@@ -1,0 +1,51 @@
+#include "compat/dispatch.h"
+
+#include <stdatomic.h>
+
+#include "scratchpad/pool.h"
+
+/* Set once the back end that the environment names has let a call down. */
+static atomic_bool only_direct;
+
+/* True for the first to ask. */
+static bool go_direct(void)
+{
+    bool first = !atomic_exchange(&only_direct, true);
+    for (ashlar_scratchpad *pad; (pad = pool_take());)
+        ashlar_scratchpad_destroy(pad);
+    return first;
+}
+
+/* Forwards the call if there is none to be had. */
+static bool find_scratchpad(struct fortran_call *call)
+{
+    if ((call->pad = pool_take()))
+        return true;
+    if (!only_direct &&
+        ashlar_scratchpad_create(call->context, NULL, NULL, ASHLAR_AUTO, &call->pad) && go_direct())
+        warn_of_variable(ashlar_last_error());
+    if (!call->pad && ashlar_scratchpad_create(call->context, ashlar_dma_named("direct"), NULL,
+                                               INT64_MAX, &call->pad))
+        forward(call);
+    return call->pad != NULL;
+}
+
+bool dispatch(struct fortran_call *call)
+{
+    if (call->attempts++ == 0)
+        return begin_call(call) && find_scratchpad(call);
+    if (call->status == ASHLAR_ERROR_SCRATCHPAD) {
+        ashlar_scratchpad_destroy(call->pad);
+        if (go_direct())
+            warn_of_variable(ashlar_last_error());
+        return find_scratchpad(call);
+    }
+    pool_return(call->pad, call->status);
+    if (call->status == ASHLAR_ERROR_BACK_END) {
+        go_direct();
+        give_up(call, "later calls run on the direct back end");
+    } else if (call->status) {
+        forward(call);
+    }
+    return false;
+}

@@ -1,0 +1,204 @@
+/* Level-3 BLAS's Fortran symbols, with the argument checks of BLAS 3.11. This file is compiled once
+ * for each precision. */
+#include "compat/fortran.h"
+
+static bool is(const char *letter, char wanted)
+{
+    return capital(letter) == wanted;
+}
+
+void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const int *n, const int *k,
+                   const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
+                   const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+{
+    struct fortran_call call = {
+        __func__,
+        .arguments = {transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc},
+        .illegal = {[1] = not_among(transa, "NTC"),
+                    [2] = not_among(transb, "NTC"),
+                    [3] = (*m < 0),
+                    [4] = (*n < 0),
+                    [5] = (*k < 0),
+                    [8] = too_small(*lda, is(transa, 'N') ? *m : *k),
+                    [10] = too_small(*ldb, is(transb, 'N') ? *k : *n),
+                    [13] = too_small(*ldc, *m)},
+        .outputs = {whole(c, *m, *n, *ldc)},
+    };
+    if (!accept_call(&call))
+        return;
+    while (dispatch(&call))
+        call.status = ASHLAR(gemm)(call.pad, ASHLAR_COL_MAJOR, *transa, *transb, *m, *n, *k, *alpha,
+                                   a, *lda, b, *ldb, *beta, c, *ldc);
+}
+
+static void symmetric_product(const char *symbol, __typeof__(ASHLAR(symm)) *routine,
+                              const char *side, const char *uplo, const int *m, const int *n,
+                              const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
+                              const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+{
+    struct fortran_call call = {
+        symbol,
+        .arguments = {side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc},
+        .illegal = {[1] = not_among(side, "LR"),
+                    [2] = not_among(uplo, "UL"),
+                    [3] = (*m < 0),
+                    [4] = (*n < 0),
+                    [7] = too_small(*lda, is(side, 'L') ? *m : *n),
+                    [9] = too_small(*ldb, *m),
+                    [12] = too_small(*ldc, *m)},
+        .outputs = {whole(c, *m, *n, *ldc)},
+    };
+    if (!accept_call(&call))
+        return;
+    while (dispatch(&call))
+        call.status = routine(call.pad, ASHLAR_COL_MAJOR, *side, *uplo, *m, *n, *alpha, a, *lda, b,
+                              *ldb, *beta, c, *ldc);
+}
+
+static void triangular(const char *symbol, __typeof__(ASHLAR(trmm)) *routine, const char *side,
+                       const char *uplo, const char *trans, const char *diag, const int *m,
+                       const int *n, const scalar *alpha, const scalar *a, const int *lda,
+                       scalar *b, const int *ldb)
+{
+    struct fortran_call call = {
+        symbol,
+        .arguments = {side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb},
+        .illegal = {[1] = not_among(side, "LR"),
+                    [2] = not_among(uplo, "UL"),
+                    [3] = not_among(trans, "NTC"),
+                    [4] = not_among(diag, "UN"),
+                    [5] = (*m < 0),
+                    [6] = (*n < 0),
+                    [9] = too_small(*lda, is(side, 'L') ? *m : *n),
+                    [11] = too_small(*ldb, *m)},
+        .outputs = {whole(b, *m, *n, *ldb)},
+    };
+    if (!accept_call(&call))
+        return;
+    while (dispatch(&call))
+        call.status = routine(call.pad, ASHLAR_COL_MAJOR, *side, *uplo, *trans, *diag, *m, *n,
+                              *alpha, a, *lda, b, *ldb);
+}
+
+/* `letters` are those that `trans` may be. The scalars are real in some of the routines. */
+static struct fortran_call rank_k(const char *symbol, const char *letters, const char *uplo,
+                                  const char *trans, const int *n, const int *k, const void *alpha,
+                                  const scalar *a, const int *lda, const void *beta, scalar *c,
+                                  const int *ldc)
+{
+    return (struct fortran_call){
+        symbol,
+        .arguments = {uplo, trans, n, k, alpha, a, lda, beta, c, ldc},
+        .illegal = {[1] = not_among(uplo, "UL"),
+                    [2] = not_among(trans, letters),
+                    [3] = (*n < 0),
+                    [4] = (*k < 0),
+                    [7] = too_small(*lda, is(trans, 'N') ? *n : *k),
+                    [10] = too_small(*ldc, *n)},
+        .outputs = {triangle(uplo, c, *n, *ldc)},
+    };
+}
+
+static struct fortran_call rank_2k(const char *symbol, const char *letters, const char *uplo,
+                                   const char *trans, const int *n, const int *k, const void *alpha,
+                                   const scalar *a, const int *lda, const scalar *b, const int *ldb,
+                                   const void *beta, scalar *c, const int *ldc)
+{
+    int rows = is(trans, 'N') ? *n : *k;
+    return (struct fortran_call){
+        symbol,
+        .arguments = {uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc},
+        .illegal = {[1] = not_among(uplo, "UL"),
+                    [2] = not_among(trans, letters),
+                    [3] = (*n < 0),
+                    [4] = (*k < 0),
+                    [7] = too_small(*lda, rows),
+                    [9] = too_small(*ldb, rows),
+                    [12] = too_small(*ldc, *n)},
+        .outputs = {triangle(uplo, c, *n, *ldc)},
+    };
+}
+
+void FORTRAN(trmm)(const char *side, const char *uplo, const char *trans, const char *diag,
+                   const int *m, const int *n, const scalar *alpha, const scalar *a, const int *lda,
+                   scalar *b, const int *ldb)
+{
+    triangular(__func__, ASHLAR(trmm), side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);
+}
+
+void FORTRAN(trsm)(const char *side, const char *uplo, const char *trans, const char *diag,
+                   const int *m, const int *n, const scalar *alpha, const scalar *a, const int *lda,
+                   scalar *b, const int *ldb)
+{
+    triangular(__func__, ASHLAR(trsm), side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);
+}
+
+void FORTRAN(symm)(const char *side, const char *uplo, const int *m, const int *n,
+                   const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
+                   const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+{
+    symmetric_product(__func__, ASHLAR(symm), side, uplo, m, n, alpha, a, lda, b, ldb, beta, c,
+                      ldc);
+}
+
+void FORTRAN(syrk)(const char *uplo, const char *trans, const int *n, const int *k,
+                   const scalar *alpha, const scalar *a, const int *lda, const scalar *beta,
+                   scalar *c, const int *ldc)
+{
+    struct fortran_call call =
+        rank_k(__func__, IS_COMPLEX ? "NT" : "NTC", uplo, trans, n, k, alpha, a, lda, beta, c, ldc);
+    if (!accept_call(&call))
+        return;
+    while (dispatch(&call))
+        call.status = ASHLAR(syrk)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
+                                   *lda, *beta, c, *ldc);
+}
+
+void FORTRAN(syr2k)(const char *uplo, const char *trans, const int *n, const int *k,
+                    const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
+                    const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+{
+    struct fortran_call call = rank_2k(__func__, IS_COMPLEX ? "NT" : "NTC", uplo, trans, n, k,
+                                       alpha, a, lda, b, ldb, beta, c, ldc);
+    if (!accept_call(&call))
+        return;
+    while (dispatch(&call))
+        call.status = ASHLAR(syr2k)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
+                                    *lda, b, *ldb, *beta, c, *ldc);
+}
+
+#if IS_COMPLEX
+void FORTRAN(hemm)(const char *side, const char *uplo, const int *m, const int *n,
+                   const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
+                   const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+{
+    symmetric_product(__func__, ASHLAR(hemm), side, uplo, m, n, alpha, a, lda, b, ldb, beta, c,
+                      ldc);
+}
+
+void FORTRAN(herk)(const char *uplo, const char *trans, const int *n, const int *k,
+                   const real *alpha, const scalar *a, const int *lda, const real *beta, scalar *c,
+                   const int *ldc)
+{
+    struct fortran_call call =
+        rank_k(__func__, "NC", uplo, trans, n, k, alpha, a, lda, beta, c, ldc);
+    if (!accept_call(&call))
+        return;
+    while (dispatch(&call))
+        call.status = ASHLAR(herk)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
+                                   *lda, *beta, c, *ldc);
+}
+
+void FORTRAN(her2k)(const char *uplo, const char *trans, const int *n, const int *k,
+                    const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
+                    const int *ldb, const real *beta, scalar *c, const int *ldc)
+{
+    struct fortran_call call =
+        rank_2k(__func__, "NC", uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    if (!accept_call(&call))
+        return;
+    while (dispatch(&call))
+        call.status = ASHLAR(her2k)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
+                                    *lda, b, *ldb, *beta, c, *ldc);
+}
+#endif

@@ -1,0 +1,50 @@
+/* One call of a Fortran symbol, and the ways in which it can end without Ashlar. */
+#ifndef ASHLAR_COMPAT_CALL_H
+#define ASHLAR_COMPAT_CALL_H
+
+#include <ashlar/scratchpad.h>
+#include <stddef.h>
+
+#include "compat/real_library.h"
+
+/* Info when there is no result. It is neither a pivot, an argument nor one of LAPACKE's codes. */
+enum { INFO_NO_RESULT = -1100 };
+
+/* An array that a routine writes: all of it, or the triangle 'L' or 'U'. */
+struct output {
+    void *data;
+    size_t element_bytes;
+    int rows, cols, ld;
+    char triangle;
+};
+
+struct fortran_call {
+    const char *symbol;
+    int *info; /* NULL in BLAS */
+    const void *arguments[MOST_ARGUMENTS];
+    bool illegal[MOST_ARGUMENTS]; /* by position, from 1 */
+    struct output outputs[2];     /* filled with NaN if there is no result */
+    bool pass_on;                 /* to the real library, without trying Ashlar */
+
+    int attempts;
+    ashlar_context *context;
+    ashlar_scratchpad *pad;
+    ashlar_status status;
+    int64_t pivot;
+};
+
+/* Sets info. False, after xerbla_ has been told of the first, if an argument is illegal. */
+bool accept_call(struct fortran_call *call);
+
+/* Gives the call the drop-in's context. If it is not for Ashlar, forwards it and is false. */
+bool begin_call(struct fortran_call *call);
+
+/* To the real library. */
+void forward(const struct fortran_call *call);
+
+/* Reports the last error, and then `sequel`. */
+void give_up(const struct fortran_call *call, const char *sequel);
+
+void warn_of_variable(const char *message);
+
+#endif

@@ -1,0 +1,53 @@
+#include "compat/dispatch.h"
+
+#include <stdatomic.h>
+
+/* One with each of the two variables that a call can find to be bad, and one without them. */
+enum { MOST_ATTEMPTS = 3 };
+
+static void use_default(ashlar_context *context, ashlar_option option, atomic_flag *warned)
+{
+    if (!atomic_flag_test_and_set(warned))
+        warn_of_variable(ashlar_last_error());
+    ashlar_set_option(context, option, ASHLAR_AUTO);
+}
+
+static bool has_native_kernels(ashlar_context *context)
+{
+    int64_t kernels;
+    return !ashlar_get_option(context, ASHLAR_OPTION_KERNELS, &kernels) &&
+           kernels != ASHLAR_KERNELS_BLAS;
+}
+
+bool dispatch(struct fortran_call *call)
+{
+    static atomic_flag warned_of_gpus = ATOMIC_FLAG_INIT, warned_of_blas = ATOMIC_FLAG_INIT;
+    if (call->attempts++ == 0)
+        return begin_call(call);
+    switch (call->status) {
+    case ASHLAR_SUCCESS:
+    case ASHLAR_ERROR_NOT_POSITIVE_DEFINITE:
+    case ASHLAR_ERROR_RANK_DEFICIENT:
+        *call->info = (int)call->pivot;
+        return false;
+    case ASHLAR_ERROR_DEVICE:
+    case ASHLAR_ERROR_CANCELLED:
+        give_up(call, "later calls run on the host");
+        ashlar_set_option(call->context, ASHLAR_OPTION_GPUS, 0);
+        return false;
+    case ASHLAR_ERROR_SETTING: /* the list of GPUs, which is checked only when CUDA starts */
+        use_default(call->context, ASHLAR_OPTION_GPUS, &warned_of_gpus);
+        if (call->attempts <= MOST_ATTEMPTS)
+            return true;
+        break;
+    case ASHLAR_ERROR_BLAS: /* beside an ILP64 BLAS the real library is unsafe too */
+        use_default(call->context, ASHLAR_OPTION_KERNELS, &warned_of_blas);
+        if (call->attempts <= MOST_ATTEMPTS && has_native_kernels(call->context))
+            return true;
+        break;
+    default: /* the inputs are as they were */
+        break;
+    }
+    forward(call);
+    return false;
+}
