@@ -242,3 +242,13 @@ void expect_message(const char *part)
     if (!strstr(ashlar_last_error(), part))
         fail_msg("\"%s\" lacks \"%s\"", ashlar_last_error(), part);
 }
+
+int run_with_context(const struct CMUnitTest *tests, int count, ashlar_context **context)
+{
+    if (ashlar_context_create(context))
+        return 1;
+    int failures = _cmocka_run_group_tests("tests", tests, count, NULL, NULL);
+    free_kept();
+    ashlar_context_destroy(*context);
+    return failures;
+}

@@ -43,4 +43,7 @@ void use_random_kernels(ashlar_context *context);
 
 void expect_message(const char *part);
 
+/* Makes the context, runs the tests and frees everything. Gives the number of failures. */
+int run_with_context(const struct CMUnitTest *tests, int count, ashlar_context **context);
+
 #endif

@@ -215,10 +215,5 @@ int main(void)
         cmocka_unit_test(the_default_scratchpad_works_after_a_fork),
         cmocka_unit_test(the_bits_do_not_depend_on_the_schedule),
     };
-    if (ashlar_context_create(&context))
-        return 1;
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    free_kept();
-    ashlar_context_destroy(context);
-    return failures;
+    return run_with_context(tests, COUNT(tests), &context);
 }

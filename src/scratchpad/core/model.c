@@ -276,7 +276,7 @@ static bool deepen(const struct problem *s, struct plan *plan)
 
 /* Larger blocks move less for each multiply-add, but leave room for less depth, so that tiles load
  * and store C more often. This tries each size, from one tile up. */
-static bool plan_for_scratchpad(const struct problem *s, struct plan *plan)
+static void plan_for_scratchpad(const struct problem *s, struct plan *plan)
 {
     struct problem fewer = *s;
     struct plan trial = *plan;
@@ -300,7 +300,6 @@ static bool plan_for_scratchpad(const struct problem *s, struct plan *plan)
     }
     if (best == 0)
         *plan = trial;
-    return best > 0;
 }
 
 /* The fewest helpers N for which, as in the paper's inequality (2),
@@ -331,17 +330,15 @@ static bool is_all_in_place(const struct plan *plan)
     return plan->routes[SIDE_A] < LANDED && plan->routes[SIDE_B] < LANDED && plan->c_route < LANDED;
 }
 
-bool plan_product(const struct chip *chip, const struct product *p, struct plan *plan)
+void plan_product(const struct chip *chip, const struct product *p, struct plan *plan)
 {
     struct problem s = problem_of(chip, p);
     choose_routes(&s, plan);
     if (is_all_in_place(plan))
         plan_for_caches(&s, plan);
-    if ((!is_all_in_place(plan) || plan->layout.bytes > chip->capacity) &&
-        !plan_for_scratchpad(&s, plan))
-        return false;
+    if (!is_all_in_place(plan) || plan->layout.bytes > chip->capacity)
+        plan_for_scratchpad(&s, plan);
     cap_helpers(&s, plan);
-    return true;
 }
 
 /* Whether a triangle of this order fits beside as many right-hand sides. */

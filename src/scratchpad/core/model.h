@@ -39,9 +39,8 @@ struct plan {
     struct layout layout;
 };
 
-/* A triangle is kept whole. If even the smallest blocks do not fit, it gives false and a plan with
- * those. */
-bool plan_product(const struct chip *chip, const struct product *p, struct plan *plan);
+/* A triangle is kept whole. If even the smallest blocks exceed the capacity, the plan has those. */
+void plan_product(const struct chip *chip, const struct product *p, struct plan *plan);
 
 /* The order of the diagonal blocks to cut p's triangle into. */
 int64_t plan_triangle(const struct chip *chip, const struct product *p);

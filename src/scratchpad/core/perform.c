@@ -18,10 +18,10 @@ static bool measure(void *performance, const struct product *p)
 {
     struct performance *x = performance;
     struct plan plan;
-    bool fits = plan_product(&x->chip, p, &plan);
+    plan_product(&x->chip, p, &plan);
     if (plan.layout.bytes >= x->largest.layout.bytes)
         x->largest = plan;
-    return fits;
+    return true;
 }
 
 static bool run(void *performance, const struct product *p)
@@ -108,7 +108,8 @@ ashlar_status perform(struct session *session, const struct level3_request *requ
     x.chip = chip_of(session, &x.algebra);
     int64_t order = p->triangle == NO_SIDE ? INT64_MAX : plan_triangle(&x.chip, p);
     x.whole = order >= product_depth(p);
-    if (!split_triangle(p, order, measure, &x))
+    split_triangle(p, order, measure, &x);
+    if (x.largest.layout.bytes > x.chip.capacity)
         return fail(
             ASHLAR_ERROR_SCRATCHPAD,
             "%s: the %s back end offers %lld bytes of scratchpad, but one register tile and "

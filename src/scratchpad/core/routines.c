@@ -177,8 +177,8 @@ ashlar_status ashlar_semiring_product(ashlar_scratchpad *pad, const ashlar_semir
                           .m = m,
                           .n = n,
                           .k = k,
-                          .a = {a, lda},
-                          .b = {b, ldb},
+                          .a = {a, lda, false},
+                          .b = {b, ldb, false},
                           .c = {c, ldc, true}};
     return level3_semiring(&x, semiring, 0, alpha, beta, constants);
 }

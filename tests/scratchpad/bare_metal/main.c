@@ -1,0 +1,88 @@
+/* A whole program for a machine with no operating system or C library: the core, the example's back
+ * end, and this. It solves with a triangle, multiplies back, and squares a graph's distances. */
+#include "../../../examples/back_end.c" // NOLINT(bugprone-suspicious-include)
+
+enum { N = 70 };
+
+static struct chip chip;
+static ashlar_complex_double t[N * N], x[N * N];
+static float distances[N * N], squared[N * N];
+
+/* A freestanding compiler may call these two. */
+void *memcpy(void *to, const void *from, size_t bytes);
+void *memset(void *to, int value, size_t bytes);
+void _start(void); // NOLINT(bugprone-reserved-identifier)
+
+void *memcpy(void *to, const void *from, size_t bytes)
+{
+    while (bytes--)
+        ((volatile char *)to)[bytes] = ((const char *)from)[bytes];
+    return to;
+}
+
+void *memset(void *to, int value, size_t bytes)
+{
+    while (bytes--)
+        ((volatile char *)to)[bytes] = (char)value;
+    return to;
+}
+
+/* With T a lower triangle of ones, T^-1 takes differences down each column. */
+static int triangles_are_wrong(ashlar_scratchpad *pad)
+{
+    for (int i = 0; i < N * N; i++)
+        t[i] = 1, x[i] = i;
+    int wrong = ashlar_ztrsm(pad, ASHLAR_COL_MAJOR, 'L', 'L', 'N', 'N', N, N, 1, t, N, x, N);
+    for (int i = 0; i < N * N; i++)
+        wrong |= x[i] != (i % N ? 1 : i);
+    wrong |= ashlar_ztrmm(pad, ASHLAR_COL_MAJOR, 'L', 'U', 'C', 'U', N, N, 2, t, N, x, N);
+    for (int i = 0; i < N * N; i++)
+        wrong |= x[i] != 2 * i;
+    return wrong;
+}
+
+/* A step of d costs d^2, so the best path of two steps has equal ones. */
+static int paths_are_wrong(ashlar_scratchpad *pad)
+{
+    for (int i = 0; i < N * N; i++)
+        distances[i] = (float)((i % N - i / N) * (i % N - i / N));
+    int wrong = ashlar_ssemiring_product(pad, ashlar_ssemiring(ASHLAR_MIN_PLUS), ASHLAR_ROW_MAJOR,
+                                         'N', 'T', N, N, N, __builtin_inff(), squared, N, 0,
+                                         distances, N, distances, N);
+    for (int i = 0; i < N * N; i++)
+        wrong |= squared[i] != (float)(((int)distances[i] + 1) / 2);
+    return wrong;
+}
+
+static int message_is_wrong(ashlar_scratchpad *pad)
+{
+    const char *wanted = "sgemm: k is -12, but must be from 0 to 2147483647",
+               *got = ashlar_last_error();
+    int wrong = ashlar_sgemm(pad, ASHLAR_COL_MAJOR, 'N', 'N', 1, 1, -12, 1, distances, 1, distances,
+                             1, 0, squared, 1) != ASHLAR_ERROR_ARGUMENT;
+    do
+        wrong |= *got++ != *wanted;
+    while (*wanted++);
+    return wrong;
+}
+
+static long run(void)
+{
+    ashlar_scratchpad *pad;
+    if (ashlar_scratchpad_create(NULL, &example_dma, &chip, ASHLAR_AUTO, &pad))
+        return 1;
+    return triangles_are_wrong(pad) ? 2
+           : paths_are_wrong(pad)   ? 3
+           : message_is_wrong(pad)  ? 4
+           : chip.completed == 0    ? 5
+                                    : 0;
+}
+
+/* The emulator is told the result by Arm's semihosting call SYS_EXIT. */
+void _start(void) // NOLINT(bugprone-reserved-identifier)
+{
+    const long application_exit[] = {0x20026, run()};
+    register long operation __asm__("x0") = 0x18;
+    register const long *block __asm__("x1") = application_exit;
+    __asm__ volatile("hlt 0xf000" : : "r"(operation), "r"(block) : "memory");
+}
