@@ -97,6 +97,21 @@ static void release(struct performance *x)
     }
 }
 
+/* More room would cut a triangle differently, but no piece's smallest blocks exceed the whole's. */
+static ashlar_status refuse_as_too_small(struct performance *x,
+                                         const struct level3_request *request)
+{
+    struct product whole = request->product;
+    whole.triangle = NO_SIDE;
+    whole.solve = false;
+    measure(x, &whole);
+    return fail(ASHLAR_ERROR_SCRATCHPAD,
+                "%s: the %s back end offers %lld bytes of scratchpad, but one register tile and "
+                "its operands need %lld",
+                request->name, x->session->pad->dma.name, (long long)x->chip.capacity,
+                (long long)x->largest.layout.bytes);
+}
+
 ashlar_status perform(struct session *session, const struct level3_request *request)
 {
     const struct product *p = &request->product;
@@ -110,12 +125,7 @@ ashlar_status perform(struct session *session, const struct level3_request *requ
     x.whole = order >= product_depth(p);
     split_triangle(p, order, measure, &x);
     if (x.largest.layout.bytes > x.chip.capacity)
-        return fail(
-            ASHLAR_ERROR_SCRATCHPAD,
-            "%s: the %s back end offers %lld bytes of scratchpad, but one register tile and "
-            "its operands need %lld",
-            request->name, pad->dma.name, (long long)x.chip.capacity,
-            (long long)x.largest.layout.bytes);
+        return refuse_as_too_small(&x, request);
     note_plan(pad, &x.largest);
     bool allocated = allocate(&x);
     if (allocated)

@@ -9,7 +9,7 @@ if(URL)
     FetchContent_Declare(ashlar GIT_REPOSITORY ${URL} GIT_TAG main)
     FetchContent_MakeAvailable(ashlar)
 else()
-    find_package(ashlar 0.1 REQUIRED COMPONENTS static lapack)
+    find_package(ashlar 0.1 REQUIRED COMPONENTS static lapack blas)
 endif()
 
 function(run source library)
