@@ -115,24 +115,22 @@ static ASHLAR_TARGET_ void ASHLAR_OWN_(update)(const ashlar_tile *tile)
 
 #ifdef ASHLAR_SEMIRING_MULTIPLY
 /* Adding the product to zero treats it as the update would: min and max drop a NaN. */
+ASHLAR_INLINE_ ASHLAR_VECTOR ASHLAR_OWN_(scaled)(ASHLAR_ELEMENT_ factor, ASHLAR_VECTOR x,
+                                                 const void *constants __attribute__((unused)))
+{
+    const ASHLAR_ELEMENT_ identity = ASHLAR_SEMIRING_ZERO;
+    const ASHLAR_VECTOR left = ASHLAR_SPLAT(factor), zero = ASHLAR_SPLAT(identity);
+    return factor == identity ? zero : ASHLAR_SEMIRING_UPDATE(zero, left, x);
+}
+
 static ASHLAR_TARGET_ void ASHLAR_OWN_(scale)(const void *factor, void *elements, int64_t count,
-                                              const void *constants __attribute__((unused)))
+                                              const void *constants)
 {
     ASHLAR_ELEMENT_ *x = elements, by = *(const ASHLAR_ELEMENT_ *)factor;
-    const ASHLAR_ELEMENT_ identity = ASHLAR_SEMIRING_ZERO;
-    const ASHLAR_VECTOR left = ASHLAR_SPLAT(by), zero = ASHLAR_SPLAT(identity);
-    for (int64_t i = 0; i < count;) {
-        int whole = i + ASHLAR_LANES <= count;
-        ASHLAR_VECTOR right = ASHLAR_SPLAT(x[i]);
-        if (whole)
-            right = ASHLAR_AT_(x + i);
-        ASHLAR_VECTOR scaled = by == identity ? zero : ASHLAR_SEMIRING_UPDATE(zero, left, right);
-        if (whole)
-            ASHLAR_AT_(x + i) = scaled;
-        else
-            x[i] = scaled[0];
-        i += whole ? ASHLAR_LANES : 1;
-    }
+    for (; count >= ASHLAR_LANES; count -= ASHLAR_LANES, x += ASHLAR_LANES)
+        ASHLAR_AT_(x) = ASHLAR_OWN_(scaled)(by, ASHLAR_AT_(x), constants);
+    for (int64_t i = 0; i < count; i++)
+        x[i] = ASHLAR_OWN_(scaled)(by, ASHLAR_SPLAT(x[i]), constants)[0];
 }
 
 static const ashlar_semiring_kernels ASHLAR_OWN_(kernels) = {ASHLAR_OWN_(update),

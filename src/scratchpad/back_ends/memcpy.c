@@ -4,13 +4,21 @@
 #include "scratchpad/back_ends/arena.h"
 #include "scratchpad/back_ends/back_ends.h"
 
+/* A block's lines are too short for the hardware to prefetch, so this does, some lines ahead. */
 const char *copy_at_once(void *state, const ashlar_region *from, const ashlar_region *to,
                          ashlar_event *event)
 {
+    enum { AHEAD_BYTES = 6144, CACHE_LINE = 64 };
     (void)state, (void)event;
-    for (int64_t line = 0; line < from->lines; line++)
-        memcpy((char *)to->data + line * to->pitch, (char *)from->data + line * from->pitch,
-               from->width);
+    int64_t ahead = AHEAD_BYTES / max64(from->width, 1);
+    for (int64_t line = 0; line < from->lines; line++) {
+        const char *source = (char *)from->data + line * from->pitch;
+        for (int64_t byte = 0;
+             ahead && line + ahead < from->lines && byte < from->width + CACHE_LINE - 1;
+             byte += CACHE_LINE)
+            __builtin_prefetch(source + ahead * from->pitch + byte, 0, 2);
+        memcpy((char *)to->data + line * to->pitch, source, from->width);
+    }
     return NULL;
 }
 

@@ -81,15 +81,16 @@ static enum route route_of(const struct chip *chip, const void *address)
 }
 
 /* Whether the micro-kernel cannot take this side as it is stored, or would be slow to. It applies
- * a real factor and B's conjugation itself. An operand that is also C must be set aside. */
-static bool needs_packing(const struct problem *s, enum side side)
+ * a real factor and B's conjugation itself. An operand that is also C must be set aside. One that
+ * has landed is compact already. */
+static bool needs_packing(const struct problem *s, enum side side, enum route route)
 {
-    bool needed = s->p->triangle != NO_SIDE;
+    bool needed = s->p->triangle != NO_SIDE || (side == SIDE_A && route == IN_PLACE && s->n > FEW);
     for (int term = 0; term < s->p->terms; term++) {
         const struct operand *o = &s->p->operands[term][side];
         needed |= o->structure != GENERAL || o->factor.element || o->factor.im != 0;
         if (side == SIDE_A)
-            needed |= o->view.adjoint || o->conjugate || s->n > FEW || s->chip->algebra->semiring;
+            needed |= o->view.adjoint || o->conjugate || s->chip->algebra->semiring;
         else
             needed |= o->view.adjoint && s->m > FEW;
     }
@@ -105,12 +106,12 @@ static void choose_routes(const struct problem *s, struct plan *plan)
             plan->routes[side] =
                 max64(plan->routes[side], route_of(s->chip, p->operands[term][side].view.data));
     }
-    if (plan->routes[SIDE_B] == IN_PLACE && needs_packing(s, SIDE_B))
+    if (plan->routes[SIDE_B] == IN_PLACE && needs_packing(s, SIDE_B, IN_PLACE))
         plan->routes[SIDE_B] = PACKED;
     plan->c_route = route_of(s->chip, p->c.data);
     if (plan->c_route == STAGED && !p->terms)
         plan->c_route = IN_PLACE;
-    plan->packs_a = plan->c_route != STAGED && needs_packing(s, SIDE_A);
+    plan->packs_a = plan->c_route != STAGED && needs_packing(s, SIDE_A, plan->routes[SIDE_A]);
 }
 
 static int64_t plain_bytes(const struct problem *s, int64_t rows, int64_t cols)
