@@ -45,11 +45,11 @@
 #define ASHLAR_SEMIRING_UPDATE(c, a, b) ASHLAR_SEMIRING_ADD(ASHLAR_SEMIRING_MULTIPLY(a, b), c)
 #endif
 
-/* A tile is three vectors high. COLUMNS of them fit in the registers, beside one column of A. */
+/* A tile is three vectors high. COLUMNS of its columns fit in the registers. */
 #define ASHLAR_BYTES_ 16
 #define ASHLAR_TARGET_
 #ifdef __x86_64__
-#define ASHLAR_COLUMNS_ 2
+#define ASHLAR_COLUMNS_ 3
 #define ASHLAR_X86_(name) _mm_##name
 #else
 #define ASHLAR_COLUMNS_ 6
@@ -59,7 +59,7 @@
 #ifdef __x86_64__
 #define ASHLAR_BYTES_ 32
 #define ASHLAR_TARGET_ __attribute__((target("avx2,fma")))
-#define ASHLAR_COLUMNS_ 2
+#define ASHLAR_COLUMNS_ 4
 #define ASHLAR_X86_(name) _mm256_##name
 #include <ashlar/semiring_kernel.h>
 

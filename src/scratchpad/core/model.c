@@ -4,7 +4,7 @@
 
 enum {
     /* Real multiply-adds that make another thread worth waking. */
-    THREAD_WORK = 1 << 21,
+    THREAD_WORK = 1 << 20,
 
     /* Cycles to call a micro-kernel, and to hand a step from helpers to computing threads. */
     CALL_CYCLES = 40,
