@@ -44,6 +44,12 @@ ashlar_typed_part(portable portable.h SOURCES api/entry_points.c kernels_cpu/bla
                   scratchpad/core/entry_points.c scratchpad/core/kernels.c
                   scratchpad/core/semirings.c)
 
+# These checks make 21 copies of one kernel slow to compile, and the tests' own copies have them.
+if(ASHLAR_SANITIZE)
+    set_source_files_properties(scratchpad/core/semirings.c PROPERTIES
+                                COMPILE_OPTIONS -fno-sanitize=undefined)
+endif()
+
 file(GLOB native CONFIGURE_DEPENDS kernels_cpu/native/*.c)
 list(APPEND native kernels_cpu/moves.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -54,7 +54,8 @@ typedef struct ashlar_block_operation {
 } ashlar_block_operation;
 
 /* A back end. A function that returns text gives NULL for success, and otherwise the cause, which
- * must last until `finalize`. Several threads may be in get, put, wait and watch at once. */
+ * must last until the Ashlar routine returns. Several threads may be in get, put, wait, is_global,
+ * watch and compute at once. */
 typedef struct ashlar_dma {
     int64_t size; /* sizeof(ashlar_dma) */
     const char *name;

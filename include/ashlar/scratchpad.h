@@ -209,12 +209,14 @@ ashlar_status ashlar_ztrsm(ashlar_scratchpad *pad, int layout, char side, char u
 typedef struct ashlar_tile {
     int64_t rows, cols, depth; /* rows is at most three vectors' worth */
     const void *a;             /* three vectors for each column; spare rows repeat the last */
-    const void *b, *b_ahead;   /* the second is worth prefetching, in step with the first */
-    int64_t b_step, b_next;    /* elements from B(p, j) to B(p + 1, j), and to B(p, j + 1) */
+    const void *b;
+    int64_t b_step, b_next; /* elements from B(p, j) to B(p + 1, j), and to B(p, j + 1) */
     void *c;
     int64_t ldc;
-    int swapped; /* for a row-major C: the update is E(c, b, a) */
+    const void *alpha; /* if it is not NULL, c = alpha * c comes first */
+    int swapped;       /* for a row-major C: the update is E(c, b, a) */
     const void *constants;
+    const void *b_ahead, *c_ahead; /* later tiles', only to be prefetched, at the same strides */
 } ashlar_tile;
 
 typedef struct ashlar_semiring_kernels {

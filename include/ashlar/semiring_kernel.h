@@ -38,11 +38,45 @@ ASHLAR_INLINE_ ASHLAR_VECTOR ASHLAR_OWN_(extreme)(int largest, ASHLAR_VECTOR x, 
     return largest ? ASHLAR_SELECT(x > y, x, y) : ASHLAR_SELECT(x < y, x, y);
 }
 
-/* Three vectors by COLUMNS of C. Past the tile's last column, that column of B is used again. */
+/* Adding the product to zero treats it as the update would: min and max drop a NaN. */
+ASHLAR_INLINE_ ASHLAR_VECTOR ASHLAR_OWN_(scaled)(ASHLAR_ELEMENT_ factor, ASHLAR_VECTOR x,
+                                                 const void *constants __attribute__((unused)))
+{
+#ifdef ASHLAR_SEMIRING_MULTIPLY
+    const ASHLAR_ELEMENT_ identity = ASHLAR_SEMIRING_ZERO;
+    const ASHLAR_VECTOR left = ASHLAR_SPLAT(factor), zero = ASHLAR_SPLAT(identity);
+    return factor == identity ? zero : ASHLAR_SEMIRING_UPDATE(zero, left, x);
+#else
+    (void)factor;
+    return x;
+#endif
+}
+
+/* One unit of depth. `column` has the offset in B of each of the tile's columns. */
+ASHLAR_INLINE_ void ASHLAR_OWN_(step)(ASHLAR_VECTOR sum[][3], const ASHLAR_ELEMENT_ *a,
+                                      const ASHLAR_ELEMENT_ *b, const int64_t column[], int swapped,
+                                      const void *constants __attribute__((unused)))
+{
+    ASHLAR_VECTOR left[3] = {ASHLAR_AT_(a), ASHLAR_AT_(a + ASHLAR_LANES),
+                             ASHLAR_AT_(a + 2 * ASHLAR_LANES)};
+    ASHLAR_UNROLLED_
+    for (int j = 0; j < ASHLAR_COLUMNS_; j++) {
+        ASHLAR_VECTOR right = ASHLAR_SPLAT(b[column[j]]);
+        ASHLAR_UNROLLED_
+        for (int i = 0; i < 3; i++) {
+            ASHLAR_VECTOR x = swapped ? right : left[i], y = swapped ? left[i] : right;
+            sum[j][i] = ASHLAR_SEMIRING_UPDATE(sum[j][i], x, y);
+        }
+    }
+}
+
+/* Three vectors by COLUMNS of C. Past the tile's last column, that column of B is used again. The
+ * depth is cut into as many stretches as there are columns, each fetching one of the next tile's.
+ */
 ASHLAR_INLINE_ void ASHLAR_OWN_(accumulate)(const ashlar_tile *tile, int swapped, int64_t first,
                                             ASHLAR_ELEMENT_ *c, int64_t ldc)
 {
-    const void *constants __attribute__((unused)) = tile->constants;
+    const ASHLAR_ELEMENT_ *a = tile->a, *alpha = tile->alpha;
     ASHLAR_VECTOR sum[ASHLAR_COLUMNS_][3];
     int64_t column[ASHLAR_COLUMNS_], b_step = tile->b_step;
     ASHLAR_UNROLLED_
@@ -52,23 +86,31 @@ ASHLAR_INLINE_ void ASHLAR_OWN_(accumulate)(const ashlar_tile *tile, int swapped
         for (int64_t i = 0; i < 3; i++)
             sum[j][i] = ASHLAR_AT_(c + i * ASHLAR_LANES + j * ldc);
     }
-    const ASHLAR_ELEMENT_ *a = tile->a, *end = a + tile->depth * 3 * ASHLAR_LANES;
-    const ASHLAR_ELEMENT_ *b = (const ASHLAR_ELEMENT_ *)tile->b + first * tile->b_next;
-    for (int64_t ahead = (const ASHLAR_ELEMENT_ *)tile->b_ahead - b; a < end;
-         a += 3 * ASHLAR_LANES, b += b_step) {
-        __builtin_prefetch(b + ahead, 0, 2);
-        ASHLAR_VECTOR left[3] = {ASHLAR_AT_(a), ASHLAR_AT_(a + ASHLAR_LANES),
-                                 ASHLAR_AT_(a + 2 * ASHLAR_LANES)};
+    if (alpha) {
         ASHLAR_UNROLLED_
         for (int j = 0; j < ASHLAR_COLUMNS_; j++) {
-            ASHLAR_VECTOR right = ASHLAR_SPLAT(b[column[j]]);
             ASHLAR_UNROLLED_
-            for (int i = 0; i < 3; i++) {
-                ASHLAR_VECTOR x = swapped ? right : left[i], y = swapped ? left[i] : right;
-                sum[j][i] = ASHLAR_SEMIRING_UPDATE(sum[j][i], x, y);
-            }
+            for (int i = 0; i < 3; i++)
+                sum[j][i] = ASHLAR_OWN_(scaled)(*alpha, sum[j][i], tile->constants);
         }
     }
+    const ASHLAR_ELEMENT_ *b = (const ASHLAR_ELEMENT_ *)tile->b + first * tile->b_next;
+    int64_t ahead = (const ASHLAR_ELEMENT_ *)tile->b_ahead - b;
+    _Pragma("GCC unroll 1") for (int64_t j = 0; j < ASHLAR_COLUMNS_; j++)
+    {
+        const ASHLAR_ELEMENT_ *next =
+            (const ASHLAR_ELEMENT_ *)tile->c_ahead + (first + j) * tile->ldc;
+        ASHLAR_UNROLLED_
+        for (int64_t i = 0; i <= 3; i++)
+            __builtin_prefetch(next + i * ASHLAR_LANES - i / 3, 1, 2);
+        const ASHLAR_ELEMENT_ *end = (const ASHLAR_ELEMENT_ *)tile->a +
+                                     tile->depth * (j + 1) / ASHLAR_COLUMNS_ * 3 * ASHLAR_LANES;
+        for (; a < end; a += 3 * ASHLAR_LANES, b += b_step) {
+            __builtin_prefetch(b + ahead, 0, 2);
+            ASHLAR_OWN_(step)(sum, a, b, column, swapped, tile->constants);
+        }
+    }
+    __asm__ volatile("" : "+r"(c)); /* keeps the stores' addresses out of the loop's registers */
     ASHLAR_UNROLLED_
     for (int64_t j = 0; j < ASHLAR_COLUMNS_; j++) {
         ASHLAR_UNROLLED_
@@ -114,15 +156,6 @@ static ASHLAR_TARGET_ void ASHLAR_OWN_(update)(const ashlar_tile *tile)
 }
 
 #ifdef ASHLAR_SEMIRING_MULTIPLY
-/* Adding the product to zero treats it as the update would: min and max drop a NaN. */
-ASHLAR_INLINE_ ASHLAR_VECTOR ASHLAR_OWN_(scaled)(ASHLAR_ELEMENT_ factor, ASHLAR_VECTOR x,
-                                                 const void *constants __attribute__((unused)))
-{
-    const ASHLAR_ELEMENT_ identity = ASHLAR_SEMIRING_ZERO;
-    const ASHLAR_VECTOR left = ASHLAR_SPLAT(factor), zero = ASHLAR_SPLAT(identity);
-    return factor == identity ? zero : ASHLAR_SEMIRING_UPDATE(zero, left, x);
-}
-
 static ASHLAR_TARGET_ void ASHLAR_OWN_(scale)(const void *factor, void *elements, int64_t count,
                                               const void *constants)
 {

@@ -115,7 +115,7 @@ static void every_task_runs_once_after_those_it_needs_and_within_the_cap(void **
                           (int)random_between(1, MOST_TASKS), loads, loads, stores, stores},
                          (int)random_between(1, MOST_THREADS),
                          helpers,
-                         helpers},
+                         .first_helpers = helpers},
             .schedule = number % 4 ? percolate : run_with_barriers};
         run_trial(&t, number % 3 ? t.pipeline.threads : (int)random_between(1, t.pipeline.threads));
         expect(t.schedule != percolate || !t.too_many_helpers);
@@ -133,8 +133,10 @@ static void one_thread_computes_while_each_transfer_is_in_flight(void **state)
 {
     (void)state;
     enum { BLOCKS = 5, STEPS = 3 };
-    struct trial t = {.pipeline = {BLOCKS, STEPS, {1, 1, 1, 1, 1, 1, 1}, 1, 1, 1},
-                      .schedule = percolate};
+    struct trial t = {
+        .pipeline =
+            {BLOCKS, STEPS, {1, 1, 1, 1, 1, 1, 1}, .threads = 1, .helpers = 1, .first_helpers = 1},
+        .schedule = percolate};
     run_trial(&t, 1);
     for (int64_t step = 1; step < (int64_t)BLOCKS * STEPS; step++)
         expect(spans(&t, FETCH, step, step - 1));
@@ -148,7 +150,9 @@ static void a_stalled_thread_leaves_the_next_buffer_to_the_other(void **state)
 {
     (void)state;
     struct trial t = {
-        .pipeline = {2, 3, {2, 2, 4, 1, 1, 1, 1}, 2, 1, 1}, .schedule = percolate, .stalls = true};
+        .pipeline = {2, 3, {2, 2, 4, 1, 1, 1, 1}, .threads = 2, .helpers = 1, .first_helpers = 1},
+        .schedule = percolate,
+        .stalls = true};
     run_trial(&t, 2);
     for (int task = 0; task < 3; task++)
         expect(t.records[COMPUTE][1][task].thread != t.records[COMPUTE][0][3].thread);

@@ -16,6 +16,7 @@ enum layout {
     BOTH_PACKED,   /* a_step = b_step = MR, b_next = 1 */
     B_BY_ROWS,     /* b_next = 1 */
     B_BY_COLUMNS,  /* b_step = 1 */
+    ANY_STRIDES,   /* none */
     FEWER_COLUMNS, /* none, and B has fewer than NR columns */
     ONE_COLUMN
 };
@@ -51,6 +52,17 @@ SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge
             for (int i = 0; i < vectors; i++)
                 sum[j][i] = vec_fma(rows[i], factor, sum[j][i]);
         }
+    }
+}
+
+SPECIALIZED void prefetch_tile(const scalar *c, int64_t c_step)
+{
+    const int64_t bytes = MR * sizeof(scalar);
+    UNROLLED
+    for (int64_t j = 0; j < NR; j++, c += c_step) {
+        UNROLLED
+        for (int64_t byte = 0; byte < bytes + 63; byte += 64)
+            __builtin_prefetch((const char *)c + min64(byte, bytes - 1), 1, 3);
     }
 }
 
@@ -152,7 +164,11 @@ SEPARATE void multiply_fewer_columns(const struct tile_product *p)
 
 void multiply_tile(const struct tile_product *p)
 {
-    if (p->cols < NR)
+    if (LAST_RESORT && p->rows == MR && p->cols == NR && band_covers(p->band, MR, NR))
+        multiply(p, 3, false, ANY_STRIDES);
+    else if (LAST_RESORT)
+        multiply_in_layout(p, FEWER_COLUMNS);
+    else if (p->cols < NR)
         multiply_fewer_columns(p);
     else if (p->b_next != 1)
         multiply_by_columns(p);

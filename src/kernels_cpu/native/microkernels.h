@@ -25,17 +25,6 @@ struct tile_product {
     const struct block_product *block; /* that the tile is part of, if there is one */
 };
 
-SPECIALIZED void prefetch_tile(const scalar *c, int64_t c_step)
-{
-    const int64_t bytes = MR * sizeof(scalar);
-    UNROLLED
-    for (int64_t j = 0; j < NR; j++, c += c_step) {
-        UNROLLED
-        for (int64_t byte = 0; byte < bytes + 63; byte += 64)
-            __builtin_prefetch((const char *)c + min64(byte, bytes - 1), 1, 3);
-    }
-}
-
 /* Up to MR x NR, as a sum of outer products. */
 void multiply_tile(const struct tile_product *p);
 

@@ -1,7 +1,10 @@
 /* The vector layer in plain GNU C, on 16 bytes. Every CPU's `blas` set copies with it. On AArch64
- * it compiles to NEON, with 32 registers, and is the whole of the `neon` set. */
+ * it compiles to NEON, with 32 registers, and is the whole of the `neon` set. Elsewhere it is
+ * the scratchpad layer's last resort. */
 #ifdef __aarch64__
 #include <arm_neon.h>
+#else
+#define LAST_RESORT true
 #endif
 
 #define VECTOR_BYTES 16

@@ -9,6 +9,7 @@
  *     vec_load_masked, vec_store_masked    which touch no other lane's memory, and load zeros there
  *     TILE_REAL_COLS              columns of three vectors that the registers can accumulate
  *     BLOCK_DEPTH, BLOCK_BYTES    the depth and size of a block of A that stays in the L2 cache
+ *     LAST_RESORT                 true, if the kernels are not worth compiling for each layout
  */
 #ifndef ASHLAR_KERNELS_CPU_SIMD_VECTOR_H
 #define ASHLAR_KERNELS_CPU_SIMD_VECTOR_H
@@ -16,6 +17,10 @@
 #include "kernels_cpu/precision.h"
 
 #include ASHLAR_ISA_HEADER
+
+#ifndef LAST_RESORT
+#define LAST_RESORT false
+#endif
 
 /* A name for this instruction set's and precision's copy of a global. */
 #define VARIANT(name) TYPED(PASTE(name, ASHLAR_ISA))

@@ -90,6 +90,8 @@ static const char *multiply(const struct product_job *job, int64_t step, const s
     struct operand b = job_buffered(job, step, SIDE_B, job->local);
     a = operand_block(&a, (struct rectangle){r.row, 0, r.rows, a.view.cols});
     b = operand_part(&b, (struct rectangle){0, r.col, b.view.rows, r.cols});
+    struct algebra algebra = *job->algebra;
+    algebra.alpha = part->first ? job->product->beta.element : NULL;
     struct block_product q = {.a = job->plan->packs_a ? packed_view(job->algebra, part->own, a.view)
                                                       : a.view,
                               .b = b.view,
@@ -100,7 +102,7 @@ static const char *multiply(const struct product_job *job, int64_t step, const s
                               .alpha = 1,
                               .add = !part->first || !factor_is(job->product->beta, 0),
                               .conjugate_b = b.conjugate,
-                              .algebra = job->algebra->semiring ? job->algebra : NULL};
+                              .algebra = algebra.semiring ? &algebra : NULL};
     if (!a.factor.element && a.factor.im == 0) {
         q.alpha = a.factor.re;
         a.factor = FACTOR_ONE;
@@ -116,7 +118,7 @@ static const char *multiply(const struct product_job *job, int64_t step, const s
         return cause;
     if (job->plan->packs_a)
         operand_pack(job->algebra, &a, q.a);
-    if (part->first && q.add)
+    if (part->first && q.add && !algebra.alpha)
         scale_c(job, part);
     job->algebra->kernels->multiply(&q);
     finish_c(job, part);

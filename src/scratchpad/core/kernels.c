@@ -8,20 +8,22 @@ static void update_tile(const struct tile_product *p)
 {
     const struct block_product *q = p->block;
     const struct algebra *algebra = q->algebra;
-    bool last = (p->c - elements(q->c)) % p->c_step + MR >= q->c.rows;
-    prefetch_tile(last ? p->c + NR * p->c_step + p->rows - q->c.rows : p->c + MR, p->c_step);
-    algebra->semiring->update(&(ashlar_tile){.rows = p->rows,
-                                             .cols = p->cols,
-                                             .depth = p->depth,
-                                             .a = p->a,
-                                             .b = p->b,
-                                             .b_ahead = p->ahead,
-                                             .b_step = p->b_step,
-                                             .b_next = p->b_next,
-                                             .c = p->c,
-                                             .ldc = p->c_step,
-                                             .swapped = algebra->swapped,
-                                             .constants = algebra->constants});
+    bool last = p->a == stored_at(&q->a, (q->c.rows - 1) / MR * MR, 0);
+    algebra->semiring->update(
+        &(ashlar_tile){.rows = p->rows,
+                       .cols = p->cols,
+                       .depth = p->depth,
+                       .a = p->a,
+                       .b = p->b,
+                       .b_ahead = p->ahead,
+                       .c_ahead = last ? p->c + NR * p->c_step + p->rows - q->c.rows : p->c + MR,
+                       .alpha = algebra->alpha,
+                       .b_step = p->b_step,
+                       .b_next = p->b_next,
+                       .c = p->c,
+                       .ldc = p->c_step,
+                       .swapped = algebra->swapped,
+                       .constants = algebra->constants});
 }
 
 static void multiply(const struct block_product *q)

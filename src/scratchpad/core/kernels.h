@@ -45,7 +45,8 @@ struct algebra {
     const struct block_kernels *kernels;
     const ashlar_semiring_kernels *semiring; /* NULL for numbers */
     const void *constants;
-    bool swapped; /* the product has been transposed, so its A is the caller's B */
+    const void *alpha; /* a semiring's factor of C, in the copy for a block's first step */
+    bool swapped;      /* the product has been transposed, so its A is the caller's B */
 };
 
 #define DECLARE_BLOCK_KERNELS(isa)                                                      \

@@ -43,7 +43,7 @@ static bool run(void *performance, const struct product *p)
 static struct algebra algebra_of(const struct session *session,
                                  const struct level3_request *request)
 {
-    struct algebra algebra = {session->kernels, NULL, request->constants, request->swapped};
+    struct algebra algebra = {session->kernels, NULL, request->constants, NULL, request->swapped};
     const ashlar_semiring *semiring = request->semiring;
     if (semiring && !semiring->kernels(algebra.kernels->vector_bytes))
         algebra.kernels = BLOCK_KERNELS(portable, request->product.c.precision);
