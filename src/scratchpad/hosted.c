@@ -134,6 +134,9 @@ static void perform_in_turn(struct hosted_scratchpad *hosted, const struct level
     pthread_mutex_unlock(&hosted->turn);
     call->statistics[ASHLAR_STATISTIC_HOST_TASKS] = session.host_tasks;
     call->statistics[ASHLAR_STATISTIC_GPU_TASKS] = session.device_tasks;
+    int64_t gpus = call->settings.options.value[ASHLAR_OPTION_GPUS];
+    if (session.device_tasks && hosted->pad.dma.init == cuda_dma.init)
+        call->statistics[ASHLAR_STATISTIC_GPUS] = gpus & -gpus;
 }
 
 /* It is a call like the factorizations', for the sake of its verbose line and its trace. */

@@ -77,8 +77,10 @@ static void a_fault_in_any_call_gives_a_status_and_leaks_nothing(void **state)
 {
     (void)state;
     const struct sim_control *sim = simulator();
-    if (!sim)
+    if (!sim) {
         skip();
+        return;
+    }
     int failures = 0;
     for (int call = 1; call < 400; call += call < 80 ? 1 : 40 / repeats(5)) {
         struct level3_case c = square_case(call % 2 ? TRSM : GEMM, 120);

@@ -132,14 +132,14 @@ static void offsets_pass_2_to_the_31(void **state)
 /* With A of ones, each call adds N to every element. Gives NULL if they all did. */
 static void *add_products(void *pad)
 {
-    enum { N = 170, CALLS = 4 };
-    double *a = allocate(2 * N * N, sizeof *a), *c = a + N * N;
-    for (int i = 0; i < N * N; i++)
+    enum { N = 170, AREA = N * N, CALLS = 4 };
+    double *a = allocate(AREA, 2 * sizeof *a), *c = a + AREA;
+    for (int i = 0; i < AREA; i++)
         a[i] = 1;
     bool right = true;
     for (int i = 0; i < CALLS; i++)
         right &= !ashlar_dgemm(pad, ASHLAR_COL_MAJOR, 'N', 'T', N, N, N, 1, a, N, a, N, 1, c, N);
-    for (int i = 0; i < N * N; i++)
+    for (int i = 0; i < AREA; i++)
         right &= c[i] == CALLS * N;
     free(a);
     return right ? NULL : &context;

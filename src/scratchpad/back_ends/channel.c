@@ -17,7 +17,7 @@ static void *serve_all(void *argument)
     while (channel->first || !channel->stopping) {
         struct entry *entry = channel->first;
         if (!entry) {
-            bell_wait(&channel->work, &channel->lock, false, FOREVER);
+            bell_wait(&channel->work, &channel->lock, channel->has_a_core, FOREVER);
             continue;
         }
         channel->first = entry->next;
@@ -83,7 +83,7 @@ const char *channel_wait(void *state, ashlar_event event)
     struct channel *channel = entry->channel;
     pthread_mutex_lock(&channel->lock);
     while (!entry->served)
-        bell_wait(&channel->done, &channel->lock, false, FOREVER);
+        bell_wait(&channel->done, &channel->lock, channel->has_a_core, FOREVER);
     pthread_mutex_unlock(&channel->lock);
     const char *cause = entry->cause;
     free(entry);

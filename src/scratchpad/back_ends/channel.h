@@ -17,6 +17,7 @@ struct channel {
     /* Gives NULL, or the cause of failure. */
     const char *(*serve)(void *server, const union channel_request *request);
     void *server;
+    bool has_a_core; /* so it may spin before it sleeps */
 
     pthread_t thread;
     pthread_mutex_t lock;
@@ -25,7 +26,7 @@ struct channel {
     bool running, stopping;
 };
 
-/* Given `serve` and `server`, and zeros in the rest. */
+/* Given the first three fields, and zeros in the rest. */
 bool channel_start(struct channel *channel);
 
 /* Does nothing to one that has not started. */

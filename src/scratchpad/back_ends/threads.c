@@ -1,4 +1,5 @@
 /* An asynchronous back end: one thread makes the gets, and another the puts. */
+#include "runtime/machine.h"
 #include "scratchpad/back_ends/arena.h"
 #include "scratchpad/back_ends/back_ends.h"
 #include "scratchpad/back_ends/channel.h"
@@ -23,12 +24,15 @@ static void finalize(void *state)
 
 static const char *init(void *context, int64_t bytes, void **state)
 {
-    (void)context;
+    int64_t computing = INT32_MAX;
+    ashlar_get_option(context, ASHLAR_OPTION_NUM_THREADS, &computing);
     const char *cause = arena_init(sizeof(struct dma_threads), bytes, state);
     if (cause)
         return cause;
     struct dma_threads *threads = *state;
     threads->in.serve = threads->out.serve = copy;
+    threads->in.has_a_core = machine_cores() > computing;
+    threads->out.has_a_core = machine_cores() > computing + 1;
     if (channel_start(&threads->in) && channel_start(&threads->out))
         return NULL;
     finalize(threads);

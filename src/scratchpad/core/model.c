@@ -14,6 +14,11 @@ enum {
      * the time of this much depth on each call. */
     DEVICE_TILE = 8,
     DEVICE_LOST_DEPTH = 64,
+
+    /* More depth would leave it fewer steps to overlap, and its solves are slower than its
+       products. */
+    DEVICE_MOST_DEPTH = 4096,
+    DEVICE_MOST_ORDER = 1024,
 };
 
 static int64_t option(const ashlar_scratchpad *pad, int which, int64_t otherwise)
@@ -264,7 +269,7 @@ static bool deepen(const struct problem *s, struct plan *plan)
     int64_t low = s->p->triangle != NO_SIDE ? s->k : 1;
     if (!fits(s, low, plan))
         return false;
-    int64_t most = plan->c_route == STAGED ? 64 * DEVICE_LOST_DEPTH : cached_depth(s);
+    int64_t most = plan->c_route == STAGED ? DEVICE_MOST_DEPTH : cached_depth(s);
     for (int64_t high = min64(s->k, most); low < high;) {
         int64_t middle = (low + high + 1) / 2;
         if (fits(s, middle, plan))
@@ -358,7 +363,7 @@ static bool leaves_room(struct problem s, int64_t order)
 int64_t plan_triangle(const struct chip *chip, const struct product *p)
 {
     struct problem s = problem_of(chip, p);
-    int64_t order = chip->pad->dma.compute ? 16 * DEVICE_LOST_DEPTH : cached_depth(&s);
+    int64_t order = chip->pad->dma.compute ? DEVICE_MOST_ORDER : cached_depth(&s);
     if (p->solve && !chip->pad->dma.compute) {
         order = min64(order, chip->algebra->kernels->largest_solve);
         while (order > s.tile_rows && order * order * s.element > chip->cache_bytes[1] / 4)

@@ -22,6 +22,7 @@ struct queue {
     _Atomic int64_t finished[2]; /* by buffer */
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps the counters' lines apart
 struct pipeline {
     int64_t blocks, steps; /* the steps of each block */
     int tasks[STAGES];     /* in each set; it may be 0, and COMPUTE has 1 to MOST_PARTS */
