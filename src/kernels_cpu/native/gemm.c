@@ -20,7 +20,8 @@ static const scalar *to_fetch(const struct tile_product *p, const struct view *b
     return tile < NR && next_col + tile < b->cols ? stored_at(b, 0, next_col + tile) : p->b;
 }
 
-void multiply_block(const struct block_product *q, void (*tile_kernel)(const struct tile_product *))
+SPECIALIZED void visit_tiles(const struct block_product *q,
+                             void (*tile_kernel)(const struct tile_product *))
 {
     const struct view *a = &q->a, *b = &q->b, *c = &q->c;
     struct tile_product p = {.a_step = stored_step(a),
@@ -52,6 +53,17 @@ void multiply_block(const struct block_product *q, void (*tile_kernel)(const str
             tile_kernel(&p);
         }
     }
+}
+
+void multiply_block(const struct block_product *q)
+{
+    visit_tiles(q, multiply_tile);
+}
+
+void multiply_block_with(const struct block_product *q,
+                         void (*tile_kernel)(const struct tile_product *))
+{
+    visit_tiles(q, tile_kernel);
 }
 
 /* A^H and B both run along the depth in memory. Each tile fetches one column of the next depth. */
@@ -121,7 +133,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
                 q.a_band = band_from(band_of(a), i, k);
                 if (pack_a)
                     q.a = packed(&inner, q.a);
-                multiply_block(&q, multiply_tile);
+                multiply_block(&q);
             }
         }
     }

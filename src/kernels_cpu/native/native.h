@@ -6,16 +6,18 @@
 #include "kernels_cpu/native/microkernels.h"
 
 #define multiply_block VARIANT(multiply_block)
+#define multiply_block_with VARIANT(multiply_block_with)
 #define native_gemm VARIANT(native_gemm)
 #define native_herk VARIANT(native_herk)
 #define native_trsm VARIANT(native_trsm)
 #define native_potrf VARIANT(native_potrf)
 #define native_geqrf VARIANT(native_geqrf)
 
-/* The two loops around a micro-kernel. A is not an adjoint. Only the depth at which both A and B
- * can be nonzero is summed. */
-void multiply_block(const struct block_product *q,
-                    void (*tile_kernel)(const struct tile_product *));
+/* The two loops around multiply_tile, or another micro-kernel. A is not an adjoint. Only the depth
+ * at which both A and B can be nonzero is summed. */
+void multiply_block(const struct block_product *q);
+void multiply_block_with(const struct block_product *q,
+                         void (*tile_kernel)(const struct tile_product *));
 
 void native_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
                  struct view c);

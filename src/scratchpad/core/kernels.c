@@ -28,7 +28,10 @@ static void update_tile(const struct tile_product *p)
 
 static void multiply(const struct block_product *q)
 {
-    multiply_block(q, q->algebra ? update_tile : multiply_tile);
+    if (q->algebra)
+        multiply_block_with(q, update_tile);
+    else
+        multiply_block(q);
 }
 
 /* A real factor keeps the parts apart, so that a NaN in one does not reach the other. */
