@@ -125,20 +125,28 @@ static const char *multiply(const struct product_job *job, int64_t step, const s
     return accesses_end(job->pad, &accesses);
 }
 
+/* Where share number `share` starts, when whole tiles are dealt out with the odd ones first. */
+static int64_t start_of_share(int64_t size, int64_t tile, int64_t shares, int64_t share)
+{
+    int64_t tiles = ceil_div(size, tile);
+    return min64((tiles / shares * share + min64(share, tiles % shares)) * tile, size);
+}
+
 /* Where a lower triangle makes the parts unequal, the longest go first. */
 static struct rectangle part_of_block(const struct product_job *job, struct rectangle block,
                                       int task)
 {
-    const struct plan *plan = job->plan;
     const struct product *p = job->product;
-    int64_t down = ceil_div(plan->rows, plan->part_rows),
-            across = ceil_div(plan->cols, plan->part_cols);
+    int64_t down = job->plan->down, across = job->plan->across;
+    int64_t tile_rows = job->algebra->kernels->tile_rows,
+            tile_cols = job->algebra->kernels->tile_cols;
     bool upward = p->c.shape == SHAPE_LOWER ||
                   (p->triangle == SIDE_A && operand_shape(&p->operands[0][SIDE_A]) == SHAPE_LOWER);
-    int64_t row = (upward ? down - 1 - task / across : task / across) * plan->part_rows;
-    int64_t col = task % across * plan->part_cols;
-    return (struct rectangle){row, col, min64(plan->part_rows, block.rows - row),
-                              min64(plan->part_cols, block.cols - col)};
+    int64_t i = upward ? down - 1 - task / across : task / across, j = task % across;
+    int64_t row = start_of_share(block.rows, tile_rows, down, i);
+    int64_t col = start_of_share(block.cols, tile_cols, across, j);
+    return (struct rectangle){row, col, start_of_share(block.rows, tile_rows, down, i + 1) - row,
+                              start_of_share(block.cols, tile_cols, across, j + 1) - col};
 }
 
 const char *task_compute(const struct product_job *job, int64_t step, int task, int thread)
@@ -151,7 +159,7 @@ const char *task_compute(const struct product_job *job, int64_t step, int task, 
     struct part part = {.within = r,
                         .band = band_from(band_of(p->c), block.row + r.row, block.col + r.col),
                         .first = step % job->steps == 0};
-    if (r.rows <= 0 || r.cols <= 0 || band_misses(part.band, r.rows, r.cols))
+    if (r.rows == 0 || r.cols == 0 || band_misses(part.band, r.rows, r.cols))
         return NULL;
     part.c = view_at(plan->c_route == LANDED ? job_buffered_c(job, step / job->steps, job->local)
                                              : view_at(p->c, block),

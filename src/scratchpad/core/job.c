@@ -90,8 +90,7 @@ struct operand job_buffered(const struct product_job *job, int64_t step, enum si
             o.mirror = lying_as(o.mirror, memory + layout->mirrors[step % 2][side]);
         return o;
     }
-    o.view = route == STAGED ? plain(v.precision, buffer, v.rows, v.cols)
-                             : view_adjoint(packed_view(job->algebra, buffer, view_adjoint(v)));
+    o.view = plain(v.precision, buffer, v.rows, v.cols);
     o.conjugate = false;
     o.factor = FACTOR_ONE;
     return o;
@@ -120,8 +119,7 @@ static void count_tasks(const struct product_job *job, int tasks[STAGES])
     bool loads = p->solve || (plan->c_route == LANDED && !factor_is(p->beta, 0));
     tasks[FETCH] = farthest >= PACKED ? SIDES * job->chunks : 0;
     tasks[FETCHED] = farthest >= LANDED ? tasks[FETCH] : 0;
-    tasks[COMPUTE] =
-        (int)(ceil_div(plan->rows, plan->part_rows) * ceil_div(plan->cols, plan->part_cols));
+    tasks[COMPUTE] = (int)(plan->down * plan->across);
     tasks[STORE] = tasks[STORED] = plan->c_route >= LANDED ? job->chunks : 0;
     tasks[LOAD] = tasks[LOADED] = loads ? tasks[STORE] : 0;
 }

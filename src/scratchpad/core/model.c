@@ -144,8 +144,7 @@ static void lay_out(const struct problem *s, struct plan *plan)
         for (enum side side = SIDE_A; side < SIDES; side++) {
             enum route route = plan->routes[side];
             int64_t width = side == SIDE_A ? plan->rows : plan->cols, depth = plan->depth;
-            int64_t bytes = route == PACKED ? packed_bytes(s, width, depth)
-                            : route >= LANDED
+            int64_t bytes = route >= PACKED
                                 ? max64(plain_bytes(s, width, depth), plain_bytes(s, depth, width))
                                 : 0;
             bool mirrored = route == LANDED && operand_is_mirrored(&s->p->operands[0][side]);
@@ -155,32 +154,32 @@ static void lay_out(const struct problem *s, struct plan *plan)
         layout->c[buffer] =
             take(layout, plan->c_route >= LANDED ? plain_bytes(s, plan->rows, plan->cols) : 0);
     }
-    layout->own_bytes = plan->packs_a ? packed_bytes(s, plan->part_rows, plan->depth) : 0;
+    layout->own_bytes =
+        plan->packs_a ? packed_bytes(s, ceil_div(plan->rows, plan->down), plan->depth) : 0;
     if (s->p->solve && plan->c_route != STAGED)
         layout->own_bytes = packed_bytes(s, s->k, s->k) + packed_bytes(s, 1, s->k);
     layout->own = take(layout, layout->own_bytes * plan->threads);
 }
 
-static int64_t parts_of(const struct plan *plan)
-{
-    return ceil_div(plan->rows, plan->part_rows) * ceil_div(plan->cols, plan->part_cols);
-}
-
 /* A task is some whole rows of the block if that gives every thread one, since no two then pack the
- * same part of A. A solve is not cut across its triangle, nor is C across rows that are also A. */
+ * same part of A. Rows beside a triangle differ in work, so each thread gets columns of those. A
+ * solve is not cut across its triangle, nor is C across rows that are also A. */
 static void cut_into_parts(const struct problem *s, int64_t most_rows, struct plan *plan)
 {
-    bool whole_cols = s->p->solve && s->p->triangle == SIDE_A;
-    bool whole_rows = s->p->triangle == SIDE_B;
-    int64_t down = whole_cols ? 1 : min64(ceil_div(plan->rows, most_rows), MOST_PARTS / 2);
-    if (!whole_cols && (whole_rows || down >= s->threads))
+    enum side triangle = s->p->triangle;
+    int64_t down = min64(ceil_div(plan->rows, most_rows), MOST_PARTS / 2), across = 1;
+    if (triangle == SIDE_A) {
+        across = s->threads;
+        down = s->p->solve ? 1 : min64(down, MOST_PARTS / across);
+    } else if (triangle == SIDE_B || down >= s->threads) {
         down = round_up(down, s->threads);
-    int64_t across = ceil_div(s->threads, down);
-    if (plan->c_route == STAGED)
-        down = across = 1;
-    plan->part_rows = min64(round_up(ceil_div(plan->rows, down), s->tile_rows), plan->rows);
-    plan->part_cols = min64(round_up(ceil_div(plan->cols, across), s->tile_cols), plan->cols);
-    plan->threads = (int)(plan->c_route == STAGED ? s->threads : min64(s->threads, parts_of(plan)));
+    } else {
+        across = ceil_div(s->threads, down);
+    }
+    bool on_device = plan->c_route == STAGED;
+    plan->down = on_device ? 1 : min64(down, ceil_div(plan->rows, s->tile_rows));
+    plan->across = on_device ? 1 : min64(across, ceil_div(plan->cols, s->tile_cols));
+    plan->threads = (int)(on_device ? s->threads : min64(s->threads, plan->down * plan->across));
 }
 
 /* Cuts C into equal blocks of at most rows x cols. Those of a triangle are square, so that only the
@@ -207,14 +206,15 @@ static int64_t cached_depth(const struct problem *s)
     return whole_tiles(s->chip->cache_bytes[0] / 2 / (s->tile_cols * s->element), 8);
 }
 
-/* A task's part of A takes half of the L2 cache, and buffers X and Y of B fit in the L3. */
+/* A task's part of A takes half of the L2 cache. A step's B takes an eighth of the L3, so that it
+ * stays there while A and C stream through. */
 static void plan_for_caches(const struct problem *s, struct plan *plan)
 {
     const int64_t *caches = s->chip->cache_bytes;
     plan->depth = s->p->triangle != NO_SIDE ? s->k : even_step(s->k, cached_depth(s), 8);
     int64_t line = max64(plan->depth, FEW) * s->element;
     int64_t part_rows = whole_tiles(caches[1] / 2 / line, s->tile_rows);
-    set_block(s, part_rows * (MOST_PARTS / 2), whole_tiles(caches[2] / 2 / line, s->tile_rows),
+    set_block(s, part_rows * (MOST_PARTS / 2), whole_tiles(caches[2] / 8 / line, s->tile_rows),
               plan);
     cut_into_parts(s, s->p->solve ? plan->rows : part_rows, plan);
     lay_out(s, plan);
@@ -359,16 +359,16 @@ static bool leaves_room(struct problem s, int64_t order)
     return fits(&s, order, &plan);
 }
 
-/* A solve's packed triangle takes a quarter of the L2 cache. */
+/* Diagonal blocks run slower than the products between them. One that multiplies has half a step's
+ * depth, and one that solves takes a quarter of the L2 cache when packed. */
 int64_t plan_triangle(const struct chip *chip, const struct product *p)
 {
     struct problem s = problem_of(chip, p);
-    int64_t order = chip->pad->dma.compute ? DEVICE_MOST_ORDER : cached_depth(&s);
-    if (p->solve && !chip->pad->dma.compute) {
-        order = min64(order, chip->algebra->kernels->largest_solve);
-        while (order > s.tile_rows && order * order * s.element > chip->cache_bytes[1] / 4)
-            order -= s.tile_cols;
-    }
+    int64_t order = p->solve ? chip->algebra->kernels->largest_solve : cached_depth(&s) / 2;
+    while (p->solve && order > s.tile_rows && order * order * s.element > chip->cache_bytes[1] / 4)
+        order -= s.tile_cols;
+    if (chip->pad->dma.compute)
+        order = DEVICE_MOST_ORDER;
     for (order = min64(order, s.k); order > 1 && !leaves_room(s, order);)
         order -= ceil_div(order, 8);
     int64_t unit = order >= s.tile_rows ? s.tile_rows : 1;

@@ -18,7 +18,7 @@ struct chip chip_of(const struct session *session, const struct algebra *algebra
 enum route {
     UNUSED,
     IN_PLACE, /* kernels use it where it lies */
-    PACKED,   /* the same, but packing it into a buffer is its move */
+    PACKED,   /* B, likewise, but its move is to be packed into a buffer, by columns */
     LANDED,   /* it is copied as it lies, and completed in the scratchpad */
     STAGED    /* it is completed in staging memory, and copied from there */
 };
@@ -32,9 +32,9 @@ struct layout {
 
 struct plan {
     enum route routes[SIDES], c_route;
-    bool packs_a;                 /* each computation task packs its rows, into its thread's area */
-    int64_t rows, cols, depth;    /* of a block and a step */
-    int64_t part_rows, part_cols; /* of a computation task */
+    bool packs_a;              /* each computation task packs its rows, into its thread's area */
+    int64_t rows, cols, depth; /* of a block and a step */
+    int64_t down, across;      /* computation tasks in a step, which share its tiles evenly */
     int threads, helpers, first_helpers;
     struct layout layout;
 };

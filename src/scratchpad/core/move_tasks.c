@@ -1,21 +1,13 @@
 /* The data-movement tasks. Each moves one chunk of a block, which may be empty. */
 #include "scratchpad/core/job.h"
 
-static struct rectangle columns_of(const struct product_job *job, struct view v, int chunk,
-                                   int64_t unit)
+/* A chunk is whole columns of the view as it is stored. */
+static struct rectangle chunk_of(const struct product_job *job, struct view v, int chunk)
 {
-    int64_t width = round_up(ceil_div(v.cols, job->chunks), unit);
-    int64_t first = min64(chunk * width, v.cols);
-    return (struct rectangle){0, first, v.rows, min64(width, v.cols - first)};
-}
-
-/* A fetch takes turns between the sides. Its chunk is whole slivers, or whole stored columns. */
-static struct rectangle fetched_chunk(const struct product_job *job, struct view buffer, int task)
-{
-    if (buffer.sliver || !buffer.adjoint)
-        return columns_of(job, buffer, task / SIDES, max64(buffer.sliver, 1));
-    struct rectangle r = columns_of(job, view_adjoint(buffer), task / SIDES, 1);
-    return (struct rectangle){r.col, 0, r.cols, r.rows};
+    int64_t all = view_stored(v).cols, width = ceil_div(all, job->chunks);
+    int64_t first = min64(chunk * width, all), count = min64(width, all - first);
+    return v.adjoint ? (struct rectangle){first, 0, count, v.cols}
+                     : (struct rectangle){0, first, v.rows, count};
 }
 
 static bool is_empty(struct rectangle r)
@@ -35,6 +27,7 @@ static const char *pack(const struct product_job *job, const struct operand *fro
     return accesses_end(job->pad, &accesses);
 }
 
+/* The tasks take turns between the sides. */
 const char *task_fetch(struct product_job *job, int64_t step, int task)
 {
     enum side side = task % SIDES;
@@ -43,7 +36,7 @@ const char *task_fetch(struct product_job *job, int64_t step, int task)
         return NULL;
     struct operand source = job_source(job, step, side);
     struct operand local = job_buffered(job, step, side, job->local);
-    struct rectangle r = fetched_chunk(job, local.view, task);
+    struct rectangle r = chunk_of(job, local.view, task / SIDES);
     if (is_empty(r))
         return NULL;
     struct transfers *pending = &job->fetches[step % 2][task];
@@ -70,7 +63,7 @@ const char *task_fetched(struct product_job *job, int64_t step, int task)
         job->product->solve)
         return cause;
     struct operand b = job_buffered(job, step, SIDE_B, job->local);
-    struct rectangle r = fetched_chunk(job, b.view, task);
+    struct rectangle r = chunk_of(job, b.view, task / SIDES);
     if (is_empty(r) || (b.structure == GENERAL && factor_is(b.factor, 1)))
         return NULL;
     b = operand_part(&b, r);
@@ -92,7 +85,7 @@ static struct chunk chunk_of_c(struct product_job *job, int64_t block, int task)
 {
     struct rectangle whole = job_block(job, block);
     struct view global = view_at(job->product->c, whole);
-    struct rectangle r = columns_of(job, global, task, 1);
+    struct rectangle r = chunk_of(job, global, task);
     struct chunk chunk = {.global = view_at(global, r),
                           .local = view_at(job_buffered_c(job, block, job->local), r),
                           .band = band_from(band_of(job->product->c), whole.row, whole.col + r.col),

@@ -194,7 +194,7 @@ void operand_pack(const struct algebra *algebra, const struct operand *o, struct
         copy_triangle(algebra, o->view, o->band, to);
     complete(algebra, o, to);
     scale_band(algebra, to, band_everything(), o->factor, o->conjugate);
-    if (algebra->semiring && to.sliver && !to.adjoint)
+    if (algebra->semiring && to.sliver)
         repeat_last_row(algebra, to);
 }
 

@@ -57,7 +57,7 @@ enum shape operand_shape(const struct operand *o);
 /* Where it can be other than zero. */
 struct band operand_extent(const struct operand *o);
 
-/* Writes the whole matrix to `to`, which may be packed. */
+/* Writes the whole matrix to `to`, which may be packed but is no adjoint. */
 void operand_pack(const struct algebra *algebra, const struct operand *o, struct view to);
 
 /* The same onto its own view, except that `conjugate` is not applied. */

@@ -5,8 +5,8 @@ static ashlar_region region_of(struct view v)
     int64_t element = element_bytes(v.precision);
     v = view_stored(v);
     if (v.sliver)
-        return (ashlar_region){v.data, v.sliver * v.cols * element,
-                               ceil_div(v.rows + v.phase, v.sliver), v.ld * element};
+        return (ashlar_region){v.data, v.sliver * v.cols * element, ceil_div(v.rows, v.sliver),
+                               v.ld * element};
     return (ashlar_region){v.data, v.rows * element, v.cols, v.ld * element};
 }
 
