@@ -200,10 +200,10 @@ static int64_t whole_tiles(int64_t size, int64_t tile)
     return max64(size / tile, 1) * tile;
 }
 
-/* A sliver of B, which every tile of a task's column reads, takes half of the L1 cache. */
+/* A sliver of B, which every tile of a task's column reads, takes 3/4 of the L1 cache. */
 static int64_t cached_depth(const struct problem *s)
 {
-    return whole_tiles(s->chip->cache_bytes[0] / 2 / (s->tile_cols * s->element), 8);
+    return whole_tiles(s->chip->cache_bytes[0] * 3 / 4 / (s->tile_cols * s->element), 8);
 }
 
 /* A task's part of A takes half of the L2 cache. A step's B takes an eighth of the L3, so that it
@@ -359,12 +359,12 @@ static bool leaves_room(struct problem s, int64_t order)
     return fits(&s, order, &plan);
 }
 
-/* Diagonal blocks run slower than the products between them. One that multiplies has half a step's
- * depth, and one that solves takes a quarter of the L2 cache when packed. */
+/* Diagonal blocks run slower than the products between them. One that multiplies has a third of a
+ * step's depth, and one that solves takes a quarter of the L2 cache when packed. */
 int64_t plan_triangle(const struct chip *chip, const struct product *p)
 {
     struct problem s = problem_of(chip, p);
-    int64_t order = p->solve ? chip->algebra->kernels->largest_solve : cached_depth(&s) / 2;
+    int64_t order = p->solve ? chip->algebra->kernels->largest_solve : cached_depth(&s) / 3;
     while (p->solve && order > s.tile_rows && order * order * s.element > chip->cache_bytes[1] / 4)
         order -= s.tile_cols;
     if (chip->pad->dma.compute)
