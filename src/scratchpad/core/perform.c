@@ -120,6 +120,10 @@ ashlar_status perform(struct session *session, const struct level3_request *requ
     if (status || view_is_empty(p->c) || (!p->terms && factor_is(p->beta, 1)))
         return status;
     struct performance x = {.session = session, .algebra = algebra_of(session, request)};
+    if (request->semiring && !x.algebra.semiring)
+        return fail(ASHLAR_ERROR_ARGUMENT,
+                    "%s: the semiring has no kernel for vectors of %lld bytes", request->name,
+                    (long long)x.algebra.kernels->vector_bytes);
     x.chip = chip_of(session, &x.algebra);
     int64_t order = p->triangle == NO_SIDE ? INT64_MAX : plan_triangle(&x.chip, p);
     x.whole = order >= product_depth(p);
