@@ -16,6 +16,7 @@ enum layout {
     BOTH_PACKED,   /* a_step = b_step = MR, b_next = 1 */
     B_BY_ROWS,     /* b_next = 1 */
     B_BY_COLUMNS,  /* b_step = 1 */
+    ANY_STRIDES,   /* none */
     FEWER_COLUMNS, /* none, and B has fewer than NR columns */
     ONE_COLUMN
 };
@@ -163,7 +164,11 @@ SEPARATE void multiply_fewer_columns(const struct tile_product *p)
 
 void multiply_tile(const struct tile_product *p)
 {
-    if (p->cols < NR)
+    if (LAST_RESORT && p->rows == MR && p->cols == NR && band_covers(p->band, MR, NR))
+        multiply(p, 3, false, ANY_STRIDES);
+    else if (LAST_RESORT)
+        multiply_in_layout(p, FEWER_COLUMNS);
+    else if (p->cols < NR)
         multiply_fewer_columns(p);
     else if (p->b_next != 1)
         multiply_by_columns(p);

@@ -2,7 +2,7 @@
 #ifndef ASHLAR_KERNELS_CPU_NATIVE_MICROKERNELS_H
 #define ASHLAR_KERNELS_CPU_NATIVE_MICROKERNELS_H
 
-#include "kernels_cpu/band.h"
+#include "kernels_cpu/blocks.h"
 #include "kernels_cpu/moves.h"
 
 #define multiply_tile VARIANT(multiply_tile)
@@ -22,6 +22,7 @@ struct tile_product {
     struct band band;      /* the elements of C to touch */
     const scalar *ahead;   /* what a later tile will read of B: fetched in step with `b` */
     const scalar *c_ahead; /* a tile of C to fetch first, or NULL */
+    const struct block_product *block; /* that the tile is part of, if there is one */
 };
 
 /* Up to MR x NR, as a sum of outer products. */
