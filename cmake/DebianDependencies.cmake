@@ -6,6 +6,7 @@ endif()
 
 set(stage ${CPACK_TEMPORARY_DIRECTORY})
 file(GLOB_RECURSE binaries ${stage}/*.so.*.* ${stage}/ashlar)
+list(FILTER binaries EXCLUDE REGEX "libashlar_(mpi|scalapack)") # MPI is only suggested
 list(GET binaries -1 library)
 get_filename_component(library_folder ${library} DIRECTORY)
 file(WRITE ${CPACK_TOPLEVEL_DIRECTORY}/debian/control "")

@@ -40,6 +40,16 @@ if(TARGET ashlar_fortran)
             DESTINATION ${ASHLAR_INSTALL_MODULEDIR})
 endif()
 
+if(with_mpi)
+    ashlar_install(ashlar-mpi ashlar_mpi ashlar_scalapack ashlar_mpi_fortran)
+    ashlar_install_pkgconfig(ashlar-mpi)
+    install(FILES ${ASHLAR_MPI_FORTRAN_SOURCE} DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar)
+endif()
+if(TARGET ashlar_mpi_fortran)
+    install(DIRECTORY ${PROJECT_BINARY_DIR}/modules/mpi_fortran/
+            DESTINATION ${ASHLAR_INSTALL_MODULEDIR})
+endif()
+
 configure_package_config_file(cmake/ashlar-config.cmake.in ashlar-config.cmake
                               INSTALL_DESTINATION ${package_folder} PATH_VARS CMAKE_INSTALL_DATADIR)
 write_basic_package_version_file(ashlar-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -45,8 +45,8 @@ const char *ashlar_version(void);
     X(ASHLAR_ERROR_CANCELLED, 6, "cancelled by the progress callback")              \
     X(ASHLAR_ERROR_DEVICE, 7, "a GPU failed or is not available")                   \
     X(ASHLAR_ERROR_BLAS, 8, "the BLAS library is missing or cannot be used")        \
-    X(ASHLAR_ERROR_SCRATCHPAD, 10, "the scratchpad is too small")                   \
-    X(ASHLAR_ERROR_BACK_END, 11, "the scratchpad's back end failed")
+    X(ASHLAR_ERROR_SCRATCHPAD, 9, "the scratchpad is too small")                    \
+    X(ASHLAR_ERROR_BACK_END, 10, "the scratchpad's back end failed")
 
 #define ASHLAR_STATUS_ENUMERATOR(name, value, message) name = (value),
 typedef enum ashlar_status { ASHLAR_STATUS_LIST(ASHLAR_STATUS_ENUMERATOR) } ashlar_status;

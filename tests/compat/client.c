@@ -7,24 +7,24 @@
 
 #include "compat/calls.h"
 
-/* A GPU may fail during the call. */
-static void solve_or_get_nan(void)
+/* A GPU may fail during either call. The factorization always finishes, and the inverse may not. */
+static void invert_or_get_nan(void)
 {
-    enum { N = 64, NRHS = 3, NO_RESULT = -1100 };
-    struct dense a = dominant_matrix('d', N), b = random_matrix('d', N, NRHS);
-    struct stored u = by_columns('d', a), x = by_columns('d', b);
-    int info = LAPACK('d', "posv", "U", INT(N), INT(NRHS), MATRIX(u), MATRIX(x));
-    struct dense factor = load(u), solution = load(x);
+    enum { N = 64, NO_RESULT = -1100 };
+    struct dense a = dominant_matrix('d', N);
+    struct stored u = by_columns('d', a);
+    expect_equal(LAPACK('d', "potrf", "U", INT(N), MATRIX(u)), 0);
+    expect_small(cholesky_ratio('d', 'U', a, load(u)));
+    int info = LAPACK('d', "potri", "U", INT(N), MATRIX(u));
+    struct dense inverse = load(u);
     if (info == 0) {
-        expect_small(solve_ratio('d', a, solution, b));
+        expect_small(solve_ratio('d', a, hermitian('U', inverse), identity(N, N)));
         return;
     }
     expect_equal(info, NO_RESULT);
     for (int j = 0; j < N; j++)
         for (int i = 0; i < N; i++)
-            expect(i <= j ? isnan(creal(*at(factor, i, j))) : *at(factor, i, j) == *at(a, i, j));
-    for (int i = 0; i < N * NRHS; i++)
-        expect(isnan(creal(solution.data[i])));
+            expect(i <= j ? isnan(creal(*at(inverse, i, j))) : *at(inverse, i, j) == *at(a, i, j));
 }
 
 /* From here on the thread's calls come as those of a LAPACK that runs one of Ashlar's kernels. */
@@ -40,8 +40,10 @@ int main(int argc, char **argv)
 {
     if (argc < 2 || (argc > 2 && !(lapack_scope = dlopen(argv[2], RTLD_NOW | RTLD_LOCAL))))
         return 2;
-    if (strcmp(argv[1], "fault") == 0)
-        solve_or_get_nan();
+    if (strcmp(argv[1], "fault") == 0) {
+        invert_or_get_nan();
+        return 0;
+    }
     if (strcmp(argv[1], "reentry") == 0)
         enter_as_a_kernel();
     for (const char *type = "sdcz"; *type; type++)

@@ -125,20 +125,22 @@ static void a_missing_gpu_warns_once(void **state)
     expect_one_refusal("ASHLAR_GPUS names GPU 5", "status=ASHLAR_ERROR_SETTING");
 }
 
-static void a_gpu_fault_is_neither_success_nor_a_pivot(void **state)
+static void a_gpu_fault_gives_the_result_or_nan(void **state)
 {
     (void)state;
     if (!getenv("ASHLAR_SIM_GPUS"))
         skip();
-    int faults = 0;
-    for (int call = 1; call < 300; call += 37) {
-        char variables[64];
-        snprintf(variables, sizeof variables, "ASHLAR_GPUS=all ASHLAR_SIM_FAIL_AT=%d", call);
+    int lost = 0, recovered = 0;
+    for (int call = 100; call < 2000; call += 61) {
+        char variables[128];
+        snprintf(variables, sizeof variables,
+                 "ASHLAR_GPUS=0 ASHLAR_TILE=16 ASHLAR_HOST_WIDTH=4 ASHLAR_SIM_FAIL_AT=%d", call);
         run_client(PRELOADED, "", variables, "fault");
-        expect_equal(count("dposv_ returns info = -1100"), count("status=ASHLAR_ERROR_DEVICE"));
-        faults += count("status=ASHLAR_ERROR_DEVICE");
+        expect_equal(count("dpotri_ returns info = -1100"), count("status=ASHLAR_ERROR_DEVICE"));
+        lost += count("status=ASHLAR_ERROR_DEVICE");
+        recovered += count("went on without it");
     }
-    expect(faults > 0);
+    expect(lost > 0 && recovered > 0);
 }
 
 int main(void)
@@ -152,7 +154,7 @@ int main(void)
         cmocka_unit_test(an_ilp64_blas_is_refused_by_the_blas_kernels),
         cmocka_unit_test(serial_openblas_is_refused_by_the_blas_kernels),
         cmocka_unit_test(a_missing_gpu_warns_once),
-        cmocka_unit_test(a_gpu_fault_is_neither_success_nor_a_pivot),
+        cmocka_unit_test(a_gpu_fault_gives_the_result_or_nan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

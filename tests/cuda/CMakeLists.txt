@@ -1,5 +1,4 @@
 add_subdirectory(sim)
-add_subdirectory(../devices ../devices)
 
 add_library(cuda_rig STATIC rig.c)
 target_include_directories(cuda_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)

@@ -22,6 +22,13 @@ foreach(grid 1x1 1x2 2x1 2x2 1x3 5x1)
     endif()
 endforeach()
 
+add_executable(example_mpi_solve ${PROJECT_SOURCE_DIR}/examples/mpi/solve.c)
+target_link_libraries(example_mpi_solve PRIVATE ashlar_mpi m)
+mpi_test(mpi_example "" ${launch} 3 $<TARGET_FILE:example_mpi_solve>)
+if(TARGET ashlar-mpi-bench)
+    mpi_test(mpi_bench "" ${launch} 2 $<TARGET_FILE:ashlar-mpi-bench> weak qr 100 16)
+endif()
+
 if(TARGET ashlar_mpi_fortran AND TARGET MPI::MPI_Fortran)
     add_executable(test_mpi_fortran module.f90)
     target_link_libraries(test_mpi_fortran PRIVATE ashlar_mpi_fortran MPI::MPI_Fortran)
