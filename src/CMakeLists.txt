@@ -59,6 +59,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     ashlar_typed_part(neon portable.h SOURCES ${native})
 endif()
+add_subdirectory(streaming)
 
 # Idle workers run this library's code, so dlclose must leave it mapped.
 add_library(ashlar SHARED)

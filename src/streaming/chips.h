@@ -1,0 +1,9 @@
+#ifndef ASHLAR_STREAMING_CHIPS_H
+#define ASHLAR_STREAMING_CHIPS_H
+
+#include "streaming/model/contention.h"
+
+/* Replaces NULL with the built-in chip, which is made on first use and never freed. */
+ashlar_status chip_or_built_in(const ashlar_chip **chip);
+
+#endif

@@ -1,0 +1,162 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "api/errors.h"
+#include "scratchpad/core/handle.h"
+#include "scratchpad/pool.h"
+#include "streaming/chips.h"
+#include "streaming/model/ranking.h"
+#include "streaming/stream.h"
+#include "streaming/timed/probe.h"
+
+/* What a tile should fit when nothing is buffered: a modest second-level cache. */
+enum { CACHED_TILE_BYTES = 512 << 10, MOST_THREADS = 4096 };
+
+static ashlar_status begin_search(const ashlar_nest *given, const char *mapping, ashlar_nest *nest,
+                                  struct search *search)
+{
+    *search = (struct search){.nest = nest};
+    ashlar_status status = nest_accept(given, nest);
+    return status ? status : mapping_parse(nest, mapping, &search->given);
+}
+
+static ashlar_status search_on_chip(const ashlar_chip *chip, struct search *search)
+{
+    ashlar_status status = chip_or_built_in(&chip);
+    if (status)
+        return status;
+    search->chip = chip;
+    search->room = chip->description.room;
+    search->threads = chip->description.cores;
+    search->may_cache = true;
+    return ASHLAR_SUCCESS;
+}
+
+/* Makes the given mapping the model's best completion of it. */
+static ashlar_status complete(struct search *search)
+{
+    bool open = !search->given.tile;
+    for (int64_t a = 0; a < search->nest->array_count; a++)
+        open |= home_is_open(search->given.homes[a]);
+    struct ranking ranking = {0};
+    ashlar_status status = open ? chip_or_built_in(&search->chip) : ASHLAR_SUCCESS;
+    if (open && !status && !(status = rank_mappings(search, &ranking)))
+        search->given = ranking.items[0].mapping;
+    free(ranking.items);
+    return status;
+}
+
+static ashlar_status run(struct search *search, const ashlar_dma *dma, void *state,
+                         ashlar_probe *probe)
+{
+    struct slot_sizes sizes;
+    ashlar_status status = complete(search);
+    if (status)
+        return status;
+    struct tiling tiling = tiling_of(search->nest, search->given.tile, search->threads);
+    status = slot_sizes_of(&tiling, &sizes);
+    return status ? status
+                  : stream_run(&(struct stream){.dma = dma,
+                                                .state = state,
+                                                .tiling = &tiling,
+                                                .mapping = &search->given,
+                                                .sizes = &sizes,
+                                                .probe = probe});
+}
+
+/* If that leaves nothing to buffer, the chip's model has nothing to say about the tile size. */
+static ashlar_status cache_what_is_not_global(const ashlar_scratchpad *pad, struct search *search)
+{
+    bool all_cached = true;
+    for (int64_t a = 0; a < search->nest->array_count; a++) {
+        struct home *home = &search->given.homes[a];
+        if (home->level == LEVEL_OPEN &&
+            !pad->dma.is_global(pad->state, search->nest->arrays[a].data))
+            home->level = LEVEL_CACHED;
+        all_cached &= home->level == LEVEL_CACHED;
+    }
+    if (!all_cached || search->given.tile)
+        return ASHLAR_SUCCESS;
+    struct search in_cache = {.nest = search->nest, .room.local = CACHED_TILE_BYTES, .threads = 1};
+    ashlar_status status = largest_tile(&in_cache, &search->given.tile);
+    search->given.tile = max64(search->given.tile, 1);
+    return status;
+}
+
+static ashlar_status stream_on(ashlar_scratchpad *pad, struct search *search)
+{
+    if (pad->dma.compute)
+        return fail(ASHLAR_ERROR_ARGUMENT,
+                    "stream: a kernel cannot address the scratchpad of the %s back end",
+                    pad->dma.name);
+    ashlar_status status = ASHLAR_SUCCESS;
+    search->room = back_end_room(&pad->dma, pad->state);
+    search->threads = min64(pad->options[ASHLAR_SCRATCHPAD_THREADS], MOST_THREADS);
+    if (search->threads == ASHLAR_AUTO)
+        status = ashlar_get_option(NULL, ASHLAR_OPTION_NUM_THREADS, &search->threads);
+    if (status || (status = cache_what_is_not_global(pad, search)))
+        return status;
+    return run(search, &pad->dma, pad->state, NULL);
+}
+
+ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, const char *mapping)
+{
+    ashlar_nest accepted;
+    struct search search;
+    ashlar_status status = begin_search(nest, mapping, &accepted, &search);
+    if (status || pad)
+        return status ? status : stream_on(pad, &search);
+    if (!(pad = pool_take()))
+        status = ashlar_scratchpad_create(NULL, NULL, NULL, ASHLAR_AUTO, &pad);
+    if (pad) {
+        status = stream_on(pad, &search);
+        pool_return(pad, status);
+    }
+    return status;
+}
+
+ashlar_status ashlar_stream_rank(const ashlar_chip *chip, const ashlar_nest *nest,
+                                 const char *mapping,
+                                 int (*report)(void *user, const char *mapping, double cycles),
+                                 void *user)
+{
+    if (!report)
+        return fail(ASHLAR_ERROR_ARGUMENT, "stream: report is NULL");
+    ashlar_nest accepted;
+    struct search search;
+    struct ranking ranking;
+    ashlar_status status = begin_search(nest, mapping, &accepted, &search);
+    if (status || (status = search_on_chip(chip, &search)))
+        return status;
+    status = rank_mappings(&search, &ranking);
+    for (int64_t i = 0; !status && i < ranking.count; i++) {
+        char text[MAPPING_TEXT_BYTES];
+        mapping_format(&accepted, &ranking.items[i].mapping, text);
+        if (report(user, text, ranking.items[i].cycles))
+            break;
+    }
+    free(ranking.items);
+    return status;
+}
+
+ashlar_status ashlar_stream_simulate(const ashlar_chip *chip, const ashlar_nest *nest,
+                                     const char *mapping, double *cycles)
+{
+    if (!cycles)
+        return fail(ASHLAR_ERROR_ARGUMENT, "stream: cycles is NULL");
+    ashlar_nest accepted;
+    struct search search;
+    ashlar_status status = begin_search(nest, mapping, &accepted, &search);
+    if (status || (status = search_on_chip(chip, &search)))
+        return status;
+    ashlar_probe *probe = probe_create(&search.chip->description, &accepted, false);
+    if (!probe)
+        return ASHLAR_ERROR_OUT_OF_MEMORY;
+    status = run(&search, &timed_dma, probe, probe);
+    if (!status && isnan(probe->cycles))
+        status = fail(ASHLAR_ERROR_BACK_END, "stream: the timed back end ran out of memory");
+    if (!status)
+        *cycles = probe->cycles;
+    probe_destroy(probe);
+    return status;
+}

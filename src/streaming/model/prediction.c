@@ -1,0 +1,77 @@
+#include "streaming/model/prediction.h"
+
+#include <math.h>
+
+/* Over all tiles and workers, in cycles, but for the two in bytes. */
+struct terms {
+    double pure, scratchpad_stalls, main_stalls;
+    double dma;               /* all of it */
+    double single_gets, puts; /* parts of `dma` */
+    double awaited_puts;      /* part of `puts`: the buffer is wanted again at once */
+    double ends;              /* one worker's first get and last put, which nothing hides */
+    double cache_bytes, dma_bytes;
+};
+
+/* Equations 5.3 to 5.5, before alpha and beta. */
+static void add_accesses(struct terms *t, const struct description *chip, enum level level,
+                         const struct array_counters *c, double scale)
+{
+    double hits = scale * (double)c->prefetched, misses = scale * (double)c->demanded;
+    double stalls = level == LEVEL_LOCAL
+                        ? (hits + misses) * chip->stall[level]
+                        : hits * chip->prefetched_stall[level] + misses * chip->stall[level];
+    *(level == LEVEL_CACHED ? &t->main_stalls : &t->scratchpad_stalls) += stalls;
+    if (level == LEVEL_CACHED)
+        t->cache_bytes +=
+            (hits + misses + scale * (double)c->written_lines) * (double)chip->line_bytes;
+}
+
+/* Equation 5.6, with a start-up time for each transfer. */
+static void add_transfers(struct terms *t, const struct description *chip, const struct survey *s,
+                          struct home home, int64_t a)
+{
+    const struct traffic *moved =
+        home.buffering == BUFFER_CIRCULAR ? &s->circular[a] : &s->plain[a];
+    ashlar_use use = s->tiling.nest->arrays[a].use;
+    int in = use != ASHLAR_USE_WRITE, out = use != ASHLAR_USE_READ;
+    double memory = moved->line_bytes / chip->bytes_per_cycle[LEVEL_CACHED];
+    double one_way = fmax(moved->bytes / chip->bytes_per_cycle[home.level], memory) +
+                     moved->transfers * (double)chip->setup_cycles;
+    t->dma += (in + out) * one_way;
+    t->dma_bytes += (in + out) * moved->line_bytes;
+    t->puts += out * one_way;
+    if (home.buffering == BUFFER_SINGLE)
+        t->single_gets += in * one_way;
+    if (home.buffering == BUFFER_SINGLE || (home.buffering == BUFFER_DOUBLE && in))
+        t->awaited_puts += out * one_way;
+    if (home.buffering != BUFFER_SINGLE && moved->transfers > 0)
+        t->ends += (in + out) * one_way / moved->transfers;
+}
+
+/* Equations 5.1 and 5.2 for the busiest core, and then the slowdown that the others cause.
+ * Transfers go in order, so a get that the core awaits also exposes the puts before it. */
+double predict_cycles(const ashlar_chip *chip, const struct survey *s,
+                      const struct counters *sample, const struct mapping *mapping)
+{
+    const struct description *d = &chip->description;
+    const ashlar_nest *nest = s->tiling.nest;
+    if (!sample->iterations)
+        return 0;
+    struct terms t = {0};
+    double scale = s->iterations / (double)sample->iterations;
+    for (int64_t a = 0; a < nest->array_count; a++) {
+        t.pure += scale * (double)sample->arrays[a].accesses * nest->cycles_per_access;
+        add_accesses(&t, d, mapping->homes[a].level, &sample->arrays[a], scale);
+        if (mapping->homes[a].level != LEVEL_CACHED)
+            add_transfers(&t, d, s, mapping->homes[a], a);
+    }
+    double r = t.dma_bytes / fmax(t.cache_bytes, 1);
+    double compute = t.pure + t.scratchpad_stalls +
+                     t.main_stalls * contention_stall_factor(&chip->contention, r);
+    double exposed = t.single_gets + (t.single_gets > 0 ? t.puts : t.awaited_puts);
+    double share = s->busiest_iterations / s->iterations;
+    double alone =
+        fmax((compute + exposed) * share + t.ends * (double)s->tiling.phases, t.dma * share);
+    double memory = (t.cache_bytes + t.dma_bytes) / d->bytes_per_cycle[LEVEL_CACHED];
+    return alone > 0 ? alone * contention_slowdown(&chip->contention, memory / alone) : 0;
+}

@@ -1,0 +1,106 @@
+#include "streaming/model/survey.h"
+
+#include <string.h>
+
+#include "streaming/stream.h"
+
+enum { TILES_FOR_EACH_SAMPLED = 100 };
+
+/* Rows start at offsets within a line that are `grain` apart, and equally often at each. */
+static void add_traffic(struct traffic *traffic, const ashlar_array *array, ashlar_rectangle r,
+                        int64_t line)
+{
+    if (rectangle_is_empty(r))
+        return;
+    int64_t element = array->element_bytes, width = r.cols * element;
+    int64_t pitch = (r.rows > 1 ? array->ld * element : 0) | line, grain = pitch & -pitch;
+    int64_t offset = (r.row * array->ld + r.col) * element & (grain - 1);
+    traffic->transfers++;
+    traffic->bytes += (double)(r.rows * width);
+    traffic->line_bytes += (double)(r.rows * (round_up(offset + width, grain) + line - grain));
+}
+
+/* Returns the share's iterations. */
+static double survey_share(struct survey *s, struct tile_range range, int64_t line)
+{
+    const ashlar_nest *nest = s->tiling.nest;
+    struct buffer_slot plain[ASHLAR_NEST_ARRAYS] = {0}, circular[ASHLAR_NEST_ARRAYS] = {0};
+    struct nest_tile tile;
+    double iterations = 0;
+    while (tiling_next(&s->tiling, &range, &tile)) {
+        iterations += (double)tile.iterations;
+        for (int64_t a = 0; a < nest->array_count; a++) {
+            const ashlar_array *array = &nest->arrays[a];
+            int64_t bytes = s->sizes.bytes[a];
+            plain[a] = slot_after(&plain[a], array, BUFFER_SINGLE, bytes, tile.rectangles[a]);
+            circular[a] =
+                slot_after(&circular[a], array, BUFFER_CIRCULAR, bytes, tile.rectangles[a]);
+            add_traffic(&s->plain[a], array, plain[a].fresh, line);
+            add_traffic(&s->circular[a], array, circular[a].fresh, line);
+        }
+    }
+    return iterations;
+}
+
+ashlar_status survey_start(struct survey *s, const struct description *chip,
+                           const struct tiling *tiling)
+{
+    memset(s, 0, sizeof *s);
+    s->tiling = *tiling;
+    ashlar_status status = slot_sizes_of(tiling, &s->sizes);
+    for (int64_t phase = 0; phase < tiling->phases && !status; phase++) {
+        double busiest = 0;
+        for (int64_t worker = 0; worker < tiling->workers; worker++) {
+            double share = survey_share(s, tiling_share(tiling, phase, worker), chip->line_bytes);
+            s->iterations += share;
+            busiest = share > busiest ? share : busiest;
+        }
+        s->busiest_iterations += busiest;
+    }
+    return status;
+}
+
+/* The tiles are consecutive, so that each finds the cache as the one before left it. Buffers are
+ * shared, where misses pass the prefetcher and are told apart. */
+static ashlar_status take_sample(struct survey *s, const struct description *chip, int sample)
+{
+    struct tiling tiling = s->tiling;
+    struct mapping mapping = {0};
+    struct nest_tile tile;
+    if (!tiling_typical(&tiling, &tile))
+        return ASHLAR_SUCCESS;
+    int64_t count = 1 + ceil_div(tiling.tiles, TILES_FOR_EACH_SAMPLED);
+    struct tile_range range = {tile.number, min64(tile.number + count, tiling.tiles)};
+    tiling.phases = tiling.workers = 1;
+    for (int a = 0; a < tiling.nest->array_count; a++)
+        mapping.homes[a] = sample == a || sample == SAMPLE_SEVERAL_CACHED
+                               ? (struct home){LEVEL_CACHED, BUFFER_OPEN}
+                               : (struct home){LEVEL_SHARED, BUFFER_SINGLE};
+    ashlar_probe *probe = probe_create(chip, tiling.nest, true);
+    if (!probe)
+        return ASHLAR_ERROR_OUT_OF_MEMORY;
+    ashlar_status status = stream_run(&(struct stream){.dma = &timed_dma,
+                                                       .state = probe,
+                                                       .tiling = &tiling,
+                                                       .mapping = &mapping,
+                                                       .sizes = &s->sizes,
+                                                       .probe = probe,
+                                                       .sample = &range});
+    s->samples[sample] = probe->counters;
+    probe_destroy(probe);
+    return status;
+}
+
+ashlar_status survey_sample(struct survey *s, const struct description *chip,
+                            const struct mapping *mapping, const struct counters **counters)
+{
+    int sample = SAMPLE_NONE_CACHED;
+    for (int a = 0; a < s->tiling.nest->array_count; a++)
+        if (mapping->homes[a].level == LEVEL_CACHED)
+            sample = sample == SAMPLE_NONE_CACHED ? a : SAMPLE_SEVERAL_CACHED;
+    *counters = &s->samples[sample];
+    if (s->sampled[sample])
+        return ASHLAR_SUCCESS;
+    s->sampled[sample] = true;
+    return take_sample(s, chip, sample);
+}
