@@ -16,9 +16,9 @@ static const struct {
     void (*make)(struct example *e, int64_t n);
     int64_t n, largest;
 } kernels[] = {
-    {"matmul", make_matmul, 256, 1 << 15},           {"syrk", make_syrk, 256, 1 << 15},
-    {"jacobi-1d", make_jacobi_1d, 1 << 21, 1 << 30}, {"jacobi-2d", make_jacobi_2d, 2048, 1 << 15},
-    {"stencil-9", make_stencil_9, 2048, 1 << 15},    {"spmv", make_spmv, 1 << 19, 1 << 28}};
+    {"matmul", make_matmul, 128, 1 << 15},           {"syrk", make_syrk, 256, 1 << 15},
+    {"jacobi-1d", make_jacobi_1d, 1 << 21, 1 << 30}, {"jacobi-2d", make_jacobi_2d, 1024, 1 << 15},
+    {"stencil-9", make_stencil_9, 1024, 1 << 15},    {"spmv", make_spmv, 1 << 19, 1 << 28}};
 
 static void check(ashlar_status status)
 {
@@ -35,6 +35,8 @@ static void judge(const ashlar_chip *chip, const struct example *e, FILE *listin
     printf("  simulated best of %d: %s, %.0f cycles\n", v.mappings, v.best, v.best_cycles);
     printf("  simulated pick: %.2f%% over the best, and %.2f times the speed of no buffers\n",
            100 * (v.pick_cycles / v.best_cycles - 1), v.cached_cycles / v.pick_cycles);
+    printf("  the worst takes %.2f times the best; predictions are off by %.1f%% (rms)\n",
+           v.worst_cycles / v.best_cycles, 100 * sqrt(v.squared_errors / v.mappings));
     printf("  the model cost 1/%.0f of the processor time, and traced 1/%.0f of the iterations\n",
            v.truth_seconds / v.model_seconds,
            (double)v.truth_iterations / (double)v.model_iterations);

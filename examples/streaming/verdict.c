@@ -74,6 +74,8 @@ static int simulate(void *trial, const char *mapping, double predicted)
         v->best_cycles = cycles;
         snprintf(v->best, sizeof v->best, "%s", mapping);
     }
+    v->worst_cycles = fmax(v->worst_cycles, cycles);
+    v->squared_errors += pow(predicted / cycles - 1, 2);
     if (!strchr(mapping, ':'))
         v->cached_cycles = fmin(v->cached_cycles, cycles);
     if (t->listing)

@@ -13,8 +13,9 @@ struct verdict {
     char pick[TEXT_BYTES], best[TEXT_BYTES];
     double predicted_cycles;                        /* the pick's */
     double pick_cycles, best_cycles, cached_cycles; /* simulated; the best with no buffer */
-    double model_seconds, truth_seconds;            /* of this thread's processor time */
-    int64_t model_iterations, truth_iterations;     /* whose accesses were traced */
+    double worst_cycles, squared_errors; /* the second sums those of every prediction, relative */
+    double model_seconds, truth_seconds; /* of this thread's processor time */
+    int64_t model_iterations, truth_iterations; /* whose accesses were traced */
 };
 
 /* Lists every mapping on `listing`, unless it is NULL. */

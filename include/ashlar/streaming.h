@@ -79,8 +79,9 @@ typedef struct ashlar_nest {
     void (*kernel)(void *user, const int64_t *begin, const int64_t *end,
                    const ashlar_window *windows);
 
-    /* Passes the kernel's accesses to ashlar_probe_touch, in order, and writes nothing. If it is
-     * NULL, the kernel is taken to go once through each rectangle. */
+    /* Passes the kernel's accesses to ashlar_probe_touch, in order, and writes nothing. The model
+     * calls it before any kernel has run. If it is NULL, the kernel is taken to go once through
+     * each rectangle. */
     void (*trace)(void *user, const int64_t *begin, const int64_t *end,
                   const ashlar_window *windows, ashlar_probe *probe);
 

@@ -1,3 +1,4 @@
+/* Chips: descriptions whose contention has been fitted. */
 #ifndef ASHLAR_STREAMING_CHIPS_H
 #define ASHLAR_STREAMING_CHIPS_H
 

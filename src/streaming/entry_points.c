@@ -77,10 +77,9 @@ static ashlar_status cache_what_is_not_global(const ashlar_scratchpad *pad, stru
     }
     if (!all_cached || search->given.tile)
         return ASHLAR_SUCCESS;
-    struct search in_cache = {.nest = search->nest, .room.local = CACHED_TILE_BYTES, .threads = 1};
-    ashlar_status status = largest_tile(&in_cache, &search->given.tile);
-    search->given.tile = max64(search->given.tile, 1);
-    return status;
+    struct search in_cache = {
+        .nest = search->nest, .room.local = CACHED_TILE_BYTES, .threads = 1, .may_cache = true};
+    return largest_tile(&in_cache, &search->given.tile);
 }
 
 static ashlar_status stream_on(ashlar_scratchpad *pad, struct search *search)

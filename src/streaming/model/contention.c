@@ -64,15 +64,20 @@ bool contention_measure(const struct description *chip, int passes, int transfer
     double alone = (passes + transfers) * unit;
     if (isnan(unit))
         return false;
-    point->load = transfers * memory_cycles(chip, lines_in_a_transfer(chip)) / alone;
+    double memory = memory_cycles(chip, lines_in_a_transfer(chip));
+    point->demand = (struct demand){.load = transfers * memory / alone,
+                                    .lockstep = transfers * fmax(memory - unit, 0) / alone,
+                                    .bursts = transfers * BURSTS_IN_A_TRANSFER};
     point->slowdown =
         time_round(chip, (struct synthetic){transfers, 0, passes * unit}, chip->cores) / alone;
     return !isnan(point->slowdown);
 }
 
-double contention_slowdown(const struct contention *contention, double load)
+double contention_slowdown(const struct contention *contention, struct demand demand)
 {
-    double x = contention->scale * load, larger = fmax(x, 1), smaller = fmin(x, 1);
+    double core = 1 + demand.lockstep * demand.bursts / (demand.bursts + contention->half_bursts);
+    double memory = contention->scale * demand.load;
+    double larger = fmax(core, memory), smaller = fmin(core, memory);
     return larger *
            pow(1 + pow(smaller / larger, contention->sharpness), 1 / contention->sharpness);
 }
@@ -86,7 +91,7 @@ static double misfit(const struct contention *contention, const struct sweep_poi
 {
     double sum = 0;
     for (int i = 0; i < SWEEP_POINTS; i++) {
-        double error = contention_slowdown(contention, points[i].load) / points[i].slowdown - 1;
+        double error = contention_slowdown(contention, points[i].demand) / points[i].slowdown - 1;
         sum += error * error;
     }
     return sum;
@@ -95,14 +100,14 @@ static double misfit(const struct contention *contention, const struct sweep_poi
 /* Least squares on the relative error, by a compass search over factors. */
 static void fit_curve(const struct sweep_point *points, struct contention *best)
 {
-    *best = (struct contention){.scale = 1, .sharpness = 4};
+    *best = (struct contention){.scale = 1, .sharpness = 4, .half_bursts = 32};
     double least = misfit(best, points);
     for (int halvings = 0, moves = 0; halvings < 10 && moves < 200; moves++) {
         double factor = exp2(ldexp(1, -halvings)), before = least;
-        for (int direction = 0; direction < 4; direction++) {
+        for (int direction = 0; direction < 6; direction++) {
             struct contention trial = *best;
-            *(direction < 2 ? &trial.scale : &trial.sharpness) *=
-                direction % 2 ? factor : 1 / factor;
+            double *parameters[] = {&trial.scale, &trial.sharpness, &trial.half_bursts};
+            *parameters[direction / 2] *= direction % 2 ? factor : 1 / factor;
             double error = misfit(&trial, points);
             if (error < least) {
                 least = error;

@@ -4,8 +4,10 @@
 
 #include "streaming/description.h"
 
+/* slowdown = the `sharpness`-norm of (1 + lockstep * bursts / (bursts + half_bursts), scale *
+ * load). Cores start in step, and the longer their transfers, the longer they stay so. */
 struct contention {
-    double scale, sharpness; /* slowdown = (1 + (scale * load)^sharpness)^(1 / sharpness) */
+    double scale, sharpness, half_bursts;
     double alpha, beta_slope;
 };
 
@@ -14,10 +16,17 @@ struct ashlar_chip {
     struct contention contention;
 };
 
-/* A core's time with all cores at work, over its time alone. The load is the time that main memory
- * needs for all the cores, over that same time alone. */
+/* Times are shares of what a core would take alone. */
+struct demand {
+    double load;     /* the time that main memory needs for all the cores */
+    double lockstep; /* the time lost if all cores wait for their transfers at the same moments */
+    double bursts;   /* in one such wait */
+};
+
+/* The slowdown is a core's time with all cores at work. */
 struct sweep_point {
-    double load, slowdown;
+    struct demand demand;
+    double slowdown;
 };
 
 /* Every core repeats `transfers` transfers and then `passes` computations, each as long as one
@@ -27,7 +36,7 @@ bool contention_measure(const struct description *chip, int passes, int transfer
 
 bool contention_fit(const struct description *chip, struct contention *contention);
 
-double contention_slowdown(const struct contention *contention, double load);
+double contention_slowdown(const struct contention *contention, struct demand demand);
 
 /* alpha * beta(r), by which stalls on main memory grow, where r is DMA's bytes over the cache's. */
 double contention_stall_factor(const struct contention *contention, double r);

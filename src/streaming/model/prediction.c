@@ -2,15 +2,27 @@
 
 #include <math.h>
 
-/* Over all tiles and workers, in cycles, but for the two in bytes. */
+/* Transfers over all tiles and workers: their time with no other core at work, what they take from
+ * main memory, and how much of that a tile moves at a time. */
+struct moves {
+    double cycles, bytes, bytes_at_a_time;
+};
+
+/* Over all tiles and workers, in cycles. */
 struct terms {
     double pure, scratchpad_stalls, main_stalls;
-    double dma;               /* all of it */
-    double single_gets, puts; /* parts of `dma` */
-    double awaited_puts;      /* part of `puts`: the buffer is wanted again at once */
-    double ends;              /* one worker's first get and last put, which nothing hides */
-    double cache_bytes, dma_bytes;
+    double cache_bytes;
+    struct moves dma, single_gets, puts;
+    struct moves awaited_puts; /* whose buffer is wanted again at once */
+    double ends;               /* one worker's first get and last put, which nothing hides */
 };
+
+static void add_moves(struct moves *sum, int times, struct moves more)
+{
+    sum->cycles += times * more.cycles;
+    sum->bytes += times * more.bytes;
+    sum->bytes_at_a_time += times * more.bytes_at_a_time;
+}
 
 /* Equations 5.3 to 5.5, before alpha and beta. */
 static void add_accesses(struct terms *t, const struct description *chip, enum level level,
@@ -35,17 +47,19 @@ static void add_transfers(struct terms *t, const struct description *chip, const
     ashlar_use use = s->tiling.nest->arrays[a].use;
     int in = use != ASHLAR_USE_WRITE, out = use != ASHLAR_USE_READ;
     double memory = moved->line_bytes / chip->bytes_per_cycle[LEVEL_CACHED];
-    double one_way = fmax(moved->bytes / chip->bytes_per_cycle[home.level], memory) +
-                     moved->transfers * (double)chip->setup_cycles;
-    t->dma += (in + out) * one_way;
-    t->dma_bytes += (in + out) * moved->line_bytes;
-    t->puts += out * one_way;
+    if (moved->transfers == 0)
+        return;
+    struct moves one_way = {fmax(moved->bytes / chip->bytes_per_cycle[home.level], memory) +
+                                moved->transfers * (double)chip->setup_cycles,
+                            moved->line_bytes, moved->line_bytes / moved->transfers};
+    add_moves(&t->dma, in + out, one_way);
+    add_moves(&t->puts, out, one_way);
     if (home.buffering == BUFFER_SINGLE)
-        t->single_gets += in * one_way;
+        add_moves(&t->single_gets, in, one_way);
     if (home.buffering == BUFFER_SINGLE || (home.buffering == BUFFER_DOUBLE && in))
-        t->awaited_puts += out * one_way;
-    if (home.buffering != BUFFER_SINGLE && moved->transfers > 0)
-        t->ends += (in + out) * one_way / moved->transfers;
+        add_moves(&t->awaited_puts, out, one_way);
+    if (home.buffering != BUFFER_SINGLE)
+        t->ends += (in + out) * one_way.cycles / moved->transfers;
 }
 
 /* Equations 5.1 and 5.2 for the busiest core, and then the slowdown that the others cause.
@@ -65,13 +79,19 @@ double predict_cycles(const ashlar_chip *chip, const struct survey *s,
         if (mapping->homes[a].level != LEVEL_CACHED)
             add_transfers(&t, d, s, mapping->homes[a], a);
     }
-    double r = t.dma_bytes / fmax(t.cache_bytes, 1);
+    double r = t.dma.bytes / fmax(t.cache_bytes, 1);
     double compute = t.pure + t.scratchpad_stalls +
                      t.main_stalls * contention_stall_factor(&chip->contention, r);
-    double exposed = t.single_gets + (t.single_gets > 0 ? t.puts : t.awaited_puts);
-    double share = s->busiest_iterations / s->iterations;
-    double alone =
-        fmax((compute + exposed) * share + t.ends * (double)s->tiling.phases, t.dma * share);
-    double memory = (t.cache_bytes + t.dma_bytes) / d->bytes_per_cycle[LEVEL_CACHED];
-    return alone > 0 ? alone * contention_slowdown(&chip->contention, memory / alone) : 0;
+    struct moves exposed = t.single_gets;
+    add_moves(&exposed, 1, exposed.cycles > 0 ? t.puts : t.awaited_puts);
+    double share = s->busiest_iterations / s->iterations, rate = d->bytes_per_cycle[LEVEL_CACHED];
+    double alone = fmax((compute + exposed.cycles) * share + t.ends * (double)s->tiling.phases,
+                        t.dma.cycles * share);
+    if (alone == 0)
+        return 0;
+    struct demand demand = {.load = (t.cache_bytes + t.dma.bytes) / rate / alone,
+                            .lockstep =
+                                fmax(exposed.bytes / rate - exposed.cycles * share, 0) / alone,
+                            .bursts = exposed.bytes_at_a_time / (double)d->burst_bytes};
+    return alone * contention_slowdown(&chip->contention, demand);
 }

@@ -38,7 +38,7 @@ static bool completion(const struct search *s, int64_t number, struct mapping *m
             number /= count;
         }
         mapping->homes[a] =
-            namesake == a && count ? homes[digit % count] : mapping->homes[namesake];
+            namesake == a && count > 0 ? homes[digit % count] : mapping->homes[namesake];
     }
     return number == 0;
 }
@@ -104,16 +104,14 @@ ashlar_status largest_tile(const struct search *s, int64_t *tile)
         if (status || bytes <= max64(s->room.local, s->room.shared / tiling.workers))
             return status;
     }
+    *tile = s->may_cache ? first_tile(s) : 0;
     return ASHLAR_SUCCESS;
 }
 
-/* If no size lets every array have a buffer, some may still be cached. */
 static ashlar_status rank_sizes(const struct search *s, struct ranking *ranking)
 {
     int64_t tile;
     ashlar_status status = largest_tile(s, &tile);
-    if (!tile && s->may_cache)
-        tile = first_tile(s);
     for (int sizes = 0; !status && tile && sizes < SIZES_TRIED; tile /= 2) {
         if (sizes && tile < SMALL_TILE)
             break;

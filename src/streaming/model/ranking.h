@@ -28,7 +28,8 @@ struct ranking {
 ashlar_status rank_mappings(const struct search *search, struct ranking *ranking);
 
 /* The largest tile size worth trying at which a single buffer for every array not cached would fit,
- * going by one typical tile. 0 if there is none. It needs no chip. */
+ * going by one typical tile. If there is none: the largest worth trying if arrays may be cached,
+ * and otherwise 0. It needs no chip. */
 ashlar_status largest_tile(const struct search *search, int64_t *tile);
 
 #endif
