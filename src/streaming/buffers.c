@@ -99,10 +99,9 @@ static void place_in_ring(const struct buffer_slot *before, const ashlar_array *
 struct buffer_slot slot_after(const struct buffer_slot *before, const ashlar_array *array,
                               enum buffering buffering, int64_t slot_bytes, ashlar_rectangle r)
 {
-    ashlar_rectangle old = before->rectangle;
     if (rectangle_is_empty(r))
         return (struct buffer_slot){.offset = before->offset};
-    if (r.row == old.row && r.col == old.col && r.rows == old.rows && r.cols == old.cols)
+    if (rectangles_are_equal(r, before->rectangle))
         return (struct buffer_slot){.rectangle = r, .offset = before->offset};
     struct buffer_slot slot = {.rectangle = r, .fresh = r};
     if (buffering == BUFFER_DOUBLE)

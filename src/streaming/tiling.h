@@ -43,6 +43,11 @@ static inline bool rectangle_is_empty(ashlar_rectangle r)
     return r.rows <= 0 || r.cols <= 0;
 }
 
+static inline bool rectangles_are_equal(ashlar_rectangle a, ashlar_rectangle b)
+{
+    return a.row == b.row && a.col == b.col && a.rows == b.rows && a.cols == b.cols;
+}
+
 static inline int64_t rectangle_bytes(const ashlar_array *array, ashlar_rectangle r)
 {
     return rectangle_is_empty(r) ? 0 : r.rows * r.cols * array->element_bytes;

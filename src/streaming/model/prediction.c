@@ -26,16 +26,15 @@ static void add_moves(struct moves *sum, int times, struct moves more)
 
 /* Equations 5.3 to 5.5, before alpha and beta. */
 static void add_accesses(struct terms *t, const struct description *chip, enum level level,
-                         const struct array_counters *c, double scale)
+                         const struct estimate *c)
 {
-    double hits = scale * (double)c->prefetched, misses = scale * (double)c->demanded;
+    double hits = c->prefetched, misses = c->demanded;
     double stalls = level == LEVEL_LOCAL
                         ? (hits + misses) * chip->stall[level]
                         : hits * chip->prefetched_stall[level] + misses * chip->stall[level];
     *(level == LEVEL_CACHED ? &t->main_stalls : &t->scratchpad_stalls) += stalls;
     if (level == LEVEL_CACHED)
-        t->cache_bytes +=
-            (hits + misses + scale * (double)c->written_lines) * (double)chip->line_bytes;
+        t->cache_bytes += (hits + misses + c->written_lines) * (double)chip->line_bytes;
 }
 
 /* Equation 5.6, with a start-up time for each transfer. */
@@ -65,17 +64,16 @@ static void add_transfers(struct terms *t, const struct description *chip, const
 /* Equations 5.1 and 5.2 for the busiest core, and then the slowdown that the others cause.
  * Transfers go in order, so a get that the core awaits also exposes the puts before it. */
 double predict_cycles(const ashlar_chip *chip, const struct survey *s,
-                      const struct counters *sample, const struct mapping *mapping)
+                      const struct estimate *sample, const struct mapping *mapping)
 {
     const struct description *d = &chip->description;
     const ashlar_nest *nest = s->tiling.nest;
-    if (!sample->iterations)
+    if (s->iterations == 0)
         return 0;
     struct terms t = {0};
-    double scale = s->iterations / (double)sample->iterations;
     for (int64_t a = 0; a < nest->array_count; a++) {
-        t.pure += scale * (double)sample->arrays[a].accesses * nest->cycles_per_access;
-        add_accesses(&t, d, mapping->homes[a].level, &sample->arrays[a], scale);
+        t.pure += sample[a].accesses * nest->cycles_per_access;
+        add_accesses(&t, d, mapping->homes[a].level, &sample[a]);
         if (mapping->homes[a].level != LEVEL_CACHED)
             add_transfers(&t, d, s, mapping->homes[a], a);
     }

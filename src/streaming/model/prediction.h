@@ -7,6 +7,6 @@
 #include "streaming/model/survey.h"
 
 double predict_cycles(const ashlar_chip *chip, const struct survey *survey,
-                      const struct counters *sample, const struct mapping *mapping);
+                      const struct estimate *sample, const struct mapping *mapping);
 
 #endif

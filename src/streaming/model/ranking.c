@@ -69,7 +69,7 @@ static ashlar_status rank_at(const struct search *s, int64_t tile, struct rankin
     ashlar_status status = survey_start(survey, chip, &tiling);
     for (int64_t number = 0; !status && completion(s, number, &mapping); number++) {
         struct buffer_layout layout;
-        const struct counters *sample;
+        const struct estimate *sample;
         if (buffers_lay_out(&tiling, &mapping, &survey->sizes, s->room, &layout) &&
             !(status = survey_sample(survey, chip, &mapping, &sample)))
             status = append(ranking, &mapping, predict_cycles(s->chip, survey, sample, &mapping));

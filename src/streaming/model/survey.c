@@ -35,6 +35,7 @@ static double survey_share(struct survey *s, struct tile_range range, int64_t li
             plain[a] = slot_after(&plain[a], array, BUFFER_SINGLE, bytes, tile.rectangles[a]);
             circular[a] =
                 slot_after(&circular[a], array, BUFFER_CIRCULAR, bytes, tile.rectangles[a]);
+            s->kept_iterations[a] += slot_is_kept(&plain[a]) ? (double)tile.iterations : 0;
             add_traffic(&s->plain[a], array, plain[a].fresh, line);
             add_traffic(&s->circular[a], array, circular[a].fresh, line);
         }
@@ -60,8 +61,45 @@ ashlar_status survey_start(struct survey *s, const struct description *chip,
     return status;
 }
 
-/* The tiles are consecutive, so that each finds the cache as the one before left it. Buffers are
- * shared, where misses pass the prefetcher and are told apart. */
+/* The tiles are consecutive, so that each finds the cache as the one before left it. If some array
+ * often keeps its rectangle, they span a new start of the innermost loop, to see both kinds of
+ * tile.
+ */
+static struct tile_range sampled_tiles(const struct survey *s, int64_t first)
+{
+    const struct tiling *t = &s->tiling;
+    int64_t count = ceil_div(t->tiles, TILES_FOR_EACH_SAMPLED);
+    int64_t restart = round_up(first + 1, t->counts[t->nest->loop_count - 1]);
+    struct nest_tile tile;
+    bool keeps = false;
+    for (int64_t a = 0; a < t->nest->array_count; a++)
+        keeps |= s->kept_iterations[a] >= s->iterations / 2;
+    if (keeps &&
+        tiling_next(t, &(struct tile_range){restart, min64(restart + 1, t->tiles)}, &tile)) {
+        first = restart - 1;
+        count = max64(count, 2);
+    }
+    return (struct tile_range){first, min64(first + 1 + count, t->tiles)};
+}
+
+/* Each kind of tile stands for its own kind, or for both if the sample has none of the other. */
+static struct estimate scale_up(const struct array_counters counters[2], double iterations,
+                                double kept_iterations)
+{
+    struct estimate sum = {0};
+    for (int kept = 0; kept < 2; kept++) {
+        const struct array_counters *c = &counters[counters[kept].iterations ? kept : !kept];
+        double scale =
+            (kept ? kept_iterations : iterations - kept_iterations) / (double)c->iterations;
+        sum.accesses += scale * (double)c->accesses;
+        sum.written_lines += scale * (double)c->written_lines;
+        sum.prefetched += scale * (double)c->prefetched;
+        sum.demanded += scale * (double)c->demanded;
+    }
+    return sum;
+}
+
+/* Buffers are shared, where misses pass the prefetcher and are told apart. */
 static ashlar_status take_sample(struct survey *s, const struct description *chip, int sample)
 {
     struct tiling tiling = s->tiling;
@@ -69,8 +107,7 @@ static ashlar_status take_sample(struct survey *s, const struct description *chi
     struct nest_tile tile;
     if (!tiling_typical(&tiling, &tile))
         return ASHLAR_SUCCESS;
-    int64_t count = 1 + ceil_div(tiling.tiles, TILES_FOR_EACH_SAMPLED);
-    struct tile_range range = {tile.number, min64(tile.number + count, tiling.tiles)};
+    struct tile_range range = sampled_tiles(s, tile.number);
     tiling.phases = tiling.workers = 1;
     for (int a = 0; a < tiling.nest->array_count; a++)
         mapping.homes[a] = sample == a || sample == SAMPLE_SEVERAL_CACHED
@@ -86,19 +123,20 @@ static ashlar_status take_sample(struct survey *s, const struct description *chi
                                                        .sizes = &s->sizes,
                                                        .probe = probe,
                                                        .sample = &range});
-    s->samples[sample] = probe->counters;
+    for (int64_t a = 0; a < tiling.nest->array_count && !status; a++)
+        s->samples[sample][a] = scale_up(probe->counters[a], s->iterations, s->kept_iterations[a]);
     probe_destroy(probe);
     return status;
 }
 
 ashlar_status survey_sample(struct survey *s, const struct description *chip,
-                            const struct mapping *mapping, const struct counters **counters)
+                            const struct mapping *mapping, const struct estimate **estimates)
 {
     int sample = SAMPLE_NONE_CACHED;
     for (int a = 0; a < s->tiling.nest->array_count; a++)
         if (mapping->homes[a].level == LEVEL_CACHED)
             sample = sample == SAMPLE_NONE_CACHED ? a : SAMPLE_SEVERAL_CACHED;
-    *counters = &s->samples[sample];
+    *estimates = s->samples[sample];
     if (s->sampled[sample])
         return ASHLAR_SUCCESS;
     s->sampled[sample] = true;

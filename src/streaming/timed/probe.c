@@ -1,6 +1,7 @@
 #include "streaming/timed/probe.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "api/errors.h"
 
@@ -76,7 +77,7 @@ void probe_flush(ashlar_probe *probe)
 
 static void touch_line(ashlar_probe *probe, int64_t array, uint64_t line, ashlar_access access)
 {
-    struct array_counters *counters = &probe->counters.arrays[array];
+    struct array_counters *counters = probe->counting[array];
     enum level level = probe->windows[array].level;
     if (access == ASHLAR_ACCESS_WRITE) {
         if (!core_cache_write(probe->cache, line))
@@ -102,7 +103,7 @@ void ashlar_probe_touch(ashlar_probe *probe, int64_t array, const void *element,
         return;
     const char *last_byte = (const char *)element + probe->nest->arrays[array].element_bytes - 1;
     uint64_t last = probe_line(probe, probe->windows[array], last_byte);
-    probe->counters.arrays[array].accesses++;
+    probe->counting[array]->accesses++;
     probe->unlogged_cycles += probe->nest->cycles_per_access;
     for (uint64_t line = probe_line(probe, probe->windows[array], element); line <= last; line++)
         touch_line(probe, array, line, access);
@@ -125,12 +126,16 @@ void probe_trace(ashlar_probe *probe, const struct nest_tile *tile, const ashlar
 {
     const ashlar_nest *nest = probe->nest;
     if (probe->tiles++ == 1 && probe->sampling)
-        probe->counters = (struct counters){0};
-    probe->counters.iterations += tile->iterations;
+        memset(probe->counters, 0, sizeof probe->counters);
     for (int64_t a = 0; a < nest->array_count; a++) {
+        ashlar_rectangle r = tile->rectangles[a];
+        bool kept = !rectangle_is_empty(r) && rectangles_are_equal(r, probe->rectangles[a]);
+        probe->rectangles[a] = r;
+        probe->counting[a] = &probe->counters[a][kept];
+        probe->counting[a]->iterations += tile->iterations;
         probe->windows[a] = probe_locate(probe, windows[a].data);
         if (!nest->trace)
-            sweep(probe, a, tile->rectangles[a], &windows[a]);
+            sweep(probe, a, r, &windows[a]);
     }
     if (nest->trace)
         nest->trace(nest->user, tile->begin, tile->end, windows, probe);

@@ -11,12 +11,7 @@
 
 /* What performance counters would give for one array. A read that misses is one of the last two. */
 struct array_counters {
-    int64_t accesses, written_lines, prefetched, demanded;
-};
-
-struct counters {
-    int64_t iterations;
-    struct array_counters arrays[ASHLAR_NEST_ARRAYS];
+    int64_t iterations, accesses, written_lines, prefetched, demanded;
 };
 
 /* A simulated address is the real one plus `shift`. */
@@ -37,7 +32,10 @@ struct ashlar_probe {
     bool sampling; /* no limit to the room, no put takes place, and the first tile only warms up */
 
     double cycles; /* of the parallel calls so far */
-    struct counters counters;
+
+    /* For tiles that bring a new rectangle of the array, and for those that keep the last one. */
+    struct array_counters counters[ASHLAR_NEST_ARRAYS][2], *counting[ASHLAR_NEST_ARRAYS];
+    ashlar_rectangle rectangles[ASHLAR_NEST_ARRAYS];
     int64_t tiles;
 
     struct core_cache *caches, *cache; /* every core's, and the running one's */
