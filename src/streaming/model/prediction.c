@@ -11,7 +11,7 @@ struct moves {
 /* Over all tiles and workers, in cycles. */
 struct terms {
     double pure, scratchpad_stalls, main_stalls;
-    double cache_bytes;
+    double cache_bytes, written_lines; /* of main memory */
     struct moves dma, single_gets, puts;
     struct moves awaited_puts; /* whose buffer is wanted again at once */
     double ends;               /* one worker's first get and last put, which nothing hides */
@@ -33,8 +33,10 @@ static void add_accesses(struct terms *t, const struct description *chip, enum l
                         ? (hits + misses) * chip->stall[level]
                         : hits * chip->prefetched_stall[level] + misses * chip->stall[level];
     *(level == LEVEL_CACHED ? &t->main_stalls : &t->scratchpad_stalls) += stalls;
-    if (level == LEVEL_CACHED)
+    if (level == LEVEL_CACHED) {
         t->cache_bytes += (hits + misses + c->written_lines) * (double)chip->line_bytes;
+        t->written_lines += c->written_lines;
+    }
 }
 
 /* Equation 5.6, with a start-up time for each transfer. */
@@ -77,9 +79,11 @@ double predict_cycles(const ashlar_chip *chip, const struct survey *s,
         if (mapping->homes[a].level != LEVEL_CACHED)
             add_transfers(&t, d, s, mapping->homes[a], a);
     }
-    double r = t.dma.bytes / fmax(t.cache_bytes, 1);
-    double compute = t.pure + t.scratchpad_stalls +
-                     t.main_stalls * contention_stall_factor(&chip->contention, r);
+    double factor =
+        contention_stall_factor(&chip->contention, t.dma.bytes / fmax(t.cache_bytes, 1));
+    /* A write has no stall of its own, but it queues for as long as a read. */
+    double queued_writes = t.written_lines * d->stall[LEVEL_CACHED] * fmax(factor - 1, 0);
+    double compute = t.pure + t.scratchpad_stalls + t.main_stalls * factor + queued_writes;
     struct moves exposed = t.single_gets;
     add_moves(&exposed, 1, exposed.cycles > 0 ? t.puts : t.awaited_puts);
     double share = s->busiest_iterations / s->iterations, rate = d->bytes_per_cycle[LEVEL_CACHED];
