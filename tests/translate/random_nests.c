@@ -1,0 +1,172 @@
+#include "random_nests.h"
+
+#include "harness.h"
+
+#include <stdio.h>
+
+static FILE *out;
+static uint64_t state;
+static const char counters[] = "ijk";
+
+static int below(int limit)
+{
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (int)((state >> 33) % (uint64_t)limit);
+}
+
+static void open_cases(const char *path, unsigned seed)
+{
+    state = seed;
+    out = fopen(path, "w");
+    assert_non_null(out);
+    fputs("#include \"cases.h\"\n", out);
+}
+
+static void close_cases(int count, const char *(*data)(int number))
+{
+    fputs("const struct test_case CASES[] = {\n", out);
+    for (int i = 0; i < count; i++)
+        fprintf(out, "{\"nest%d\", nest%d, %s},\n", i, i, data(i));
+    fputs("{0}};\n", out);
+    assert_int_equal(fclose(out), 0);
+}
+
+/* What goes around and between two subscripts. The first form is for MATRICES. */
+static const char *const forms[][3] = {
+    {"[", "][", "]"}, {"[(", ") * ld + ", "]"}, {"[(", ") * SIDE + ", "]"}};
+
+static void open_nest(int number, int form, const char *type)
+{
+    fprintf(out, "static void nest%d(PARAMETERS)\n{\n%s(%s);\n", number,
+            form ? "VECTORS" : "MATRICES", type);
+    fprintf(out, "const %s s = (%s)m / 2;\n(void)s;\n#pragma scop\n", type, type);
+}
+
+/* Counters stay within -2 and 20, and so subscripts within the arrays. */
+static void write_subscript(int depth, int usual)
+{
+    const char counter = counters[below(3) ? usual % depth : below(depth)];
+    const int kind = below(12), offset = below(3) ? 40 : 38 + below(5);
+    if (kind == 0)
+        fprintf(out, "%d - %c", offset, counter);
+    else if (kind == 1)
+        fprintf(out, "%d + 2 * %c", offset, counter);
+    else if (kind == 2)
+        fprintf(out, "%d + %c + %c", offset, counter, counters[below(depth)]);
+    else if (kind == 3)
+        fprintf(out, "%d", offset);
+    else
+        fprintf(out, "%d + %c", offset, counter);
+}
+
+static void write_element(char array, int form, int depth)
+{
+    fprintf(out, "%c%s", array, forms[form][0]);
+    write_subscript(depth, 0);
+    fputs(forms[form][1], out);
+    write_subscript(depth, 1);
+    fputs(forms[form][2], out);
+}
+
+/* Unsigned arithmetic that does not commute shows any change of order. */
+static void write_assignment(int form, int depth)
+{
+    static const char *const assignments[] = {" = ", " += ", " ^= "};
+    if (below(8) == 0)
+        fprintf(out, "if (%c + 1 %s i + n - m)\n", counters[depth - 1], below(3) ? "<" : "==");
+    write_element(below(4) ? 'C' : 'B', form, depth);
+    fprintf(out, "%s3 * ", assignments[below(3)]);
+    write_element("AABC"[below(4)], form, depth);
+    fputs(" + (", out);
+    write_element("AABC"[below(4)], form, depth);
+    fprintf(out, " >> 1) + s * %c;\n", counters[below(depth)]);
+}
+
+static void write_loop(int form, int depth, int deepest)
+{
+    static const char *const begins[] = {"0", "0", "1", "-2", "i", "i + 1"};
+    static const char *const ends[] = {"< n", "< m", "<= n", "< 7", "<= i", "< n - i + 3"};
+    const char c = counters[depth];
+    const char *begin = begins[below(depth ? 6 : 4)];
+    fprintf(out, "for (int %c = %s; %c %s; %c++) {\n", c, begin, c,
+            ends[below(depth && *begin != 'i' ? 6 : 4)], c);
+    if (below(6) == 0)
+        write_assignment(form, depth + 1);
+    if (depth + 1 < deepest)
+        write_loop(form, depth + 1, deepest);
+    else
+        write_assignment(form, depth + 1);
+    if (below(8) == 0)
+        write_assignment(form, depth + 1);
+    fputs("}\n", out);
+}
+
+static const char *unsigned_data(int number)
+{
+    (void)number;
+    return "UNSIGNED";
+}
+
+void write_affine_nests(const char *path, unsigned seed, int count)
+{
+    open_cases(path, seed);
+    for (int i = 0; i < count; i++) {
+        const int form = below(3);
+        open_nest(i, form, "unsigned");
+        write_loop(form, 0, below(6) ? 2 + (below(3) == 0) : 1);
+        fputs("#pragma endscop\n}\n", out);
+    }
+    close_cases(count, unsigned_data);
+}
+
+/* a, b and c stand for the three elements. */
+static const struct {
+    const char *type, *data, *statement;
+} updates[RANDOM_PRODUCTS] = {{"double", "WHOLE_DOUBLES", "c += a * b"},
+                              {"double", "WHOLE_DOUBLES", "c = b * s * a + c"},
+                              {"double", "DOUBLES", "c = 0.7 * c + a * b - a / (s + 3)"},
+                              {"double", "ODD_DOUBLES", "if (a + b < c) c = a + b"},
+                              {"double", "DOUBLES", "c = a >= c ? b - c : -a"},
+                              {"double", "DOUBLES", "c = a - b"},
+                              {"float", "FLOATS", "c = 0.3 * c + a * b"},
+                              {"unsigned", "UNSIGNED", "c = 3 * c + (a ^ ~b)"},
+                              {"unsigned", "UNSIGNED", "c = b % 4 ? c + a / (b % 4) : c * n"},
+                              {"unsigned", "UNSIGNED", "c = c % 2 || (a % 8 == 0 && b % 4 == 0)"}};
+
+static void write_update(const char *statement, int form)
+{
+    const int flips[] = {below(2), below(2), below(2)}, offsets[] = {below(3), below(3), below(3)};
+    static const char loops[][3] = {"ik", "kj", "ij"};
+    for (const char *c = statement; *c; c++) {
+        const int x = *c - 'a';
+        if (x < 0 || x > 2)
+            fputc(*c, out);
+        else
+            fprintf(out, "%c%s%c + %d%s%c%s", 'A' + x, forms[form][0], loops[x][flips[x]],
+                    offsets[x], forms[form][1], loops[x][!flips[x]], forms[form][2]);
+    }
+    fputs(";\n", out);
+}
+
+static const char *product_data(int number)
+{
+    return updates[number].data;
+}
+
+void write_products(const char *path, unsigned seed)
+{
+    static const char orders[][4] = {"ijk", "ikj", "jik", "jki", "kij", "kji"};
+    static const char *const ends[] = {"4 * n", "5 * m", "n + m", "53"};
+    open_cases(path, seed);
+    for (int i = 0; i < RANDOM_PRODUCTS; i++) {
+        const int form = below(3);
+        open_nest(i, form, updates[i].type);
+        for (const char *c = orders[(seed + (unsigned)i) % 6]; *c; c++) {
+            const int begin = below(3);
+            fprintf(out, "for (int %c = %d; %c < %s; %c++)\n", *c, begin, *c, ends[below(4)], *c);
+        }
+        write_update(updates[i].statement, form);
+        fputs("#pragma endscop\n}\n", out);
+    }
+    close_cases(RANDOM_PRODUCTS, product_data);
+}

@@ -1,0 +1,152 @@
+/* What ashlar-translate refuses, and how it treats files. */
+#include "harness.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define HEAD "void f(int n, double A[n][n], double B[n][n], double *x, int *p, double **R)\n{\n"
+#define LOOPS "for (int i = 1; i < n; i++)\nfor (int j = 1; j < n - 1; j++)\n"
+#define REGION(code) "#pragma scop\n" code "\n#pragma endscop\n"
+#define COPY HEAD REGION(LOOPS "A[i][j] = B[j][i];") "}\n"
+
+static void regions_that_do_not_fit_are_left_unchanged(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *body;
+        int line;
+        const char *reason;
+    } cases[] = {
+        {REGION(LOOPS "A[i][j] = x[i * j];"), 6, "'i * j' is not affine"},
+        {REGION(LOOPS "A[i][j] = x[p[j]];"), 6, "'p[j]' is not affine"},
+        {REGION(LOOPS "A[i][j] = A[i - 1][j + 1];"), 6,
+         "the dependence from 'A[i][j]' to 'A[i - 1][j + 1]' forbids tiling the loop over 'j'"},
+        {REGION(LOOPS "x[0] = x[0] / 2 + A[i][j];"), 6, "the dependence from 'x[0]'"},
+        {REGION("for (int i = 1; i < n; i++) {\nx[i] = A[i - 1][0];\nfor (int j = 0; j < n; "
+                "j++)\nA[i][j] = x[i];\n}"),
+         5, "the dependence from 'A[i][j]' to 'A[i - 1][0]' forbids splitting"},
+        {REGION(LOOPS "A[i][j] = R[i][j];"), 6, "the rows of 'R[i][j]' are pointers"},
+        {REGION(LOOPS "A[i][j] = x[j]++;"), 6, "'x[j]++' is not arithmetic"},
+        {REGION(LOOPS "n = 2;"), 6, "it assigns 'n'"},
+        {REGION(LOOPS "break;"), 6, "'break' is not an assignment"},
+        {REGION(LOOPS "A[i][j] = j > 1 ? x[j - 2] : 0;"), 6, "'x[j - 2]' is accessed only under"},
+        {"double sin(double);\n" REGION(LOOPS "A[i][j] = sin(1);"), 7,
+         "the call 'sin(1)' may have"},
+        {"volatile int v = 1;\n" REGION(LOOPS "A[i][j] = v;"), 7, "'v' has the type volatile int"},
+        {REGION("for (int i = 0; i < n; i += 2)\nx[i] = 0;"), 4,
+         "the counter 'i' does not go up by one"},
+        {REGION("for (int i = 0; i > n; i++)\nx[i] = 0;"), 4, "'i > n' is not an upper bound"},
+        {REGION("while (n--)\nx[n] = 0;"), 4, "'while (n--)' is not an affine for loop"},
+        {"int i;\n" REGION("for (i = 0; i < n; i++)\nx[i] = 0;") "*p = i;\n", 5,
+         "the counter 'i' may be read after"},
+        {"int i = 0;\nfor (int t = 0; t < 2; t++) {\np[t] = i;\n" REGION(
+             "for (i = 0; i < n; i++)\nx[i] = 0;") "}\n",
+         7, "the counter 'i' may be read after"},
+        {REGION(LOOPS "#if 1\nA[i][j] = 0;\n#endif"), 6, "it holds a #if directive"},
+        {"#if 0\n" REGION(LOOPS "A[i][j] = 0;") "#endif\n", 4, "a conditional directive leaves it"},
+        {"#pragma omp parallel for\n" REGION(LOOPS "A[i][j] = 0;"), 3, "another pragma applies"},
+        {REGION(LOOPS "A[i][j] = 0;\nfor (int i = 0; i < n; i++)\nx[i * i] = 0;"), 8,
+         "'i * i' is not affine"},
+        {REGION(""), 3, "it holds no loop"},
+        {REGION(LOOPS "A[i][j] = 0;") "}\nstatic void fopen(void)\n{\n", 3,
+         "the translation would not compile"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char text[1024];
+        snprintf(text, sizeof text, HEAD "%s}\n", cases[i].body);
+        write_text("in.c", text);
+        snprintf(text, sizeof text, "in.c:%d: region left unchanged: %s", cases[i].line,
+                 cases[i].reason);
+        expect("ashlar-translate in.c -o out.c 2>&1 && cmp in.c out.c", 0, text);
+    }
+}
+
+static void bad_input_names_its_cause_and_touches_no_output(void **state)
+{
+    (void)state;
+    write_text("in.c", COPY);
+    write_text("broken.c", HEAD REGION(LOOPS "A[i][j] = y;") "}\n");
+    write_text("open.c", HEAD "#pragma scop\n}\n");
+    write_text("closed.c", HEAD "#pragma endscop\n}\n");
+    write_text("out.c", "earlier");
+    expect("ashlar-translate broken.c -o out.c", 2, "broken.c:6:11: error: use of undeclared");
+    expect("ashlar-translate open.c -o out.c", 2, "open.c:3: #pragma scop has no #pragma endscop");
+    expect("ashlar-translate closed.c -o out.c", 2, "closed.c:3: #pragma endscop has no");
+    expect("ashlar-translate absent.c -o out.c", 2, "absent.c: cannot read");
+    expect("ashlar-translate . -o out.c", 2, "cannot read");
+    expect("printf 'i\\0n\\0' >wide.c; ashlar-translate wide.c -o out.c", 2, "has a zero byte");
+    expect("ashlar-translate in.c -o absent/out.c", 2, "cannot write");
+    expect("ashlar-translate in.c", 2, "an output are needed");
+    expect("ashlar-translate in.c -o out.c --fast", 2, "--fast is not an option");
+    expect("ashlar-translate in.c -o out.c --map 'A=\"local'", 2, "must be cached");
+    expect("ashlar-translate in.c -o out.c --map tile=0", 2, "tile is '0'");
+    expect("ashlar-translate in.c -o out.c --map Z=cached", 2, "has an array 'Z'");
+    assert_string_equal(read_text("out.c"), "earlier");
+    expect("ashlar-translate broken.c -o new.c; ls new.c", 2, "new.c");
+    assert_int_equal(hidden_file_size(), -1);
+}
+
+static void text_outside_regions_is_kept(void **state)
+{
+    (void)state;
+#define BEFORE "/* #pragma scop */\n\tconst char *s = \"#pragma scop\";  \n" HEAD "#pragma scop\n"
+#define AFTER "\n#pragma endscop\n}\t// caf\xC3\xA9"
+    write_text("in.c", BEFORE LOOPS "A[i][j] = B[j][i];" AFTER);
+    expect("ashlar-translate in.c -o out.c 2>&1", 0, "in.c:6: translated into a tiled loop");
+    assert_contains(read_text("out.c"), BEFORE);
+    assert_string_equal(strstr(read_text("out.c"), AFTER), AFTER);
+    expect("ashlar-translate in.c -o in.c && cmp in.c out.c", 0, "");
+    expect("ashlar-translate in.c -o in.c 2>&1 && cmp in.c out.c", 0, "left unchanged");
+}
+
+static void line_ends_and_a_byte_order_mark_change_nothing_else(void **state)
+{
+    (void)state;
+    write_text("in.c", "#define ZERO \\\n 0\n" HEAD REGION(LOOPS "\tA[i][j] = \\\nZERO;") "}\n");
+    expect("dress() { printf '\\357\\273\\277'; sed 's/$/\\r/' $1; } && dress in.c >dressed.c &&"
+           "ashlar-translate in.c -o out.c && ashlar-translate dressed.c -o dressed.c &&"
+           "dress out.c | cmp - dressed.c && cat out.c",
+           0, "ZERO == 0 && ashlar_nest");
+}
+
+static void feature_macros_stay_ahead_of_all_headers(void **state)
+{
+    (void)state;
+    write_text("in.c", "#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n#include <stdio.h>\n"
+                       "int (*g)(char **, const char *, ...) = asprintf;\n" COPY);
+    expect("ashlar-translate in.c -o out.c 2>&1 &&" COMPILE " -Wno-unused-parameter -c out.c", 0,
+           "translated");
+}
+
+static void an_else_after_a_nest_keeps_its_if(void **state)
+{
+    (void)state;
+    write_text("in.c", "int main(int n, char **words)\n{\ndouble x[4] = {0};\nif (!words)\n" REGION(
+                           "for (int i = 0; i < n; i++)\nx[i] = 1;") "else\nreturn 0;\nreturn "
+                                                                     "(int)x[0] + 1;\n}\n");
+    expect("ashlar-translate in.c -o out.c 2>&1 &&" COMPILE " -w out.c -L" LIBRARY_FOLDER
+           " -lashlar -Wl,-rpath," LIBRARY_FOLDER " && ./a.out",
+           0, "translated");
+}
+
+static void a_library_that_declines_leaves_the_work_to_the_loop(void **state)
+{
+    (void)state;
+    write_text("in.c", "int main(void)\n{\ndouble x[4] = {0};\n" REGION(
+                           "for (int i = 0; i < 4; i++)\nx[i] += i;") "return x[3] != 3;\n}\n");
+    expect("ashlar-translate in.c -o out.c &&" COMPILE " out.c -L" LIBRARY_FOLDER
+           " -lashlar -Wl,-rpath," LIBRARY_FOLDER " && ASHLAR_DMA=absent ./a.out 2>&1",
+           0, "running the plain loop");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(regions_that_do_not_fit_are_left_unchanged),
+        SCRATCH_TEST(bad_input_names_its_cause_and_touches_no_output),
+        SCRATCH_TEST(text_outside_regions_is_kept),
+        SCRATCH_TEST(line_ends_and_a_byte_order_mark_change_nothing_else),
+        SCRATCH_TEST(feature_macros_stay_ahead_of_all_headers),
+        SCRATCH_TEST(an_else_after_a_nest_keeps_its_if),
+        SCRATCH_TEST(a_library_that_declines_leaves_the_work_to_the_loop)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

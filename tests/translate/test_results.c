@@ -1,0 +1,84 @@
+/* Translations give the same bits as their originals, on the strict back end. */
+#include "harness.h"
+#include "random_nests.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* TRANSLATE_SEED tries other nests. */
+static unsigned seed(void)
+{
+    const char *text = getenv("TRANSLATE_SEED");
+    return text ? (unsigned)strtoul(text, NULL, 10) : 1;
+}
+
+/* Of in.c. `options` are the translator's, and `flags` the compiler's. */
+static void compare(const char *options, const char *flags)
+{
+    char line[8192];
+    snprintf(line, sizeof line,
+             "compile() { " COMPILE " -I" INPUTS " \"$@\"; } &&"
+             "ashlar-translate -I" INPUTS " %s in.c -o out.c &&"
+             "compile -c -DCASES=originals %s in.c && compile -c -DCASES=translations %s out.c &&"
+             "compile " INPUTS "/compare.c in.o out.o -L" LIBRARY_FOLDER " -lashlar -lm"
+             " -Wl,-rpath," LIBRARY_FOLDER
+             ",--wrap=ashlar_stream,--wrap=ashlar_semiring_product,--wrap=ashlar_dgemm",
+             options, flags, flags);
+    expect(line, 0, "");
+    expect("ASHLAR_DMA=strict ASHLAR_NUM_THREADS=3 ./a.out", 0, "equal");
+}
+
+static void textbook_nests_mapped_by_the_model(void **state)
+{
+    (void)state;
+    expect("cp " INPUTS "/textbook.c in.c", 0, "");
+    compare("", "-O1");
+    assert_int_equal((int)reported("tiled"), 8);
+    assert_int_equal((int)reported("semiring"), 2);
+    assert_int_equal((int)reported("gemm"), 2);
+}
+
+static void a_macro_that_has_changed_selects_the_original(void **state)
+{
+    (void)state;
+    expect("cp " INPUTS "/textbook.c in.c", 0, "");
+    compare("--map '*=local:circular,C=shared:double,tile=4'", "-DROWS=17");
+    assert_int_equal((int)reported("semiring"), 1);
+    assert_int_equal((int)reported("gemm"), 1);
+}
+
+/* GNU C at -O2 would fuse the kernels' products and sums if it were let. */
+static void random_products_keep_their_order_and_rounding(void **state)
+{
+    (void)state;
+    write_products("in.c", seed());
+#ifdef __x86_64__
+    compare("", "-O2 -std=gnu11");
+#else
+    compare("", "-O2 -ffp-contract=off");
+#endif
+    assert_int_equal((int)reported("gemm"), 2);
+    assert_int_equal((int)reported("semiring"), RANDOM_PRODUCTS - 2);
+}
+
+static void random_affine_nests(void **state)
+{
+    (void)state;
+    enum { NESTS = 30 };
+    static const char *const mappings[] = {"--map '*=local:double,tile=3'",
+                                           "--map '*=shared:circular,tile=2'", "--map tile=5"};
+    for (unsigned i = 0; i < COUNT(mappings); i++) {
+        write_affine_nests("in.c", 100 * seed() + i, NESTS);
+        compare(mappings[i], "");
+        assert_in_range((int)reported("tiled"), NESTS / 5, NESTS - 1);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {SCRATCH_TEST(textbook_nests_mapped_by_the_model),
+                                       SCRATCH_TEST(a_macro_that_has_changed_selects_the_original),
+                                       SCRATCH_TEST(random_products_keep_their_order_and_rounding),
+                                       SCRATCH_TEST(random_affine_nests)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,46 @@
+#include "nest.h"
+
+#include "text.h"
+
+bool same_element(const struct access *x, const struct access *y)
+{
+    return x->array == y->array && affine_equal(x->index[ROW], y->index[ROW]) &&
+           affine_equal(x->index[COL], y->index[COL]);
+}
+
+const struct scope *loop_at(const struct scope *scope, int loop)
+{
+    while (!scope->counter || scope->depth > loop + 1)
+        scope = scope->outer;
+    return scope;
+}
+
+bool is_rectangular(const struct scope *scope)
+{
+    for (; scope; scope = scope->outer)
+        if (!scope->counter || affine_counters(scope->begin) || affine_counters(scope->end))
+            return false;
+    return true;
+}
+
+const struct access *conditional_access(const struct piece *piece, unsigned when)
+{
+    for (const struct access *x = piece->accesses; x; x = x->next) {
+        bool certain = x->when < when;
+        for (const struct access *y = piece->accesses; y; y = y->next)
+            certain |= y->when < when && same_element(x, y);
+        if (!certain)
+            return x;
+    }
+    return NULL;
+}
+
+const char **term_names(const struct nest *nest, const struct scope *scope)
+{
+    const char **names = lasting(CONSTANT, sizeof *names);
+    for (int loop = 0; scope && loop < scope->depth; loop++)
+        names[loop] = loop_at(scope, loop)->counter;
+    for (int v = 0; v < nest->variable_count; v++)
+        names[MOST_LOOPS + v] = nest->variables[v].name;
+    return names;
+}

@@ -1,0 +1,64 @@
+/* From the syntax of a loop, with its macros expanded, to a nest. Whatever is not known to fit the
+ * model is refused. */
+#ifndef ASHLAR_TRANSLATE_READER_H
+#define ASHLAR_TRANSLATE_READER_H
+
+#include "nest.h"
+#include "refusal.h"
+#include "source.h"
+
+struct nest *read_nest(const struct syntax *loop, const struct syntax *function);
+
+/* The rest is shared by the reader's files. */
+
+struct reader {
+    struct nest *nest;
+    const struct syntax *loop, *function;
+    CXCursor declarations[MOST_VARIABLES];
+    const struct scope *scope;
+    struct piece *piece; /* the latest */
+    unsigned when;       /* of the accesses being read */
+};
+
+/* read_names.c */
+
+/* Without parentheses and implicit conversions. */
+const struct syntax *bare(const struct syntax *node);
+bool is_conversion(const struct syntax *node);
+const char *operator_of(const struct syntax *node); /* "" if it is no operator */
+const char *name_of(const struct syntax *node);
+bool is_integer(CXType type);
+bool is_unsigned(CXType type);
+
+/* Refuses a type that is not an integer or a real number, or is volatile. */
+const char *type_name(const struct syntax *node, CXType type);
+
+/* The loop that a reference counts, or -1. */
+int counter_number(const struct reader *reader, const struct syntax *reference);
+struct variable *variable_for(struct reader *reader, const struct syntax *reference);
+
+/* Refuses unless the value that the nest leaves in a counter is never read. */
+void require_dead_counter(const struct reader *reader, const struct syntax *reference);
+
+/* read_index.c */
+
+void assume(struct reader *reader, struct affine not_negative);
+struct affine read_affine(struct reader *reader, const struct syntax *node);
+struct access *read_access(struct reader *reader, const struct syntax *node);
+
+/* Finds the rows of flat arrays whose stride is a constant. */
+void find_constant_strides(struct nest *nest);
+
+/* Elements with different subscripts differ only if the columns lie within their rows. The end of
+ * a declared row is left to the generated code. */
+void assume_columns_fit(struct reader *reader);
+
+/* read_value.c */
+
+bool reads_elements(const struct syntax *node);
+struct expression *read_value(struct reader *reader, const struct syntax *node);
+
+/* An assignment, or an `if` on data around one or two. */
+struct statement read_assignment(struct reader *reader, const struct syntax *node);
+
+#endif
