@@ -38,6 +38,7 @@ static struct syntax *loop_after(const struct syntax *node, const struct syntax 
 struct syntax *expanded_loop(const struct syntax *loop, const struct syntax *function,
                              struct syntax *expanded)
 {
+    const unsigned line = loop->line;
     struct syntax *found = NULL, *copy = expanded;
     const struct syntax *original = function;
     while (original && copy) {
@@ -54,7 +55,7 @@ struct syntax *expanded_loop(const struct syntax *loop, const struct syntax *fun
             copy->line = original->line;
         }
     if (original || copy)
-        refuse(loop->line, "the loop does not read the same with its macros expanded");
+        refuse(line, "the loop does not read the same with its macros expanded");
     return found;
 }
 

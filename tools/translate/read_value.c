@@ -97,7 +97,7 @@ struct expression *read_value(struct reader *reader, const struct syntax *node)
     } else if (is_conversion(node) || node->kind == CXCursor_CStyleCastExpr) {
         x.kind = is_conversion(node) ? CONVERSION : CAST;
         read_operands(reader, syntax_child(node, node->count - 1), false, &x);
-        if (x.kind == CONVERSION && same(x.type, x.operands[0]->type))
+        if (x.kind == CONVERSION && x.count == 1 && same(x.type, x.operands[0]->type))
             return x.operands[0];
     } else if (node->kind == CXCursor_IntegerLiteral || node->kind == CXCursor_FloatingLiteral) {
         x.kind = LITERAL;
