@@ -25,7 +25,11 @@ typedef union ashlar_event {
 
 typedef enum ashlar_memory {
     ASHLAR_MEMORY_SCRATCHPAD = 0, /* shared by all the threads of a call */
-    ASHLAR_MEMORY_STAGING = 1     /* global memory, asked only of a back end with `compute` */
+    ASHLAR_MEMORY_STAGING = 1,    /* global memory, asked only of a back end with `compute` */
+
+    /* A scratchpad for each core, for streaming. `capacity` is that of one, and allocation number i
+     * is used by body(argument, i). With none, local buffers are in the shared scratchpad. */
+    ASHLAR_MEMORY_LOCAL = 2
 } ashlar_memory;
 
 typedef enum ashlar_access {

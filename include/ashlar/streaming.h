@@ -103,11 +103,6 @@ void ashlar_probe_touch(ashlar_probe *probe, int64_t array, const void *element,
  *
  * The model chooses whatever is left out, ":BUFFERING" included. NULL leaves out everything. */
 
-/* As an ashlar_memory: a scratchpad for each core. `capacity` is that of one, and allocation number
- * i is used by body(argument, i). Where a back end has none, local buffers are in the shared one.
- */
-#define ASHLAR_MEMORY_LOCAL ((ashlar_memory)2)
-
 /* Runs the nest. No other call may be running on `pad`, which may be NULL as in scratchpad.h. The
  * threads are the back end's, or else the default context's, and ASHLAR_SCRATCHPAD_THREADS sets
  * their number. An array that the mapping leaves out is buffered if it is global, and otherwise
