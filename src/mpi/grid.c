@@ -87,8 +87,8 @@ ashlar_status ashlar_grid_create(ashlar_context *context, MPI_Comm comm, int ord
         return status;
     }
     made->network = (struct network){context,
-                                     (int)rows,
-                                     (int)cols,
+                                     (int)max64(rows, 1),
+                                     (int)max64(cols, 1),
                                      .post = network_post,
                                      .test_all = network_test_all,
                                      .largest = network_largest};
