@@ -103,10 +103,10 @@ void ashlar_probe_touch(ashlar_probe *probe, int64_t array, const void *element,
  *
  * The model chooses whatever is left out, ":BUFFERING" included. NULL leaves out everything. */
 
-/* Runs the nest. No other call may be running on `pad`, which may be NULL as in scratchpad.h. The
- * threads are the back end's, or else the default context's, and ASHLAR_SCRATCHPAD_THREADS sets
- * their number. An array that the mapping leaves out is buffered if it is global, and otherwise
- * cached. The model is that of the built-in chip, with the back end's capacities.
+/* Runs the nest, as the routines of scratchpad.h run: in its turn, so the callbacks must make no
+ * call on the same `pad`, unless that is NULL. An array that the mapping leaves out is buffered if
+ * it is global, and otherwise cached. The model is that of the built-in chip, with the back end's
+ * capacities.
  *
  * After ASHLAR_ERROR_BACK_END the arrays hold unfinished work. After any other failure no kernel
  * has run, so the caller can still do the work another way. */

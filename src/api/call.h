@@ -23,7 +23,8 @@ struct call {
     int64_t statistics[STATISTICS];
     int64_t start_ns;
 
-    bool direct; /* it ran no graph */
+    bool direct;  /* it ran no graph */
+    bool untyped; /* its name has no precision's letter */
     struct residence residence;
     struct faults faults;
 

@@ -89,7 +89,8 @@ void report_end(struct call *call)
         return;
     int64_t end_ns = clock_of(call);
     char name[32];
-    snprintf(name, sizeof name, "%s%s", precision_name(call->precision), call->routine);
+    snprintf(name, sizeof name, "%s%s", call->untyped ? "" : precision_name(call->precision),
+             call->routine);
     if (last.timed) {
         last.totals = call->totals;
         last.totals.wall = 1e-9 * (double)(end_ns - call->start_ns);

@@ -1,4 +1,6 @@
 /* The core's surroundings on Linux: contexts and their threads, the environment, the heap. */
+#include "scratchpad/hosted.h"
+
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +12,6 @@
 #include "runtime/parallel_loop.h"
 #include "runtime/resources.h"
 #include "scratchpad/back_ends/back_ends.h"
-#include "scratchpad/core/platform.h"
 #include "scratchpad/pool.h"
 
 struct hosted_scratchpad {
@@ -117,8 +118,8 @@ static const struct block_kernels *kernels_of(const struct call *call)
     return BLOCK_KERNELS(portable, call->precision);
 }
 
-static void perform_in_turn(struct hosted_scratchpad *hosted, const struct level3_request *request,
-                            struct call *call)
+static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_work *work,
+                        struct call *call)
 {
     struct session session = {.pad = &hosted->pad,
                               .kernels = kernels_of(call),
@@ -126,12 +127,10 @@ static void perform_in_turn(struct hosted_scratchpad *hosted, const struct level
                               .platform = call};
     memcpy(session.cache_bytes, hosted->cache_bytes, sizeof session.cache_bytes);
     pthread_mutex_lock(&hosted->turn);
-    call->status = perform(&session, request);
-    if (session.host_tasks || session.device_tasks) {
-        call->statistics[ASHLAR_STATISTIC_THREADS] = hosted->pad.figures[ASHLAR_PLAN_THREADS];
-        call->statistics[ASHLAR_STATISTIC_TILE] = hosted->pad.figures[ASHLAR_PLAN_ROWS];
-    }
+    call->status = work->run(&session, work->argument);
     pthread_mutex_unlock(&hosted->turn);
+    call->statistics[ASHLAR_STATISTIC_THREADS] = session.threads_used;
+    call->statistics[ASHLAR_STATISTIC_TILE] = session.tile;
     call->statistics[ASHLAR_STATISTIC_HOST_TASKS] = session.host_tasks;
     call->statistics[ASHLAR_STATISTIC_GPU_TASKS] = session.device_tasks;
     int64_t gpus = call->settings.options.value[ASHLAR_OPTION_GPUS];
@@ -140,36 +139,52 @@ static void perform_in_turn(struct hosted_scratchpad *hosted, const struct level
 }
 
 /* It is a call like the factorizations', for the sake of its verbose line and its trace. */
-static ashlar_status call_on(struct hosted_scratchpad *hosted, const struct level3_request *request)
+static ashlar_status call_on(struct hosted_scratchpad *hosted, const struct hosted_work *work)
 {
-    struct view c = request->product.c;
     struct call call;
-    call_begin(&call, hosted->context, c.precision,
-               strchr(request->name, '_') ? "semiring_product" : request->name + 1);
-    call.rows = request->swapped ? c.cols : c.rows;
-    call.cols = request->swapped ? c.rows : c.cols;
+    call_begin(&call, hosted->context, work->precision, work->routine);
+    call.untyped = work->untyped;
+    call.rows = work->rows;
+    call.cols = work->cols;
     call.direct = true;
     if (!call.status)
-        perform_in_turn(hosted, request, &call);
+        run_in_turn(hosted, work, &call);
     return call_end(&call, NULL);
 }
 
-ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
+ashlar_status hosted_call(ashlar_scratchpad *pad, const struct hosted_work *work)
 {
     if (pad)
-        return call_on((struct hosted_scratchpad *)pad, request);
+        return call_on((struct hosted_scratchpad *)pad, work);
     pad = pool_take();
     ashlar_status status =
         pad ? ASHLAR_SUCCESS : ashlar_scratchpad_create(NULL, NULL, NULL, ASHLAR_AUTO, &pad);
     if (pad) {
-        status = call_on((struct hosted_scratchpad *)pad, request);
+        status = call_on((struct hosted_scratchpad *)pad, work);
         pool_return(pad, status);
     }
     return status;
 }
 
-/* With no memory for workers, the calling thread is enough: a schedule's first thread can do all.
- */
+static ashlar_status perform_request(struct session *session, const void *request)
+{
+    return perform(session, request);
+}
+
+ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
+{
+    struct view c = request->product.c;
+    struct hosted_work work = {.run = perform_request,
+                               .argument = request,
+                               .routine = strchr(request->name, '_') ? "semiring_product"
+                                                                     : request->name + 1,
+                               .precision = c.precision,
+                               .rows = request->swapped ? c.cols : c.rows,
+                               .cols = request->swapped ? c.rows : c.cols};
+    return hosted_call(pad, &work);
+}
+
+/* With no memory for workers, the calling thread takes each one's place. */
 void platform_parallel(const struct session *session, int64_t threads,
                        void (*body)(void *argument, int64_t i), void *argument)
 {
@@ -177,7 +192,8 @@ void platform_parallel(const struct session *session, int64_t threads,
     if (call_hold_resources(call))
         parallel_loop(&call->resources->workers, (int)threads, threads, body, argument);
     else
-        body(argument, 0);
+        for (int64_t i = 0; i < threads; i++)
+            body(argument, i);
 }
 
 /* It spins for about the length of a small task, then offers its core, and at last sleeps. */

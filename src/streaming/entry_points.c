@@ -2,8 +2,7 @@
 #include <stdlib.h>
 
 #include "api/errors.h"
-#include "scratchpad/core/handle.h"
-#include "scratchpad/pool.h"
+#include "scratchpad/hosted.h"
 #include "streaming/chips.h"
 #include "streaming/model/ranking.h"
 #include "streaming/stream.h"
@@ -46,22 +45,25 @@ static ashlar_status complete(struct search *search)
     return status;
 }
 
-static ashlar_status run(struct search *search, const ashlar_dma *dma, void *state,
-                         ashlar_probe *probe)
+/* The stream has its back end, and its session or its probe. */
+static ashlar_status run(struct search *search, struct stream stream)
 {
     struct slot_sizes sizes;
     ashlar_status status = complete(search);
     if (status)
         return status;
     struct tiling tiling = tiling_of(search->nest, search->given.tile, search->threads);
-    status = slot_sizes_of(&tiling, &sizes);
-    return status ? status
-                  : stream_run(&(struct stream){.dma = dma,
-                                                .state = state,
-                                                .tiling = &tiling,
-                                                .mapping = &search->given,
-                                                .sizes = &sizes,
-                                                .probe = probe});
+    if ((status = slot_sizes_of(&tiling, &sizes)))
+        return status;
+    if (stream.session) {
+        stream.session->threads_used = tiling.workers;
+        stream.session->tile = search->given.tile;
+        stream.session->host_tasks = tiling.tiles;
+    }
+    stream.tiling = &tiling;
+    stream.mapping = &search->given;
+    stream.sizes = &sizes;
+    return stream_run(&stream);
 }
 
 /* If that leaves nothing to buffer, the chip's model has nothing to say about the tile size. */
@@ -82,20 +84,20 @@ static ashlar_status cache_what_is_not_global(const ashlar_scratchpad *pad, stru
     return largest_tile(&in_cache, &search->given.tile);
 }
 
-static ashlar_status stream_on(ashlar_scratchpad *pad, struct search *search)
+static ashlar_status stream_on(struct session *session, const void *begun)
 {
+    const ashlar_scratchpad *pad = session->pad;
     if (pad->dma.compute)
         return fail(ASHLAR_ERROR_ARGUMENT,
                     "stream: a kernel cannot address the scratchpad of the %s back end",
                     pad->dma.name);
-    ashlar_status status = ASHLAR_SUCCESS;
-    search->room = back_end_room(&pad->dma, pad->state);
-    search->threads = min64(pad->options[ASHLAR_SCRATCHPAD_THREADS], MOST_THREADS);
-    if (search->threads == ASHLAR_AUTO)
-        status = ashlar_get_option(NULL, ASHLAR_OPTION_NUM_THREADS, &search->threads);
-    if (status || (status = cache_what_is_not_global(pad, search)))
-        return status;
-    return run(search, &pad->dma, pad->state, NULL);
+    struct search search = *(const struct search *)begun;
+    int64_t threads = pad->options[ASHLAR_SCRATCHPAD_THREADS];
+    search.room = back_end_room(&pad->dma, pad->state);
+    search.threads = threads == ASHLAR_AUTO ? session->threads : min64(threads, MOST_THREADS);
+    ashlar_status status = cache_what_is_not_global(pad, &search);
+    struct stream stream = {.dma = &pad->dma, .state = pad->state, .session = session};
+    return status ? status : run(&search, stream);
 }
 
 ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, const char *mapping)
@@ -103,15 +105,15 @@ ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, con
     ashlar_nest accepted;
     struct search search;
     ashlar_status status = begin_search(nest, mapping, &accepted, &search);
-    if (status || pad)
-        return status ? status : stream_on(pad, &search);
-    if (!(pad = pool_take()))
-        status = ashlar_scratchpad_create(NULL, NULL, NULL, ASHLAR_AUTO, &pad);
-    if (pad) {
-        status = stream_on(pad, &search);
-        pool_return(pad, status);
-    }
-    return status;
+    if (status)
+        return status;
+    const ashlar_loop *outer = accepted.loops, *inner = outer + accepted.loop_count - 1;
+    return hosted_call(pad, &(struct hosted_work){.run = stream_on,
+                                                  .argument = &search,
+                                                  .routine = "stream",
+                                                  .untyped = true,
+                                                  .rows = outer->end - outer->begin,
+                                                  .cols = inner->end - inner->begin});
 }
 
 ashlar_status ashlar_stream_rank(const ashlar_chip *chip, const ashlar_nest *nest,
@@ -151,7 +153,7 @@ ashlar_status ashlar_stream_simulate(const ashlar_chip *chip, const ashlar_nest 
     ashlar_probe *probe = probe_create(&search.chip->description, &accepted, false);
     if (!probe)
         return ASHLAR_ERROR_OUT_OF_MEMORY;
-    status = run(&search, &timed_dma, probe, probe);
+    status = run(&search, (struct stream){.dma = &timed_dma, .state = probe, .probe = probe});
     if (!status && isnan(probe->cycles))
         status = fail(ASHLAR_ERROR_BACK_END, "stream: the timed back end ran out of memory");
     if (!status)

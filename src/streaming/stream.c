@@ -3,10 +3,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "api/context.h"
 #include "api/errors.h"
-#include "runtime/parallel_loop.h"
-#include "runtime/resources.h"
+#include "scratchpad/core/platform.h"
 
 struct room back_end_room(const ashlar_dma *dma, void *state)
 {
@@ -51,21 +49,17 @@ static void run_share(void *stream, int64_t worker)
     pipeline_run(s, worker, s->sample ? *s->sample : tiling_share(s->tiling, s->phase, worker));
 }
 
-/* With no memory for workers, the calling thread runs every share. */
 static void run_phases(struct stream *s)
 {
     int64_t workers = s->tiling->workers;
-    struct resources *resources = workers > 1 && !s->dma->parallel ? context_resources(NULL) : NULL;
     for (s->phase = 0; s->phase < s->tiling->phases && !s->failure; s->phase++) {
         if (s->dma->parallel)
             s->dma->parallel(s->state, workers, run_share, s);
-        else if (resources)
-            parallel_loop(&resources->workers, (int)workers, workers, run_share, s);
+        else if (workers > 1)
+            platform_parallel(s->session, workers, run_share, s);
         else
-            for (int64_t w = 0; w < workers; w++)
-                run_share(s, w);
+            run_share(s, 0);
     }
-    resources_drop(resources);
 }
 
 ashlar_status stream_run(struct stream *s)

@@ -7,6 +7,7 @@
 struct stream {
     const ashlar_dma *dma;
     void *state;
+    struct session *session; /* supplies the threads, if the back end does not */
     const struct tiling *tiling;
     const struct mapping *mapping; /* complete */
     const struct slot_sizes *sizes;

@@ -1,5 +1,6 @@
 /* The six kernels against textbook loops, and what each kind of buffer moves and overlaps. Their
  * data are small whole numbers, so sums are exact in any order. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -168,11 +169,52 @@ static void a_rectangle_that_the_next_tile_uses_stays_in_its_buffer(void **state
     expect_equal(seen.put, sizeof(float[32][32]));
 }
 
+struct caller {
+    ashlar_scratchpad *pad;
+    struct example e;
+    int64_t failures, threads;
+};
+
+static void *stream_often(void *caller)
+{
+    struct caller *c = caller;
+    for (int i = 0; i < 20; i++)
+        c->failures += ashlar_stream(c->pad, &c->e.nest, "*=shared:double,tile=16") != 0;
+    ashlar_last_statistic(ASHLAR_STATISTIC_THREADS, &c->threads);
+    return NULL;
+}
+
+/* One call's buffers take more than half of the scratchpad. */
+static void callers_take_turns_and_use_the_scratchpads_context(void **state)
+{
+    (void)state;
+    ashlar_context *context;
+    ashlar_scratchpad *pad;
+    expect(!ashlar_context_create(&context));
+    expect(!ashlar_set_option(context, ASHLAR_OPTION_NUM_THREADS, 5));
+    expect(!ashlar_scratchpad_create(context, ashlar_dma_named("strict"), NULL, 32 << 10, &pad));
+    struct caller callers[2] = {{.pad = pad}, {.pad = pad}};
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++)
+        make_jacobi_2d(&callers[i].e, 130);
+    for (int i = 0; i < 2; i++)
+        expect(!pthread_create(&threads[i], NULL, stream_often, &callers[i]));
+    for (int i = 0; i < 2; i++) {
+        pthread_join(threads[i], NULL);
+        expect_equal(callers[i].failures, 0);
+        expect_equal(callers[i].threads, 5);
+        example_free(&callers[i].e);
+    }
+    ashlar_scratchpad_destroy(pad);
+    ashlar_context_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_matches_its_textbook_loop),
         cmocka_unit_test(only_single_buffers_leave_the_engine_idle_during_a_kernel),
+        cmocka_unit_test(callers_take_turns_and_use_the_scratchpads_context),
         cmocka_unit_test(a_circular_buffer_fetches_a_shared_halo_once),
         cmocka_unit_test(a_rectangle_that_the_next_tile_uses_stays_in_its_buffer)};
     return cmocka_run_group_tests(tests, NULL, NULL);

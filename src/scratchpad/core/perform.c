@@ -131,6 +131,8 @@ ashlar_status perform(struct session *session, const struct level3_request *requ
     if (x.largest.layout.bytes > x.chip.capacity)
         return refuse_as_too_small(&x, request);
     note_plan(pad, &x.largest);
+    session->threads_used = x.largest.threads;
+    session->tile = x.largest.rows;
     bool allocated = allocate(&x);
     if (allocated)
         split_triangle(p, order, run, &x);

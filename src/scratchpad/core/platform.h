@@ -23,7 +23,8 @@ struct session {
     int64_t threads, cache_bytes[3]; /* 0 where a cache's size is not known */
     void *platform;
 
-    int64_t host_tasks, device_tasks; /* computation tasks, counted by the core */
+    /* The routine's statistics. The tasks are those of computation. */
+    int64_t threads_used, tile, host_tasks, device_tasks;
 };
 
 /* Sets up a session, which has the scratchpad to itself, and passes it to `perform`. */

@@ -1,0 +1,21 @@
+/* How a routine gets a session on Linux. */
+#ifndef ASHLAR_SCRATCHPAD_HOSTED_H
+#define ASHLAR_SCRATCHPAD_HOSTED_H
+
+#include "scratchpad/core/platform.h"
+
+struct hosted_work {
+    ashlar_status (*run)(struct session *session, const void *argument);
+    const void *argument;
+
+    /* As in struct call. */
+    const char *routine;
+    enum precision precision;
+    bool untyped;
+    int64_t rows, cols;
+};
+
+/* Runs the work in its turn, as a call of the scratchpad's context. For NULL it borrows one. */
+ashlar_status hosted_call(ashlar_scratchpad *pad, const struct hosted_work *work);
+
+#endif
