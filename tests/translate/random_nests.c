@@ -2,6 +2,7 @@
 
 #include "harness.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 
 static FILE *out;
@@ -31,18 +32,23 @@ static void close_cases(int count, const char *(*data)(int number))
     assert_int_equal(fclose(out), 0);
 }
 
-/* What goes around and between two subscripts. The first form is for MATRICES. */
+/* What goes around and between two subscripts. The first form is for MATRICES. BOXES, the
+ * next after these, have three. */
+enum { BOXES = 3 };
 static const char *const forms[][3] = {
     {"[", "][", "]"}, {"[(", ") * ld + ", "]"}, {"[(", ") * SIDE + ", "]"}};
 
 static void open_nest(int number, int form, const char *type)
 {
     fprintf(out, "static void nest%d(PARAMETERS)\n{\n%s(%s);\n", number,
-            form ? "VECTORS" : "MATRICES", type);
+            form == BOXES ? "BOXES"
+            : form        ? "VECTORS"
+                          : "MATRICES",
+            type);
     fprintf(out, "const %s s = (%s)m / 2;\n(void)s;\n#pragma scop\n", type, type);
 }
 
-/* Counters stay within -2 and 20, and so subscripts within the arrays. */
+/* Counters stay within -2 and 17, and so subscripts within the arrays. */
 static void write_subscript(int depth, int usual)
 {
     const char counter = counters[below(3) ? usual % depth : below(depth)];
@@ -61,6 +67,14 @@ static void write_subscript(int depth, int usual)
 
 static void write_element(char array, int form, int depth)
 {
+    if (form == BOXES) {
+        fputc(array, out);
+        for (int d = 0; d < 3; d++) {
+            const int offset = 3 + below(3);
+            fprintf(out, "[%d + %c]", offset, counters[below(6) ? d % depth : below(depth)]);
+        }
+        return;
+    }
     fprintf(out, "%c%s", array, forms[form][0]);
     write_subscript(depth, 0);
     fputs(forms[form][1], out);
@@ -82,21 +96,41 @@ static void write_assignment(int form, int depth)
     fprintf(out, " >> 1) + s * %c;\n", counters[below(depth)]);
 }
 
-static void write_loop(int form, int depth, int deepest)
+static void write_loop_head(int depth)
 {
     static const char *const begins[] = {"0", "0", "1", "-2", "i", "i + 1"};
-    static const char *const ends[] = {"< n", "< m", "<= n", "< 7", "<= i", "< n - i + 3"};
+    static const char *const lasts[] = {"n - 1", "m - 1", "n", "6", "i", "n - i + 2"};
     const char c = counters[depth];
     const char *begin = begins[below(depth ? 6 : 4)];
-    fprintf(out, "for (int %c = %s; %c %s; %c++) {\n", c, begin, c,
-            ends[below(depth && *begin != 'i' ? 6 : 4)], c);
+    const char *last = lasts[below(depth && *begin != 'i' ? 6 : 4)];
+    const int step = below(6) ? 1 : 2 + below(2);
+    if (below(5) == 0)
+        fprintf(out, "for (int %c = %s; %c >= %s; %c -= %d) {\n", c, last, c, begin, c, step);
+    else if (below(2))
+        fprintf(out, "for (int %c = %s; %c <= %s; %c += %d) {\n", c, begin, c, last, c, step);
+    else
+        fprintf(out, "for (int %c = %s; %c < %s + 1; %c++) {\n", c, begin, c, last, c);
+}
+
+/* A temporary `s` hides the scalar that every assignment reads. */
+static void write_loop(int form, int depth, int deepest)
+{
+    write_loop_head(depth);
+    const bool temporary = below(6) == 0;
+    if (temporary) {
+        fputs("unsigned s = ", out);
+        write_element("AAC"[below(3)], form, depth + 1);
+        fputs(";\n", out);
+    }
     if (below(6) == 0)
         write_assignment(form, depth + 1);
     if (depth + 1 < deepest)
         write_loop(form, depth + 1, deepest);
     else
         write_assignment(form, depth + 1);
-    if (below(8) == 0)
+    if (temporary)
+        fputs("s = 5 * s + 1;\n", out);
+    if (temporary || below(8) == 0)
         write_assignment(form, depth + 1);
     fputs("}\n", out);
 }
@@ -111,7 +145,7 @@ void write_affine_nests(const char *path, unsigned seed, int count)
 {
     open_cases(path, seed);
     for (int i = 0; i < count; i++) {
-        const int form = below(3);
+        const int form = below(BOXES + 1);
         open_nest(i, form, "unsigned");
         write_loop(form, 0, below(6) ? 2 + (below(3) == 0) : 1);
         fputs("#pragma endscop\n}\n", out);

@@ -33,9 +33,9 @@ static void textbook_nests_mapped_by_the_model(void **state)
     (void)state;
     expect("cp " INPUTS "/textbook.c in.c", 0, "");
     compare("", "-O1");
-    assert_int_equal((int)reported("tiled"), 8);
+    assert_int_equal((int)reported("tiled"), 14);
     assert_int_equal((int)reported("semiring"), 2);
-    assert_int_equal((int)reported("gemm"), 2);
+    assert_int_equal((int)reported("gemm"), 3);
 }
 
 static void a_macro_that_has_changed_selects_the_original(void **state)
@@ -44,7 +44,7 @@ static void a_macro_that_has_changed_selects_the_original(void **state)
     expect("cp " INPUTS "/textbook.c in.c", 0, "");
     compare("--map '*=local:circular,C=shared:double,tile=4'", "-DROWS=17");
     assert_int_equal((int)reported("semiring"), 1);
-    assert_int_equal((int)reported("gemm"), 1);
+    assert_int_equal((int)reported("gemm"), 2);
 }
 
 /* GNU C at -O2 would fuse the kernels' products and sums if it were let. */

@@ -2,6 +2,11 @@
 
 #include <ctype.h>
 
+static const char *element_text(const struct access *x, struct spelling spelling)
+{
+    return x->array->storage == LOCAL ? x->array->name : spelling.element(spelling.self, x);
+}
+
 static const char *unenclosed_text(const struct expression *x, struct spelling spelling)
 {
     const char *of[3] = {"", "", ""};
@@ -14,7 +19,7 @@ static const char *unenclosed_text(const struct expression *x, struct spelling s
     case COUNTER:
         return format("(%s)%s", x->type, x->text);
     case ELEMENT:
-        return spelling.element(spelling.self, x->access);
+        return element_text(x->access, spelling);
     case UNARY:
         return format("%s%s%s", x->text, *of[0] == *x->text ? " " : "", of[0]);
     case BINARY:
@@ -40,10 +45,16 @@ const char *expression_text(const struct expression *x, struct spelling spelling
 
 const char *statements_text(const struct piece *piece, struct spelling spelling)
 {
-    const char *text = "";
-    for (const struct statement *s = piece->statements; s; s = s->next)
-        text = format("%s%s = %s;\n", text, spelling.element(spelling.self, s->target),
+    const char *text = "", *declared = "";
+    for (const struct statement *s = piece->statements; s; s = s->next) {
+        const struct variable *v = s->target->array;
+        if (v->storage == LOCAL && !mentions(declared, v->name)) {
+            declared = joined(declared, " ", v->name);
+            text = format("%s%s ", text, v->type);
+        }
+        text = format("%s%s = %s;\n", text, element_text(s->target, spelling),
                       expression_text(s->value, spelling));
+    }
     return text;
 }
 
@@ -57,16 +68,29 @@ const char *operand(const char *expression)
 
 const char *passed_type(const struct variable *scalar)
 {
-    return scalar->in_bounds ? "int64_t" : scalar->type;
+    return scalar->in_bounds || scalar->subscripts ? "int64_t" : scalar->type;
 }
 
 const char *stride_text(const struct nest *nest, const struct variable *array)
 {
-    if (array->subscripts == 2)
+    if (array->subscripts >= 2)
         return format("ashlar_ld_%s", array->name);
     /* A product of two plain numbers would be an int. */
     return format("%s%s", affine_text(array->stride, term_names(nest, NULL)),
                   array->strided && affine_is_constant(array->stride) ? "LL" : "");
+}
+
+const char *row_text(const struct variable *array, const char *plane, const char *row)
+{
+    if (same(plane, "0"))
+        return row;
+    return format("%s * ashlar_rows_%s + %s", operand(plane), array->name, operand(row));
+}
+
+const char *element_row(const struct access *x, const char *const *names)
+{
+    return row_text(x->array, affine_text(x->index[PLANE], names),
+                    affine_text(x->index[ROW], names));
 }
 
 const char *offset_text(const struct nest *nest, const struct variable *array, const char *row,
@@ -78,14 +102,22 @@ const char *offset_text(const struct nest *nest, const struct variable *array, c
     return same(col, "0") ? start : format("%s + %s", start, operand(col));
 }
 
+/* What callbacks need of a variable: a scalar itself, or the rows in an array's plane; or NULL. */
+static const char *scalar_name(const struct variable *v)
+{
+    if (v->subscripts == 3)
+        return format("ashlar_rows_%s", v->name);
+    return v->subscripts ? NULL : v->name;
+}
+
 static const char *each_scalar(const struct nest *nest, bool as_members)
 {
     const char *text = "";
     for (const struct variable *v = nest->variables; v < nest->variables + nest->variable_count;
          v++)
-        if (!v->subscripts)
-            text = as_members ? format("%s    %s %s;\n", text, passed_type(v), v->name)
-                              : joined(text, ", ", v->name);
+        if (scalar_name(v))
+            text = as_members ? format("%s    %s %s;\n", text, passed_type(v), scalar_name(v))
+                              : joined(text, ", ", scalar_name(v));
     return *text ? text : as_members ? "    char none;\n" : "0";
 }
 
@@ -105,9 +137,9 @@ const char *scalars_unpacked(const struct nest *nest, const char *address, const
     const char *text = "";
     for (const struct variable *v = nest->variables; v < nest->variables + nest->variable_count;
          v++)
-        if (!v->subscripts && mentions(code, v->name))
-            text = format("%sconst %s %s = ashlar_scalars->%s;\n", text, passed_type(v), v->name,
-                          v->name);
+        if (scalar_name(v) && mentions(code, scalar_name(v)))
+            text = format("%sconst %s %s = ashlar_scalars->%s;\n", text, passed_type(v),
+                          scalar_name(v), scalar_name(v));
     if (!*text)
         return format("(void)%s;\n", address);
     return format("const struct ashlar_scalars_%u *ashlar_scalars = %s;\n%s", nest->line, address,

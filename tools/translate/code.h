@@ -34,6 +34,10 @@ const char *passed_type(const struct variable *scalar);
 /* The elements from one row to the next, or "0" for a vector. */
 const char *stride_text(const struct nest *nest, const struct variable *array);
 
+/* The rows of an array are numbered through all its planes. */
+const char *row_text(const struct variable *array, const char *plane, const char *row);
+const char *element_row(const struct access *x, const char *const *names);
+
 /* row * stride + col */
 const char *offset_text(const struct nest *nest, const struct variable *array, const char *row,
                         const char *col);

@@ -3,21 +3,30 @@
 #include "refusal.h"
 #include "sets.h"
 
-/* Iteration s comes before iteration t in one of the outermost loops. */
-static const char *s_before_t(int loops)
+/* A dependence that reaches further back than this is taken to have no bound. */
+enum { MOST_SKEW = 4 };
+
+static const char *is_less(const struct nest *nest, struct affine x, char first, char second)
 {
-    const char *text = "false", *equal = "true";
-    for (int l = 0; l < loops; l++) {
-        text = format("%s or (%s and s%d < t%d)", text, equal, l, l);
-        equal = format("%s and s%d = t%d", equal, l, l);
-    }
+    return format("%s < %s", term_text(nest, x, first), term_text(nest, x, second));
+}
+
+/* This loop is the outermost in which iterations s and t differ, and s comes first. */
+static const char *carried_by(const struct nest *nest, const struct scope *scope, int loop)
+{
+    const char *text = is_less(nest, progress(scope, loop), 's', 't');
+    for (int l = 0; l < loop; l++)
+        text = format("%s and s%d = t%d", text, l, l);
     return text;
 }
 
-/* Refuses if an iteration s of one piece and an iteration t of another, in a given order, touch
- * the same element and either writes it. */
-static void forbid(const struct nest *nest, const struct piece *source, const struct piece *sink,
-                   const char *order, const char *what)
+struct dependence {
+    const struct access *from, *to; /* NULL if there is none */
+};
+
+/* One between an iteration s of one piece and an iteration t of another, in a given order. */
+static struct dependence find(const struct nest *nest, const struct piece *source,
+                              const struct piece *sink, const char *order)
 {
     const char *pairs =
         format("[%s, %s] : %s and %s and %s", counters_text(source->scope, 's'),
@@ -28,33 +37,65 @@ static void forbid(const struct nest *nest, const struct piece *source, const st
             if (x->array != y->array || !(x->written || y->written))
                 continue;
             const char *conflicts = pairs;
-            for (int d = ROW; d <= COL; d++)
+            for (int d = 0; d < DIMENSIONS; d++)
                 conflicts = format("%s and %s = %s", conflicts, term_text(nest, x->index[d], 's'),
                                    term_text(nest, y->index[d], 't'));
             if (!is_empty(set_of(nest, conflicts)))
-                REFUSE(y->line, "the dependence from '%s' to '%s' forbids %s", x->text, y->text,
-                       what);
+                return (struct dependence){x, y};
         }
+    return (struct dependence){0};
 }
 
-static int common_loops(const struct scope *a, const struct scope *b)
+static void forbid(struct dependence d, const char *what)
 {
-    int count = 0;
-    while (count < a->depth && count < b->depth && loop_at(a, count) == loop_at(b, count))
-        count++;
-    return count;
+    if (d.from)
+        REFUSE(d.to->line, "the dependence from '%s' to '%s' forbids %s", d.from->text, d.to->text,
+               what);
 }
 
-void require_tileable(const struct nest *nest)
+static void require_fission(const struct nest *nest, const struct piece *piece,
+                            const struct piece *later)
 {
-    for (const struct piece *piece = nest->pieces; piece; piece = piece->next) {
+    const struct scope *a = piece->scope, *b = later->scope;
+    for (int l = 0; l < a->depth && l < b->depth && loop_at(a, l) == loop_at(b, l); l++)
+        forbid(find(nest, later, piece, carried_by(nest, a, l)),
+               "splitting the nest into perfect ones");
+}
+
+/* No dependence that the outer loop carries may go back along the inner one's cut, unless the outer
+ * one is thin. Adding the outer cut harms no dependence of another loop. A thin loop is not skewed,
+ * since its counter must be the same throughout a tile. */
+static void skew(const struct nest *nest, struct piece *piece, int outer, int inner)
+{
+    for (int factor = 0; !(piece->thin >> outer & 1); factor++) {
+        const struct dependence back =
+            find(nest, piece, piece,
+                 format("%s and %s", carried_by(nest, piece->scope, outer),
+                        is_less(nest, piece->cuts[inner], 't', 's')));
+        if (!back.from)
+            return;
+        if (factor == MOST_SKEW)
+            forbid(back,
+                   format("tiling the loop over '%s'", loop_at(piece->scope, inner)->counter));
+        if (piece->thin >> inner & 1)
+            piece->thin |= 1U << outer;
+        else
+            piece->cuts[inner] = affine_sum(piece->cuts[inner], 1, piece->cuts[outer]);
+    }
+}
+
+void choose_tiles(struct nest *nest)
+{
+    for (struct piece *piece = nest->pieces; piece; piece = piece->next) {
         for (const struct piece *later = piece->next; later; later = later->next)
-            forbid(nest, later, piece,
-                   format("(%s)", s_before_t(common_loops(piece->scope, later->scope))),
-                   "splitting the nest into perfect ones");
-        for (int l = 1; l < piece->scope->depth; l++)
-            forbid(nest, piece, piece, format("(%s) and s%d > t%d", s_before_t(l), l, l),
-                   format("tiling the loop over '%s'", loop_at(piece->scope, l)->counter));
+            require_fission(nest, piece, later);
+        for (const struct access *x = piece->accesses; x; x = x->next)
+            piece->thin |= affine_counters(x->index[PLANE]);
+        for (int inner = 0; inner < piece->scope->depth; inner++) {
+            piece->cuts[inner] = progress(piece->scope, inner);
+            for (int outer = inner - 1; outer >= 0; outer--)
+                skew(nest, piece, outer, inner);
+        }
     }
 }
 
@@ -69,9 +110,10 @@ static bool separates(const struct piece *piece, const struct access *x, int dim
 bool is_independent(const struct piece *piece, int loop)
 {
     for (const struct access *x = piece->accesses; x; x = x->next)
-        if (x->written && !separates(piece, x, ROW, loop) && !separates(piece, x, COL, loop))
+        if (x->written && !separates(piece, x, ROW, loop) && !separates(piece, x, COL, loop) &&
+            !separates(piece, x, PLANE, loop))
             return false;
-    return true;
+    return !is_skewed(piece, loop);
 }
 
 bool has_time_loop(const struct nest *nest)
@@ -79,7 +121,8 @@ bool has_time_loop(const struct nest *nest)
     unsigned used = 0;
     for (const struct piece *piece = nest->pieces; piece; piece = piece->next) {
         for (const struct access *x = piece->accesses; x; x = x->next)
-            used |= affine_counters(x->index[ROW]) | affine_counters(x->index[COL]);
+            for (int d = 0; d < DIMENSIONS && x->array->storage != EXPANDED; d++)
+                used |= affine_counters(x->index[d]);
         for (const struct scope *scope = piece->scope; scope; scope = scope->outer)
             used |= affine_counters(scope->begin) | affine_counters(scope->end);
     }

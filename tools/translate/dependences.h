@@ -4,8 +4,9 @@
 
 #include "nest.h"
 
-/* Refuses unless the pieces may run one after another, each in rectangular tiles of any size. */
-void require_tileable(const struct nest *nest);
+/* Sets each piece's cuts, so that the pieces may run one after another, in tiles of any size that
+ * keep within one plane of each array. Refuses if there are none. */
+void choose_tiles(struct nest *nest);
 
 /* Whether tiles that differ in the loop have disjoint rectangles of every written array. */
 bool is_independent(const struct piece *piece, int loop);

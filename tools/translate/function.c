@@ -24,6 +24,11 @@ const char function_support[] =
     "     (uintptr_t)(array) + (uintptr_t)(end) * sizeof *(array)}\n"
     "#define ASHLAR_OVERLAP(x, y) (x.begin < y.end && y.begin < x.end)\n"
     "\n"
+    "static __attribute__((unused)) void ashlar_free(void *ashlar_pointer)\n"
+    "{\n"
+    "    __builtin_free(*(void **)ashlar_pointer);\n"
+    "}\n"
+    "\n"
     "/* Only a failure of the back end leaves the arrays changed, and nothing can go on then. */\n"
     "static int ashlar_done(ashlar_status ashlar_result)\n"
     "{\n"
@@ -46,7 +51,12 @@ static const char *decline_if(const char *condition)
 /* A scalar that a pointer may lead to could be overwritten by the nest, as an array could. */
 static bool is_in_memory(const struct variable *v)
 {
-    return v->subscripts || v->exposed;
+    return v->storage < EXPANDED && (v->subscripts || v->exposed);
+}
+
+static const char *last_of(struct span span)
+{
+    return same(span.end, "1") ? "0" : format("%s - 1", operand(span.end));
 }
 
 static const char *span_line(const struct nest *nest, const struct variable *v, const char **misfit)
@@ -54,18 +64,21 @@ static const char *span_line(const struct nest *nest, const struct variable *v, 
     const char *span = format("ashlar_at_%s, 0, 1", v->name);
     if (v->subscripts) {
         const struct span rows = array_span(nest, v, ROW), cols = array_span(nest, v, COL);
-        const char *last_row = same(rows.end, "1") ? "0" : format("%s - 1", operand(rows.end));
-        span = format("%s, %s, %s", v->name, offset_text(nest, v, rows.begin, cols.begin),
-                      offset_text(nest, v, last_row, cols.end));
-        if (v->subscripts == 2)
+        const struct span planes = array_span(nest, v, PLANE);
+        span = format("%s, %s, %s", v->name,
+                      offset_text(nest, v, row_text(v, planes.begin, rows.begin), cols.begin),
+                      offset_text(nest, v, row_text(v, last_of(planes), last_of(rows)), cols.end));
+        if (v->subscripts >= 2)
             *misfit =
                 joined(*misfit, " || ", format("%s > %s", operand(cols.end), stride_text(nest, v)));
+        if (v->subscripts == 3)
+            *misfit = format("%s || %s > ashlar_rows_%s", *misfit, operand(rows.end), v->name);
     }
     return format("const struct ashlar_span ashlar_span_%s = ASHLAR_SPAN(%s);\n", v->name, span);
 }
 
-/* The dependences take elements with different subscripts to be different. So columns must lie
- * within their rows, and a written array must meet nothing else. */
+/* The dependences take elements with different subscripts to be different. So subscripts must lie
+ * within their bounds, and a written array must meet nothing else. */
 static const char *memory_checks(const struct nest *nest)
 {
     const char *spans = "", *misfit = "", *overlaps = "";
@@ -83,26 +96,53 @@ static const char *memory_checks(const struct nest *nest)
     return format("%s%s%s", decline_if(misfit), *overlaps ? spans : "", decline_if(overlaps));
 }
 
-/* The parameters that carry a variable, or the arguments for them. */
-static const char *passing(const struct variable *v, bool as_parameters)
+static const char *temporaries(const struct nest *nest)
 {
-    const char *name = v->name;
-    if (as_parameters && v->subscripts)
-        return format("%s%s *%s%s", v->written ? "" : "const ", v->type, name,
-                      v->subscripts == 2 ? format(", int64_t ashlar_ld_%s", name) : "");
-    if (as_parameters)
-        return format("%s %s%s", passed_type(v), name,
-                      v->exposed ? format(", const %s *ashlar_at_%s", v->type, name) : "");
-    if (v->subscripts == 2)
-        return format("*%s, sizeof *%s / sizeof **%s", name, name, name);
-    return !v->subscripts && v->exposed ? format("%s, &%s", name, name) : name;
+    const char *text = "";
+    for (const struct variable *v = nest->variables; v < nest->variables + nest->variable_count;
+         v++)
+        if (v->storage == EXPANDED)
+            text = format("%sconst int64_t %s = %s;\n"
+                          "__attribute__((cleanup(ashlar_free))) %s *%s = "
+                          "__builtin_calloc((size_t)(%s), (size_t)%s * sizeof *%s);\n%s",
+                          text, stride_text(nest, v), array_span(nest, v, COL).end, v->type,
+                          v->name, array_span(nest, v, ROW).end, stride_text(nest, v), v->name,
+                          decline_if(format("!%s", v->name)));
+    return text;
 }
 
-static const char *passing_all(const struct nest *nest, bool as_parameters)
+static const char *parameters_for(const struct variable *v)
+{
+    const char *name = v->name;
+    if (!v->subscripts)
+        return format("%s %s%s", passed_type(v), name,
+                      v->exposed ? format(", const %s *ashlar_at_%s", v->type, name) : "");
+    return format("%s%s *%s%s%s", v->written ? "" : "const ", v->type, name,
+                  v->subscripts == 3 ? format(", int64_t ashlar_rows_%s", name) : "",
+                  v->subscripts >= 2 ? format(", int64_t ashlar_ld_%s", name) : "");
+}
+
+static const char *arguments_for(const struct variable *v)
+{
+    const char *name = v->name, *sizes = "";
+    if (v->storage == CALLERS_SCALAR)
+        return format("&%s", name);
+    if (!v->subscripts)
+        return v->exposed ? format("%s, &%s", name, name) : name;
+    for (int i = 1; i < v->subscripts; i++) {
+        name = format("*%s", name);
+        sizes = format("%s, sizeof %s / sizeof *%s", sizes, name, name);
+    }
+    return joined(name, "", sizes);
+}
+
+static const char *passing_all(const struct nest *nest,
+                               const char *(*text)(const struct variable *))
 {
     const char *list = "";
     for (int i = 0; i < nest->variable_count; i++)
-        list = joined(list, ", ", passing(&nest->variables[i], as_parameters));
+        if (nest->variables[i].storage < EXPANDED)
+            list = joined(list, ", ", text(&nest->variables[i]));
     return list;
 }
 
@@ -115,7 +155,7 @@ static const char *in_place(const void *self, const struct access *x)
 {
     const struct place *p = self;
     return format("%s[%s]", x->array->name,
-                  offset_text(p->nest, x->array, affine_text(x->index[ROW], p->names),
+                  offset_text(p->nest, x->array, element_row(x, p->names),
                               affine_text(x->index[COL], p->names)));
 }
 
@@ -148,13 +188,14 @@ struct function function_for(const struct nest *nest, const struct mapping *mapp
         definitions = joined(scalars_struct(nest), "", definitions);
         steps = joined(scalars_instance(nest), "", steps);
     }
-    const char *body =
-        format("%s%s%sreturn 1;\n", decline_if(same(applies, "1") ? "" : format("!(%s)", applies)),
-               memory_checks(nest), steps);
+    const char *body = format("%s%s%s%sreturn 1;\n",
+                              decline_if(same(applies, "1") ? "" : format("!(%s)", applies)),
+                              memory_checks(nest), temporaries(nest), steps);
     definitions = format("/* The nest at line %u of the original: %s. */\n\n"
                          "%sstatic int ashlar_nest_%u(%s)\n{\n%s}\n\n",
-                         nest->line, summary, definitions, nest->line, passing_all(nest, true),
-                         indented(body));
+                         nest->line, summary, definitions, nest->line,
+                         passing_all(nest, parameters_for), indented(body));
     return (struct function){
-        definitions, format("ashlar_nest_%u(%s)", nest->line, passing_all(nest, false)), summary};
+        definitions, format("ashlar_nest_%u(%s)", nest->line, passing_all(nest, arguments_for)),
+        summary};
 }

@@ -2,10 +2,11 @@
 
 #include "text.h"
 
+#include <inttypes.h>
+
 bool same_element(const struct access *x, const struct access *y)
 {
-    return x->array == y->array && affine_equal(x->index[ROW], y->index[ROW]) &&
-           affine_equal(x->index[COL], y->index[COL]);
+    return x->array == y->array && memcmp(x->index, y->index, sizeof x->index) == 0;
 }
 
 const struct scope *loop_at(const struct scope *scope, int loop)
@@ -15,12 +16,30 @@ const struct scope *loop_at(const struct scope *scope, int loop)
     return scope;
 }
 
+struct affine progress(const struct scope *scope, int loop)
+{
+    return affine_term(loop, loop_at(scope, loop)->step < 0 ? -1 : 1);
+}
+
 bool is_rectangular(const struct scope *scope)
 {
     for (; scope; scope = scope->outer)
-        if (!scope->counter || affine_counters(scope->begin) || affine_counters(scope->end))
+        if (scope->step != 1 || affine_counters(scope->begin) || affine_counters(scope->end))
             return false;
     return true;
+}
+
+bool is_skewed(const struct piece *piece, int loop)
+{
+    return affine_counters(piece->cuts[loop]) != 1U << loop;
+}
+
+bool is_ragged(const struct piece *piece)
+{
+    for (int loop = 0; loop < piece->scope->depth; loop++)
+        if (is_skewed(piece, loop) || imaxabs(loop_at(piece->scope, loop)->step) > 1)
+            return true;
+    return false;
 }
 
 const struct access *conditional_access(const struct piece *piece, unsigned when)

@@ -4,12 +4,20 @@
 
 #include "affine.h"
 
-enum { ROW, COL };
+enum { ROW, COL, PLANE, DIMENSIONS };
 
-/* Declared outside the nest: an array, or a scalar that the nest only reads. */
+/* A scalar that the nest assigns counts as an array. */
+enum storage {
+    CALLERS,        /* an array, or a scalar that is only read */
+    CALLERS_SCALAR, /* one element, passed by its address */
+    EXPANDED,       /* a temporary that lives across pieces, in an array on the heap */
+    LOCAL           /* a temporary of one piece, which leaves it out of its accesses */
+};
+
 struct variable {
     const char *name, *type; /* an array's type is its elements' */
-    int subscripts;          /* as written: 0, 1 or 2 */
+    int subscripts;          /* 0 to DIMENSIONS */
+    enum storage storage;
     bool written;
     bool in_bounds; /* a scalar in a bound, condition or subscript: it is passed as an int64_t */
     bool exposed;   /* a scalar to which a pointer may lead */
@@ -19,7 +27,7 @@ struct variable {
 
 struct access {
     struct variable *array;
-    struct affine index[2]; /* a vector is row 0 */
+    struct affine index[DIMENSIONS]; /* 0 in those that the array lacks */
     const char *text;
     unsigned line;
     bool written;
@@ -44,6 +52,7 @@ struct scope {
     int depth;                /* the number of loops, itself included */
     const char *counter;      /* NULL for a comparison */
     struct affine begin, end; /* begin <= counter < end, or begin < end */
+    int64_t step;             /* from begin or, if it is negative, from end - 1 */
 };
 
 struct statement {
@@ -59,6 +68,10 @@ struct piece {
     struct statement *statements;
     struct access *accesses;
     struct piece *next;
+
+    /* A tile is a range of each loop's cut: its counter, in its direction, plus any skew. */
+    struct affine cuts[MOST_LOOPS];
+    unsigned thin; /* as bits, the loops whose range is one value */
 };
 
 /* C's arithmetic agrees with the model's only where value >= 0 throughout the scope. */
@@ -82,8 +95,16 @@ bool same_element(const struct access *x, const struct access *y);
 /* The loop of a given number, from 0, around or at a scope. */
 const struct scope *loop_at(const struct scope *scope, int loop);
 
-/* Whether the scope has no conditions, and no bound that depends on a counter. */
+/* The counter, negated if it goes down. */
+struct affine progress(const struct scope *scope, int loop);
+
+/* Whether the scope has no conditions, no step but 1, and no bound that depends on a counter. */
 bool is_rectangular(const struct scope *scope);
+
+bool is_skewed(const struct piece *piece, int loop);
+
+/* Whether the piece has a skew or a stride, which would make a tile's exact bounds unreadable. */
+bool is_ragged(const struct piece *piece);
 
 /* An access of the piece that only a condition leads to, or NULL. Lesser `when`s are let pass. */
 const struct access *conditional_access(const struct piece *piece, unsigned when);

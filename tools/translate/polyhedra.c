@@ -45,16 +45,19 @@ static isl_set *applicable(const struct nest *nest)
     return isl_set_coalesce(set);
 }
 
-/* The variables, and the bounds of a tile, which is not empty and lies within its loops. */
-static isl_set *possible_tiles(const struct nest *nest, const struct scope *scope)
+/* The variables, and the bounds of a tile, which is not empty and lies within its loops.
+ * The last is not worth stating of a ragged piece. */
+static isl_set *possible_tiles(const struct nest *nest, const struct piece *piece)
 {
-    const char *tile = tile_text(scope, 't'), *point = counters_text(scope, 't');
-    isl_set *set = applicable(nest);
-    for (int l = 0; l < scope->depth; l++)
+    const char *filled = "true";
+    for (int l = 0; l < piece->scope->depth; l++)
+        filled = format("%s and begin%d < end%d", filled, l, l);
+    isl_set *set = isl_set_intersect(applicable(nest), set_of(nest, format(": %s", filled)));
+    for (int l = 0; l < piece->scope->depth && !is_ragged(piece); l++)
         for (int side = 0; side < 2; side++) {
-            const char *reaches = format(side ? "c%d >= end%d - 1" : "c%d <= begin%d", l, l);
-            const char *also = format("%s and (exists %s : %s)", reaches, point, tile);
-            set = isl_set_intersect(set, isl_set_params(iterations(nest, scope, also)));
+            const char *also = format(side ? "%s and %s >= end%d - 1" : "%s and %s <= begin%d",
+                                      filled, term_text(nest, piece->cuts[l], 'c'), l);
+            set = isl_set_intersect(set, isl_set_params(iterations(nest, piece->scope, also)));
         }
     return set;
 }
@@ -108,9 +111,9 @@ static isl_set *with_values(isl_set *set, const struct nest *nest, const struct 
     return set ? isl_set_union(set, values) : values;
 }
 
-struct span counter_span(const struct nest *nest, const struct piece *piece, int loop)
+struct span cut_span(const struct nest *nest, const struct piece *piece, int loop)
 {
-    return span_of(with_values(NULL, nest, piece->scope, affine_term(loop, 1), "true"),
+    return span_of(with_values(NULL, nest, piece->scope, piece->cuts[loop], "true"),
                    applicable(nest));
 }
 
@@ -124,20 +127,42 @@ struct span array_span(const struct nest *nest, const struct variable *array, in
     return span_of(values, applicable(nest));
 }
 
+/* The subscripts' values if the loops had no bounds but the tile's, within the array's span. */
+static struct span loose_span(const struct nest *nest, const struct piece *piece,
+                              const struct access *const *accesses, int dimension)
+{
+    const struct span limit = array_span(nest, accesses[0]->array, dimension);
+    const char *values = "";
+    for (; *accesses; accesses++)
+        values = joined(values, " or ",
+                        format("x = %s", term_text(nest, (*accesses)->index[dimension], 'c')));
+    values = format("[x] : exists (%s : (%s) and %s)", counters_text(piece->scope, 'c'), values,
+                    tile_text(nest, piece));
+    struct span span = span_of(set_of(nest, values), possible_tiles(nest, piece));
+    if (same(span.begin, limit.begin) && same(span.end, limit.end))
+        return span;
+    span.begin = format("ashlar_max(%s, %s)", span.begin, limit.begin);
+    span.end = format("ashlar_min(%s, %s)", span.end, limit.end);
+    span.count = format("%s - %s", span.end, span.begin);
+    return span;
+}
+
 struct span tile_span(const struct nest *nest, const struct piece *piece,
                       const struct access *const *accesses, int dimension)
 {
+    if (is_ragged(piece))
+        return loose_span(nest, piece, accesses, dimension);
     isl_set *values = NULL;
     for (; *accesses; accesses++)
         values = with_values(values, nest, piece->scope, (*accesses)->index[dimension],
-                             tile_text(piece->scope, 'c'));
-    return span_of(values, possible_tiles(nest, piece->scope));
+                             tile_text(nest, piece));
+    return span_of(values, possible_tiles(nest, piece));
 }
 
 const char *tile_has_work(const struct nest *nest, const struct piece *piece)
 {
-    isl_set *tile = iterations(nest, piece->scope, tile_text(piece->scope, 'c'));
-    return condition_text(isl_set_params(tile), possible_tiles(nest, piece->scope));
+    isl_set *tile = iterations(nest, piece->scope, tile_text(nest, piece));
+    return condition_text(isl_set_params(tile), possible_tiles(nest, piece));
 }
 
 /* isl leaves out a loop of one iteration, and gives its counter's value to the statement. */
@@ -164,46 +189,73 @@ static const char *controlled(const char *head, const char *body)
     return format(alone ? "%s\n%s" : "%s {\n%s}\n", head, indented(body));
 }
 
+static const char *node_text(isl_ast_node *node, const struct scope *scope, const char *body);
+
+static const char *loop_text(isl_ast_node *node, const struct scope *scope, const char *body)
+{
+    const char *counter = printed(isl_ast_node_for_get_iterator(node));
+    const char *step = printed(isl_ast_node_for_get_inc(node));
+    const char *head =
+        format("for (int64_t %s = %s; %s; %s%s)", counter, printed(isl_ast_node_for_get_init(node)),
+               printed(isl_ast_node_for_get_cond(node)), counter,
+               same(step, "1") ? "++" : format(" += %s", step));
+    return controlled(head, node_text(isl_ast_node_for_get_body(node), scope, body));
+}
+
+static const char *branch_text(isl_ast_node *node, const struct scope *scope, const char *body)
+{
+    const char *head = format("if (%s)", printed(isl_ast_node_if_get_cond(node)));
+    const char *then = node_text(isl_ast_node_if_get_then_node(node), scope, body);
+    if (!isl_ast_node_if_has_else_node(node))
+        return controlled(head, then);
+    return format("%s {\n%s} else {\n%s}\n", head, indented(then),
+                  indented(node_text(isl_ast_node_if_get_else_node(node), scope, body)));
+}
+
+static const char *block_text(isl_ast_node *node, const struct scope *scope, const char *body)
+{
+    const char *text = "";
+    isl_ast_node_list *parts = isl_ast_node_block_get_children(node);
+    for (int i = 0; i < isl_ast_node_list_size(parts); i++)
+        text = format("%s{\n%s}\n", text,
+                      indented(node_text(isl_ast_node_list_get_at(parts, i), scope, body)));
+    isl_ast_node_list_free(parts);
+    return text;
+}
+
 /* Frees the node. */
 static const char *node_text(isl_ast_node *node, const struct scope *scope, const char *body)
 {
-    const char *text = "";
-    if (isl_ast_node_get_type(node) == isl_ast_node_for) {
-        const char *counter = printed(isl_ast_node_for_get_iterator(node));
-        const char *step = printed(isl_ast_node_for_get_inc(node));
-        const char *head = format("for (int64_t %s = %s; %s; %s%s)", counter,
-                                  printed(isl_ast_node_for_get_init(node)),
-                                  printed(isl_ast_node_for_get_cond(node)), counter,
-                                  same(step, "1") ? "++" : format(" += %s", step));
-        text = controlled(head, node_text(isl_ast_node_for_get_body(node), scope, body));
-    } else if (isl_ast_node_get_type(node) == isl_ast_node_if &&
-               !isl_ast_node_if_has_else_node(node)) {
-        text = controlled(format("if (%s)", printed(isl_ast_node_if_get_cond(node))),
-                          node_text(isl_ast_node_if_get_then_node(node), scope, body));
-    } else if (isl_ast_node_get_type(node) == isl_ast_node_user) {
-        text = statement_text(node, scope, body);
-    } else {
-        refuse(0, "isl has cut the iterations into several parts");
-    }
+    const enum isl_ast_node_type type = isl_ast_node_get_type(node);
+    const char *text = type == isl_ast_node_for     ? loop_text(node, scope, body)
+                       : type == isl_ast_node_if    ? branch_text(node, scope, body)
+                       : type == isl_ast_node_block ? block_text(node, scope, body)
+                                                    : statement_text(node, scope, body);
     isl_ast_node_free(node);
     return text;
 }
 
+/* The iterations keep their order. isl's loops go up, so one that goes down is negated. */
 const char *loops_around(const struct nest *nest, const struct piece *piece, bool tiled,
                          const char *body)
 {
     const struct scope *scope = piece->scope;
-    isl_set *domain = iterations(nest, scope, tiled ? tile_text(scope, 'c') : "true");
-    isl_ctx *context = isl_set_get_ctx(domain);
+    isl_set *known = tiled ? possible_tiles(nest, piece) : applicable(nest);
+    isl_ctx *context = isl_set_get_ctx(known);
     isl_id_list *counters = isl_id_list_alloc(context, scope->depth);
-    for (int l = 0; l < scope->depth; l++)
-        counters =
-            isl_id_list_add(counters, isl_id_alloc(context, loop_at(scope, l)->counter, NULL));
-    isl_set *known = tiled ? possible_tiles(nest, scope) : applicable(nest);
+    const char *times = "";
+    for (int l = 0; l < scope->depth; l++) {
+        const struct scope *loop = loop_at(scope, l);
+        const char *name = format("%s%s", loop->step < 0 ? "ashlar_minus_" : "", loop->counter);
+        counters = isl_id_list_add(counters, isl_id_alloc(context, name, NULL));
+        times = joined(times, ", ", term_text(nest, progress(scope, l), 'c'));
+    }
+    isl_map *order = isl_set_unwrap(set_of(
+        nest, format("[S[%s] -> [%s]] : %s and %s", counters_text(scope, 'c'), times,
+                     scope_text(nest, scope, 'c'), tiled ? tile_text(nest, piece) : "true")));
     isl_ast_build *build =
-        isl_ast_build_from_context(isl_set_align_params(known, isl_set_get_space(domain)));
+        isl_ast_build_from_context(isl_set_align_params(known, isl_map_get_space(order)));
     build = isl_ast_build_set_iterators(build, counters);
-    isl_map *order = isl_map_reset_tuple_id(isl_set_identity(domain), isl_dim_out);
     isl_ast_node *loops =
         isl_ast_build_node_from_schedule_map(build, isl_union_map_from_map(order));
     isl_ast_build_free(build);

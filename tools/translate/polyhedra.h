@@ -13,12 +13,13 @@ struct span {
     const char *begin, *end, *count;
 };
 
-struct span counter_span(const struct nest *nest, const struct piece *piece, int loop);
+struct span cut_span(const struct nest *nest, const struct piece *piece, int loop);
 
 /* Of one subscript, over all of an array's accesses. */
 struct span array_span(const struct nest *nest, const struct variable *array, int dimension);
 
-/* The same over some accesses of a piece, within a tile for which `tile_has_work` holds. */
+/* The same over some accesses of a piece, within a tile for which `tile_has_work` holds. For a
+ * ragged piece it is for any tile, and may be wider, up to the array's span, or be empty. */
 struct span tile_span(const struct nest *nest, const struct piece *piece,
                       const struct access *const *accesses, int dimension);
 const char *tile_has_work(const struct nest *nest, const struct piece *piece);

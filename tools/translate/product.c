@@ -53,6 +53,9 @@ static bool find_operands(const struct piece *piece, struct product *product)
 static bool recognize(const struct piece *piece, struct product *product)
 {
     const struct statement *only = piece->statements;
+    for (const struct access *x = piece->accesses; x; x = x->next)
+        if (x->array->subscripts == 3)
+            return false;
     if (only->next || piece->scope->depth != 3 || !is_rectangular(piece->scope) ||
         has_counter(only->value) || conditional_access(piece, IF_SCALARS_SAY))
         return false;

@@ -26,23 +26,27 @@ void assume(struct reader *reader, struct affine not_negative)
     reader->nest->assumptions = added;
 }
 
+void assume_in_range(struct reader *reader, CXType type, struct affine value)
+{
+    const int bits = 8 * (int)clang_Type_getSizeOf(type);
+    const bool has_sign = !is_unsigned(type);
+    const int64_t limit = bits < 64 ? INT64_C(1) << (bits - has_sign) : 0;
+    if (!has_sign || limit)
+        assume(reader, affine_sum(value, has_sign, affine_term(CONSTANT, limit)));
+    if (limit)
+        assume(reader, affine_sum(affine_term(CONSTANT, limit - 1), -1, value));
+}
+
 /* Signed overflow is undefined, but unsigned arithmetic and conversions wrap around. */
 static void assume_no_wrap(struct reader *reader, const struct syntax *node, const struct index *x)
 {
     const int bits = 8 * (int)clang_Type_getSizeOf(node->type);
     if (node->type.kind == CXType_Bool)
         refuse_index(node);
-    if (x->strided) {
-        if (bits < 64)
-            REFUSE(node->line, "'%s' may wrap around in %d bits", syntax_text(node), bits);
-        return;
-    }
-    const bool has_sign = !is_unsigned(node->type);
-    const int64_t limit = bits < 64 ? INT64_C(1) << (bits - has_sign) : 0;
-    if (!has_sign || limit)
-        assume(reader, affine_sum(x->rest, has_sign, affine_term(CONSTANT, limit)));
-    if (limit)
-        assume(reader, affine_sum(affine_term(CONSTANT, limit - 1), -1, x->rest));
+    if (!x->strided)
+        assume_in_range(reader, node->type, x->rest);
+    else if (bits < 64)
+        REFUSE(node->line, "'%s' may wrap around in %d bits", syntax_text(node), bits);
 }
 
 static struct index sum(const struct syntax *node, struct index x, int64_t factor, struct index y)
@@ -100,6 +104,10 @@ static struct index read_name(struct reader *reader, const struct syntax *node)
     const int loop = counter_number(reader, node);
     if (loop >= 0)
         return (struct index){.rest = affine_term(loop, 1)};
+    if (abbreviated(reader, node))
+        return read_index(reader, abbreviated(reader, node));
+    if (varies(reader, node))
+        REFUSE(node->line, "it assigns '%s', which is in a bound or a subscript", name_of(node));
     struct variable *variable = variable_for(reader, node);
     variable->type = type_name(node, node->type);
     variable->in_bounds = true;
@@ -165,38 +173,45 @@ static void read_flat_subscript(struct reader *reader, const struct syntax *node
     array->stride = x.stride;
 }
 
+struct access *add_access(struct reader *reader, const struct syntax *node, struct variable *array)
+{
+    struct access *access = lasting(1, sizeof *access), **link = &reader->piece->accesses;
+    *access =
+        (struct access){array, .text = syntax_text(node), .line = node->line, .when = reader->when};
+    array->type = type_name(node, node->type);
+    while (*link)
+        link = &(*link)->next;
+    return *link = access;
+}
+
 struct access *read_access(struct reader *reader, const struct syntax *node)
 {
-    const struct syntax *base = bare(node->first), *row = NULL;
-    if (base->kind == CXCursor_ArraySubscriptExpr) {
-        if (base->type.kind != CXType_ConstantArray && base->type.kind != CXType_VariableArray)
+    static const int from_the_right[] = {COL, ROW, PLANE};
+    const struct syntax *base = node, *subscripts[DIMENSIONS];
+    int count = 0;
+    do {
+        if (count == DIMENSIONS)
+            REFUSE(node->line, "'%s' has more than three subscripts", syntax_text(node));
+        if (count && base->type.kind != CXType_ConstantArray &&
+            base->type.kind != CXType_VariableArray)
             REFUSE(node->line, "the rows of '%s' are pointers, and may lie anywhere",
                    syntax_text(node));
-        row = base->first->next;
+        subscripts[count++] = base->first->next;
         base = bare(base->first);
-    }
-    if (base->kind == CXCursor_ArraySubscriptExpr)
-        REFUSE(node->line, "'%s' has more than two subscripts", syntax_text(node));
-    struct access *access = lasting(1, sizeof *access), **link = &reader->piece->accesses;
-    *access = (struct access){variable_for(reader, base), .text = syntax_text(node),
-                              .line = node->line, .when = reader->when};
-    access->array->type = type_name(node, node->type);
-    access->array->subscripts = row ? 2 : 1;
+    } while (base->kind == CXCursor_ArraySubscriptExpr);
+    struct access *access = add_access(reader, node, variable_for(reader, base));
+    access->array->subscripts = count;
     const long long bytes = clang_Type_getSizeOf(node->type);
     if (bytes != 4 && bytes != 8)
         REFUSE(node->line, "the elements of '%s' do not have 4 or 8 bytes", access->array->name);
     if (is_integer(base->type) || base->type.kind == CXType_Vector ||
         base->type.kind == CXType_ExtVector)
         REFUSE(node->line, "'%s' is not an array", access->array->name);
-    if (row) {
-        access->index[ROW] = read_affine(reader, row);
-        access->index[COL] = read_affine(reader, node->first->next);
-    } else {
-        read_flat_subscript(reader, node->first->next, access);
-    }
-    while (*link)
-        link = &(*link)->next;
-    return *link = access;
+    if (count == 1)
+        read_flat_subscript(reader, subscripts[0], access);
+    for (int i = count - 1; count > 1 && i >= 0; i--)
+        access->index[from_the_right[i]] = read_affine(reader, subscripts[i]);
+    return access;
 }
 
 /* Any split is right, since the columns are checked to lie within the stride at run time. */
@@ -247,8 +262,10 @@ void assume_columns_fit(struct reader *reader)
         for (const struct access *x = piece->accesses; x; x = x->next) {
             reader->scope = piece->scope;
             const struct affine room = affine_sum(x->array->stride, -1, x->index[COL]);
-            if (x->array->strided || x->array->subscripts == 2)
+            if (x->array->strided || x->array->subscripts >= 2)
                 assume(reader, x->index[COL]);
+            if (x->array->subscripts == 3)
+                assume(reader, x->index[ROW]);
             if (x->array->strided)
                 assume(reader, affine_sum(room, -1, affine_term(CONSTANT, 1)));
         }

@@ -59,14 +59,13 @@ const char *type_name(const struct syntax *node, CXType type)
 
 int counter_number(const struct reader *reader, const struct syntax *reference)
 {
-    const char *name = name_of(reference);
-    for (const struct scope *scope = reader->scope; scope; scope = scope->outer)
-        if (scope->counter && same(scope->counter, name))
-            return scope->depth - 1;
+    for (int loop = 0; reader->scope && loop < reader->scope->depth; loop++)
+        if (refers_to(reference, reader->counters[loop]))
+            return loop;
     return -1;
 }
 
-static bool refers_to(const struct syntax *node, CXCursor declaration)
+bool refers_to(const struct syntax *node, CXCursor declaration)
 {
     return node->kind == CXCursor_DeclRefExpr &&
            clang_equalCursors(clang_getCursorReferenced(node->cursor), declaration);
@@ -91,7 +90,7 @@ struct variable *variable_for(struct reader *reader, const struct syntax *refere
     struct nest *nest = reader->nest;
     const CXCursor declaration = clang_getCursorReferenced(reference->cursor);
     const enum CXCursorKind kind = clang_getCursorKind(declaration);
-    if (reference->kind != CXCursor_DeclRefExpr ||
+    if ((reference->kind != CXCursor_DeclRefExpr && reference->kind != CXCursor_VarDecl) ||
         (kind != CXCursor_VarDecl && kind != CXCursor_ParmDecl))
         REFUSE(reference->line, "'%s' is not a plain variable", syntax_text(reference));
     if (clang_isVolatileQualifiedType(reference->type))
@@ -114,35 +113,58 @@ static bool contains(const struct syntax *outer, const struct syntax *node)
     return node != NULL;
 }
 
-/* Whether a `for` that is not around the nest has set the variable before this use of it. */
-static bool is_set_afresh(const struct reader *reader, const struct syntax *use, CXCursor variable)
+static bool has_label(const struct syntax *statement)
 {
-    for (const struct syntax *loop = use; loop; loop = loop->parent)
-        if (loop->kind == CXCursor_ForStmt && loop->count == 4 &&
-            (loop == reader->loop || !contains(loop, reader->loop)) &&
-            same(operator_of(loop->first), "=") && refers_to(loop->first->first, variable) &&
-            !contains(loop->first->first->next, use))
+    for (const struct syntax *in = statement; in; in = syntax_after(in, statement))
+        if (in->kind == CXCursor_LabelStmt || in->kind == CXCursor_CaseStmt ||
+            in->kind == CXCursor_DefaultStmt)
             return true;
     return false;
 }
 
-void require_dead_counter(const struct reader *reader, const struct syntax *reference)
+static bool sets(const struct syntax *statement, CXCursor variable)
 {
-    const CXCursor counter = clang_getCursorReferenced(reference->cursor);
+    return same(operator_of(statement), "=") && refers_to(statement->first, variable);
+}
+
+/* Whether the variable is set in a block or a `for`, and nothing between that and `part`, which is
+ * a child of it, is the nest or can be jumped to. */
+static bool is_set_before(const struct reader *reader, const struct syntax *part, CXCursor variable)
+{
+    const struct syntax *around = part->parent;
+    if (around->kind == CXCursor_ForStmt)
+        return around->count == 4 && part != around->first && sets(around->first, variable) &&
+               (around == reader->loop || !contains(around, reader->loop)) && !has_label(around);
+    bool set = false;
+    for (const struct syntax *s = around->first; s != part->next; s = s->next)
+        set = (set || (s != part && sets(s, variable))) && !contains(s, reader->loop) &&
+              !has_label(s);
+    return set && around->kind == CXCursor_CompoundStmt;
+}
+
+static bool sees_old_value(const struct reader *reader, const struct syntax *use, CXCursor variable)
+{
+    if (use == use->parent->first && sets(use->parent, variable))
+        return false;
+    for (const struct syntax *part = use; part->parent; part = part->parent)
+        if (is_set_before(reader, part, variable))
+            return false;
+    return true;
+}
+
+bool is_read_later(const struct reader *reader, CXCursor variable, bool in_nest)
+{
     const struct syntax *function = reader->function;
     unsigned reach = reader->loop->begin; /* no earlier code can run after the nest */
     for (const struct syntax *around = reader->loop; around; around = around->parent)
         if (around->kind == CXCursor_ForStmt || around->kind == CXCursor_WhileStmt ||
             around->kind == CXCursor_DoStmt)
             reach = around->begin;
-    bool live = is_exposed(reader, counter);
-    for (const struct syntax *node = function; node; node = syntax_after(node, function)) {
-        if (node->kind == CXCursor_LabelStmt)
-            reach = 0;
-    }
     for (const struct syntax *node = function; node; node = syntax_after(node, function))
-        live |= node->begin >= reach && refers_to(node, counter) &&
-                !is_set_afresh(reader, node, counter);
-    if (live)
-        REFUSE(reference->line, "the counter '%s' may be read after its loop", name_of(reference));
+        reach = node->kind == CXCursor_LabelStmt ? 0 : reach;
+    for (const struct syntax *node = function; node; node = syntax_after(node, function))
+        if (node->begin >= reach && refers_to(node, variable) &&
+            (in_nest || !contains(reader->loop, node)) && sees_old_value(reader, node, variable))
+            return true;
+    return is_exposed(reader, variable);
 }

@@ -13,10 +13,34 @@ static struct expression *made(struct expression x)
     return memcpy(lasting(1, sizeof x), &x, sizeof x);
 }
 
-bool reads_elements(const struct syntax *node)
+static struct expression *written_out(struct expression *x)
+{
+    while (x->kind == CONVERSION)
+        x = x->operands[0];
+    return x;
+}
+
+/* For an expression that is to become an operand. */
+static struct expression *enclosed(struct expression *x)
+{
+    written_out(x)->parenthesized |=
+        written_out(x)->kind == BINARY || written_out(x)->kind == CHOICE;
+    return x;
+}
+
+static struct expression *cast(const char *type, struct expression *x)
+{
+    if (same(type, written_out(x)->type))
+        return enclosed(written_out(x));
+    return made(
+        (struct expression){CAST, type, .count = 1, .operands = {enclosed(written_out(x))}});
+}
+
+bool reads_elements(const struct reader *reader, const struct syntax *node)
 {
     for (const struct syntax *in = node; in; in = syntax_after(in, node))
-        if (in->kind == CXCursor_ArraySubscriptExpr)
+        if (in->kind == CXCursor_ArraySubscriptExpr ||
+            (in->kind == CXCursor_DeclRefExpr && varies(reader, in) && !abbreviated(reader, in)))
             return true;
     return false;
 }
@@ -25,7 +49,7 @@ bool reads_elements(const struct syntax *node)
 static unsigned enter_condition(struct reader *reader, const struct syntax *condition)
 {
     const unsigned before = reader->when;
-    const unsigned when = reads_elements(condition) ? IF_ELEMENTS_SAY : IF_SCALARS_SAY;
+    const unsigned when = reads_elements(reader, condition) ? IF_ELEMENTS_SAY : IF_SCALARS_SAY;
     reader->when = when > before ? when : before;
     return before;
 }
@@ -80,6 +104,11 @@ static void read_reference(struct reader *reader, const struct syntax *node, str
         x->text = format("((%s)%lld)", x->type, clang_getEnumConstantDeclValue(declaration));
     } else if (counter_number(reader, node) >= 0) {
         x->kind = COUNTER;
+    } else if (abbreviated(reader, node)) {
+        *x = *cast(x->type, read_value(reader, abbreviated(reader, node)));
+    } else if (varies(reader, node)) {
+        x->kind = ELEMENT;
+        x->access = read_scalar(reader, node);
     } else {
         struct variable *scalar = variable_for(reader, node);
         scalar->type = x->type;
@@ -128,29 +157,6 @@ struct expression *read_value(struct reader *reader, const struct syntax *node)
     return made(x);
 }
 
-static struct expression *written_out(struct expression *x)
-{
-    while (x->kind == CONVERSION)
-        x = x->operands[0];
-    return x;
-}
-
-/* For an expression that is to become an operand. */
-static struct expression *enclosed(struct expression *x)
-{
-    written_out(x)->parenthesized |=
-        written_out(x)->kind == BINARY || written_out(x)->kind == CHOICE;
-    return x;
-}
-
-static struct expression *cast(const char *type, struct expression *x)
-{
-    if (same(type, written_out(x)->type))
-        return enclosed(written_out(x));
-    return made(
-        (struct expression){CAST, type, .count = 1, .operands = {enclosed(written_out(x))}});
-}
-
 static struct expression *current_value(struct reader *reader, const struct syntax *target)
 {
     return read_value(reader, bare(target));
@@ -190,25 +196,31 @@ static struct statement read_choice(struct reader *reader, const struct syntax *
     return (struct statement){first.target, made(choice), NULL};
 }
 
+static struct statement assign(struct reader *reader, const struct syntax *to,
+                               struct expression *value)
+{
+    struct access *target =
+        (to->kind == CXCursor_ArraySubscriptExpr ? read_access : read_scalar)(reader, to);
+    target->written = target->array->written = true;
+    return (struct statement){target, value, NULL};
+}
+
 struct statement read_assignment(struct reader *reader, const struct syntax *node)
 {
+    if (node->kind == CXCursor_VarDecl)
+        return assign(reader, node, read_value(reader, initializer(node)));
     if (node->kind == CXCursor_IfStmt)
         return read_choice(reader, node);
     const char *op = operator_of(node);
     if (node->kind == CXCursor_CallExpr)
         builtin_for(node);
     if (!is_one_of(op, " = += -= *= /= %= &= |= ^= "))
-        REFUSE(node->line, "'%s' is not an assignment to an array element", syntax_text(node));
-    if (bare(node->first)->kind != CXCursor_ArraySubscriptExpr)
-        REFUSE(node->line, "it assigns '%s', which is not an array element",
-               syntax_text(node->first));
+        REFUSE(node->line, "'%s' is not an assignment", syntax_text(node));
     struct expression *old = same(op, "=") ? NULL : current_value(reader, node->first);
     struct expression *value = read_value(reader, node->first->next);
     /* clang has converted the right side to the type of the operation. */
     if (old)
         value = made((struct expression){BINARY, value->type, format("%c", *op), .count = 2,
                                          .operands = {old, enclosed(value)}});
-    struct access *target = read_access(reader, bare(node->first));
-    target->written = target->array->written = true;
-    return (struct statement){target, value, NULL};
+    return assign(reader, bare(node->first), value);
 }

@@ -14,7 +14,7 @@ struct nest *read_nest(const struct syntax *loop, const struct syntax *function)
 struct reader {
     struct nest *nest;
     const struct syntax *loop, *function;
-    CXCursor declarations[MOST_VARIABLES];
+    CXCursor declarations[MOST_VARIABLES], counters[MOST_LOOPS];
     const struct scope *scope;
     struct piece *piece; /* the latest */
     unsigned when;       /* of the accesses being read */
@@ -27,6 +27,7 @@ const struct syntax *bare(const struct syntax *node);
 bool is_conversion(const struct syntax *node);
 const char *operator_of(const struct syntax *node); /* "" if it is no operator */
 const char *name_of(const struct syntax *node);
+bool refers_to(const struct syntax *node, CXCursor declaration);
 bool is_integer(CXType type);
 bool is_unsigned(CXType type);
 
@@ -37,28 +38,43 @@ const char *type_name(const struct syntax *node, CXType type);
 int counter_number(const struct reader *reader, const struct syntax *reference);
 struct variable *variable_for(struct reader *reader, const struct syntax *reference);
 
-/* Refuses unless the value that the nest leaves in a counter is never read. */
-void require_dead_counter(const struct reader *reader, const struct syntax *reference);
+/* Whether the value that the nest leaves in a variable may be read; `in_nest` counts its own. */
+bool is_read_later(const struct reader *reader, CXCursor variable, bool in_nest);
+
+/* read_scalars.c. A `name` is a reference or a declaration. */
+
+/* Whether the nest assigns or declares it, other than as a counter. */
+bool varies(const struct reader *reader, const struct syntax *name);
+const struct syntax *initializer(const struct syntax *declaration); /* or NULL */
+
+/* The value of a name such as `int at = i * n + j`, which can stand in its place; or NULL. */
+const struct syntax *abbreviated(const struct reader *reader, const struct syntax *name);
+struct access *read_scalar(struct reader *reader, const struct syntax *name);
+
+/* Once the nest has been read, gives each iteration its own copy of the temporaries. */
+void place_scalars(const struct reader *reader);
 
 /* read_index.c */
 
 void assume(struct reader *reader, struct affine not_negative);
 struct affine read_affine(struct reader *reader, const struct syntax *node);
+void assume_in_range(struct reader *reader, CXType type, struct affine value);
+struct access *add_access(struct reader *reader, const struct syntax *node, struct variable *array);
 struct access *read_access(struct reader *reader, const struct syntax *node);
 
 /* Finds the rows of flat arrays whose stride is a constant. */
 void find_constant_strides(struct nest *nest);
 
-/* Elements with different subscripts differ only if the columns lie within their rows. The end of
- * a declared row is left to the generated code. */
+/* Elements with different subscripts differ only if columns lie within their rows, and rows within
+ * their planes. A declared end is left to the generated code. */
 void assume_columns_fit(struct reader *reader);
 
 /* read_value.c */
 
-bool reads_elements(const struct syntax *node);
+bool reads_elements(const struct reader *reader, const struct syntax *node);
 struct expression *read_value(struct reader *reader, const struct syntax *node);
 
-/* An assignment, or an `if` on data around one or two. */
+/* An assignment, a declaration with a value, or an `if` on data around one or two. */
 struct statement read_assignment(struct reader *reader, const struct syntax *node);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "text.h"
 
+#include <inttypes.h>
 #include <isl/ast_build.h>
 #include <isl/options.h>
 
@@ -29,10 +30,16 @@ const char *term_text(const struct nest *nest, struct affine x, char letter)
 const char *scope_text(const struct nest *nest, const struct scope *scope, char letter)
 {
     const char *text = "true";
-    for (; scope; scope = scope->outer)
-        text = format("%s and %s %s < %s", text, term_text(nest, scope->begin, letter),
-                      scope->counter ? format("<= %c%d", letter, scope->depth - 1) : "",
-                      term_text(nest, scope->end, letter));
+    for (; scope; scope = scope->outer) {
+        const char *begin = term_text(nest, scope->begin, letter);
+        const char *end = term_text(nest, scope->end, letter);
+        const char *counter = format("%c%d", letter, scope->depth - 1);
+        text = format("%s and %s %s < %s", text, begin,
+                      scope->counter ? format("<= %s", counter) : "", end);
+        if (imaxabs(scope->step) > 1)
+            text = format("%s and (%s - (%s)) mod %jd = 0", text, counter,
+                          scope->step > 0 ? begin : format("%s - 1", end), imaxabs(scope->step));
+    }
     return text;
 }
 
@@ -44,11 +51,12 @@ const char *counters_text(const struct scope *scope, char letter)
     return text;
 }
 
-const char *tile_text(const struct scope *scope, char letter)
+const char *tile_text(const struct nest *nest, const struct piece *piece)
 {
     const char *text = "true";
-    for (int l = 0; l < scope->depth; l++)
-        text = format("%s and begin%d <= %c%d < end%d", text, l, letter, l, l);
+    for (int l = 0; l < piece->scope->depth; l++)
+        text = format("%s and begin%d <= %s < end%d", text, l, term_text(nest, piece->cuts[l], 'c'),
+                      l);
     return text;
 }
 

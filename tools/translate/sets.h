@@ -11,8 +11,8 @@ const char *term_text(const struct nest *nest, struct affine x, char letter);
 const char *scope_text(const struct nest *nest, const struct scope *scope, char letter);
 const char *counters_text(const struct scope *scope, char letter);
 
-/* Constraints that keep the counters named by `letter` within the tile. */
-const char *tile_text(const struct scope *scope, char letter);
+/* Constraints that keep the counters named by 'c' within a tile of the piece. */
+const char *tile_text(const struct nest *nest, const struct piece *piece);
 
 /* { body }, over the nest's variables and a tile's bounds, which get their names in C. */
 isl_set *set_of(const struct nest *nest, const char *body);

@@ -6,11 +6,13 @@
 
 enum { LONGEST_NAME = 63 };
 
-/* Accesses that share a rectangle: all of a written array's, or reads a constant distance apart. */
+/* Accesses in one plane that share a rectangle: all of a written array's, or reads a constant
+ * distance apart. */
 struct stream {
     const char *name;
     const struct access **accesses; /* ending in NULL */
     int count;
+    bool written;
 };
 
 struct tiling {
@@ -29,15 +31,23 @@ static bool is_written(const struct piece *piece, const struct variable *array)
     return false;
 }
 
+static bool keep_their_distance(const struct access *x, const struct access *y, int dimension)
+{
+    return affine_is_constant(affine_sum(x->index[dimension], -1, y->index[dimension]));
+}
+
 /* The number of the access's stream, or of a new one. */
 static int stream_number(const struct tiling *t, const struct access *x)
 {
     for (int s = 0; s < t->count; s++) {
         const struct access *y = t->streams[s].accesses[0];
-        if (x->array == y->array &&
-            (is_written(t->piece, x->array) ||
-             (affine_is_constant(affine_sum(x->index[ROW], -1, y->index[ROW])) &&
-              affine_is_constant(affine_sum(x->index[COL], -1, y->index[COL])))))
+        if (x->array != y->array)
+            continue;
+        const bool written = is_written(t->piece, x->array);
+        if (written && !keep_their_distance(x, y, PLANE))
+            REFUSE(x->line, "'%s' and '%s' lie in one plane only at times", y->text, x->text);
+        if (affine_equal(x->index[PLANE], y->index[PLANE]) &&
+            (written || (keep_their_distance(x, y, ROW) && keep_their_distance(x, y, COL))))
             return s;
     }
     return t->count;
@@ -70,6 +80,7 @@ static void find_streams(struct tiling *t)
         if (strlen(stream->name) > LONGEST_NAME || same(stream->name, "tile"))
             REFUSE(x->line, "'%s' cannot be the name of an array in a mapping", x->array->name);
         stream->accesses[stream->count++] = x;
+        stream->written |= x->written;
     }
 }
 
@@ -84,10 +95,11 @@ static bool is_dense(struct affine index)
 static const char *use_of(const struct tiling *t, const struct stream *stream)
 {
     const struct access *x = stream->accesses[0];
-    if (!is_written(t->piece, x->array))
+    if (!stream->written)
         return "ASHLAR_USE_READ";
-    const bool filled = stream->count == 1 && is_rectangular(t->piece->scope) &&
-                        is_dense(x->index[ROW]) && is_dense(x->index[COL]) &&
+    const bool filled = stream->count == 1 && !is_ragged(t->piece) &&
+                        is_rectangular(t->piece->scope) && is_dense(x->index[ROW]) &&
+                        is_dense(x->index[COL]) &&
                         !(affine_counters(x->index[ROW]) & affine_counters(x->index[COL]));
     return filled ? "ASHLAR_USE_WRITE" : "ASHLAR_USE_UPDATE";
 }
@@ -96,7 +108,7 @@ static const char *windowed(const void *tiling, const struct access *x)
 {
     const struct tiling *t = tiling;
     return format("ASHLAR_AT(%s, %s, %s, %s)", x->array->type, t->streams[stream_number(t, x)].name,
-                  affine_text(x->index[ROW], t->names), affine_text(x->index[COL], t->names));
+                  element_row(x, t->names), affine_text(x->index[COL], t->names));
 }
 
 static const char *callback(const struct tiling *t, const char *name, const char *last_parameters,
@@ -113,16 +125,30 @@ static const char *callback(const struct tiling *t, const char *name, const char
         indented(format("%s%s%s", scalars_unpacked(t->nest, "ashlar_user", body), unused, body)));
 }
 
+static const char *planes_exist(const struct tiling *t)
+{
+    const char *text = "";
+    for (const struct stream *s = t->streams; s < t->streams + t->count; s++)
+        if (s->accesses[0]->array->subscripts == 3)
+            text = joined(text, " && ",
+                          format("%s > 0", tile_span(t->nest, t->piece, s->accesses, PLANE).count));
+    return *text ? text : "1";
+}
+
 static const char *footprint_body(const struct tiling *t)
 {
-    const char *work = tile_has_work(t->nest, t->piece);
+    const char *work = is_ragged(t->piece) ? planes_exist(t) : tile_has_work(t->nest, t->piece);
     const char *text = same(work, "1") ? "" : format("if (!(%s))\n    return;\n", work);
     for (int s = 0; s < t->count; s++) {
-        const struct span rows = tile_span(t->nest, t->piece, t->streams[s].accesses, ROW);
-        const struct span cols = tile_span(t->nest, t->piece, t->streams[s].accesses, COL);
+        const struct access *const *accesses = t->streams[s].accesses;
+        const struct span planes = tile_span(t->nest, t->piece, accesses, PLANE);
+        const struct span rows = tile_span(t->nest, t->piece, accesses, ROW);
+        const struct span cols = tile_span(t->nest, t->piece, accesses, COL);
         text = format("%sashlar_rectangles[%d] = (ashlar_rectangle){ /* %s */\n"
                       "    .row = %s,\n    .col = %s,\n    .rows = %s,\n    .cols = %s};\n",
-                      text, s, t->streams[s].name, rows.begin, cols.begin, rows.count, cols.count);
+                      text, s, t->streams[s].name,
+                      row_text(accesses[0]->array, planes.begin, rows.begin), cols.begin,
+                      rows.count, cols.count);
     }
     return text;
 }
@@ -161,9 +187,10 @@ static const char *description(const struct tiling *t, const char *name)
 {
     const char *loops = "", *arrays = "";
     for (int l = 0; l < t->piece->scope->depth; l++) {
-        const struct span span = counter_span(t->nest, t->piece, l);
-        loops = format("%s    {%s, %s, ASHLAR_AUTO, .independent = %d}, /* %s */\n", loops,
-                       span.begin, span.end, is_independent(t->piece, l), t->names[l]);
+        const struct span span = cut_span(t->nest, t->piece, l);
+        loops = format("%s    {%s, %s, %s, .independent = %d}, /* %s */\n", loops, span.begin,
+                       span.end, t->piece->thin >> l & 1 ? "1" : "ASHLAR_AUTO",
+                       is_independent(t->piece, l), affine_text(t->piece->cuts[l], t->names));
     }
     for (const struct stream *s = t->streams; s < t->streams + t->count; s++) {
         const struct variable *array = s->accesses[0]->array;

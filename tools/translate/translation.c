@@ -29,7 +29,7 @@ static bool has_loop(const struct syntax *node)
 
 static void check_dependences(void *nest)
 {
-    require_tileable(nest);
+    choose_tiles(nest);
 }
 
 static void translate_statement(struct job *job, const struct syntax *node);

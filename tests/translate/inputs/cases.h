@@ -2,11 +2,14 @@
 #ifndef ASHLAR_TESTS_TRANSLATE_CASES_H
 #define ASHLAR_TESTS_TRANSLATE_CASES_H
 
-/* Each of a, b and c has room for SIDE x SIDE elements, and ld is SIDE. */
-enum { SIDE = 112 };
+/* Each of a, b and c has room for SIDE x SIDE or DEPTH^3 elements, and ld is SIDE. */
+enum { SIDE = 112, DEPTH = 23 };
 #define PARAMETERS int n, int m, int ld, void *a, void *b, void *c
 #define MATRICES(type)                                  \
     type(*A)[SIDE] = a, (*B)[SIDE] = b, (*C)[SIDE] = c; \
+    (void)n, (void)m, (void)ld, (void)A, (void)B, (void)C
+#define BOXES(type)                                                             \
+    type(*A)[DEPTH][DEPTH] = a, (*B)[DEPTH][DEPTH] = b, (*C)[DEPTH][DEPTH] = c; \
     (void)n, (void)m, (void)ld, (void)A, (void)B, (void)C
 #define VECTORS(type)            \
     type *A = a, *B = b, *C = c; \

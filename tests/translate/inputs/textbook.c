@@ -140,6 +140,97 @@ static void overwritten_scalar(PARAMETERS)
     C[0] = scale;
 }
 
+static void accumulated_product(PARAMETERS)
+{
+    MATRICES(double);
+#pragma scop
+    for (int i = 0; i < 3 * n; i++)
+        for (int j = 1; j < 4 * m; j++) {
+            double sum = 0;
+            for (int k = 0; k < n + m; k++)
+                sum += A[i][k] * B[k][j];
+            C[i][j] = 2 * sum - C[i][j];
+        }
+#pragma endscop
+}
+
+/* `sum` is a temporary in both nests, and `largest` is a result. */
+static void power_iteration(PARAMETERS)
+{
+    VECTORS(double);
+    double sum, largest = -1;
+#pragma scop
+    for (int t = 0; t < 3; t++) {
+        for (int i = 0; i < n; i++) {
+            sum = 0;
+            for (int j = 0; j < n; j++) {
+                const int at = i * ld + j;
+                sum += A[at] * B[j];
+            }
+            C[i] = sum;
+        }
+        for (int i = 0; i < n; i++) {
+            sum = fabs(C[i]);
+            if (sum > largest)
+                largest = sum;
+            B[i] = C[i] / 2;
+        }
+    }
+#pragma endscop
+    C[n] = largest;
+}
+
+static void seidel(PARAMETERS)
+{
+    MATRICES(double);
+#pragma scop
+    for (int t = 0; t < m; t++)
+        for (int i = 1; i < 2 * n; i++)
+            for (int j = 1; j < 2 * n; j++)
+                A[i][j] = (A[i - 1][j - 1] + A[i - 1][j + 1] + A[i][j - 1] + A[i][j + 1] +
+                           A[i + 1][j - 1] + A[i + 1][j + 1]) /
+                          6;
+#pragma endscop
+}
+
+static void heat_in_place(PARAMETERS)
+{
+    BOXES(double);
+#pragma scop
+    for (int t = 0; t < 2; t++)
+        for (int i = 1; i < n; i++)
+            for (int j = 1; j < m; j++)
+                for (int k = 1; k < n; k++)
+                    C[i][j][k] = (C[i - 1][j][k] + C[i + 1][j][k] + C[i][j - 1][k] +
+                                  C[i][j][k + 1] + A[k][j][i]) /
+                                 5;
+#pragma endscop
+}
+
+static void shifted_odd_rows(PARAMETERS)
+{
+    MATRICES(unsigned);
+#pragma scop
+    for (int i = 1; i < 2 * n; i += 2)
+        for (size_t j = (size_t)m; j > 0; j--) {
+            const unsigned moved = C[i][j - 1];
+            C[i][j - 1] = A[i][j];
+            C[i][j] += 3 * moved;
+        }
+#pragma endscop
+}
+
+/* With m = 11 the counter passes below 0, and goes on from the top. */
+static void wrapping_step(PARAMETERS)
+{
+    VECTORS(unsigned);
+    const unsigned first = m == 11 ? 500000000 : 1200000000;
+#pragma scop
+    for (unsigned i = first; i > 300000000; i -= 1000000000)
+        C[0] += i;
+#pragma endscop
+}
+
 const struct test_case CASES[] = {{"cleared_product", cleared_product, WHOLE_DOUBLES},
                                   {"scaled_product", scaled_product, WHOLE_DOUBLES},
                                   {"reliable_paths", reliable_paths, DOUBLES},
@@ -150,4 +241,10 @@ const struct test_case CASES[] = {{"cleared_product", cleared_product, WHOLE_DOU
                                   {"overlapping_rows", overlapping_rows, UNSIGNED},
                                   {"unsigned_bound", unsigned_bound, UNSIGNED},
                                   {"overwritten_scalar", overwritten_scalar, DOUBLES},
+                                  {"accumulated_product", accumulated_product, WHOLE_DOUBLES},
+                                  {"power_iteration", power_iteration, DOUBLES},
+                                  {"seidel", seidel, DOUBLES},
+                                  {"heat_in_place", heat_in_place, DOUBLES},
+                                  {"shifted_odd_rows", shifted_odd_rows, UNSIGNED},
+                                  {"wrapping_step", wrapping_step, UNSIGNED},
                                   {0}};
