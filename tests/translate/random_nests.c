@@ -86,8 +86,17 @@ static void write_element(char array, int form, int depth)
 static void write_assignment(int form, int depth)
 {
     static const char *const assignments[] = {" = ", " += ", " ^= "};
-    if (below(8) == 0)
-        fprintf(out, "if (%c + 1 %s i + n - m)\n", counters[depth - 1], below(3) ? "<" : "==");
+    static const char *const comparisons[] = {"<", "<", ">=", "==", "!="};
+    if (below(8) == 0) {
+        fprintf(out, "if (%c + 1 %s i + n - m) {\n", counters[depth - 1], comparisons[below(5)]);
+        write_assignment(form, depth);
+        if (below(3) == 0) {
+            fputs("} else {\n", out);
+            write_assignment(form, depth);
+        }
+        fputs("}\n", out);
+        return;
+    }
     write_element(below(4) ? 'C' : 'B', form, depth);
     fprintf(out, "%s3 * ", assignments[below(3)]);
     write_element("AABC"[below(4)], form, depth);

@@ -153,6 +153,23 @@ static void a_library_that_declines_leaves_the_work_to_the_loop(void **state)
            0, "running the plain loop");
 }
 
+/* The temporary would take 72 MB, for arrays of 48 kB. */
+static void an_empty_array_or_a_huge_temporary_leaves_the_work_to_the_loop(void **state)
+{
+    (void)state;
+    write_text(
+        "in.c",
+        "static double x[3000], f[3000];\nint main(int n, char **words)\n{\n"
+        "double T[2][2][n - 1];\n" REGION(
+            "for (int k = 0; k < n - 1; k++)\nT[1][1][k] = 0;\n"
+            "for (int i = 0; i < 3000; i++)\nfor (int j = 0; j < 3000; j++) {\n"
+            "double d = x[i] - x[j] + 1;\nif (j < i)\nf[i] += d;\n}") "return f[7] != 7;\n}\n");
+    expect("ashlar-translate in.c -o out.c 2>&1", 0, "in.c:8: translated");
+    expect(COMPILE " -w out.c -L" LIBRARY_FOLDER " -lashlar -Wl,-rpath," LIBRARY_FOLDER
+                   " && ASHLAR_VERBOSE=1 ./a.out 2>log && ! grep stream log",
+           0, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +178,7 @@ int main(void)
         SCRATCH_TEST(text_outside_regions_is_kept),
         SCRATCH_TEST(line_ends_and_a_byte_order_mark_change_nothing_else),
         SCRATCH_TEST(feature_macros_stay_ahead_of_all_headers),
+        SCRATCH_TEST(an_empty_array_or_a_huge_temporary_leaves_the_work_to_the_loop),
         SCRATCH_TEST(an_else_after_a_nest_keeps_its_if),
         SCRATCH_TEST(a_library_that_declines_leaves_the_work_to_the_loop)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,7 +33,7 @@ static void textbook_nests_mapped_by_the_model(void **state)
     (void)state;
     expect("cp " INPUTS "/textbook.c in.c", 0, "");
     compare("", "-O1");
-    assert_int_equal((int)reported("tiled"), 14);
+    assert_int_equal((int)reported("tiled"), 16);
     assert_int_equal((int)reported("semiring"), 2);
     assert_int_equal((int)reported("gemm"), 3);
 }

@@ -10,8 +10,8 @@ endif()
 
 add_executable(ashlar-translate
     affine.c code.c dependences.c fold.c function.c macros.c main.c mapping.c micro_kernel.c nest.c
-    polyhedra.c product.c read_index.c read_names.c read_nest.c read_scalars.c read_value.c
-    refusal.c regions.c rewrite.c sets.c source.c text.c tiled.c translation.c)
+    polyhedra.c product.c read_conditions.c read_index.c read_names.c read_nest.c read_scalars.c
+    read_value.c refusal.c regions.c rewrite.c sets.c source.c text.c tiled.c translation.c)
 target_include_directories(ashlar-translate SYSTEM PRIVATE ${ASHLAR_CLANG_INCLUDE})
 target_link_libraries(ashlar-translate PRIVATE
                       ashlar_command_parts ${ASHLAR_CLANG_LIBRARY} PkgConfig::ISL)

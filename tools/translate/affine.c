@@ -18,6 +18,11 @@ struct affine affine_sum(struct affine x, int64_t factor, struct affine y)
     return x;
 }
 
+struct affine affine_successor(struct affine x)
+{
+    return affine_sum(x, 1, affine_term(CONSTANT, 1));
+}
+
 bool affine_equal(struct affine x, struct affine y)
 {
     return memcmp(x.of, y.of, sizeof x.of) == 0;

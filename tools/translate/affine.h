@@ -21,6 +21,8 @@ struct affine affine_term(int term, int64_t coefficient);
 /* x + factor * y */
 struct affine affine_sum(struct affine x, int64_t factor, struct affine y);
 
+struct affine affine_successor(struct affine x);
+
 bool affine_equal(struct affine x, struct affine y);
 bool affine_is_constant(struct affine x);
 

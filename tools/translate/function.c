@@ -22,6 +22,7 @@ const char function_support[] =
     "#define ASHLAR_SPAN(array, begin, end) \\\n"
     "    {(uintptr_t)(array) + (uintptr_t)(begin) * sizeof *(array), \\\n"
     "     (uintptr_t)(array) + (uintptr_t)(end) * sizeof *(array)}\n"
+    "#define ASHLAR_SPAN_BYTES(x) (double)(x.end - x.begin)\n"
     "#define ASHLAR_OVERLAP(x, y) (x.begin < y.end && y.begin < x.end)\n"
     "\n"
     "static __attribute__((unused)) void ashlar_free(void *ashlar_pointer)\n"
@@ -77,38 +78,45 @@ static const char *span_line(const struct nest *nest, const struct variable *v, 
     return format("const struct ashlar_span ashlar_span_%s = ASHLAR_SPAN(%s);\n", v->name, span);
 }
 
+/* One that would take more than `most_bytes` leaves the work to the original loop. */
+static const char *temporaries(const struct nest *nest, const char *most_bytes)
+{
+    const char *text = "";
+    for (const struct variable *v = nest->variables; v < nest->variables + nest->variable_count;
+         v++) {
+        if (v->storage != EXPANDED)
+            continue;
+        const char *rows = operand(array_span(nest, v, ROW).end), *ld = stride_text(nest, v);
+        const char *too_large =
+            format("(double)%s * (double)%s * sizeof(%s) > %s", rows, ld, v->type, most_bytes);
+        text = format("%sconst int64_t %s = %s;\n%s"
+                      "__attribute__((cleanup(ashlar_free))) %s *%s = "
+                      "__builtin_malloc((size_t)(%s * %s) * sizeof *%s);\n%s",
+                      text, ld, array_span(nest, v, COL).end, decline_if(too_large), v->type,
+                      v->name, rows, ld, v->name, decline_if(format("!%s", v->name)));
+    }
+    return text;
+}
+
 /* The dependences take elements with different subscripts to be different. So subscripts must lie
  * within their bounds, and a written array must meet nothing else. */
 static const char *memory_checks(const struct nest *nest)
 {
-    const char *spans = "", *misfit = "", *overlaps = "";
+    const char *spans = "", *misfit = "", *overlaps = "", *bytes = "0x1p24";
     for (int i = 0; i < nest->variable_count; i++) {
         const struct variable *v = &nest->variables[i];
         if (!is_in_memory(v))
             continue;
         spans = joined(spans, "", span_line(nest, v, &misfit));
+        bytes = format("%s + ASHLAR_SPAN_BYTES(ashlar_span_%s)", bytes, v->name);
         for (const struct variable *w = nest->variables; w < v; w++)
             if (is_in_memory(w) && (v->written || w->written))
                 overlaps = joined(
                     overlaps, " || ",
                     format("ASHLAR_OVERLAP(ashlar_span_%s, ashlar_span_%s)", w->name, v->name));
     }
-    return format("%s%s%s", decline_if(misfit), *overlaps ? spans : "", decline_if(overlaps));
-}
-
-static const char *temporaries(const struct nest *nest)
-{
-    const char *text = "";
-    for (const struct variable *v = nest->variables; v < nest->variables + nest->variable_count;
-         v++)
-        if (v->storage == EXPANDED)
-            text = format("%sconst int64_t %s = %s;\n"
-                          "__attribute__((cleanup(ashlar_free))) %s *%s = "
-                          "__builtin_calloc((size_t)(%s), (size_t)%s * sizeof *%s);\n%s",
-                          text, stride_text(nest, v), array_span(nest, v, COL).end, v->type,
-                          v->name, array_span(nest, v, ROW).end, stride_text(nest, v), v->name,
-                          decline_if(format("!%s", v->name)));
-    return text;
+    const char *checks = joined(decline_if(overlaps), "", temporaries(nest, bytes));
+    return format("%s%s%s", decline_if(misfit), *checks ? spans : "", checks);
 }
 
 static const char *parameters_for(const struct variable *v)
@@ -131,7 +139,8 @@ static const char *arguments_for(const struct variable *v)
         return v->exposed ? format("%s, &%s", name, name) : name;
     for (int i = 1; i < v->subscripts; i++) {
         name = format("*%s", name);
-        sizes = format("%s, sizeof %s / sizeof *%s", sizes, name, name);
+        const char *unless_empty = i + 1 < v->subscripts ? format("!sizeof *%s ? 0 : ", name) : "";
+        sizes = format("%s, %ssizeof %s / sizeof *%s", sizes, unless_empty, name, name);
     }
     return joined(name, "", sizes);
 }
@@ -188,9 +197,9 @@ struct function function_for(const struct nest *nest, const struct mapping *mapp
         definitions = joined(scalars_struct(nest), "", definitions);
         steps = joined(scalars_instance(nest), "", steps);
     }
-    const char *body = format("%s%s%s%sreturn 1;\n",
-                              decline_if(same(applies, "1") ? "" : format("!(%s)", applies)),
-                              memory_checks(nest), temporaries(nest), steps);
+    const char *body =
+        format("%s%s%sreturn 1;\n", decline_if(same(applies, "1") ? "" : format("!(%s)", applies)),
+               memory_checks(nest), steps);
     definitions = format("/* The nest at line %u of the original: %s. */\n\n"
                          "%sstatic int ashlar_nest_%u(%s)\n{\n%s}\n\n",
                          nest->line, summary, definitions, nest->line,

@@ -1,21 +1,14 @@
-/* Loops, conditions and blocks. */
+/* Loops, declarations and blocks. */
 #include "reader.h"
 
-static void read_statement(struct reader *reader, const struct syntax *node);
-
-static void enter_scope(struct reader *reader, const char *counter, struct affine begin,
-                        struct affine end, int64_t step)
+void enter_scope(struct reader *reader, const char *counter, struct affine begin, struct affine end,
+                 int64_t step)
 {
     const struct scope *outer = reader->scope;
     struct scope *scope = lasting(1, sizeof *scope);
     *scope =
         (struct scope){outer, (outer ? outer->depth : 0) + !!counter, counter, begin, end, step};
     reader->scope = scope;
-}
-
-static struct affine successor(struct affine x)
-{
-    return affine_sum(x, 1, affine_term(CONSTANT, 1));
 }
 
 static bool is_named(const struct syntax *node, const char *name)
@@ -85,9 +78,10 @@ static void read_loop(struct reader *reader, const struct syntax *loop)
     if (wraps)
         assume(reader, first);
     if (step > 0)
-        enter_scope(reader, name, first, op[1] ? successor(bound) : bound, step);
+        enter_scope(reader, name, first, op[1] ? affine_successor(bound) : bound, step);
     else
-        enter_scope(reader, name, op[1] ? bound : successor(bound), successor(first), step);
+        enter_scope(reader, name, op[1] ? bound : affine_successor(bound), affine_successor(first),
+                    step);
     const int number = reader->scope->depth - 1;
     reader->counters[number] = clang_getCursorReferenced(counter->cursor);
     const struct affine next = affine_sum(affine_term(number, 1), 1, affine_term(CONSTANT, step));
@@ -96,32 +90,6 @@ static void read_loop(struct reader *reader, const struct syntax *loop)
     if (step != 1 && is_unsigned(counter->type))
         assume_in_range(reader, counter->type, next);
     read_statement(reader, syntax_child(loop, 3));
-}
-
-static bool is_affine_condition(const struct reader *reader, const struct syntax *node)
-{
-    const struct syntax *test = bare(node);
-    if (same(operator_of(test), "&&"))
-        return is_affine_condition(reader, test->first) &&
-               is_affine_condition(reader, test->first->next);
-    return is_one_of(operator_of(test), " < <= > >= == ") && is_integer(test->first->type) &&
-           !reads_elements(reader, test);
-}
-
-static void read_condition(struct reader *reader, const struct syntax *node)
-{
-    const struct syntax *test = bare(node);
-    const char *op = operator_of(test);
-    if (same(op, "&&")) {
-        read_condition(reader, test->first);
-        read_condition(reader, test->first->next);
-        return;
-    }
-    const struct affine low = read_affine(reader, syntax_child(test, *op == '>'));
-    const struct affine high = read_affine(reader, syntax_child(test, *op != '>'));
-    enter_scope(reader, NULL, low, op[1] ? successor(high) : high, 0);
-    if (same(op, "=="))
-        enter_scope(reader, NULL, high, successor(low), 0);
 }
 
 static void add_assignment(struct reader *reader, const struct syntax *node)
@@ -149,7 +117,7 @@ static void read_declaration(struct reader *reader, const struct syntax *node)
         add_assignment(reader, node);
 }
 
-static void read_statement(struct reader *reader, const struct syntax *node)
+void read_statement(struct reader *reader, const struct syntax *node)
 {
     const struct scope *outer = reader->scope;
     if (node->kind == CXCursor_CompoundStmt || node->kind == CXCursor_DeclStmt) {
@@ -157,11 +125,8 @@ static void read_statement(struct reader *reader, const struct syntax *node)
             (node->kind == CXCursor_DeclStmt ? read_declaration : read_statement)(reader, inner);
     } else if (node->kind == CXCursor_ForStmt) {
         read_loop(reader, node);
-    } else if (node->kind == CXCursor_IfStmt && node->count == 2 &&
-               is_affine_condition(reader, node->first)) {
-        read_condition(reader, node->first);
-        read_statement(reader, node->first->next);
-    } else if (node->kind != CXCursor_NullStmt) {
+    } else if (node->kind != CXCursor_NullStmt &&
+               (node->kind != CXCursor_IfStmt || !read_affine_if(reader, node))) {
         add_assignment(reader, node);
     }
     reader->scope = outer;

@@ -78,6 +78,23 @@ static bool is_within(const struct scope *scope, const struct scope *outer)
     return scope != NULL;
 }
 
+static bool reads(const struct expression *x, const struct variable *scalar)
+{
+    for (int i = 0; i < x->count; i++)
+        if (reads(x->operands[i], scalar))
+            return true;
+    return x->kind == ELEMENT && x->access->array == scalar;
+}
+
+/* An `if` on data is one statement, whose value has what either branch reads. */
+static bool sets_afresh(const struct piece *piece, const struct access *x)
+{
+    for (const struct statement *s = piece->statements; s; s = s->next)
+        if (s->target == x)
+            return !reads(s->value, x->array);
+    return false;
+}
+
 /* The piece whose every iteration sets the scalar before any use of it, or NULL. */
 static const struct piece *setting_piece(const struct nest *nest, const struct variable *scalar,
                                          bool *used_elsewhere)
@@ -87,8 +104,7 @@ static const struct piece *setting_piece(const struct nest *nest, const struct v
         for (const struct access *x = piece->accesses; x; x = x->next) {
             if (x->array != scalar)
                 continue;
-            if (setting ? !is_within(piece->scope, setting->scope)
-                        : !x->written || x->when != ALWAYS)
+            if (setting ? !is_within(piece->scope, setting->scope) : !sets_afresh(piece, x))
                 return NULL;
             setting = setting ? setting : piece;
             *used_elsewhere |= piece != setting;

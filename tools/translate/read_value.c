@@ -36,7 +36,7 @@ static struct expression *cast(const char *type, struct expression *x)
         (struct expression){CAST, type, .count = 1, .operands = {enclosed(written_out(x))}});
 }
 
-bool reads_elements(const struct reader *reader, const struct syntax *node)
+static bool reads_elements(const struct reader *reader, const struct syntax *node)
 {
     for (const struct syntax *in = node; in; in = syntax_after(in, node))
         if (in->kind == CXCursor_ArraySubscriptExpr ||
@@ -214,8 +214,10 @@ struct statement read_assignment(struct reader *reader, const struct syntax *nod
     const char *op = operator_of(node);
     if (node->kind == CXCursor_CallExpr)
         builtin_for(node);
+    if (node->kind == CXCursor_CompoundStmt)
+        refuse(node->line, "a branch of an `if` on data must be one assignment");
     if (!is_one_of(op, " = += -= *= /= %= &= |= ^= "))
-        REFUSE(node->line, "'%s' is not an assignment", syntax_text(node));
+        REFUSE(node->line, "'%s' is not an assignment with = or the like of +=", syntax_text(node));
     struct expression *old = same(op, "=") ? NULL : current_value(reader, node->first);
     struct expression *value = read_value(reader, node->first->next);
     /* clang has converted the right side to the type of the operation. */

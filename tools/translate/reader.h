@@ -20,6 +20,17 @@ struct reader {
     unsigned when;       /* of the accesses being read */
 };
 
+/* read_nest.c */
+
+void enter_scope(struct reader *reader, const char *counter, struct affine begin, struct affine end,
+                 int64_t step);
+void read_statement(struct reader *reader, const struct syntax *node);
+
+/* read_conditions.c */
+
+/* False, with no branch read, unless it has one affine comparison, or several and no `else`. */
+bool read_affine_if(struct reader *reader, const struct syntax *node);
+
 /* read_names.c */
 
 /* Without parentheses and implicit conversions. */
@@ -71,7 +82,6 @@ void assume_columns_fit(struct reader *reader);
 
 /* read_value.c */
 
-bool reads_elements(const struct reader *reader, const struct syntax *node);
 struct expression *read_value(struct reader *reader, const struct syntax *node);
 
 /* An assignment, a declaration with a value, or an `if` on data around one or two. */

@@ -231,6 +231,43 @@ static void wrapping_step(PARAMETERS)
 #pragma endscop
 }
 
+/* Each scalar is set in one branch, and carried by the other. */
+static void carried_through_else(PARAMETERS)
+{
+    VECTORS(unsigned);
+    unsigned run = 5, state = 7;
+#pragma scop
+    for (int i = 0; i < n * 9; i++) {
+        if (A[i] % 4 == 0)
+            run = 0;
+        else
+            run = run + 1;
+        if (A[i] % 3 == 0)
+            state = 1;
+        else if (A[i] % 5 == 0)
+            state = 2;
+        C[i] = run + 100 * state;
+    }
+#pragma endscop
+}
+
+static void off_diagonal_steps(PARAMETERS)
+{
+    VECTORS(double);
+#pragma scop
+    for (int t = 0; t < 2; t++) {
+        for (int i = 0; i < n; i++)
+            for (int j = 0; j < n; j++)
+                if (i != j)
+                    C[i] += A[i * ld + j] * B[j];
+                else
+                    C[i] /= 2;
+        for (int i = 0; i < n; i++)
+            B[i] = C[i] * A[t];
+    }
+#pragma endscop
+}
+
 const struct test_case CASES[] = {{"cleared_product", cleared_product, WHOLE_DOUBLES},
                                   {"scaled_product", scaled_product, WHOLE_DOUBLES},
                                   {"reliable_paths", reliable_paths, DOUBLES},
@@ -247,4 +284,6 @@ const struct test_case CASES[] = {{"cleared_product", cleared_product, WHOLE_DOU
                                   {"heat_in_place", heat_in_place, DOUBLES},
                                   {"shifted_odd_rows", shifted_odd_rows, UNSIGNED},
                                   {"wrapping_step", wrapping_step, UNSIGNED},
+                                  {"carried_through_else", carried_through_else, UNSIGNED},
+                                  {"off_diagonal_steps", off_diagonal_steps, DOUBLES},
                                   {0}};
