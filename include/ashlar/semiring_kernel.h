@@ -52,7 +52,9 @@ ASHLAR_INLINE_ ASHLAR_VECTOR ASHLAR_OWN_(scaled)(ASHLAR_ELEMENT_ factor, ASHLAR_
 #endif
 }
 
-/* One unit of depth. `column` has the offset in B of each of the tile's columns. */
+/* One unit of depth. `column` has the offset in B of each of the tile's columns. AVX-512 can spread
+ * an element as part of the instruction that uses it, whereas a separate broadcast would take a
+ * turn in one of AMD's vector pipes. So there the compiler is kept from sharing one. */
 ASHLAR_INLINE_ void ASHLAR_OWN_(step)(ASHLAR_VECTOR sum[][3], const ASHLAR_ELEMENT_ *a,
                                       const ASHLAR_ELEMENT_ *b, const int64_t column[], int swapped,
                                       const void *constants __attribute__((unused)))
@@ -61,9 +63,11 @@ ASHLAR_INLINE_ void ASHLAR_OWN_(step)(ASHLAR_VECTOR sum[][3], const ASHLAR_ELEME
                              ASHLAR_AT_(a + 2 * ASHLAR_LANES)};
     ASHLAR_UNROLLED_
     for (int j = 0; j < ASHLAR_COLUMNS_; j++) {
-        ASHLAR_VECTOR right = ASHLAR_SPLAT(b[column[j]]);
         ASHLAR_UNROLLED_
         for (int i = 0; i < 3; i++) {
+            if (ASHLAR_BYTES_ == 64)
+                __asm__ volatile("" : "+r"(b));
+            ASHLAR_VECTOR right = ASHLAR_SPLAT(b[column[j]]);
             ASHLAR_VECTOR x = swapped ? right : left[i], y = swapped ? left[i] : right;
             sum[j][i] = ASHLAR_SEMIRING_UPDATE(sum[j][i], x, y);
         }

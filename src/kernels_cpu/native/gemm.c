@@ -4,10 +4,6 @@
 /* When A is read only once, memory sets the pace, and the hardware prefetches this many columns. */
 enum { STREAMS = 16 };
 
-/* A tile this deep lasts as long as its own part of C takes to come from memory. A shallower one
- * fetches the next tile's. */
-enum { DEEP = 128 };
-
 /* The depth at which DOT_ROWS columns of A stay in the L1 cache. */
 #define DOT_DEPTH (3072 / (int64_t)sizeof(scalar))
 

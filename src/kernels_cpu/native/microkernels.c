@@ -22,6 +22,42 @@ enum layout {
 };
 
 /* A complex product runs as a real one with twice the columns: A Re B, and A Im B. */
+SPECIALIZED void add_outer_product(const vec rows[TILE_VECTORS], int vectors, const scalar *b,
+                                   const int64_t column[NR], int real_cols,
+                                   vec sum[TILE_REAL_COLS][TILE_VECTORS])
+{
+    UNROLLED
+    for (int j = 0; j < real_cols; j++) {
+        vec factor = vec_splat(((const real *)(b + column[j / PARTS]))[j % PARTS]);
+        UNROLLED
+        for (int i = 0; i < vectors; i++)
+            sum[j][i] = vec_fma(rows[i], factor, sum[j][i]);
+    }
+}
+
+SPECIALIZED void fetch_column(const struct tile_product *p, int64_t j)
+{
+    const int64_t bytes = MR * sizeof(scalar);
+    const char *column = (const char *)(p->c_ahead + j * p->c_step);
+    UNROLLED
+    for (int64_t byte = 0; byte < bytes + 63; byte += 64)
+        __builtin_prefetch(column + min64(byte, bytes - 1), 1, 3);
+}
+
+/* A burst of fetches holds up the loads behind it, so a deep tile works for a stretch after each
+ * column of C. Returns how many columns are left for that. */
+SPECIALIZED int64_t begin_fetching(const struct tile_product *p, enum layout layout)
+{
+    if (!p->c_ahead || layout == ONE_COLUMN)
+        return 0;
+    if (p->depth >= DEEP)
+        return NR;
+    UNROLLED
+    for (int64_t j = 0; j < NR; j++)
+        fetch_column(p, j);
+    return 0;
+}
+
 SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge,
                             enum layout layout, vec sum[TILE_REAL_COLS][TILE_VECTORS])
 {
@@ -37,32 +73,20 @@ SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge
 
     const scalar *a = p->a, *b = p->b, *end = b + p->depth * b_step;
     ptrdiff_t ahead = p->ahead - b;
+    for (int64_t to_fetch = begin_fetching(p, layout); to_fetch >= 0; to_fetch--) {
+        if (to_fetch)
+            fetch_column(p, NR - to_fetch);
+        const scalar *stop = to_fetch ? b + DEEP / 2 / NR * b_step : end;
 #pragma GCC unroll 2
-    for (; b < end; a += a_step, b += b_step) {
-        if (layout < FEWER_COLUMNS)
-            __builtin_prefetch(b + ahead, 0, 2);
-        vec rows[TILE_VECTORS];
-        UNROLLED
-        for (int64_t i = 0; i < vectors; i++)
-            rows[i] = load_rows(a + i * WIDTH, edge && i == vectors - 1, last);
-        UNROLLED
-        for (int j = 0; j < real_cols; j++) {
-            vec factor = vec_splat(((const real *)(b + column[j / PARTS]))[j % PARTS]);
+        for (; b < stop; a += a_step, b += b_step) {
+            if (layout < FEWER_COLUMNS)
+                __builtin_prefetch(b + ahead, 0, 2);
+            vec rows[TILE_VECTORS];
             UNROLLED
-            for (int i = 0; i < vectors; i++)
-                sum[j][i] = vec_fma(rows[i], factor, sum[j][i]);
+            for (int64_t i = 0; i < vectors; i++)
+                rows[i] = load_rows(a + i * WIDTH, edge && i == vectors - 1, last);
+            add_outer_product(rows, vectors, b, column, real_cols, sum);
         }
-    }
-}
-
-SPECIALIZED void prefetch_tile(const scalar *c, int64_t c_step)
-{
-    const int64_t bytes = MR * sizeof(scalar);
-    UNROLLED
-    for (int64_t j = 0; j < NR; j++, c += c_step) {
-        UNROLLED
-        for (int64_t byte = 0; byte < bytes + 63; byte += 64)
-            __builtin_prefetch((const char *)c + min64(byte, bytes - 1), 1, 3);
     }
 }
 
@@ -106,8 +130,6 @@ SPECIALIZED void multiply(const struct tile_product *p, int vectors, bool edge, 
         for (int i = 0; i < vectors; i++)
             sum[j][i] = vec_zero();
     }
-    if (p->c_ahead && layout != ONE_COLUMN)
-        prefetch_tile(p->c_ahead, p->c_step);
     accumulate(p, vectors, edge, layout, sum);
     __asm__ volatile("" : "+r"(p)); /* keeps the stores' addresses out of the loop's registers */
     if (p->add)

@@ -9,6 +9,10 @@
 #define dot_tile VARIANT(dot_tile)
 #define solve_tile VARIANT(solve_tile)
 
+/* A tile this deep lasts as long as its own part of C takes to come from memory. A shallower one
+ * fetches the next tile's. */
+enum { DEEP = 128 };
+
 /* C = alpha A B, or with `add`, C += alpha A B; for one tile of C. */
 struct tile_product {
     int64_t rows, cols, depth;
@@ -21,7 +25,7 @@ struct tile_product {
     bool add, conjugate_b;
     struct band band;      /* the elements of C to touch */
     const scalar *ahead;   /* what a later tile will read of B: fetched in step with `b` */
-    const scalar *c_ahead; /* a tile of C to fetch first, or NULL */
+    const scalar *c_ahead; /* a tile of C to fetch early, or NULL */
     const struct block_product *block; /* that the tile is part of, if there is one */
 };
 

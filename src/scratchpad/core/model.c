@@ -6,6 +6,11 @@ enum {
     /* Real multiply-adds that make another thread worth waking. */
     THREAD_WORK = 1 << 20,
 
+    /* With caches: the rows of a task, and the rows of C from which even a B that the micro-kernel
+     * could take is packed, because every task would look up its pages again. */
+    TASK_ROWS = 96,
+    LONG_REUSE = 2048,
+
     /* Cycles to call a micro-kernel, and to hand a step from helpers to computing threads. */
     CALL_CYCLES = 40,
     STEP_CYCLES = 2000,
@@ -97,7 +102,7 @@ static bool needs_packing(const struct problem *s, enum side side, enum route ro
         if (side == SIDE_A)
             needed |= o->view.adjoint || o->conjugate || s->chip->algebra->semiring;
         else
-            needed |= o->view.adjoint && s->m > FEW;
+            needed |= s->m > (o->view.adjoint ? FEW : LONG_REUSE);
     }
     return needed && s->p->terms && !s->p->solve;
 }
@@ -162,13 +167,13 @@ static void lay_out(const struct problem *s, struct plan *plan)
 }
 
 /* A task is some whole rows of the block if that gives every thread one, since no two then pack the
- * same part of A. Rows beside a triangle differ in work, so each thread gets columns of those. A
- * solve is not cut across its triangle, nor is C across rows that are also A. */
+ * same part of A. Rows beside a triangle differ in work, so if they are few each thread gets
+ * columns. A solve is not cut across its triangle, nor is C across rows that are also A. */
 static void cut_into_parts(const struct problem *s, int64_t most_rows, struct plan *plan)
 {
     enum side triangle = s->p->triangle;
     int64_t down = min64(ceil_div(plan->rows, most_rows), MOST_PARTS / 2), across = 1;
-    if (triangle == SIDE_A) {
+    if (triangle == SIDE_A && (s->p->solve || down < 2 * s->threads)) {
         across = s->threads;
         down = s->p->solve ? 1 : min64(down, MOST_PARTS / across);
     } else if (triangle == SIDE_B || down >= s->threads) {
@@ -200,22 +205,25 @@ static int64_t whole_tiles(int64_t size, int64_t tile)
     return max64(size / tile, 1) * tile;
 }
 
-/* A sliver of B, which every tile of a task's column reads, takes 3/4 of the L1 cache. */
+/* C is read and written once for each step, so a step is as deep as either cache allows: with a
+ * sliver of B in 3/4 of the L1, or a task's part of A in half of the L2. */
 static int64_t cached_depth(const struct problem *s)
 {
-    return whole_tiles(s->chip->cache_bytes[0] * 3 / 4 / (s->tile_cols * s->element), 8);
+    const int64_t *caches = s->chip->cache_bytes;
+    int64_t bytes = max64(caches[0] * 3 / 4 / s->tile_cols, caches[1] / 2 / TASK_ROWS);
+    return whole_tiles(bytes / s->element, 8);
 }
 
-/* A task's part of A takes half of the L2 cache. A step's B takes an eighth of the L3, so that it
- * stays there while A and C stream through. */
+/* A task's part of A takes half of the L2 cache. A step's B takes half of the L3 if it is packed,
+ * and otherwise an eighth, to span fewer pages. */
 static void plan_for_caches(const struct problem *s, struct plan *plan)
 {
     const int64_t *caches = s->chip->cache_bytes;
     plan->depth = s->p->triangle != NO_SIDE ? s->k : even_step(s->k, cached_depth(s), 8);
     int64_t line = max64(plan->depth, FEW) * s->element;
     int64_t part_rows = whole_tiles(caches[1] / 2 / line, s->tile_rows);
-    set_block(s, part_rows * (MOST_PARTS / 2), whole_tiles(caches[2] / 8 / line, s->tile_rows),
-              plan);
+    int64_t b_bytes = caches[2] / (plan->routes[SIDE_B] == PACKED ? 2 : 8);
+    set_block(s, part_rows * (MOST_PARTS / 2), whole_tiles(b_bytes / line, s->tile_rows), plan);
     cut_into_parts(s, s->p->solve ? plan->rows : part_rows, plan);
     lay_out(s, plan);
 }
@@ -359,12 +367,12 @@ static bool leaves_room(struct problem s, int64_t order)
     return fits(&s, order, &plan);
 }
 
-/* Diagonal blocks run slower than the products between them. One that multiplies has a third of a
- * step's depth, and one that solves takes a quarter of the L2 cache when packed. */
+/* A diagonal block that multiplies skips its zeros, so it may be deeper than a step. One that
+ * solves takes a quarter of the L2 cache when packed. */
 int64_t plan_triangle(const struct chip *chip, const struct product *p)
 {
     struct problem s = problem_of(chip, p);
-    int64_t order = p->solve ? chip->algebra->kernels->largest_solve : cached_depth(&s) / 3;
+    int64_t order = p->solve ? chip->algebra->kernels->largest_solve : cached_depth(&s) * 3 / 2;
     while (p->solve && order > s.tile_rows && order * order * s.element > chip->cache_bytes[1] / 4)
         order -= s.tile_cols;
     if (chip->pad->dma.compute)
