@@ -63,6 +63,10 @@ static int64_t qr_panel_width(const struct problem *problem, int threads)
     int64_t cols = problem->a.cols;
     if (problem->steps & STEP_REBUILD)
         cols = max64(problem->steps & STEP_FORM_Q ? cols : 4 * problem->b.cols, 1);
+    /* A chunked panel passes over its rows twice, which is most of the work on few columns. */
+    if (problem->steps == STEP_QR && problem->tree == ASHLAR_TREE_COLUMN && cols <= 160 &&
+        problem->a.rows >= TALL_ROWS && !problem->a.adjoint)
+        return 32;
     int64_t width = cols < 1500 ? 48 : cols < 6000 ? 96 : cols < 12000 ? 144 : 192;
     if (problem->steps & STEP_QR)
         width = min64(width, TILE_UNIT * max64(1, cols / 3 / threads / TILE_UNIT));

@@ -51,10 +51,12 @@ static void cached_blocks_follow_the_caches(void **state)
 {
     (void)state;
     ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("direct"), ASHLAR_AUTO);
+    set_pad(pad, ASHLAR_SCRATCHPAD_L2_BYTES, 32 << 10);
     int64_t depth = figure_with(pad, ASHLAR_SCRATCHPAD_L1_BYTES, 2048, ASHLAR_PLAN_DEPTH);
     expect(figure_with(pad, ASHLAR_SCRATCHPAD_L1_BYTES, 8192, ASHLAR_PLAN_DEPTH) > 2 * depth);
     int64_t bytes = figure_with(pad, ASHLAR_SCRATCHPAD_L2_BYTES, 64 << 10, ASHLAR_PLAN_BYTES);
     expect(figure_with(pad, ASHLAR_SCRATCHPAD_L2_BYTES, 512 << 10, ASHLAR_PLAN_BYTES) > 2 * bytes);
+    expect(figure_with(pad, ASHLAR_SCRATCHPAD_L1_BYTES, 2048, ASHLAR_PLAN_DEPTH) > 2 * depth);
     expect(figure_with(pad, ASHLAR_SCRATCHPAD_L3_BYTES, 128 << 10, ASHLAR_PLAN_COLS) < N);
     ashlar_scratchpad_destroy(pad);
 }
