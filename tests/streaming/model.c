@@ -13,11 +13,8 @@ static void the_pick_is_within_3_percent_of_the_best_for_a_fiftieth_of_the_work(
     static const struct {
         void (*make)(struct example *e, int64_t n);
         int64_t n;
-    } cases[] = {{make_matmul, 64},
-                 {make_syrk, 80},
-                 {make_jacobi_1d, 1 << 17},
-                 {make_jacobi_2d, 256},
-                 {make_stencil_9, 256}};
+    } cases[] = {{make_matmul, 48},         {make_matmul, 64},     {make_syrk, 80},
+                 {make_jacobi_1d, 1 << 17}, {make_jacobi_2d, 256}, {make_stencil_9, 256}};
     for (int i = 0; i < COUNT(cases); i++) {
         struct example e;
         struct verdict v;

@@ -1,10 +1,11 @@
 #include "streaming/model/survey.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "streaming/stream.h"
 
-enum { TILES_FOR_EACH_SAMPLED = 100 };
+enum { TILES_FOR_EACH_SAMPLED = 100, TILES_FOR_EACH_WARMING = 32 };
 
 /* Rows start at offsets within a line that are `grain` apart, and equally often at each. */
 static void add_traffic(struct traffic *traffic, const ashlar_array *array, ashlar_rectangle r,
@@ -63,40 +64,57 @@ ashlar_status survey_start(struct survey *s, const struct description *chip,
 
 /* The tiles are consecutive, so that each finds the cache as the one before left it. If some array
  * often keeps its rectangle, they span a new start of the innermost loop, to see both kinds of
- * tile.
- */
-static struct tile_range sampled_tiles(const struct survey *s, int64_t first)
+ * tile. The whole run before it is then the warm-up, if that is cheap, to see what the next one
+ * reuses. */
+static struct tile_range sampled_tiles(const struct survey *s, int64_t first, int64_t *warm_up)
 {
     const struct tiling *t = &s->tiling;
     int64_t count = ceil_div(t->tiles, TILES_FOR_EACH_SAMPLED);
-    int64_t restart = round_up(first + 1, t->counts[t->nest->loop_count - 1]);
+    int64_t run = t->counts[t->nest->loop_count - 1], restart = round_up(first + 1, run);
     struct nest_tile tile;
     bool keeps = false;
+    *warm_up = 1;
     for (int64_t a = 0; a < t->nest->array_count; a++)
         keeps |= s->kept_iterations[a] >= s->iterations / 2;
     if (keeps &&
         tiling_next(t, &(struct tile_range){restart, min64(restart + 1, t->tiles)}, &tile)) {
-        first = restart - 1;
+        *warm_up = run <= t->tiles / TILES_FOR_EACH_WARMING ? run : 1;
+        first = restart - *warm_up;
         count = max64(count, 2);
     }
-    return (struct tile_range){first, min64(first + 1 + count, t->tiles)};
+    return (struct tile_range){first, min64(first + *warm_up + count, t->tiles)};
 }
 
 /* Each kind of tile stands for its own kind, or for both if the sample has none of the other. */
-static struct estimate scale_up(const struct array_counters counters[2], double iterations,
-                                double kept_iterations)
+static void scale_up(struct estimate *sum, double share, const struct array_counters counters[2],
+                     double iterations, double kept_iterations)
 {
-    struct estimate sum = {0};
-    for (int kept = 0; kept < 2; kept++) {
+    for (int kept = 0; kept < 2 && share > 0; kept++) {
         const struct array_counters *c = &counters[counters[kept].iterations ? kept : !kept];
         double scale =
-            (kept ? kept_iterations : iterations - kept_iterations) / (double)c->iterations;
-        sum.accesses += scale * (double)c->accesses;
-        sum.written_lines += scale * (double)c->written_lines;
-        sum.prefetched += scale * (double)c->prefetched;
-        sum.demanded += scale * (double)c->demanded;
+            share * (kept ? kept_iterations : iterations - kept_iterations) / (double)c->iterations;
+        sum->accesses += scale * (double)c->accesses;
+        sum->written_lines += scale * (double)c->written_lines;
+        sum->prefetched += scale * (double)c->prefetched;
+        sum->demanded += scale * (double)c->demanded;
     }
-    return sum;
+}
+
+/* A warm-up of a whole run stands for the first run of each pass of the loop around it. Where runs
+ * go along an array's rows by less than a line, it stands for each that enters a new line. */
+static double cold_share(const struct tiling *t, const ashlar_probe *probe, int64_t first,
+                         int64_t a)
+{
+    if (probe->warm_up == 1 || probe->tiles <= probe->warm_up)
+        return 0;
+    struct nest_tile runs[2];
+    for (int i = 0; i < 2; i++)
+        tiling_next(t, &(struct tile_range){first + i * probe->warm_up, t->tiles}, &runs[i]);
+    int64_t step =
+        (runs[1].rectangles[a].col - runs[0].rectangles[a].col) * t->nest->arrays[a].element_bytes;
+    double share = 1 / (double)t->counts[t->nest->loop_count - 2];
+    return fmax(
+        share, step < probe->chip->line_bytes ? (double)step / (double)probe->chip->line_bytes : 0);
 }
 
 /* Buffers are shared, where misses pass the prefetcher and are told apart. */
@@ -107,7 +125,6 @@ static ashlar_status take_sample(struct survey *s, const struct description *chi
     struct nest_tile tile;
     if (!tiling_typical(&tiling, &tile))
         return ASHLAR_SUCCESS;
-    struct tile_range range = sampled_tiles(s, tile.number);
     tiling.phases = tiling.workers = 1;
     for (int a = 0; a < tiling.nest->array_count; a++)
         mapping.homes[a] = sample == a || sample == SAMPLE_SEVERAL_CACHED
@@ -116,6 +133,7 @@ static ashlar_status take_sample(struct survey *s, const struct description *chi
     ashlar_probe *probe = probe_create(chip, tiling.nest, true);
     if (!probe)
         return ASHLAR_ERROR_OUT_OF_MEMORY;
+    struct tile_range range = sampled_tiles(s, tile.number, &probe->warm_up);
     ashlar_status status = stream_run(&(struct stream){.dma = &timed_dma,
                                                        .state = probe,
                                                        .tiling = &tiling,
@@ -123,8 +141,12 @@ static ashlar_status take_sample(struct survey *s, const struct description *chi
                                                        .sizes = &s->sizes,
                                                        .probe = probe,
                                                        .sample = &range});
-    for (int64_t a = 0; a < tiling.nest->array_count && !status; a++)
-        s->samples[sample][a] = scale_up(probe->counters[a], s->iterations, s->kept_iterations[a]);
+    for (int64_t a = 0; a < tiling.nest->array_count && !status; a++) {
+        double cold = cold_share(&tiling, probe, range.first, a);
+        struct estimate *sum = &s->samples[sample][a];
+        scale_up(sum, cold, probe->cold[a], s->iterations, s->kept_iterations[a]);
+        scale_up(sum, 1 - cold, probe->counters[a], s->iterations, s->kept_iterations[a]);
+    }
     probe_destroy(probe);
     return status;
 }

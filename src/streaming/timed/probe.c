@@ -125,8 +125,10 @@ static void sweep(ashlar_probe *probe, int64_t a, ashlar_rectangle r, const ashl
 void probe_trace(ashlar_probe *probe, const struct nest_tile *tile, const ashlar_window *windows)
 {
     const ashlar_nest *nest = probe->nest;
-    if (probe->tiles++ == 1 && probe->sampling)
+    if (probe->tiles++ == probe->warm_up) {
+        memcpy(probe->cold, probe->counters, sizeof probe->cold);
         memset(probe->counters, 0, sizeof probe->counters);
+    }
     for (int64_t a = 0; a < nest->array_count; a++) {
         ashlar_rectangle r = tile->rectangles[a];
         bool kept = !rectangle_is_empty(r) && rectangles_are_equal(r, probe->rectangles[a]);

@@ -29,12 +29,14 @@ struct timed_allocation {
 struct ashlar_probe {
     const struct description *chip;
     const ashlar_nest *nest;
-    bool sampling; /* no limit to the room, no put takes place, and the first tile only warms up */
+    bool sampling;   /* no limit to the room, and no put takes place */
+    int64_t warm_up; /* the first tiles, which are counted in `cold` */
 
     double cycles; /* of the parallel calls so far */
 
     /* For tiles that bring a new rectangle of the array, and for those that keep the last one. */
     struct array_counters counters[ASHLAR_NEST_ARRAYS][2], *counting[ASHLAR_NEST_ARRAYS];
+    struct array_counters cold[ASHLAR_NEST_ARRAYS][2];
     ashlar_rectangle rectangles[ASHLAR_NEST_ARRAYS];
     int64_t tiles;
 
