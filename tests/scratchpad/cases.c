@@ -112,7 +112,7 @@ static void build_triangular(struct level3_case *c)
     c->c = store(c->type, c->layout, c->alpha == 0 ? scaled(b, NAN) : b);
 }
 
-static struct level3_case make_case(int number, int64_t size, bool square)
+static struct level3_case make_case(int number, int64_t size, bool square, int64_t rows)
 {
     free_kept();
     seed_random(number);
@@ -128,6 +128,8 @@ static struct level3_case make_case(int number, int64_t size, bool square)
     int64_t *sizes[] = {&c.m, &c.n, &c.k};
     for (int i = 0; i < 3; i++)
         *sizes[i] = square ? size : random_between(0, random_between(0, 5) ? size : 4);
+    if (rows)
+        *(c.layout == ASHLAR_COL_MAJOR ? &c.m : &c.n) = rows;
     c.alpha = draw_scalar(c.type, c.routine == HERK, !square && random_between(0, 1));
     c.beta = draw_scalar(c.type, c.routine == HERK || c.routine == HER2K, !square);
     (c.routine <= HEMM    ? build_product
@@ -142,12 +144,17 @@ static struct level3_case make_case(int number, int64_t size, bool square)
 
 struct level3_case draw_case(int number, int64_t largest)
 {
-    return make_case(number, largest, false);
+    return make_case(number, largest, false, 0);
 }
 
 struct level3_case square_case(int number, int64_t order)
 {
-    return make_case(number, order, true);
+    return make_case(number, order, true, 0);
+}
+
+struct level3_case tall_case(int number, int64_t rows, int64_t others)
+{
+    return make_case(number, others, true, rows);
 }
 
 #define ARRAY(x) c->x.data, c->x.ld

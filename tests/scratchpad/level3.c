@@ -79,6 +79,16 @@ static void the_default_scratchpad_serves_large_problems(void **state)
     }
 }
 
+/* From some height on, B is packed however it is stored. */
+static void very_tall_products_are_right(void **state)
+{
+    (void)state;
+    for (int number = 0; number < repeats(32); number++) {
+        struct level3_case c = tall_case(number * ROUTINES + GEMM, 2100, 13);
+        expect_right(NULL, &c);
+    }
+}
+
 static void arrays_in_the_scratchpad_are_used_where_they_lie(void **state)
 {
     (void)state;
@@ -209,6 +219,7 @@ int main(void)
         cmocka_unit_test(strict_finds_no_fault_and_gives_right_results),
         cmocka_unit_test(every_routine_fits_32_kib_on_any_number_of_threads),
         cmocka_unit_test(the_default_scratchpad_serves_large_problems),
+        cmocka_unit_test(very_tall_products_are_right),
         cmocka_unit_test(arrays_in_the_scratchpad_are_used_where_they_lie),
         cmocka_unit_test(offsets_pass_2_to_the_31),
         cmocka_unit_test(several_threads_may_call_at_once),
