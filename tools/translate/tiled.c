@@ -72,7 +72,7 @@ static void find_streams(struct tiling *t)
         if (s == ASHLAR_NEST_ARRAYS)
             REFUSE(x->line, "it needs more than %d buffers", ASHLAR_NEST_ARRAYS);
         struct stream *stream = &t->streams[s];
-        if (s == t->count) {
+        if (!stream->name) {
             stream->name = stream_name(t, x->array);
             stream->accesses = lasting(accesses + 1, sizeof(const struct access *));
             t->count++;
