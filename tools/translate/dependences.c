@@ -116,10 +116,14 @@ bool is_independent(const struct piece *piece, int loop)
     return !is_skewed(piece, loop);
 }
 
-static bool is_coefficient(const struct access *x)
+/* A temporary's subscripts are the translator's own, and x[t] is a coefficient. */
+static unsigned counters_used(const struct access *x)
 {
-    return !x->array->written && x->array->subscripts == 1 &&
-           (affine_counters(x->index[ROW]) | affine_counters(x->index[COL])) == 1;
+    unsigned used = 0;
+    for (int d = 0; d < DIMENSIONS; d++)
+        used |= affine_counters(x->index[d]);
+    const bool coefficient = !x->array->written && x->array->subscripts == 1 && used == 1;
+    return x->array->storage == EXPANDED || coefficient ? 0 : used;
 }
 
 bool has_time_loop(const struct nest *nest)
@@ -127,9 +131,7 @@ bool has_time_loop(const struct nest *nest)
     unsigned used = 0;
     for (const struct piece *piece = nest->pieces; piece; piece = piece->next) {
         for (const struct access *x = piece->accesses; x; x = x->next)
-            for (int d = 0; d < DIMENSIONS && x->array->storage != EXPANDED && !is_coefficient(x);
-                 d++)
-                used |= affine_counters(x->index[d]);
+            used |= counters_used(x);
         for (const struct scope *scope = piece->scope; scope; scope = scope->outer)
             used |= affine_counters(scope->begin) | affine_counters(scope->end);
     }
