@@ -7,13 +7,23 @@ enum { STREAMS = 16 };
 /* The depth at which DOT_ROWS columns of A stay in the L1 cache. */
 #define DOT_DEPTH (3072 / (int64_t)sizeof(scalar))
 
-/* Spreads the fetch of B's next columns over the tiles that use the present ones. */
-static const scalar *to_fetch(const struct tile_product *p, const struct view *b, int64_t next_col,
-                              int64_t tile)
+/* Spreads the fetch of B's next columns over the first tiles that use the present ones. */
+static void plan_fetch(struct tile_product *p, const struct view *b, int64_t next_col, int64_t tile)
 {
-    if (b->adjoint)
-        return tile == 0 && next_col < b->cols ? stored_at(b, next_col, 0) : p->b;
-    return tile < NR && next_col + tile < b->cols ? stored_at(b, 0, next_col + tile) : p->b;
+    p->fetching = min64(b->adjoint ? 1 : NR, b->cols - next_col) - tile;
+    if (p->fetching > 0)
+        p->ahead = b->adjoint ? stored_at(b, next_col, 0) : stored_at(b, 0, next_col + tile);
+}
+
+/* The tiles below the one at `row` that are whole and span all of B's depth, if that one is. */
+static int64_t tiles_alike(const struct tile_product *p, int64_t row, int64_t b_first,
+                           int64_t b_end)
+{
+    const struct block_product *q = p->block;
+    if (p->rows < MR || p->cols < NR || !band_covers(p->band, MR, NR) || p->depth < b_end - b_first)
+        return 0;
+    int64_t last_row = min64(q->c.rows - MR, b_first + q->a_band.highest);
+    return max64(min64(last_row - row, p->band.highest + 1 - MR), 0) / MR;
 }
 
 SPECIALIZED void visit_tiles(const struct block_product *q,
@@ -27,25 +37,29 @@ SPECIALIZED void visit_tiles(const struct block_product *q,
                              .alpha = (real)q->alpha,
                              .add = q->add,
                              .conjugate_b = b->adjoint != q->conjugate_b,
+                             .a_next = a->sliver ? a->ld : MR,
                              .block = q};
     for (int64_t j = 0; j < c->cols; j += p.cols) {
         p.cols = stored_run(b, j, min64(NR, c->cols - j));
         int64_t b_first = band_first_row(q->b_band, j);
         int64_t b_end = band_end_row(q->b_band, j + p.cols - 1, a->cols);
-        for (int64_t i = 0, tile = 0; i < c->rows; i += p.rows) {
+        for (int64_t i = 0, tile = 0; i < c->rows;) {
             p.rows = stored_run(a, i, min64(MR, c->rows - i));
             p.band = band_from(q->c_band, i, j);
             int64_t first = min64(max64(b_first, i - q->a_band.highest), a->cols - 1);
             p.depth = min64(b_end, i + p.rows - q->a_band.lowest) - first;
+            p.more = tiles_alike(&p, i, b_first, b_end);
+            int64_t row = i;
+            i += p.rows + p.more * MR;
             if (band_misses(p.band, p.rows, p.cols) || (p.depth <= 0 && p.add))
                 continue;
-            p.a = stored_at(a, i, first);
+            p.a = stored_at(a, row, first);
             p.b = b->adjoint ? stored_at(b, j, first) : stored_at(b, first, j);
-            p.c = stored_at(c, i, j);
-            p.c_ahead = p.depth >= DEEP         ? p.c
-                        : i + 2 * MR <= c->rows ? p.c + MR
-                                                : stored_at(c, 0, min64(j + NR, c->cols - 1));
-            p.ahead = to_fetch(&p, b, j + p.cols, tile++);
+            p.c = stored_at(c, row, j);
+            p.c_ahead =
+                i < c->rows ? stored_at(c, i, j) : stored_at(c, 0, min64(j + NR, c->cols - 1));
+            plan_fetch(&p, b, j + p.cols, tile);
+            tile += 1 + p.more;
             tile_kernel(&p);
         }
     }

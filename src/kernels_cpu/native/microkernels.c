@@ -35,18 +35,21 @@ SPECIALIZED void add_outer_product(const vec rows[TILE_VECTORS], int vectors, co
     }
 }
 
-SPECIALIZED void fetch_column(const struct tile_product *p, int64_t j)
+/* A tile this deep lasts as long as its own part of C takes to come from memory. */
+enum { DEEP = 128 };
+
+SPECIALIZED void fetch_column(const scalar *column)
 {
     const int64_t bytes = MR * sizeof(scalar);
-    const char *column = (const char *)(p->c_ahead + j * p->c_step);
     UNROLLED
     for (int64_t byte = 0; byte < bytes + 63; byte += 64)
-        __builtin_prefetch(column + min64(byte, bytes - 1), 1, 3);
+        __builtin_prefetch((const char *)column + min64(byte, bytes - 1), 1, 3);
 }
 
-/* A burst of fetches holds up the loads behind it, so a deep tile works for a stretch after each
- * column of C. Returns how many columns are left for that. */
-SPECIALIZED int64_t begin_fetching(const struct tile_product *p, enum layout layout)
+/* A shallow tile fetches the next one's C. A deep one fetches its own, and works for a stretch
+ * after each column, since a burst holds up the loads behind it. Returns how many are left for
+ * that. */
+SPECIALIZED int64_t begin_fetching(const struct tile_product *p, int64_t tile, enum layout layout)
 {
     if (!p->c_ahead || layout == ONE_COLUMN)
         return 0;
@@ -54,12 +57,13 @@ SPECIALIZED int64_t begin_fetching(const struct tile_product *p, enum layout lay
         return NR;
     UNROLLED
     for (int64_t j = 0; j < NR; j++)
-        fetch_column(p, j);
+        fetch_column(c_ahead_of(p, tile) + j * p->c_step);
     return 0;
 }
 
-SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge,
-                            enum layout layout, vec sum[TILE_REAL_COLS][TILE_VECTORS])
+SPECIALIZED void accumulate(const struct tile_product *p, int64_t tile, int vectors, bool edge,
+                            bool fetches_b, enum layout layout,
+                            vec sum[TILE_REAL_COLS][TILE_VECTORS])
 {
     lane_mask last = scalars_between(0, p->rows - (int64_t)(vectors - 1) * WIDTH);
     int64_t a_step = layout == BOTH_PACKED ? MR : p->a_step;
@@ -71,15 +75,15 @@ SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge
     for (int j = 0; j < NR; j++)
         column[j] = (layout == FEWER_COLUMNS ? min64(j, p->cols - 1) : j) * b_next;
 
-    const scalar *a = p->a, *b = p->b, *end = b + p->depth * b_step;
-    ptrdiff_t ahead = p->ahead - b;
-    for (int64_t to_fetch = begin_fetching(p, layout); to_fetch >= 0; to_fetch--) {
+    const scalar *a = p->a + tile * p->a_next, *b = p->b, *end = b + p->depth * b_step;
+    ptrdiff_t ahead = b_ahead_of(p, tile) - b;
+    for (int64_t to_fetch = begin_fetching(p, tile, layout); to_fetch >= 0; to_fetch--) {
         if (to_fetch)
-            fetch_column(p, NR - to_fetch);
+            fetch_column(p->c + tile * MR + (NR - to_fetch) * p->c_step);
         const scalar *stop = to_fetch ? b + DEEP / 2 / NR * b_step : end;
 #pragma GCC unroll 2
         for (; b < stop; a += a_step, b += b_step) {
-            if (layout < FEWER_COLUMNS)
+            if (fetches_b)
                 __builtin_prefetch(b + ahead, 0, 2);
             vec rows[TILE_VECTORS];
             UNROLLED
@@ -90,12 +94,12 @@ SPECIALIZED void accumulate(const struct tile_product *p, int vectors, bool edge
     }
 }
 
-SPECIALIZED void store_sums(const struct tile_product *product, int vectors, bool edge, bool add,
-                            vec sum[TILE_REAL_COLS][TILE_VECTORS])
+SPECIALIZED void store_sums(const struct tile_product *product, int64_t tile, int vectors,
+                            bool edge, bool add, vec sum[TILE_REAL_COLS][TILE_VECTORS])
 {
     const struct tile_product p = *product; /* stores to C cannot alias a copy */
     vec alpha = vec_splat(p.alpha);
-    scalar *column = p.c;
+    scalar *column = p.c + tile * MR;
     bool banded = !band_covers(p.band, p.rows, p.cols);
     uint64_t lanes = 0;
     UNROLLED
@@ -121,7 +125,8 @@ SPECIALIZED void store_sums(const struct tile_product *product, int vectors, boo
     }
 }
 
-SPECIALIZED void multiply(const struct tile_product *p, int vectors, bool edge, enum layout layout)
+SPECIALIZED void multiply(const struct tile_product *p, int64_t tile, int vectors, bool edge,
+                          bool fetches_b, enum layout layout)
 {
     vec sum[TILE_REAL_COLS][TILE_VECTORS];
     UNROLLED
@@ -130,19 +135,31 @@ SPECIALIZED void multiply(const struct tile_product *p, int vectors, bool edge, 
         for (int i = 0; i < vectors; i++)
             sum[j][i] = vec_zero();
     }
-    accumulate(p, vectors, edge, layout, sum);
+    accumulate(p, tile, vectors, edge, fetches_b, layout, sum);
     __asm__ volatile("" : "+r"(p)); /* keeps the stores' addresses out of the loop's registers */
     if (p->add)
-        store_sums(p, vectors, edge, true, sum);
+        store_sums(p, tile, vectors, edge, true, sum);
     else
-        store_sums(p, vectors, edge, false, sum);
+        store_sums(p, tile, vectors, edge, false, sum);
+}
+
+/* Where two threads share a core, even a needless fetch in each step costs several per cent. */
+SPECIALIZED void multiply_run(const struct tile_product *p, enum layout layout)
+{
+    for (int64_t tile = 0; tile <= p->more; tile++) {
+        __asm__ volatile("" : "+r"(p)); /* keeps what the tiles share out of the loop's registers */
+        if (LAST_RESORT || tile < p->fetching)
+            multiply(p, tile, 3, false, true, layout);
+        else
+            multiply(p, tile, 3, false, false, layout);
+    }
 }
 
 /* Rows at either end that the band leaves out are not computed. */
 SPECIALIZED void multiply_in_layout(const struct tile_product *p, enum layout layout)
 {
     if (layout < FEWER_COLUMNS && p->rows == MR && band_covers(p->band, MR, NR)) {
-        multiply(p, 3, false, layout);
+        multiply_run(p, layout);
         return;
     }
     struct tile_product q = *p;
@@ -152,11 +169,11 @@ SPECIALIZED void multiply_in_layout(const struct tile_product *p, enum layout la
     q.a += skipped;
     q.c += skipped;
     if (q.rows > 2 * (int64_t)WIDTH)
-        multiply(&q, 3, true, layout);
+        multiply(&q, 0, 3, true, layout < FEWER_COLUMNS, layout);
     else if (q.rows > WIDTH)
-        multiply(&q, 2, true, layout);
+        multiply(&q, 0, 2, true, layout < FEWER_COLUMNS, layout);
     else
-        multiply(&q, 1, true, layout);
+        multiply(&q, 0, 1, true, layout < FEWER_COLUMNS, layout);
 }
 
 #define SEPARATE static __attribute__((noinline))
@@ -187,7 +204,7 @@ SEPARATE void multiply_fewer_columns(const struct tile_product *p)
 void multiply_tile(const struct tile_product *p)
 {
     if (LAST_RESORT && p->rows == MR && p->cols == NR && band_covers(p->band, MR, NR))
-        multiply(p, 3, false, ANY_STRIDES);
+        multiply_run(p, ANY_STRIDES);
     else if (LAST_RESORT)
         multiply_in_layout(p, FEWER_COLUMNS);
     else if (p->cols < NR)

@@ -9,11 +9,7 @@
 #define dot_tile VARIANT(dot_tile)
 #define solve_tile VARIANT(solve_tile)
 
-/* A tile this deep lasts as long as its own part of C takes to come from memory. A shallower one
- * fetches the next tile's. */
-enum { DEEP = 128 };
-
-/* C = alpha A B, or with `add`, C += alpha A B; for one tile of C. */
+/* C = alpha A B, or with `add`, C += alpha A B; for one tile of C, or a run of them. */
 struct tile_product {
     int64_t rows, cols, depth;
     const scalar *a, *b;
@@ -23,20 +19,42 @@ struct tile_product {
     int64_t c_step;
     real alpha;
     bool add, conjugate_b;
-    struct band band;      /* the elements of C to touch */
-    const scalar *ahead;   /* what a later tile will read of B: fetched in step with `b` */
-    const scalar *c_ahead; /* a tile of C to fetch early, or NULL */
-    const struct block_product *block; /* that the tile is part of, if there is one */
+    struct band band; /* the elements of C to touch */
+
+    /* A run has this many more tiles below the first. All are then whole, and inside the band. */
+    int64_t more;
+    int64_t a_next; /* from one tile's A to the next's */
+
+    /* The first `fetching` tiles each fetch, in step with `b`, something that a later run reads of
+     * B: the first from `ahead`, and each of the others from a column further on. */
+    int64_t fetching;
+    const scalar *ahead;
+    const scalar *c_ahead; /* the tile of C that follows the run; or NULL to fetch none of C */
+
+    const struct block_product *block; /* that the run is part of, if there is one */
 };
 
-/* Up to MR x NR, as a sum of outer products. */
+/* Up to MR x NR for each tile, as a sum of outer products. */
 void multiply_tile(const struct tile_product *p);
+
+/* What tile number `tile` of a run should fetch of B. */
+static inline const scalar *b_ahead_of(const struct tile_product *p, int64_t tile)
+{
+    return tile < p->fetching ? p->ahead + tile * p->b_next : p->b;
+}
+
+/* The tile of C that is computed after that one. */
+static inline const scalar *c_ahead_of(const struct tile_product *p, int64_t tile)
+{
+    return tile < p->more ? p->c + (tile + 1) * MR : p->c_ahead;
+}
 
 #define DOT_ROWS NR
 #define DOT_COLS 3
 
 /* Up to DOT_ROWS x DOT_COLS, as inner products. A is given by its adjoint, and b_step is 1. It
- * needs no packing, and ignores `conjugate_b`, `band` and `c_ahead`. */
+ * needs no packing, always fetches `ahead`, and ignores `conjugate_b`, `band`, runs and `c_ahead`.
+ */
 void dot_tile(const struct tile_product *p);
 
 /* X = X L^-H, for up to MR x NR scalars of a packed sliver and a packed diagonal block L. */

@@ -23,8 +23,7 @@ static void subtract_finished(scalar *x, int64_t rows, const struct view *l, int
                                          .alpha = -1,
                                          .add = true,
                                          .conjugate_b = true,
-                                         .band = band,
-                                         .ahead = stored_at(l, j, done)});
+                                         .band = band});
 }
 
 /* 1 / conj(d), or 0 if that would overflow or lose digits. */

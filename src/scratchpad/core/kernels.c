@@ -6,24 +6,24 @@
 /* A semiring's tile starts from C, so the fetch is always of the next one. */
 static void update_tile(const struct tile_product *p)
 {
-    const struct block_product *q = p->block;
-    const struct algebra *algebra = q->algebra;
-    bool last = p->a == stored_at(&q->a, (q->c.rows - 1) / MR * MR, 0);
-    algebra->semiring->update(
-        &(ashlar_tile){.rows = p->rows,
-                       .cols = p->cols,
-                       .depth = p->depth,
-                       .a = p->a,
-                       .b = p->b,
-                       .b_ahead = p->ahead,
-                       .c_ahead = last ? p->c + NR * p->c_step + p->rows - q->c.rows : p->c + MR,
-                       .alpha = algebra->alpha,
-                       .b_step = p->b_step,
-                       .b_next = p->b_next,
-                       .c = p->c,
-                       .ldc = p->c_step,
-                       .swapped = algebra->swapped,
-                       .constants = algebra->constants});
+    const struct algebra *algebra = p->block->algebra;
+    ashlar_tile tile = {.rows = p->rows,
+                        .cols = p->cols,
+                        .depth = p->depth,
+                        .b = p->b,
+                        .alpha = algebra->alpha,
+                        .b_step = p->b_step,
+                        .b_next = p->b_next,
+                        .ldc = p->c_step,
+                        .swapped = algebra->swapped,
+                        .constants = algebra->constants};
+    for (int64_t i = 0; i <= p->more; i++) {
+        tile.a = p->a + i * p->a_next;
+        tile.c = p->c + i * MR;
+        tile.b_ahead = b_ahead_of(p, i);
+        tile.c_ahead = c_ahead_of(p, i);
+        algebra->semiring->update(&tile);
+    }
 }
 
 static void multiply(const struct block_product *q)
