@@ -9,12 +9,19 @@ add_library(ashlar_objects INTERFACE)
 target_link_libraries(ashlar_objects INTERFACE ashlar_headers PkgConfig::HWLOC PkgConfig::JANSSON
                                                Threads::Threads ${CMAKE_DL_LIBS} m)
 
+# Without -mprfchw, a fetch for writing leaves the line shared with the core that had it last. Intel
+# cores before Broadwell ignore the instruction.
+set(common_options -fno-math-errno -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND common_options -mprfchw)
+endif()
+
 function(ashlar_part name)
     cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;DEFINITIONS;OPTIONS")
     add_library(ashlar_${name} OBJECT ${part_SOURCES})
     target_link_libraries(ashlar_${name} PRIVATE ashlar_headers PkgConfig::HWLOC PkgConfig::JANSSON)
     target_compile_definitions(ashlar_${name} PRIVATE ${part_DEFINITIONS})
-    target_compile_options(ashlar_${name} PRIVATE -fno-math-errno -ffp-contract=fast ${part_OPTIONS})
+    target_compile_options(ashlar_${name} PRIVATE ${common_options} ${part_OPTIONS})
     target_sources(ashlar_objects INTERFACE $<TARGET_OBJECTS:ashlar_${name}>)
 endfunction()
 
