@@ -43,7 +43,7 @@ static void slow_transfers_give_wider_blocks_and_a_long_latency_deeper_ones(void
     int64_t slow = figure_with(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 100, ASHLAR_PLAN_COLS);
     expect(slow > figure_with(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 1000000, ASHLAR_PLAN_COLS));
     int64_t depth = figure_with(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 1000, ASHLAR_PLAN_DEPTH);
-    expect(depth < figure_with(pad, ASHLAR_SCRATCHPAD_FMA_LATENCY, 2000, ASHLAR_PLAN_DEPTH));
+    expect(depth < figure_with(pad, ASHLAR_SCRATCHPAD_FMA_LATENCY, 20000, ASHLAR_PLAN_DEPTH));
     ashlar_scratchpad_destroy(pad);
 }
 

@@ -4,20 +4,43 @@
 #include "scratchpad/back_ends/arena.h"
 #include "scratchpad/back_ends/back_ends.h"
 
-/* A block's lines are too short for the hardware to prefetch, so this does, some lines ahead. */
+enum { TOGETHER = 4, PIECE = 64, AHEAD_BYTES = 4096 };
+
+/* Copies TOGETHER lines side by side, and fetches those that are `ahead` bytes further on. */
+static void copy_group(const char *source, char *target, const ashlar_region *from,
+                       int64_t to_pitch, int64_t ahead)
+{
+    int64_t width = from->width, pitch = from->pitch, whole = width / PIECE * PIECE;
+    for (int64_t byte = 0; byte < whole; byte += PIECE) {
+        for (int64_t line = 0; line < TOGETHER; line++) {
+            __builtin_prefetch(source + line * pitch + byte + ahead, 0, 2);
+            __builtin_prefetch(target + line * to_pitch + byte + TOGETHER * to_pitch, 1, 3);
+            memcpy(target + line * to_pitch + byte, source + line * pitch + byte, PIECE);
+        }
+    }
+    for (int64_t line = 0; line < TOGETHER && whole < width; line++) {
+        __builtin_prefetch(source + line * pitch + width - 1 + ahead, 0, 2);
+        memcpy(target + line * to_pitch + whole, source + line * pitch + whole, width - whole);
+    }
+}
+
+/* A block's lines are too short for the hardware to prefetch, and one at a time would leave most of
+ * a core's bandwidth unused. */
 const char *copy_at_once(void *state, const ashlar_region *from, const ashlar_region *to,
                          ashlar_event *event)
 {
-    enum { AHEAD_BYTES = 6144, CACHE_LINE = 64 };
     (void)state, (void)event;
-    int64_t ahead = AHEAD_BYTES / max64(from->width, 1);
-    for (int64_t line = 0; line < from->lines; line++) {
+    int64_t ahead = max64(AHEAD_BYTES / max64(from->width, 1), TOGETHER);
+    for (int64_t line = 0; line < from->lines;) {
         const char *source = (char *)from->data + line * from->pitch;
-        for (int64_t byte = 0;
-             ahead && line + ahead < from->lines && byte < from->width + CACHE_LINE - 1;
-             byte += CACHE_LINE)
-            __builtin_prefetch(source + ahead * from->pitch + byte, 0, 2);
-        memcpy((char *)to->data + line * to->pitch, source, from->width);
+        char *target = (char *)to->data + line * to->pitch;
+        int64_t left = from->lines - line;
+        if (left >= TOGETHER)
+            copy_group(source, target, from, to->pitch,
+                       min64(ahead, left - TOGETHER) * from->pitch);
+        else
+            memcpy(target, source, from->width);
+        line += left >= TOGETHER ? TOGETHER : 1;
     }
     return NULL;
 }

@@ -45,7 +45,7 @@ struct chip chip_of(const struct session *session, const struct algebra *algebra
         .helpers = pad->options[ASHLAR_SCRATCHPAD_HELPERS],
         .fma_latency = (double)option(pad, ASHLAR_SCRATCHPAD_FMA_LATENCY, 4),
         .fma_units = (double)option(pad, ASHLAR_SCRATCHPAD_FMA_UNITS, 2),
-        .thread_bandwidth = (double)option(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 6000) / 1000,
+        .thread_bandwidth = (double)option(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 4000) / 1000,
         .total_bandwidth = (double)option(pad, ASHLAR_SCRATCHPAD_TOTAL_BANDWIDTH, 48000) / 1000};
     if (pad->dma.compute)
         chip.capacity = min64(chip.capacity, pad->dma.capacity(pad->state, ASHLAR_MEMORY_STAGING));
@@ -92,10 +92,11 @@ static enum route route_of(const struct chip *chip, const void *address)
 
 /* Whether the micro-kernel cannot take this side as it is stored, or would be slow to. It applies
  * a real factor and B's conjugation itself. An operand that is also C must be set aside. One that
- * has landed is compact already. */
+ * has landed is compact already, but is slow to read if a tile's rows are not whole cache lines. */
 static bool needs_packing(const struct problem *s, enum side side, enum route route)
 {
-    bool needed = s->p->triangle != NO_SIDE || (side == SIDE_A && route == IN_PLACE && s->n > FEW);
+    bool slow = route == IN_PLACE || s->tile_rows * s->element % SCRATCH_ALIGNMENT != 0;
+    bool needed = s->p->triangle != NO_SIDE || (side == SIDE_A && slow && s->n > FEW);
     for (int term = 0; term < s->p->terms; term++) {
         const struct operand *o = &s->p->operands[term][side];
         needed |= o->structure != GENERAL || o->factor.element || o->factor.im != 0;
@@ -288,6 +289,15 @@ static bool deepen(const struct problem *s, struct plan *plan)
     return fits(s, even_step(s->k, low, 1), plan);
 }
 
+/* Taller tasks read B less often, but each thread needs two for the faster to take on more. Beside
+ * a triangle, which cannot shrink, their packed rows might not fit. */
+static int64_t rows_of_task(const struct problem *s, int64_t rows)
+{
+    if (s->p->triangle != NO_SIDE)
+        return s->p->solve ? rows : s->tile_rows;
+    return round_up(ceil_div(rows, 2 * s->threads), s->tile_rows);
+}
+
 /* Larger blocks move less for each multiply-add, but leave room for less depth, so that tiles load
  * and store C more often. This tries each size, from one tile up. */
 static void plan_for_scratchpad(const struct problem *s, struct plan *plan)
@@ -298,7 +308,7 @@ static void plan_for_scratchpad(const struct problem *s, struct plan *plan)
     for (int64_t size = s->tile_cols;; size += whole_tiles(size / 16, s->tile_cols)) {
         int64_t rows = plan->c_route == STAGED ? size : whole_tiles(size, s->tile_rows);
         set_block(s, rows, size, &trial);
-        cut_into_parts(&fewer, s->p->solve ? trial.rows : s->tile_rows, &trial);
+        cut_into_parts(&fewer, rows_of_task(&fewer, trial.rows), &trial);
         bool fitted = deepen(s, &trial);
         if (!fitted && (best > 0 || fewer.threads == 1))
             break;
@@ -363,7 +373,7 @@ static bool leaves_room(struct problem s, int64_t order)
     s.k = order;
     plan.rows = s.m = s.p->triangle == SIDE_A ? order : min64(s.m, max64(order, s.tile_rows));
     plan.cols = s.n = s.p->triangle == SIDE_B ? order : min64(s.n, max64(order, s.tile_cols));
-    cut_into_parts(&s, s.p->solve ? order : s.tile_rows, &plan);
+    cut_into_parts(&s, rows_of_task(&s, order), &plan);
     return fits(&s, order, &plan);
 }
 
