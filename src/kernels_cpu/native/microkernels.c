@@ -46,9 +46,8 @@ SPECIALIZED void fetch_column(const scalar *column)
         __builtin_prefetch((const char *)column + min64(byte, bytes - 1), 1, 3);
 }
 
-/* A shallow tile fetches the next one's C. A deep one fetches its own, and works for a stretch
- * after each column, since a burst holds up the loads behind it. Returns how many are left for
- * that. */
+/* A shallow tile fetches the next one's C. A deep one fetches its own, with a stretch of work after
+ * each column, since a burst holds up the loads behind it. Returns the columns left for that. */
 SPECIALIZED int64_t begin_fetching(const struct tile_product *p, int64_t tile, enum layout layout)
 {
     if (!p->c_ahead || layout == ONE_COLUMN)

@@ -53,8 +53,7 @@ static inline const scalar *c_ahead_of(const struct tile_product *p, int64_t til
 #define DOT_COLS 3
 
 /* Up to DOT_ROWS x DOT_COLS, as inner products. A is given by its adjoint, and b_step is 1. It
- * needs no packing, always fetches `ahead`, and ignores `conjugate_b`, `band`, runs and `c_ahead`.
- */
+ * needs no packing, and ignores `conjugate_b` and every later field but `ahead`. */
 void dot_tile(const struct tile_product *p);
 
 /* X = X L^-H, for up to MR x NR scalars of a packed sliver and a packed diagonal block L. */

@@ -6,20 +6,20 @@
 
 enum { TOGETHER = 4, PIECE = 64, AHEAD_BYTES = 4096 };
 
-/* Copies TOGETHER lines side by side, and fetches those that are `ahead` bytes further on. */
+/* Copies TOGETHER lines side by side, and fetches those that are `ahead` lines further on. */
 static void copy_group(const char *source, char *target, const ashlar_region *from,
                        int64_t to_pitch, int64_t ahead)
 {
     int64_t width = from->width, pitch = from->pitch, whole = width / PIECE * PIECE;
     for (int64_t byte = 0; byte < whole; byte += PIECE) {
         for (int64_t line = 0; line < TOGETHER; line++) {
-            __builtin_prefetch(source + line * pitch + byte + ahead, 0, 2);
-            __builtin_prefetch(target + line * to_pitch + byte + TOGETHER * to_pitch, 1, 3);
+            __builtin_prefetch(source + (line + ahead) * pitch + byte, 0, 2);
+            __builtin_prefetch(target + (line + ahead) * to_pitch + byte, 1, 3);
             memcpy(target + line * to_pitch + byte, source + line * pitch + byte, PIECE);
         }
     }
     for (int64_t line = 0; line < TOGETHER && whole < width; line++) {
-        __builtin_prefetch(source + line * pitch + width - 1 + ahead, 0, 2);
+        __builtin_prefetch(source + (line + ahead) * pitch + width - 1, 0, 2);
         memcpy(target + line * to_pitch + whole, source + line * pitch + whole, width - whole);
     }
 }
@@ -36,8 +36,7 @@ const char *copy_at_once(void *state, const ashlar_region *from, const ashlar_re
         char *target = (char *)to->data + line * to->pitch;
         int64_t left = from->lines - line;
         if (left >= TOGETHER)
-            copy_group(source, target, from, to->pitch,
-                       min64(ahead, left - TOGETHER) * from->pitch);
+            copy_group(source, target, from, to->pitch, min64(ahead, left - TOGETHER));
         else
             memcpy(target, source, from->width);
         line += left >= TOGETHER ? TOGETHER : 1;

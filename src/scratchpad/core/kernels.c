@@ -45,7 +45,7 @@ static void scale(void *data, int64_t count, struct factor factor, bool conjugat
 {
     scalar *x = data, by = make_scalar((real)factor.re, (real)factor.im);
     if (factor_is(factor, 0)) {
-        move_clear(NULL, view_of(PRECISION, x, count, 1, count));
+        __builtin_memset(x, 0, count * sizeof *x);
         return;
     }
     int64_t i = 0;

@@ -90,13 +90,20 @@ static enum route route_of(const struct chip *chip, const void *address)
     return pad->dma.compute ? STAGED : pad->dma.is_global(pad->state, address) ? LANDED : IN_PLACE;
 }
 
+/* A block of A that has landed is compact already. Still, if it comes through a cache, a tile's
+ * rows are slow to read unless they are whole lines. */
+static bool a_is_slow(const struct problem *s, enum route route)
+{
+    bool cached = s->chip->capacity > s->chip->cache_bytes[1] / 2;
+    return route == IN_PLACE || (cached && s->tile_rows * s->element % SCRATCH_ALIGNMENT != 0);
+}
+
 /* Whether the micro-kernel cannot take this side as it is stored, or would be slow to. It applies
- * a real factor and B's conjugation itself. An operand that is also C must be set aside. One that
- * has landed is compact already, but is slow to read if a tile's rows are not whole cache lines. */
+ * a real factor and B's conjugation itself. An operand that is also C must be set aside. */
 static bool needs_packing(const struct problem *s, enum side side, enum route route)
 {
-    bool slow = route == IN_PLACE || s->tile_rows * s->element % SCRATCH_ALIGNMENT != 0;
-    bool needed = s->p->triangle != NO_SIDE || (side == SIDE_A && slow && s->n > FEW);
+    bool needed =
+        s->p->triangle != NO_SIDE || (side == SIDE_A && s->n > FEW && a_is_slow(s, route));
     for (int term = 0; term < s->p->terms; term++) {
         const struct operand *o = &s->p->operands[term][side];
         needed |= o->structure != GENERAL || o->factor.element || o->factor.im != 0;
