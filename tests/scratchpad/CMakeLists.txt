@@ -1,7 +1,7 @@
 add_library(level3_cases STATIC cases.c)
 target_link_libraries(level3_cases PUBLIC checking ashlar)
 
-foreach(name failures level3 model semirings strict transfers)
+foreach(name failures level3 model semirings strict strips transfers)
     ashlar_test(scratchpad_${name} SOURCES ${name}.c LIBRARIES level3_cases LABELS quick
                 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endforeach()

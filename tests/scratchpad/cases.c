@@ -112,7 +112,7 @@ static void build_triangular(struct level3_case *c)
     c->c = store(c->type, c->layout, c->alpha == 0 ? scaled(b, NAN) : b);
 }
 
-static struct level3_case make_case(int number, int64_t size, bool square, int64_t rows)
+static struct level3_case make_case(int number, int64_t size, bool square, int64_t length)
 {
     free_kept();
     seed_random(number);
@@ -128,8 +128,9 @@ static struct level3_case make_case(int number, int64_t size, bool square, int64
     int64_t *sizes[] = {&c.m, &c.n, &c.k};
     for (int i = 0; i < 3; i++)
         *sizes[i] = square ? size : random_between(0, random_between(0, 5) ? size : 4);
-    if (rows)
-        *(c.layout == ASHLAR_COL_MAJOR ? &c.m : &c.n) = rows;
+    if (length)
+        *((c.routine >= TRMM ? c.side == 'R' : c.layout == ASHLAR_COL_MAJOR) ? &c.m : &c.n) =
+            length;
     c.alpha = draw_scalar(c.type, c.routine == HERK, !square && random_between(0, 1));
     c.beta = draw_scalar(c.type, c.routine == HERK || c.routine == HER2K, !square);
     (c.routine <= HEMM    ? build_product

@@ -28,7 +28,8 @@ struct level3_case draw_case(int number, int64_t largest);
 /* The same with m = n = k, and scalars that are neither 0 nor 1. */
 struct level3_case square_case(int number, int64_t order);
 
-/* As square_case, but C has this many rows as it is stored. */
+/* As square_case, but C has this many rows as it is stored; or, beside a triangle, this many
+ * right-hand sides. */
 struct level3_case tall_case(int number, int64_t rows, int64_t others);
 
 ashlar_status run_case(ashlar_scratchpad *pad, const struct level3_case *c);

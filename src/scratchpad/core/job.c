@@ -102,11 +102,9 @@ static bool run_task(void *work, enum stage stage, int64_t set, int task, int th
         [FETCH] = task_fetch,   [FETCHED] = task_fetched, [LOAD] = task_load,
         [LOADED] = task_loaded, [STORE] = task_store,     [STORED] = task_stored};
     struct product_job *job = work;
-    const char *none = NULL;
     const char *cause =
         stage == COMPUTE ? task_compute(job, set, task, thread) : moves[stage](job, set, task);
-    if (cause)
-        atomic_compare_exchange_strong(&job->failure, &none, cause);
+    note_failure(&job->failure, cause);
     return !cause;
 }
 
@@ -142,13 +140,7 @@ const char *job_run(struct product_job *job, struct session *session)
         pipeline.blocks * pipeline.steps * pipeline.tasks[COMPUTE];
 
     bool barriers = pad->options[ASHLAR_SCRATCHPAD_SCHEDULE] == ASHLAR_SCHEDULE_BARRIERS;
-    void (*schedule)(void *, int64_t) = barriers ? run_with_barriers : percolate;
-    if (plan->threads == 1)
-        schedule(&pipeline, 0);
-    else if (pad->dma.parallel)
-        pad->dma.parallel(pad->state, plan->threads, schedule, &pipeline);
-    else
-        platform_parallel(session, plan->threads, schedule, &pipeline);
+    run_on_threads(session, plan->threads, barriers ? run_with_barriers : percolate, &pipeline);
 
     for (int buffer = 0; job->failure && buffer < 2; buffer++) {
         for (int task = 0; task < pipeline.tasks[FETCHED]; task++)

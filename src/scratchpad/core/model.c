@@ -3,9 +3,6 @@
 #include "scratchpad/core/percolation.h"
 
 enum {
-    /* Real multiply-adds that make another thread worth waking. */
-    THREAD_WORK = 1 << 20,
-
     /* With caches: the rows of a task, and the rows of C from which even a B that the micro-kernel
      * could take is packed, because every task would look up its pages again. */
     TASK_ROWS = 96,
@@ -26,37 +23,6 @@ enum {
     DEVICE_MOST_ORDER = 1024,
 };
 
-static int64_t option(const ashlar_scratchpad *pad, int which, int64_t otherwise)
-{
-    int64_t value = pad->options[which];
-    return value == ASHLAR_AUTO ? otherwise : value;
-}
-
-struct chip chip_of(const struct session *session, const struct algebra *algebra)
-{
-    static const int64_t usual_caches[] = {32 << 10, 512 << 10, 16 << 20};
-    const ashlar_scratchpad *pad = session->pad;
-    struct chip chip = {
-        .pad = pad,
-        .algebra = algebra,
-        .capacity = pad->dma.capacity(pad->state, ASHLAR_MEMORY_SCRATCHPAD),
-        .threads = min64(option(pad, ASHLAR_SCRATCHPAD_THREADS, session->threads), MOST_PARTS / 2),
-        .threads_are_fixed = pad->options[ASHLAR_SCRATCHPAD_THREADS] != ASHLAR_AUTO,
-        .helpers = pad->options[ASHLAR_SCRATCHPAD_HELPERS],
-        .fma_latency = (double)option(pad, ASHLAR_SCRATCHPAD_FMA_LATENCY, 4),
-        .fma_units = (double)option(pad, ASHLAR_SCRATCHPAD_FMA_UNITS, 2),
-        .thread_bandwidth = (double)option(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 4000) / 1000,
-        .total_bandwidth = (double)option(pad, ASHLAR_SCRATCHPAD_TOTAL_BANDWIDTH, 48000) / 1000};
-    if (pad->dma.compute)
-        chip.capacity = min64(chip.capacity, pad->dma.capacity(pad->state, ASHLAR_MEMORY_STAGING));
-    for (int level = 0; level < 3; level++) {
-        int64_t known = session->cache_bytes[level];
-        chip.cache_bytes[level] = option(pad, ASHLAR_SCRATCHPAD_L1_BYTES + level,
-                                         known > 0 ? known : usual_caches[level]);
-    }
-    return chip;
-}
-
 /* What the functions below work from. */
 struct problem {
     const struct chip *chip;
@@ -68,26 +34,15 @@ static struct problem problem_of(const struct chip *chip, const struct product *
 {
     const struct block_kernels *kernels = chip->algebra->kernels;
     bool on_device = chip->pad->dma.compute;
-    struct problem s = {.chip = chip,
-                        .p = p,
-                        .m = p->c.rows,
-                        .n = p->c.cols,
-                        .k = max64(product_depth(p), 1),
-                        .element = element_bytes(p->c.precision),
-                        .tile_rows = on_device ? DEVICE_TILE : kernels->tile_rows,
-                        .tile_cols = on_device ? DEVICE_TILE : kernels->tile_cols,
-                        .threads = chip->threads};
-    double shares = (double)s.m * (double)s.n * (double)s.k * (is_complex(p->c.precision) ? 4 : 1) /
-                    THREAD_WORK;
-    if (!chip->threads_are_fixed && shares < (double)s.threads)
-        s.threads = max64((int64_t)shares, 1);
-    return s;
-}
-
-static enum route route_of(const struct chip *chip, const void *address)
-{
-    const ashlar_scratchpad *pad = chip->pad;
-    return pad->dma.compute ? STAGED : pad->dma.is_global(pad->state, address) ? LANDED : IN_PLACE;
+    return (struct problem){.chip = chip,
+                            .p = p,
+                            .m = p->c.rows,
+                            .n = p->c.cols,
+                            .k = max64(product_depth(p), 1),
+                            .element = element_bytes(p->c.precision),
+                            .tile_rows = on_device ? DEVICE_TILE : kernels->tile_rows,
+                            .tile_cols = on_device ? DEVICE_TILE : kernels->tile_cols,
+                            .threads = threads_for(chip, p)};
 }
 
 /* A block of A that has landed is compact already. Still, if it comes through a cache, a tile's

@@ -2,26 +2,7 @@
 #ifndef ASHLAR_SCRATCHPAD_CORE_MODEL_H
 #define ASHLAR_SCRATCHPAD_CORE_MODEL_H
 
-#include "scratchpad/core/platform.h"
-
-/* The chip, with the scratchpad's options in force. Bandwidths are in bytes for each cycle. */
-struct chip {
-    const ashlar_scratchpad *pad;
-    const struct algebra *algebra;
-    int64_t capacity, threads, helpers, cache_bytes[3];
-    bool threads_are_fixed; /* they are used however small the product is */
-    double fma_latency, fma_units, thread_bandwidth, total_bandwidth;
-};
-
-struct chip chip_of(const struct session *session, const struct algebra *algebra);
-
-enum route {
-    UNUSED,
-    IN_PLACE, /* kernels use it where it lies */
-    PACKED,   /* B, likewise, but its move is to be packed into a buffer, by columns */
-    LANDED,   /* it is copied as it lies, and completed in the scratchpad */
-    STAGED    /* it is completed in staging memory, and copied from there */
-};
+#include "scratchpad/core/chip.h"
 
 /* Offsets in the scratchpad, and in staging memory too. */
 struct layout {

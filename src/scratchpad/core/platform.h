@@ -24,7 +24,8 @@ struct session {
     void *platform;
 
     /* The routine's statistics. The tasks are those of computation. */
-    int64_t threads_used, tile, host_tasks, device_tasks;
+    int64_t threads_used, tile;
+    _Atomic int64_t host_tasks, device_tasks;
 };
 
 /* Sets up a session, which has the scratchpad to itself, and passes it to `perform`. */
@@ -33,6 +34,19 @@ ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request 
 /* As the `parallel` of a back end that has none. */
 void platform_parallel(const struct session *session, int64_t threads,
                        void (*body)(void *argument, int64_t i), void *argument);
+
+/* On the back end's threads if it has them, and otherwise on the platform's. */
+static inline void run_on_threads(const struct session *session, int64_t threads,
+                                  void (*body)(void *argument, int64_t i), void *argument)
+{
+    const ashlar_scratchpad *pad = session->pad;
+    if (threads == 1)
+        body(argument, 0);
+    else if (pad->dma.parallel)
+        pad->dma.parallel(pad->state, threads, body, argument);
+    else
+        platform_parallel(session, threads, body, argument);
+}
 
 /* For a thread that has found nothing to do, this many times in a row. */
 void platform_pause(int64_t times);
