@@ -68,7 +68,7 @@ static int launches_for(int number, int64_t length, int64_t l3_bytes, int64_t by
 {
     ashlar_dma dma = *ashlar_dma_named("strict");
     dma.parallel = last_to_first;
-    ashlar_scratchpad *pad = pad_with(&dma, 2 * ARRAY_BYTES + bytes, 2);
+    ashlar_scratchpad *pad = pad_with(&dma, INT64_C(2) * ARRAY_BYTES + bytes, 2);
     set_pad(pad, ASHLAR_SCRATCHPAD_L3_BYTES, l3_bytes);
     struct level3_case c = case_of(number, ORDER, length);
     move_in(pad, &c);

@@ -13,7 +13,7 @@ struct strips plan_strips(const struct chip *chip, const struct product *p)
         route_of(chip, p->operands[0][p->triangle].view.data) != IN_PLACE)
         return uncut;
     bool left = p->triangle == SIDE_A;
-    int64_t threads = threads_for(chip, p), order = product_depth(p);
+    int64_t threads = threads_for(chip, p), order = p->operands[0][p->triangle].view.rows;
     int64_t length = left ? p->c.cols : p->c.rows;
     int64_t widest =
         chip->cache_bytes[2] / (p->solve ? 8 : 16) / element_bytes(p->c.precision) / order;
