@@ -14,9 +14,7 @@ struct room back_end_room(const ashlar_dma *dma, void *state)
 
 void stream_note(struct stream *stream, const char *cause)
 {
-    const char *none = NULL;
-    if (cause)
-        atomic_compare_exchange_strong(&stream->failure, &none, cause);
+    note_failure(&stream->failure, cause);
 }
 
 static bool allocate(struct stream *s)

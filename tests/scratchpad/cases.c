@@ -238,6 +238,16 @@ int64_t planned(ashlar_scratchpad *pad, ashlar_plan_figure figure)
     return value;
 }
 
+struct launched launched;
+
+void last_to_first(void *state, int64_t threads, void (*body)(void *, int64_t), void *argument)
+{
+    (void)state;
+    launched = (struct launched){launched.times + 1, threads};
+    while (threads > 0)
+        body(argument, --threads);
+}
+
 void use_random_kernels(ashlar_context *context)
 {
     while (

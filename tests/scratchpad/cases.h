@@ -42,6 +42,14 @@ ashlar_scratchpad *new_pad(ashlar_context *context, const ashlar_dma *dma, int64
 void set_pad(ashlar_scratchpad *pad, ashlar_scratchpad_option option, int64_t value);
 int64_t planned(ashlar_scratchpad *pad, ashlar_plan_figure figure);
 
+/* A back end's `parallel`, all on the calling thread. It counts its calls, and notes the threads of
+ * the latest. */
+void last_to_first(void *state, int64_t threads, void (*body)(void *, int64_t), void *argument);
+extern struct launched {
+    int times;
+    int64_t threads;
+} launched;
+
 /* Picks one of the kernel sets that this CPU can run. */
 void use_random_kernels(ashlar_context *context);
 

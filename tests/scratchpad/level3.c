@@ -103,10 +103,8 @@ static void arrays_in_the_scratchpad_are_used_where_they_lie(void **state)
         const int64_t room = 84 << 10;
         char *memory = dma->allocate(dma_state, ASHLAR_MEMORY_SCRATCHPAD, 3 * room);
         for (int i = 0; i < 3; i++) {
-            int64_t element = c.type == 's' ? 4 : c.type == 'z' ? 16 : 8;
             if (arrays[i]->data && random_between(0, 1))
-                arrays[i]->data =
-                    memcpy(memory + i * room, arrays[i]->data, arrays[i]->ld * 70 * element);
+                arrays[i]->data = memcpy(memory + i * room, arrays[i]->data, bytes_of(*arrays[i]));
         }
         expect_right(pad, &c);
         assert_null(dma->release(dma_state, ASHLAR_MEMORY_SCRATCHPAD, memory));

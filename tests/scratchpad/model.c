@@ -77,16 +77,6 @@ static void helpers_are_as_many_as_the_moves_need_and_the_memory_can_feed(void *
     ashlar_scratchpad_destroy(pad);
 }
 
-static int64_t launched;
-
-static void last_to_first(void *state, int64_t threads, void (*body)(void *, int64_t),
-                          void *argument)
-{
-    (void)state;
-    for (launched = threads; threads > 0; threads--)
-        body(argument, threads - 1);
-}
-
 static void a_back_end_may_supply_the_threads(void **state)
 {
     (void)state;
@@ -96,7 +86,7 @@ static void a_back_end_may_supply_the_threads(void **state)
     set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, 3);
     struct level3_case c = square_case(ROUTINES + GEMM, 200);
     expect_right(pad, &c);
-    expect_equal(launched, 3);
+    expect_equal(launched.threads, 3);
     ashlar_scratchpad_destroy(pad);
 }
 

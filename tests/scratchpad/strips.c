@@ -7,15 +7,7 @@
 enum { ORDER = 40, LENGTH = 500, ARRAY_BYTES = 384 << 10 };
 
 static ashlar_context *context;
-static atomic_int launches, countdown;
-
-static void last_to_first(void *state, int64_t threads, void (*body)(void *, int64_t),
-                          void *argument)
-{
-    (void)state;
-    for (launches++; threads > 0; threads--)
-        body(argument, threads - 1);
-}
+static atomic_int countdown;
 
 /* A small L2 cuts the triangle into several pieces. */
 static ashlar_scratchpad *pad_with(const ashlar_dma *dma, int64_t bytes, int64_t threads)
@@ -40,8 +32,7 @@ static void move_in(ashlar_scratchpad *pad, struct level3_case *c)
     expect_equal(ashlar_scratchpad_back_end(pad, &dma, &state), ASHLAR_SUCCESS);
     for (int i = 0; i < 2; i++) {
         struct stored *array = i ? &c->c : &c->a;
-        int64_t lines = c->layout == ASHLAR_COL_MAJOR ? array->cols : array->rows;
-        int64_t bytes = array->ld * lines * (c->type == 's' ? 4 : c->type == 'z' ? 16 : 8);
+        size_t bytes = bytes_of(*array);
         expect(bytes <= ARRAY_BYTES);
         array->data =
             memcpy(dma->allocate(state, ASHLAR_MEMORY_SCRATCHPAD, ARRAY_BYTES), array->data, bytes);
@@ -72,11 +63,11 @@ static int launches_for(int number, int64_t length, int64_t l3_bytes, int64_t by
     set_pad(pad, ASHLAR_SCRATCHPAD_L3_BYTES, l3_bytes);
     struct level3_case c = case_of(number, ORDER, length);
     move_in(pad, &c);
-    launches = 0;
+    launched.times = 0;
     expect_right(pad, &c);
     expect_equal(planned(pad, ASHLAR_PLAN_THREADS), 2);
     ashlar_scratchpad_destroy(pad);
-    return launches;
+    return launched.times;
 }
 
 static void threads_start_once_unless_the_strips_would_be_poor(void **state)

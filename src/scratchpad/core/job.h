@@ -23,14 +23,6 @@ struct product_job {
     _Atomic(const char *) failure;
 };
 
-/* Keeps the first cause that is not NULL. */
-static inline void note_failure(_Atomic(const char *) *failure, const char *cause)
-{
-    const char *none = NULL;
-    if (cause)
-        atomic_compare_exchange_strong(failure, &none, cause);
-}
-
 /* NULL, or the cause of failure. Either way no transfer is left in flight. */
 const char *job_run(struct product_job *job, struct session *session);
 

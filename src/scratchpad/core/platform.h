@@ -4,6 +4,8 @@
 #ifndef ASHLAR_SCRATCHPAD_CORE_PLATFORM_H
 #define ASHLAR_SCRATCHPAD_CORE_PLATFORM_H
 
+#include <stdatomic.h>
+
 #include "scratchpad/core/handle.h"
 #include "scratchpad/core/product.h"
 
@@ -46,6 +48,14 @@ static inline void run_on_threads(const struct session *session, int64_t threads
         pad->dma.parallel(pad->state, threads, body, argument);
     else
         platform_parallel(session, threads, body, argument);
+}
+
+/* Keeps the first cause that is not NULL. */
+static inline void note_failure(_Atomic(const char *) *failure, const char *cause)
+{
+    const char *none = NULL;
+    if (cause)
+        atomic_compare_exchange_strong(failure, &none, cause);
 }
 
 /* For a thread that has found nothing to do, this many times in a row. */
