@@ -8,7 +8,8 @@
 enum {
     C0 = 10,    /* top-level columns for each GPU in a trial */
     RUNS = 150, /* about what a search takes */
-    WIDTH_UNIT = 8
+    WIDTH_UNIT = 8,
+    LEAST_INTEGER_ORDER = 1024,
 };
 
 /* A problem that the host solves sooner than this is not worth the start of CUDA. */
@@ -19,12 +20,14 @@ struct search {
     struct routine routine;
     int64_t n;
     double core_rate, gpus_rate, least_memory;
+    int64_t products; /* of the splits that it tries */
     struct race race;
 };
 
 static struct setting split(const struct search *s, int64_t tile, int64_t host_width)
 {
     struct setting setting = plain_setting(s->rig, s->rig->gpus);
+    OPTION(setting, GPU_PRODUCTS) = s->products;
     OPTION(setting, TILE) = tile;
     OPTION(setting, HOST_WIDTH) = max64(0, min64(host_width, tile - WIDTH_UNIT));
     return setting;
@@ -133,6 +136,41 @@ static struct setting fastest_split(struct search *s, int64_t tile, int64_t widt
     return best;
 }
 
+/* Each form with its own best split, unless the defaults are as good. */
+static struct setting best_with(struct search *s, int64_t products, int64_t tile, int64_t width,
+                                double deadline)
+{
+    s->products = products;
+    const double start = rig_now(s->rig);
+    struct setting best = fastest_split(s, tile, width, start + 0.8 * (deadline - start));
+    struct setting usual = plain_setting(s->rig, s->rig->gpus);
+    OPTION(usual, GPU_PRODUCTS) = products;
+    usual.untuned = true;
+    return clear_gain(s->rig, s->routine, s->n, best, usual, deadline) > 0 ? best : usual;
+}
+
+static bool can_use_integers(struct search *s)
+{
+    bool can = has_integer_form(s->routine);
+    for (int g = 0; g < s->rig->table->rates.gpu_count; g++)
+        can &= gpu_rates(&s->rig->table->rates, g)->curves[PRECISION_D][WORK_INTEGER].count > 0;
+    return can;
+}
+
+/* Integers gain as the products deepen, so a win holds for larger orders and a loss for smaller. */
+static void race_smaller_orders(struct search *s, struct gpu_choice *choice, double deadline)
+{
+    struct setting integers = plain_setting(s->rig, s->rig->gpus), floats = integers;
+    OPTION(integers, GPU_PRODUCTS) = ASHLAR_PRODUCTS_INTEGER;
+    OPTION(floats, GPU_PRODUCTS) = ASHLAR_PRODUCTS_FLOAT;
+    int64_t n = choice->integers_from = s->n;
+    while ((n = llround((double)n / sqrt(2))) >= LEAST_INTEGER_ORDER &&
+           clear_gain(s->rig, s->routine, n, integers, floats, (rig_now(s->rig) + deadline) / 2) >
+               0)
+        choice->integers_from = n;
+    choice->floats_to = choice->integers_from - 1;
+}
+
 /* The host needs no trial where even its kernels' top rate would lose. */
 static bool beats_host(struct search *s, int64_t n, double deadline)
 {
@@ -168,6 +206,7 @@ struct gpu_findings search_gpus(struct rig *rig, struct routine routine, int64_t
     struct search *s = allocate(1, sizeof *s);
     s->rig = rig;
     s->routine = routine;
+    s->products = ASHLAR_PRODUCTS_FLOAT;
     struct gpu_findings found = {.saturating_tile = survey(s)};
     s->n = n ? n : trial_order(s, found.saturating_tile, seconds);
 
@@ -177,16 +216,23 @@ struct gpu_findings search_gpus(struct rig *rig, struct routine routine, int64_t
     found.estimated_width = width_for(host_rate / (host_rate + s->gpus_rate), tile);
     found.balanced_width = balance(s, tile, found.estimated_width);
 
-    struct setting best = fastest_split(s, tile, found.balanced_width, start + 0.65 * seconds);
-    struct setting usual = plain_setting(rig, rig->gpus);
-    usual.untuned = true;
-    if (clear_gain(rig, routine, s->n, best, usual, start + 0.8 * seconds) == 0)
-        best = usual;
+    const bool races = can_use_integers(s);
+    struct setting best = best_with(s, ASHLAR_PRODUCTS_FLOAT, tile, found.balanced_width,
+                                    start + (races ? 0.35 : 0.8) * seconds);
+    if (races) {
+        const struct setting rival =
+            best_with(s, ASHLAR_PRODUCTS_INTEGER, tile, 0, start + 0.65 * seconds);
+        if (clear_gain(rig, routine, s->n, rival, best, start + 0.72 * seconds) > 0)
+            best = rival;
+    }
     const struct trial trial = run_trial(rig, routine, s->n, best);
     if (!rig->predicted)
         check_trial(rig, routine);
     if (trial.gpus) {
-        *choice = (struct gpu_choice){s->n, trial.tile, trial.host_width, ASHLAR_AUTO};
+        *choice = (struct gpu_choice){s->n, trial.tile, trial.host_width, ASHLAR_AUTO,
+                                      .floats_to = races ? s->n : 0};
+        if (trial.integer_tasks)
+            race_smaller_orders(s, choice, start + 0.85 * seconds);
         choice->from_size = paying_size(s, start + seconds);
     }
     free(s);

@@ -113,8 +113,19 @@ static struct setting gpu_alone(const struct rig *rig, int device, int64_t tile)
     struct setting setting = plain_setting(rig, UINT64_C(1) << device);
     OPTION(setting, TILE) = tile;
     OPTION(setting, HOST_WIDTH) = 0;
+    OPTION(setting, GPU_PRODUCTS) = ASHLAR_PRODUCTS_FLOAT;
     setting.one_at_a_time = true;
     return setting;
+}
+
+/* With three columns, every product is one tile deep. */
+static void probe_integers(struct rig *rig, int device, int64_t tile, struct processor *gpu)
+{
+    struct setting setting = gpu_alone(rig, device, tile);
+    OPTION(setting, GPU_PRODUCTS) = ASHLAR_PRODUCTS_INTEGER;
+    const struct trial trial = run_trial(rig, dpotrf, 3 * tile, setting);
+    add_point(&gpu->curves[PRECISION_D][WORK_INTEGER], tile,
+              rate_of(trial.totals.gpu_work[WORK_INTEGER], gpu->latency));
 }
 
 /* The time of a product too small to matter. The first run starts the libraries. */
@@ -133,6 +144,10 @@ void probe_gpu(struct rig *rig, struct routine routine, int device, double secon
     gpu->latency = probe_latency(rig, device);
     const double deadline = rig_now(rig) + seconds;
     clear_curves(gpu, routine);
+    if (has_integer_form(routine))
+        gpu->curves[PRECISION_D][WORK_INTEGER].count = 0;
+    if (routine.kind == FACTOR_QR)
+        gpu->householder_rows = 0;
     for (const int64_t *tile = gpu_tiles; *tile; tile++) {
         const double start = rig_now(rig);
         const int64_t n = 3 * *tile;
@@ -144,6 +159,8 @@ void probe_gpu(struct rig *rig, struct routine routine, int device, double secon
             if (!trial.gpus)
                 return;
             add_points(gpu, routine, *tile, work);
+            if (has_integer_form(routine))
+                probe_integers(rig, device, *tile, gpu);
             gpu->upload_rate = fmax(gpu->upload_rate, rate_of(work[WORK_UPLOAD], gpu->latency));
             gpu->download_rate =
                 fmax(gpu->download_rate, rate_of(work[WORK_DOWNLOAD], gpu->latency));

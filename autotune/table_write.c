@@ -67,6 +67,8 @@ static void put_rates(json_t *root, const struct machine_rates *machine)
         put_giga(model, "upload_gigabytes_per_second", gpu->upload_rate);
         put_giga(model, "download_gigabytes_per_second", gpu->download_rate);
         put(model, "latency_microseconds", json_real(1e6 * fmin(gpu->latency, 1)));
+        if (gpu->householder_rows)
+            put(model, "householder_rows", json_integer((json_int_t)gpu->householder_rows));
         put_curves(model, gpu);
     }
 }
@@ -92,6 +94,10 @@ static void put_choices(json_t *routine, const struct choices *choices)
     put(gpus, "tile", json_integer(choices->gpus.tile));
     put(gpus, "host_width", json_integer(choices->gpus.host_width));
     put_unless_auto(gpus, "from_size", choices->gpus.from_size);
+    if (choices->gpus.integers_from > 0)
+        put(gpus, "integers_from", json_integer(choices->gpus.integers_from));
+    if (choices->gpus.floats_to > 0)
+        put(gpus, "floats_to", json_integer(choices->gpus.floats_to));
 }
 
 void table_write(FILE *out, const struct table *table)

@@ -24,15 +24,21 @@ struct setting {
     struct options options;
     bool one_at_a_time;
     enum array_kind array; /* for a prediction */
+    unsigned methods_off;
     bool untuned; /* without the rig's table; for a prediction, which needs it, this does nothing */
 };
+
+static inline bool has_integer_form(struct routine routine)
+{
+    return routine.kind == FACTOR_CHOLESKY && routine.precision == PRECISION_D;
+}
 
 /* The field for an option, named less ASHLAR_OPTION_. */
 #define OPTION(setting, name) ((setting).options.value[ASHLAR_OPTION_##name])
 
 struct trial {
     struct totals totals;
-    int64_t threads, tile, host_width, narrow_width;
+    int64_t threads, tile, host_width, narrow_width, integer_tasks;
     uint64_t gpus; /* those that took part */
 };
 

@@ -96,6 +96,10 @@ void report_gpu_choice(const struct rig *rig, struct routine routine, struct gpu
     }
     report(stdout, "", "n = %" PRId64 ": B = %" PRId64 ", B_h = %" PRId64, c->size, c->tile,
            c->host_width);
+    if (c->integers_from > 0)
+        report(stdout, "", "updates in integers win from n = %" PRId64, c->integers_from);
+    else if (c->floats_to > 0)
+        report(stdout, "", "updates in integers do not win up to n = %" PRId64, c->floats_to);
     if (c->from_size == ASHLAR_AUTO)
         report(stdout, "", "the host alone is as fast");
     else if (c->from_size > c->size)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels_cpu/elementwise.h"
+#include "runtime/element.h"
 
 static bool parse_name(const char *name, struct level3_case *c)
 {
@@ -79,16 +79,16 @@ static struct view new_matrix(const struct level3_case *c, int64_t rows, int64_t
         abort();
     fill_with_noise(v, seed << 40);
     for (int64_t i = 0; c->routine == SEMIRING && i < rows * cols; i++)
-        elementwise(v)->set(v, i, 0,
-                            fabs(noise((seed << 40) + i)) *
-                                (c->semiring == ASHLAR_MIN_PLUS || seed < 2 ? 1 : 0.5));
+        element_set(v, i, 0,
+                    fabs(noise((seed << 40) + i)) *
+                        (c->semiring == ASHLAR_MIN_PLUS || seed < 2 ? 1 : 0.5));
     return v;
 }
 
 static void set_diagonal(struct view v, double value)
 {
     for (int64_t i = 0; i < v.rows; i++)
-        elementwise(v)->set(v, i, i, value);
+        element_set(v, i, i, value);
 }
 
 /* A heavy diagonal keeps a solve well conditioned. */

@@ -5,7 +5,7 @@
 
 #include "api/routines.h"
 #include "host/case.h"
-#include "kernels_cpu/elementwise.h"
+#include "runtime/element.h"
 
 static void *peer;
 static char description[300];
@@ -117,7 +117,7 @@ void library_prepare(const struct bench_case *c, struct operands *o)
         o->work_size = -1;
         run_peer(c, o);
         struct view size = view_of(c->precision, answer, 1, 1, 1);
-        elements = (int64_t)(1.01 * creal(elementwise(size)->get(size, 0, 0))) + 1;
+        elements = (int64_t)(1.01 * creal(element_get(size, 0, 0))) + 1;
     }
     o->work_size = (int)elements;
     o->work = malloc(elements * element_bytes(c->precision));

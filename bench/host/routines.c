@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "host/case.h"
-#include "kernels_cpu/elementwise.h"
+#include "runtime/element.h"
 
 /* LAPACK Working Note 41's leading terms. */
 static double flops(const struct bench_case *c)
@@ -85,7 +85,7 @@ static void generate(const struct bench_case *c, const struct operands *o)
     fill_with_noise(o->a, 0);
     fill_with_noise(o->b, INT64_C(1) << 40);
     for (int64_t i = 0; i < c->n && c->routine != GEQRF && c->routine != TILE_QR; i++)
-        elementwise(o->a)->set(o->a, i, i, 4 * sqrt((double)c->n) + 2);
+        element_set(o->a, i, i, 4 * sqrt((double)c->n) + 2);
 }
 
 static void reset(struct operands *o, const struct operands *input)

@@ -94,8 +94,17 @@ typedef enum ashlar_option {
     ASHLAR_OPTION_TIMING = 9,       /* 1 times every task, for ashlar_last_time */
 
     /* 1 lets GPUs write straight into pinned arrays. A GPU's failure may then lose the input. */
-    ASHLAR_OPTION_DIRECT_DOWNLOAD = 10
+    ASHLAR_OPTION_DIRECT_DOWNLOAD = 10,
+
+    ASHLAR_OPTION_GPU_PRODUCTS = 11 /* an ashlar_products; as text: float, integer */
 } ashlar_option;
+
+/* How GPUs make the updates of a double-precision Cholesky factorization. Either way the backward
+ * error in element (i, j) is within a small multiple of 2^-53 sqrt(a_ii a_jj). */
+typedef enum ashlar_products {
+    ASHLAR_PRODUCTS_FLOAT = 0,  /* by dgemm */
+    ASHLAR_PRODUCTS_INTEGER = 1 /* as exact products of 8-bit integers */
+} ashlar_products;
 
 typedef enum ashlar_kernels {
     ASHLAR_KERNELS_BLAS = 0,
@@ -135,10 +144,12 @@ ashlar_status ashlar_set_trace(ashlar_context *context, const char *path);
 
 /* ---- Arrays in device memory and in pinned memory -------------------------------------------- */
 
-/* Names a cudaStream_t, where NULL is CUDA's default stream, and starts CUDA. From then on the
- * context's routines also take arrays in device or managed memory, and first wait for the stream's
- * work. They still return only when they are done. The device arrays of one call must be on one
- * GPU, which does all its work. Other outputs, such as `pivot`, stay in host memory. */
+/* Routines take arrays in device memory too. They first wait for CUDA's default stream, and return
+ * when they are done. The device arrays of one call must be on one GPU, which does all its work.
+ * Other outputs, such as `pivot`, stay in host memory.
+ *
+ * This names another cudaStream_t to wait for, or with NULL the default one, and starts CUDA. From
+ * then on a call waits whatever its arrays are, and works on managed ones as on device arrays. */
 ashlar_status ashlar_set_stream(ashlar_context *context, void *stream);
 
 /* Page-aligned host memory that GPUs read with no staging copy. It starts CUDA, and is ordinary
@@ -182,7 +193,8 @@ typedef enum ashlar_statistic {
     ASHLAR_STATISTIC_KERNELS = 5,
     ASHLAR_STATISTIC_HOST_TASKS = 6, /* tile kernels; copies are not counted */
     ASHLAR_STATISTIC_GPU_TASKS = 7,
-    ASHLAR_STATISTIC_GPU_FAULTS = 8 /* GPUs that failed */
+    ASHLAR_STATISTIC_GPU_FAULTS = 8,   /* GPUs that failed */
+    ASHLAR_STATISTIC_INTEGER_TASKS = 9 /* the GPU tasks that were updates in integers */
 } ashlar_statistic;
 
 /* A figure about the latest routine that this thread ran. */

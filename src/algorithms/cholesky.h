@@ -7,8 +7,9 @@
 /* A = L L^H */
 void cholesky(struct graph *graph, struct matrix *a);
 
-/* Applies the finished columns `panels` to the later columns `cols`. */
-void cholesky_update(struct graph *graph, struct matrix *a, struct range panels, struct range cols);
+/* Comes first in a graph that has `scales`, and takes A's diagonal as a row in host memory. Unless
+ * all of that is positive and finite, the updates are in doubles after all. */
+void cholesky_set_scales(struct graph *graph, struct view diagonal);
 
 /* The lower triangle of (L L^H)^-1 replaces L. */
 void cholesky_inverse(struct graph *graph, struct matrix *l);

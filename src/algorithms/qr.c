@@ -46,13 +46,20 @@ static void reflect(struct graph *graph, const struct qr *qr, const struct elimi
         tail = upper(triangle_of(qr, e));
     }
 
-    submit(graph, kernel, block(c, e->top, j), block(c, e->rows, j), t, head, tail, adjoint(tail));
+    graph_submit(
+        graph,
+        &(struct request){kernel,
+                          {block(c, e->top, j), block(c, e->rows, j), t, head, tail, adjoint(tail)},
+                          .spanning = graph_has_side_by_side(graph, c) ? 1 << 0 | 1 << 1 : 0});
 }
 
 /* The columns from `from` that one update takes: whole tile columns, with one owner. */
-static struct range update_columns(const struct qr *qr, const struct tiling *tiling, int64_t from,
-                                   int64_t limit)
+static struct range update_columns(const struct graph *graph, const struct qr *qr,
+                                   const struct matrix *c, int64_t from, int64_t limit)
 {
+    if (graph_has_side_by_side(graph, c))
+        return range(from, limit);
+    const struct tiling *tiling = &c->tiling;
     struct range cols = tile_column(tiling, from, limit);
     int64_t host_end = min64(from - from % tiling->tile + tiling->host_width, limit);
     while (cols.end < host_end && length(cols) < qr->chunks.update_cols)
@@ -89,8 +96,8 @@ void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struc
     for (int64_t done = 0; done < length(items);) {
         struct range panel = form == APPLY_Q ? panel_items_before(qr->list, items.end - done)
                                              : panel_items(qr->list, items.begin + done);
-        for (struct range j = update_columns(qr, &c->tiling, cols.begin, cols.end); !is_empty(j);
-             j = update_columns(qr, &c->tiling, j.end, cols.end))
+        for (struct range j = update_columns(graph, qr, c, cols.begin, cols.end); !is_empty(j);
+             j = update_columns(graph, qr, c, j.end, cols.end))
             apply_panel(graph, qr, form, panel, c, j, share);
         done += length(panel);
     }
@@ -108,7 +115,7 @@ static struct range factor_batch(struct graph *graph, const struct qr *qr, struc
         struct range panel = panel_items(qr->list, previous.end);
         struct range own = tile_column(&a->tiling, k.begin, batch.end);
         struct range ahead =
-            qr->chunks.narrow ? update_columns(qr, &a->tiling, k.begin, batch.end) : own;
+            qr->chunks.narrow ? update_columns(graph, qr, a, k.begin, batch.end) : own;
         qr_update(graph, qr, APPLY_Q_ADJOINT, previous, a, ahead);
         for (int64_t i = panel.begin; i < panel.end; i++)
             eliminate(graph, qr, &qr->list->items[i]);

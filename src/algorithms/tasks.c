@@ -60,6 +60,21 @@ void gsmm(struct graph *graph, double alpha, struct block a, struct block b, str
         submit_by_rows(graph, (struct request){&gsmm_kernel, {c, a, b}, .alpha = alpha});
 }
 
+void syrk(struct graph *graph, struct block l, struct block c)
+{
+    bool whole = length(l.cols) % l.matrix->tiling.tile == 0;
+    l.shared = whole;
+    struct block top = adjoint(l);
+    top.rows.end = top.rows.begin + length(c.cols);
+    top.right_factor = true;
+    bool merges = whole && !graph_planned_on_host(graph, c);
+    submit_by_rows(graph, (struct request){&gsmm_kernel,
+                                           {lower(c), l, top},
+                                           .alpha = -1,
+                                           .spanning = merges ? 1 << 1 | 1 << 2 : 0,
+                                           .of_factor = merges});
+}
+
 void hemm(struct graph *graph, double alpha, struct block a, struct block b, struct block c)
 {
     graph_submit(graph, &(struct request){&hemm_kernel, {c, lower(a), b}, .alpha = alpha});

@@ -27,6 +27,10 @@ void trmm(struct graph *graph, enum side side, double alpha, struct block t, str
 /* C += alpha A B. If C is lower, B is the adjoint of A's first rows. */
 void gsmm(struct graph *graph, double alpha, struct block a, struct block b, struct block c);
 
+/* The lower trapezoid C -= L L1^H, where L1 is L's first rows. L is part of a Cholesky factor. If C
+ * is planned on a GPU, L may run over several top-level columns. */
+void syrk(struct graph *graph, struct block l, struct block c);
+
 /* C += alpha A B, for a Hermitian A given by its lower triangle */
 void hemm(struct graph *graph, double alpha, struct block a, struct block b, struct block c);
 

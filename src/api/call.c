@@ -8,8 +8,8 @@
 
 #include "api/errors.h"
 #include "api/report.h"
-#include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/kernel_sets.h"
+#include "runtime/element.h"
 
 void call_begin(struct call *call, ashlar_context *context, enum precision precision,
                 const char *routine)
@@ -22,11 +22,14 @@ void call_begin(struct call *call, ashlar_context *context, enum precision preci
     if (!call->status)
         call->status = options_check_together(&call->settings.options);
     call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&call->settings.options);
+    residence_begin(call);
     report_begin(call);
 }
 
 void call_fail(struct call *call, ashlar_status status, const char *format, ...)
 {
+    if (!call->status && call->tolerated >> status & 1)
+        call->status = status;
     if (call->status)
         return;
     char cause[512];
@@ -35,6 +38,17 @@ void call_fail(struct call *call, ashlar_status status, const char *format, ...)
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     call->status = fail(status, "%s%s: %s", precision_name(call->precision), call->routine, cause);
+}
+
+bool call_tolerates_failure(struct call *call)
+{
+    bool tolerates = call->tolerated >> call->status & 1;
+    call->tolerated = 0;
+    if (tolerates) {
+        call->status = ASHLAR_SUCCESS;
+        call->pivot = 0;
+    }
+    return tolerates;
 }
 
 bool call_hold_resources(struct call *call)
@@ -64,8 +78,6 @@ bool call_go_direct(struct call *call, struct view a, struct executor *x)
 void call_fail_at_pivot(struct call *call, int64_t pivot)
 {
     call->pivot = pivot;
-    if (call->tentative)
-        call->status = ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
     call_fail(call, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE,
               "the leading minor of order %" PRId64 " is not positive definite", pivot);
 }
@@ -85,6 +97,7 @@ void call_finish(struct call *call)
     call->settings.progress = call->graph.engine.progress;
     call->statistics[ASHLAR_STATISTIC_HOST_TASKS] += outcome->host_tasks;
     call->statistics[ASHLAR_STATISTIC_GPU_TASKS] += outcome->gpu_tasks;
+    call->statistics[ASHLAR_STATISTIC_INTEGER_TASKS] += outcome->integer_tasks;
     call_note_faults(call, &outcome->faults);
     if (outcome->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE)
         call_fail_at_pivot(call, outcome->pivot);
@@ -110,15 +123,15 @@ bool call_require_full_rank(struct call *call, struct view triangle)
 {
     struct view diagonal = diagonal_on_host(call, triangle);
     for (int64_t k = 0; !call->status && k < diagonal.cols; k++)
-        if (elementwise(diagonal)->get(diagonal, 0, k) == 0)
+        if (element_get(diagonal, 0, k) == 0)
             call_fail_at_zero(call, k + 1);
     return !call->status;
 }
 
 ashlar_status call_end(struct call *call, int64_t *pivot)
 {
-    resources_drop(call->resources);
     residence_end(call);
+    resources_drop(call->resources);
     if (pivot)
         *pivot = call->pivot;
     report_end(call);

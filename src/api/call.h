@@ -10,7 +10,7 @@
 #include "api/plan.h"
 #include "api/residence.h"
 
-enum { STATISTICS = ASHLAR_STATISTIC_GPU_FAULTS + 1 };
+enum { STATISTICS = ASHLAR_STATISTIC_INTEGER_TASKS + 1 };
 
 struct call {
     const char *routine;
@@ -19,7 +19,7 @@ struct call {
     int64_t rows, cols; /* for the verbose line */
     ashlar_status status;
     int64_t pivot;
-    bool tentative; /* a failing pivot is not final, and leaves the last error alone */
+    unsigned tolerated; /* a bit for each status that is not final, and leaves no last error */
     int64_t statistics[STATISTICS];
     int64_t start_ns;
 
@@ -27,6 +27,7 @@ struct call {
     bool untyped; /* its name has no precision's letter */
     struct residence residence;
     struct faults faults;
+    unsigned lacking; /* the methods that it went without, since a GPU had failed them */
 
     struct settings settings;
     ashlar_context *context;
@@ -49,6 +50,10 @@ void call_begin(struct call *call, ashlar_context *context, enum precision preci
 /* Puts the routine's name before the message. */
 __attribute__((format(printf, 3, 4))) void call_fail(struct call *call, ashlar_status status,
                                                      const char *format, ...);
+
+/* Ends all tolerance. If the call had failed with a tolerated status, it goes on, and this is true.
+ */
+bool call_tolerates_failure(struct call *call);
 
 /* Sets call->resources. False if out of memory. */
 bool call_hold_resources(struct call *call);

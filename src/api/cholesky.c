@@ -4,8 +4,9 @@
 #include <math.h>
 
 #include "algorithms/triangular.h"
+#include "api/passes.h"
 #include "api/routines.h"
-#include "kernels_cpu/elementwise.h"
+#include "runtime/element.h"
 
 static double square(int64_t n)
 {
@@ -29,9 +30,11 @@ void run_cholesky(struct call *call, unsigned steps, struct view l, struct view 
     if (!steps || !call_start(call, &(struct problem){steps, cost, .a = l, .b = b}))
         return;
     struct graph *graph = &call->graph;
-    if (steps & STEP_CHOLESKY)
+    if (graph->scales && !call->settings.experiment.predicted)
+        cholesky_set_scales(graph, diagonal_on_host(call, l));
+    if (steps & STEP_CHOLESKY && !call->status)
         RUN(graph, INPUTS_STAY, cholesky(graph, call->a));
-    if (steps & STEP_SOLVE && graph_succeeded(graph))
+    if (steps & STEP_SOLVE && !call->status && graph_succeeded(graph))
         RUN(graph, INPUTS_STAY, cholesky_solve(graph, triangle(call->a, SHAPE_LOWER), call->b));
     call_finish(call);
 }
@@ -98,7 +101,7 @@ ashlar_status api_pologdet(ashlar_context *context, enum precision precision, in
     double sum = 0;
     struct view diagonal = diagonal_on_host(&call, l);
     for (int64_t k = 0; k < diagonal.cols; k++)
-        sum += log(cabs(elementwise(diagonal)->get(diagonal, 0, k)));
+        sum += log(cabs(element_get(diagonal, 0, k)));
     if (!call.status)
         *logdet = 2 * sum;
     return call_end(&call, NULL);
@@ -120,7 +123,7 @@ ashlar_status api_trtrs(ashlar_context *context, enum precision precision, int l
     struct view x = check_matrix(&call, "b", b, n, nrhs);
     bool conjugated = trans == 'T' && is_complex(precision);
     if (conjugated)
-        x = on_host(&call, x);
+        x = for_passes(&call, x);
     if ((unit || call_require_full_rank(&call, l)) && !view_is_empty(x) &&
         call_start(&call,
                    &(struct problem){STEP_SOLVE, square(n) * (double)nrhs / 2, .a = l, .b = x})) {
@@ -128,11 +131,11 @@ ashlar_status api_trtrs(ashlar_context *context, enum precision precision, int l
         t.unit = unit;
         t.adjoint = is_upper != (trans != 'N');
         if (conjugated)
-            elementwise(x)->scale(x, 1, -1);
+            pass_scale(&call, x, 1, -1);
         RUN(&call.graph, INPUTS_STAY, triangular_solve(&call.graph, t, call.b));
         call_finish(&call);
         if (conjugated)
-            elementwise(x)->scale(x, 1, -1);
+            pass_scale(&call, x, 1, -1);
         write_back(&call, x);
     }
     return call_end(&call, pivot);

@@ -15,7 +15,7 @@ struct settings {
     struct profile *profile;
     struct trace *trace; /* NULL for none */
     struct experiment experiment;
-    bool has_stream; /* and arrays may therefore be on a device */
+    bool has_stream; /* one has been named */
     void *stream;
 };
 

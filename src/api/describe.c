@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/errors.h"
+#include "api/experiment.h"
 #include "kernels_cpu/kernel_sets.h"
 #include "kernels_cpu/lapack_library.h"
 #include "runtime/plugin.h"
@@ -47,4 +48,12 @@ ashlar_status ashlar_gpu_describe(int64_t gpu, const char **name, int64_t *memor
     if (memory_bytes)
         *memory_bytes = plugin->devices[gpu].memory_bytes;
     return ASHLAR_SUCCESS;
+}
+
+const struct proof *ashlar_private_gpu_proof(int gpu)
+{
+    const struct proof *proof = plugin_proof(gpu);
+    if (!proof)
+        fail(ASHLAR_ERROR_DEVICE, "%s", plugin_get()->driver->why());
+    return proof;
 }

@@ -11,6 +11,12 @@
 
 enum { NARROWEST_TILE = 32 };
 
+/* Untuned, integers pay from the first order where doubles are weak. With this gain they pay from
+ * the second, and only in deep products. */
+#define LEAST_INTEGER_GAIN 1.4
+enum { WEAK_INTEGER_ORDER = 2048, STRONG_INTEGER_ORDER = 24576 };
+enum { WEAK_INTEGER_DEPTH = 128, STRONG_INTEGER_DEPTH = 4096 };
+
 static bool would_pay_untuned(const struct options *options, const struct problem *problem)
 {
     if (is_small(options, problem))
@@ -89,12 +95,46 @@ static double columns_to_beat_the_host(const struct options *options, const stru
     return host / (is_complex(plan->precision) ? 8 : 2) / elements;
 }
 
+double choose_products(const struct settings *settings, const struct problem *problem,
+                       uint64_t gpus)
+{
+    const struct experiment *experiment = &settings->experiment;
+    int64_t asked = settings->options.value[ASHLAR_OPTION_GPU_PRODUCTS];
+    if (!gpus || !(problem->steps & STEP_CHOLESKY) || problem->a.precision != PRECISION_D ||
+        problem->given)
+        return 0;
+    double gain =
+        rough_integer_gain(gpus, experiment->predicted ? &experiment->table->rates : NULL);
+    if (asked == ASHLAR_AUTO)
+        asked = tuned_products(settings, problem, gpus);
+    if (asked != ASHLAR_AUTO)
+        return asked == ASHLAR_PRODUCTS_INTEGER ? gain : 0;
+    int64_t least = gain >= GAIN_OF_WEAK_DOUBLES ? WEAK_INTEGER_ORDER : STRONG_INTEGER_ORDER;
+    return gain >= LEAST_INTEGER_GAIN && problem->a.cols >= least ? gain : 0;
+}
+
+unsigned methods_for(const struct problem *problem)
+{
+    return (problem->steps & STEP_QR ? FAST_PANELS : 0) |
+           (problem->integer_gain ? FAST_INTEGERS : 0);
+}
+
+static int64_t least_integer_depth(const struct options *options, const struct problem *problem)
+{
+    if (options->value[ASHLAR_OPTION_GPU_PRODUCTS] == ASHLAR_PRODUCTS_INTEGER)
+        return RESIDUE_UNIT;
+    return problem->integer_gain >= GAIN_OF_WEAK_DOUBLES ? WEAK_INTEGER_DEPTH
+                                                         : STRONG_INTEGER_DEPTH;
+}
+
 void plan_devices(const struct settings *settings, const struct problem *problem, bool resident,
                   struct graph_plan *plan)
 {
     const struct options *options = &settings->options;
     int64_t tile = plan->tiling.tile;
     tuned_gpu_rates(settings, problem, plan->gpus, plan->gpu_rates);
+    if (problem->integer_gain && problem->a.cols > tile)
+        plan->integer_depth = least_integer_depth(options, problem);
     plan->direct_download = options->value[ASHLAR_OPTION_DIRECT_DOWNLOAD] == 1;
     plan->worthwhile_strips = narrower_tile(options, tile) ? ROOMY_STRIPS : LEAST_STRIPS;
     if (options->value[ASHLAR_OPTION_GPUS] == ASHLAR_AUTO && !resident)

@@ -14,6 +14,13 @@ ashlar_status choose_holder(const struct settings *settings, int device, uint64_
 /* The tile to try after one that the GPUs could not hold enough columns of, or 0. */
 int64_t narrower_tile(const struct options *options, int64_t tile);
 
+/* The problem's `integer_gain` on these GPUs, if they have the method. */
+double choose_products(const struct settings *settings, const struct problem *problem,
+                       uint64_t gpus);
+
+/* The methods that the problem would use. */
+unsigned methods_for(const struct problem *problem);
+
 /* Adds the GPUs' part to a plan that has its tiles. */
 void plan_devices(const struct settings *settings, const struct problem *problem, bool resident,
                   struct graph_plan *plan);

@@ -16,6 +16,8 @@ struct experiment {
     bool one_at_a_time; /* no two tasks overlap */
 
     enum array_kind array; /* where a prediction takes the matrix to be; a device's is GPU 0 */
+
+    unsigned methods_off; /* the GPUs go without these */
 };
 
 #pragma GCC visibility push(default)
@@ -24,6 +26,10 @@ void ashlar_private_set_experiment(ashlar_context *context, struct experiment ex
 
 /* Of this thread's latest call, or NULL if that was not timed. */
 const struct totals *ashlar_private_totals(void);
+
+/* What the GPU made of its trial at first use, which is now if need be. NULL if that could not be
+ * run, and then ashlar_last_error says why. */
+const struct proof *ashlar_private_gpu_proof(int gpu);
 
 #pragma GCC visibility pop
 

@@ -1,7 +1,7 @@
 /* QR in LAPACK's format: one domain for each column, with tau as the diagonals of the T factors. */
 #include "algorithms/tasks.h"
 #include "api/routines.h"
-#include "kernels_cpu/elementwise.h"
+#include "runtime/element.h"
 
 double qr_cost(int64_t rows, int64_t cols)
 {
@@ -40,22 +40,20 @@ static struct view t_factor(const struct qr *qr, int64_t panel)
 
 static void store_tau(const struct qr *qr, struct view tau)
 {
-    const struct elementwise *ops = elementwise(tau);
     for (int64_t panel = 0, k = 0; panel < qr->list->count; panel++) {
         struct view t = t_factor(qr, panel);
         for (int64_t j = 0; j < t.cols; j++)
-            ops->set(tau, k++, 0, ops->get(t, j, j));
+            element_set(tau, k++, 0, element_get(t, j, j));
     }
 }
 
 static void load_tau(struct call *call, struct view tau)
 {
-    const struct elementwise *ops = elementwise(tau);
     for (int64_t panel = 0, k = 0; panel < call->qr.list->count; panel++) {
         struct view t = t_factor(&call->qr, panel);
         call_host_kernels(call)->clear(NULL, t);
         for (int64_t j = 0; j < t.cols; j++)
-            ops->set(t, j, j, ops->get(tau, k++, 0));
+            element_set(t, j, j, element_get(tau, k++, 0));
     }
 }
 

@@ -2,8 +2,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "api/passes.h"
 #include "api/routines.h"
-#include "kernels_cpu/elementwise.h"
 
 /* The power of two that brings a matrix's largest element into the range where LAPACK solves
  * unscaled: within a factor of 1 / epsilon from underflow and overflow. */
@@ -16,18 +16,21 @@ static double safe_scale(enum precision precision, double largest)
     return ldexp(1, (int)max64(-limit, min64(exponent, limit)) - exponent);
 }
 
-static void rescale(struct view v, double factor)
+static void rescale(struct call *call, struct view v, double factor)
 {
     if (factor != 1)
-        elementwise(v)->scale(v, factor, factor);
+        pass_scale(call, v, factor, factor);
 }
 
-/* `a` is tall. With `least_norm` the equations are those of its adjoint. */
-static void factor_and_solve(struct call *call, struct view a, bool least_norm, struct view b)
+static void factor_and_solve(struct call *call, struct view matrix, bool transposed, struct view b)
 {
-    double a_largest = elementwise(a)->largest(a);
+    if (call->status)
+        return;
+    bool wide = matrix.rows < matrix.cols, least_norm = transposed != wide;
+    struct view a = wide ? view_adjoint(matrix) : matrix;
+    double a_largest = pass_largest(call, a);
     if (a_largest == 0) {
-        call_host_kernels(call)->clear(NULL, b);
+        pass_clear(call, b);
         return;
     }
     struct problem problem = {STEP_QR | STEP_APPLY_Q | STEP_SOLVE,
@@ -40,20 +43,21 @@ static void factor_and_solve(struct call *call, struct view a, bool least_norm, 
         return;
     struct view given = view_rows(b, 0, least_norm ? a.cols : a.rows);
     double a_scale = safe_scale(a.precision, a_largest);
-    double b_scale = safe_scale(a.precision, elementwise(b)->largest(given));
-    rescale(a, a_scale);
-    RUN(&call->graph, INPUTS_STAY, qr_factor(&call->graph, &call->qr));
+    double b_scale = safe_scale(a.precision, pass_largest(call, given));
+    rescale(call, a, a_scale);
+    if (!call->status)
+        RUN(&call->graph, INPUTS_STAY, qr_factor(&call->graph, &call->qr));
     if (graph_succeeded(&call->graph) && call_require_full_rank(call, a)) {
-        rescale(given, b_scale);
+        rescale(call, given, b_scale);
         RUN(&call->graph, INPUTS_STAY, qr_solve(&call->graph, &call->qr, least_norm, call->b));
     }
     call_finish(call);
-    rescale(view_shaped(a, SHAPE_UPPER), 1 / a_scale);
+    rescale(call, view_shaped(a, SHAPE_UPPER), 1 / a_scale);
     if (call->status)
         return;
     int64_t unknowns = least_norm ? a.rows : a.cols;
-    rescale(view_rows(b, 0, unknowns), a_scale / b_scale);
-    rescale(view_rows(b, unknowns, b.rows - unknowns), 1 / b_scale);
+    rescale(call, view_rows(b, 0, unknowns), a_scale / b_scale);
+    rescale(call, view_rows(b, unknowns, b.rows - unknowns), 1 / b_scale);
 }
 
 ashlar_status api_gels(ashlar_context *context, enum precision precision, int layout, char trans,
@@ -63,7 +67,7 @@ ashlar_status api_gels(ashlar_context *context, enum precision precision, int la
     struct call call;
     call_begin(&call, context, precision, "gels");
     check_layout(&call, layout);
-    bool transposed = check_trans(&call, trans), wide = m < n;
+    bool transposed = check_trans(&call, trans);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     check_size(&call, "nrhs", nrhs);
@@ -71,10 +75,16 @@ ashlar_status api_gels(ashlar_context *context, enum precision precision, int la
     struct view x = check_matrix(&call, "b", b, max64(m, n), nrhs);
     if (view_is_empty(x))
         return call_end(&call, pivot);
-    matrix = on_host(&call, matrix);
-    x = on_host(&call, x);
-    if (!call.status)
-        factor_and_solve(&call, wide ? view_adjoint(matrix) : matrix, transposed != wide, x);
+    matrix = for_passes(&call, matrix);
+    x = for_passes(&call, x);
+    call.tolerated = call.residence.held ? 1U << ASHLAR_ERROR_OUT_OF_MEMORY : 0;
+    factor_and_solve(&call, matrix, transposed, x);
+    if (call_tolerates_failure(&call)) { /* their GPU has no room to work in */
+        residence_let_go(&call);
+        matrix = on_host(&call, matrix);
+        x = on_host(&call, x);
+        factor_and_solve(&call, matrix, transposed, x);
+    }
     write_back(&call, matrix);
     if (!call.status)
         write_back(&call, x);

@@ -64,6 +64,12 @@ static bool parse_kernels(const char **text, int64_t *value)
     return false;
 }
 
+static bool parse_products(const char **text, int64_t *value)
+{
+    *value = skip_word(text, "integer") ? ASHLAR_PRODUCTS_INTEGER : ASHLAR_PRODUCTS_FLOAT;
+    return *value == ASHLAR_PRODUCTS_INTEGER || skip_word(text, "float");
+}
+
 enum { MOST_THREADS = 4096, WIDEST = 65536 };
 
 static const struct option_rule {
@@ -87,6 +93,8 @@ static const struct option_rule {
     [ASHLAR_OPTION_VERBOSE] = {"ASHLAR_VERBOSE", 0, 1, parse_number, "0 or 1"},
     [ASHLAR_OPTION_TIMING] = {"ASHLAR_TIMING", 0, 1, parse_number, "0 or 1"},
     [ASHLAR_OPTION_DIRECT_DOWNLOAD] = {"ASHLAR_DIRECT_DOWNLOAD", 0, 1, parse_number, "0 or 1"},
+    [ASHLAR_OPTION_GPU_PRODUCTS] = {"ASHLAR_GPU_PRODUCTS", 0, 1, parse_products,
+                                    "auto, float or integer"},
 };
 
 ashlar_status option_check_key(ashlar_option option)

@@ -4,7 +4,7 @@
 
 #include <ashlar/ashlar.h>
 
-enum { OPTIONS = ASHLAR_OPTION_DIRECT_DOWNLOAD + 1 };
+enum { OPTIONS = ASHLAR_OPTION_GPU_PRODUCTS + 1 };
 
 /* Indexed by ashlar_option. */
 struct options {

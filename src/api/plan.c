@@ -19,6 +19,8 @@ enum { TILE_UNIT = 48 };
 
 enum { TALL_ROWS = 8192, CHUNK_BYTES = 1 << 20, ROW_RUN_BYTES = 1536 };
 
+enum { MERGED_COLS = 32768, MOST_SUMS = 1 << 23 };
+
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
     return max64(least, min64(value, most));
@@ -40,10 +42,28 @@ double rough_host_rate(const struct options *options, enum precision precision, 
            (is_single(precision) ? 2 : 1);
 }
 
-double rough_gpu_rate(int device, enum precision precision)
+double rough_gpu_rate(int device, const struct problem *problem)
 {
     const struct device_info *info = &plugin_get()->devices[device];
-    return fmax(1, is_single(precision) ? info->single_rate : info->double_rate);
+    return fmax(1, problem->integer_gain             ? info->integer_rate
+                   : is_single(problem->a.precision) ? info->single_rate
+                                                     : info->double_rate);
+}
+
+double rough_integer_gain(uint64_t gpus, const struct machine_rates *modelled)
+{
+    double least = INFINITY;
+    for (uint64_t left = gpus; left; left &= left - 1) {
+        int device = __builtin_ctzll(left);
+        if (modelled) {
+            const struct curve *curves = gpu_rates(modelled, device)->curves[PRECISION_D];
+            least = fmin(least, top_rate(&curves[WORK_INTEGER]) / top_rate(&curves[WORK_GEMM]));
+        } else {
+            const struct device_info *info = &plugin_get()->devices[device];
+            least = fmin(least, info->integer_rate / fmax(1, info->double_rate));
+        }
+    }
+    return least;
 }
 
 bool plan_is_tiny(const struct options *options, struct view a)
@@ -104,11 +124,12 @@ double worthwhile_share(double share)
 }
 
 /* B_h = B host / (host + GPUs), by rough rates. */
-static double rough_host_share(const struct options *options, const struct graph_plan *plan)
+static double rough_host_share(const struct options *options, const struct problem *problem,
+                               const struct graph_plan *plan)
 {
     double host = rough_host_rate(options, plan->precision, plan->threads), total = host;
     for (uint64_t left = plan->gpus; left; left &= left - 1)
-        total += rough_gpu_rate(__builtin_ctzll(left), plan->precision);
+        total += rough_gpu_rate(__builtin_ctzll(left), problem);
     return worthwhile_share(host / total);
 }
 
@@ -117,11 +138,16 @@ int64_t host_width_for(double share, int64_t tile)
     return min64(llround(share * (double)tile / 8) * 8, tile - 1);
 }
 
+/* A panel's work grows with the tile. It counts for more where its doubles are slow beside the
+ * updates, and in QR. A tall QR has work enough in one panel. */
 int64_t hybrid_tile(const struct options *options, const struct problem *problem, uint64_t gpus)
 {
-    int64_t columns_each = 8 * (int64_t)__builtin_popcountll(gpus);
-    int64_t tile = uses_qr(problem) ? 512 : 2048;
-    while (tile > 32 && tile * columns_each > problem->a.cols)
+    bool costly = uses_qr(problem) || problem->integer_gain >= GAIN_OF_WEAK_DOUBLES;
+    int64_t columns = (costly ? 16 : 8) * (int64_t)__builtin_popcountll(gpus);
+    int64_t tile = costly ? 1024 : 2048, least = 32;
+    if (uses_qr(problem) && problem->a.rows >= 8 * problem->a.cols)
+        least = min64(problem->a.cols / __builtin_popcountll(gpus), problem->a.rows / 64);
+    while (tile > clamp(least, 32, 256) && tile * columns > problem->a.cols)
         tile /= 2;
     return chosen(options, ASHLAR_OPTION_TILE,
                   max64(tile, 2 * options->value[ASHLAR_OPTION_HOST_WIDTH]));
@@ -133,7 +159,7 @@ static struct tiling hybrid_tiling(const struct options *options, const struct p
     int64_t tile = hybrid_tile(options, problem, plan->gpus);
     int64_t host_width = options->value[ASHLAR_OPTION_HOST_WIDTH];
     if (host_width == ASHLAR_AUTO)
-        host_width = host_width_for(rough_host_share(options, plan), tile);
+        host_width = host_width_for(rough_host_share(options, problem, plan), tile);
 
     /* Equal tiles, and few: in QR each is a thin update on the GPUs. */
     int64_t count = max64(1, ceil_div(host_width, 192));
@@ -239,6 +265,25 @@ static int64_t qr_scratch(const struct problem *problem, const struct qr *qr,
                                         : bytes;
 }
 
+/* Room for a whole QR panel, for the projections of all the columns that a panel meets, and for the
+ * sums of an integer product that fills the card. */
+static void plan_wishes(const struct problem *problem, int64_t width, struct graph_plan *plan)
+{
+    enum precision precision = plan->precision;
+    int64_t *wishes = plan->gpu_wishes, cols = max64(problem->a.cols, problem->b.cols);
+    if (plan->methods & FAST_PANELS)
+        wishes[STREAM_SOLVER] = scratch_view_bytes(precision, plan->solver_rows, width) +
+                                2 * scratch_view_bytes(PRECISION_D, width, 1);
+    if (uses_qr(problem) && plan->tiling.host_width == 0 && __builtin_popcountll(plan->gpus) == 1)
+        wishes[STREAM_UPDATE] = 2 * scratch_view_bytes(precision, width, min64(cols, MERGED_COLS));
+    if (plan->integer_depth) {
+        int64_t sums = round_up(cols, RESIDUE_UNIT) * round_up(width, RESIDUE_UNIT);
+        plan->gpu_scratch = max64(plan->gpu_scratch, LEAST_SUMS_BYTES);
+        wishes[STREAM_UPDATE] = wishes[STREAM_PANEL] =
+            min64(sums, MOST_SUMS) * MODULI * (int64_t)sizeof(int32_t);
+    }
+}
+
 void plan_buffers(const struct problem *problem, const struct qr *qr, struct graph_plan *plan)
 {
     const struct elimination_list *list = qr->list;
@@ -258,4 +303,5 @@ void plan_buffers(const struct problem *problem, const struct qr *qr, struct gra
         plan->solver_rows = max64(list->tallest_domain, width + list->tallest_square);
     if (width < max64(problem->a.cols, problem->b.cols) && !qr->chunks.narrow)
         plan_packs(problem, square, plan);
+    plan_wishes(problem, width, plan);
 }

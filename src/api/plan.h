@@ -16,6 +16,7 @@ enum step {
     STEP_APPLY_Q = 32,
     STEP_FORM_Q = 64, /* in place */
     STEP_REBUILD = 128,
+    STEP_UPLOAD = 256, /* from A to B, which is on a GPU */
 };
 
 struct ashlar_qr {
@@ -47,6 +48,10 @@ struct problem {
     const ashlar_qr *factors;       /* a tile QR to use */
     ashlar_qr *keep;                /* or one to fill */
     const struct given_plan *given; /* if not NULL, the views have only sizes to plan by */
+
+    /* Set while it is planned: 0, or the rough_integer_gain of GPUs that will update in integers.
+     */
+    double integer_gain;
 };
 
 static inline bool uses_qr(const struct problem *problem)
@@ -77,7 +82,13 @@ bool is_small(const struct options *options, const struct problem *problem);
 double rough_host_rate(const struct options *options, enum precision precision, int threads);
 
 /* In flop/s, from the card's attributes. */
-double rough_gpu_rate(int device, enum precision precision);
+double rough_gpu_rate(int device, const struct problem *problem);
+
+/* How many times as fast the weakest of the GPUs multiplies doubles as integers, roughly. */
+double rough_integer_gain(uint64_t gpus, const struct machine_rates *modelled);
+
+/* From this gain, a card's doubles are so slow that even shallow updates in integers pay. */
+#define GAIN_OF_WEAK_DOUBLES 4
 
 /* B with GPUs; the host's share of the total rate, or 0 if that is too little; and B_h for it. */
 int64_t hybrid_tile(const struct options *options, const struct problem *problem, uint64_t gpus);

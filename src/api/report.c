@@ -52,17 +52,21 @@ struct timeline report_timeline(struct call *call)
 static void print_line(const struct call *call, const char *name, int64_t end_ns)
 {
     const int64_t *s = call->statistics;
+    char left_off[64] = "";
+    for (unsigned left = call->lacking, at = 0; left; left &= left - 1)
+        at += sprintf(left_off + at, at ? ",%s" : " left_off=%s", method_name(left & -left));
     fprintf(stderr,
             "ashlar: %s n=%" PRId64 " m=%" PRId64 " host_tasks=%" PRId64 " gpu_tasks=%" PRId64
             " gpu_faults=%" PRId64 " threads=%" PRId64 " gpus=%d tile=%" PRId64
             " host_width=%" PRId64 " narrow_width=%" PRId64 " kernels=%s microseconds=%" PRId64
-            " status=%s%s\n",
+            " integer_tasks=%" PRId64 "%s status=%s%s\n",
             name, call->cols, call->rows, s[ASHLAR_STATISTIC_HOST_TASKS],
             s[ASHLAR_STATISTIC_GPU_TASKS], s[ASHLAR_STATISTIC_GPU_FAULTS],
             s[ASHLAR_STATISTIC_THREADS], __builtin_popcountll(s[ASHLAR_STATISTIC_GPUS]),
             s[ASHLAR_STATISTIC_TILE], s[ASHLAR_STATISTIC_HOST_WIDTH],
             s[ASHLAR_STATISTIC_NARROW_WIDTH], ashlar_kernels_name(s[ASHLAR_STATISTIC_KERNELS]),
-            (end_ns - call->start_ns) / 1000, ashlar_status_name(call->status),
+            (end_ns - call->start_ns) / 1000, s[ASHLAR_STATISTIC_INTEGER_TASKS], left_off,
+            ashlar_status_name(call->status),
             call->settings.experiment.predicted ? " (prediction)" : "");
 }
 

@@ -1,40 +1,114 @@
 #include "api/residence.h"
 
 #include "api/call.h"
+#include "runtime/pointers.h"
+#include "runtime/site.h"
 
-static void fail_in_driver(struct call *call, int device)
+void fail_on_device(struct call *call, int device, const char *cause)
 {
-    const struct device_driver *driver = plugin_get()->driver;
     if (device == CURRENT_DEVICE) {
-        call_fail(call, ASHLAR_ERROR_DEVICE, "%s", driver->why());
+        call_fail(call, ASHLAR_ERROR_DEVICE, "%s", cause);
         return;
     }
-    faults_add(&call->faults, device, driver->why());
+    faults_add(&call->faults, device, cause);
     call->status = ASHLAR_SUCCESS; /* so that this outranks a numerical failure */
     call_fail(call, ASHLAR_ERROR_DEVICE, "%s", call->faults.cause);
 }
 
-void residence_check(struct call *call, const char *name, struct view array)
+static void fail_in_driver(struct call *call, int device)
 {
-    if (!call->settings.has_stream || view_is_empty(array) || !plugin_get()->driver)
-        return;
-    const struct device_driver *driver = plugin_get()->driver;
+    fail_on_device(call, device, plugin_get()->driver->why());
+}
+
+void residence_begin(struct call *call)
+{
+    call->residence.may_be_cuda = call->settings.has_stream || cuda_is_loaded();
+}
+
+static uint64_t allowed_gpus(const struct call *call)
+{
+    return call->settings.options.value[ASHLAR_OPTION_GPUS] &
+           ((UINT64_C(1) << plugin_get()->count) - 1);
+}
+
+/* Managed memory goes to the GPU that has the call's other arrays, or to the thread's current one,
+ * or to the first that may be used. With none of those, or no named stream, it is host memory. */
+static int device_for_managed(const struct call *call)
+{
+    uint64_t allowed = allowed_gpus(call);
+    if (!call->settings.has_stream || !allowed)
+        return CURRENT_DEVICE;
+    if (call->residence.count > 0)
+        return call->residence.device;
+    int current = plugin_get()->driver->current();
+    return current != CURRENT_DEVICE && allowed >> current & 1 ? current : __builtin_ctzll(allowed);
+}
+
+static void settle(struct call *call, const char *name, struct view array, struct location where)
+{
     struct residence *residence = &call->residence;
-    struct location where;
-    if (!driver->locate(array.data, &where)) {
-        fail_in_driver(call, CURRENT_DEVICE);
-        return;
-    }
-    int device = where.kind >= ARRAY_DEVICE ? where.device : CURRENT_DEVICE;
-    if (device != CURRENT_DEVICE && residence->count > 0 && device != residence->device) {
+    int device = where.kind == ARRAY_DEVICE ? where.device : CURRENT_DEVICE;
+    if (device != CURRENT_DEVICE && residence->fixed && device != residence->device) {
         call_fail(call, ASHLAR_ERROR_ARGUMENT, "%s is on GPU %d, but another array is on GPU %d",
                   name, device, residence->device);
-    } else if (!driver->await(device, call->settings.stream) && where.kind != ARRAY_PAGEABLE) {
-        fail_in_driver(call, device); /* a copy to pageable memory is over when its call returns */
-    } else if (device != CURRENT_DEVICE) {
+        return;
+    }
+    /* A copy to pageable memory is over when its call returns. */
+    if (!plugin_get()->driver->await(device, call->settings.stream) && where.kind != ARRAY_PAGEABLE)
+        fail_in_driver(call, device);
+    residence->fixed |= where.kind == ARRAY_DEVICE;
+    if (where.kind == ARRAY_MANAGED)
+        device = device_for_managed(call);
+    if (device != CURRENT_DEVICE) {
         residence->device = device;
         residence->arrays[residence->count++].array = array;
     }
+}
+
+void residence_check(struct call *call, const char *name, struct view array)
+{
+    if (!call->residence.may_be_cuda || view_is_empty(array))
+        return;
+    enum memory_owner owner =
+        call->settings.has_stream ? OWNER_EITHER : owner_of_memory(array.data);
+    if (owner == OWNER_HOST)
+        return;
+    const struct plugin *plugin = plugin_get();
+    struct location where;
+    if (plugin->count > 0 && plugin->driver->locate(array.data, &where))
+        settle(call, name, array, where);
+    else if (plugin->count > 0)
+        fail_in_driver(call, CURRENT_DEVICE);
+    else if (owner == OWNER_DEVICE)
+        call_fail(call, ASHLAR_ERROR_DEVICE, "%s is in device memory, but %s", name, plugin->why);
+}
+
+bool residence_hold(struct call *call, int device, int64_t bytes)
+{
+    struct residence *residence = &call->residence;
+    int64_t cap = call->settings.options.value[ASHLAR_OPTION_GPU_MEMORY];
+    struct gpu_needs needs = {
+        .arena = {bytes, bytes, bytes}, .cap = cap == ASHLAR_AUTO ? INT64_MAX : cap, .bare = true};
+    if (call->status || !((allowed_gpus(call) & ~call->faults.gpus) >> device & 1) ||
+        !call_hold_resources(call))
+        return false;
+    sites_count_holding(1);
+    site_take(call->resources, device, &needs, FAST_PASSES, &call->lacking, &call->faults,
+              &residence->held);
+    if (residence->held)
+        residence->device = device;
+    else
+        sites_count_holding(-1);
+    return residence->held;
+}
+
+void residence_let_go(struct call *call)
+{
+    if (!call->residence.held)
+        return;
+    gpu_pool_return(&call->resources->gpus, call->residence.held);
+    call->residence.held = NULL;
+    sites_count_holding(-1);
 }
 
 /* An index into the arrays, or -1. */
@@ -46,9 +120,25 @@ static int find_array(const struct call *call, struct view v)
     return i;
 }
 
+static const char *end_of(struct view v)
+{
+    return view_block(v, v.rows - 1, v.cols - 1, 1, 1).data + element_bytes(v.precision);
+}
+
+static bool lies_in(const char *address, const char *begin, const char *end)
+{
+    return (uintptr_t)address - (uintptr_t)begin < (uintptr_t)end - (uintptr_t)begin;
+}
+
 bool is_on_device(const struct call *call, struct view v)
 {
-    return find_array(call, v) >= 0;
+    const struct residence *residence = &call->residence;
+    for (int i = 0; i < residence->count; i++)
+        if (lies_in(v.data, residence->arrays[i].array.data, end_of(residence->arrays[i].array)))
+            return true;
+    const struct gpu *held = residence->held;
+    return held && held->arena.data &&
+           lies_in(v.data, held->arena.data, held->arena.data + held->arena.bytes);
 }
 
 /* CUDA refuses to copy a range that is only partly pinned. */
@@ -62,11 +152,8 @@ enum array_kind residence_kind(struct call *call, struct view v)
     struct location first, last;
     if (!driver->locate(v.data, &first))
         return ARRAY_PAGEABLE;
-    if (first.kind == ARRAY_DEVICE)
-        call_fail(call, ASHLAR_ERROR_ARGUMENT,
-                  "an array is in device memory, but ashlar_set_stream has named no stream");
-    const char *end = view_block(v, v.rows - 1, v.cols - 1, 1, 1).data + element_bytes(v.precision);
-    return first.kind == ARRAY_PINNED && driver->locate(end - 1, &last) && last.kind == ARRAY_PINNED
+    return first.kind == ARRAY_PINNED && driver->locate(end_of(v) - 1, &last) &&
+                   last.kind == ARRAY_PINNED
                ? ARRAY_PINNED
                : ARRAY_PAGEABLE;
 }
@@ -78,6 +165,12 @@ static bool copy(struct call *call, struct view from, struct view to, bool up)
     if (!copied)
         fail_in_driver(call, device);
     return copied;
+}
+
+void residence_copy(struct call *call, struct view from, struct view to, bool up)
+{
+    if (!call->status)
+        copy(call, view_stored(from), view_stored(to), up);
 }
 
 struct view on_host(struct call *call, struct view array)
@@ -134,6 +227,7 @@ void write_back(struct call *call, struct view host)
 
 void residence_end(struct call *call)
 {
+    residence_let_go(call);
     for (int i = 0; i < call->residence.count; i++)
         memory_free(&call->residence.arrays[i].mirror);
 }

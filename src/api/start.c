@@ -64,6 +64,9 @@ static bool add_matrices(struct call *call, const struct problem *problem)
     call->b =
         view_is_empty(problem->b) ? NULL : add_array(call, problem->b, tiling, MATRIX_UPDATED);
     call->x = view_is_empty(problem->x) ? NULL : add_array(call, problem->x, tiling, MATRIX_READ);
+    if (call->graph.plan.integer_depth)
+        call->graph.scales =
+            graph_add_workspace(&call->graph, problem->a.rows, 1, tiling, MATRIX_READ);
     if (!qr->list)
         return true;
     if (problem->steps & STEP_QR) {
@@ -84,11 +87,15 @@ struct attempt {
     int64_t tile;  /* if not 0, in place of an automatic one that was too wide */
 };
 
-static ashlar_status start_graph(struct call *call, const struct problem *problem,
+static ashlar_status start_graph(struct call *call, const struct problem *asked_for,
                                  struct attempt attempt)
 {
     struct graph *graph = &call->graph;
     const struct experiment *experiment = &call->settings.experiment;
+    unsigned methods = attempt.gpus ? ~(call->lacking | experiment->methods_off) : 0;
+    struct problem planned = *asked_for, *problem = &planned;
+    if (methods & FAST_INTEGERS)
+        planned.integer_gain = choose_products(&call->settings, problem, attempt.gpus);
     struct options asked = call->settings.options;
     if (attempt.resident)
         asked.value[ASHLAR_OPTION_HOST_WIDTH] = 0;
@@ -102,6 +109,7 @@ static ashlar_status start_graph(struct call *call, const struct problem *proble
     graph->engine.one_at_a_time = experiment->one_at_a_time;
     plan_tiles(&options, problem, attempt.gpus,
                experiment->predicted ? &experiment->table->rates : NULL, &graph->plan);
+    graph->plan.methods = methods & methods_for(problem);
     if (problem->given)
         graph->plan.tiling = problem->given->tiling;
     if (attempt.gpus)
@@ -121,6 +129,9 @@ static struct attempt next_attempt(struct call *call, struct attempt last)
     uint64_t faulty = graph->engine.outcome.faults.gpus;
     int64_t narrower = narrower_tile(&call->settings.options, graph->plan.tiling.tile);
     call_note_faults(call, &graph->engine.outcome.faults);
+    call->lacking |= graph->lacking;
+    if (graph->lacking && !faulty)
+        return last;
     if (graph->too_small == last.gpus && narrower)
         return (struct attempt){last.gpus, last.resident, narrower};
     uint64_t left_out = faulty ? faulty : graph->too_small ? graph->too_small : last.gpus;
@@ -146,12 +157,12 @@ static void start_somewhere(struct call *call, const struct problem *problem,
 }
 
 /* The tiles are those of the call's first graph, which is its factorization. */
-static void note_plan(struct call *call)
+static void note_plan(struct call *call, const struct problem *problem)
 {
     const struct graph *graph = &call->graph;
     int64_t *statistics = call->statistics;
     statistics[ASHLAR_STATISTIC_GPUS] |= (int64_t)graph->plan.gpus;
-    if (statistics[ASHLAR_STATISTIC_TILE])
+    if (statistics[ASHLAR_STATISTIC_TILE] || problem->steps == STEP_UPLOAD)
         return;
     statistics[ASHLAR_STATISTIC_THREADS] = graph->engine.job.threads;
     statistics[ASHLAR_STATISTIC_TILE] = graph->plan.tiling.tile;
@@ -188,6 +199,6 @@ bool call_start(struct call *call, const struct problem *problem)
         free(call->list.items);
         return false;
     }
-    note_plan(call);
+    note_plan(call, problem);
     return true;
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "api/passes.h"
 #include "api/routines.h"
 
 void ashlar_qr_destroy(ashlar_qr *qr)
@@ -60,9 +61,9 @@ static struct problem check_factors(struct call *call, const ashlar_qr *qr, stru
 
 static void clear(struct call *call, struct view array)
 {
-    struct view host = on_host(call, array);
-    call_host_kernels(call)->clear(NULL, host);
-    write_back(call, host);
+    struct view reached = for_passes(call, array);
+    pass_clear(call, reached);
+    write_back(call, reached);
 }
 
 static bool start_on(struct call *call, struct problem *problem, struct view b)

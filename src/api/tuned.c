@@ -75,6 +75,12 @@ static const struct curve *dominant_curve(const struct processor *processor,
     return curve_of(processor, problem->a.precision, dominant_work(kind_of(problem)));
 }
 
+static const struct curve *gpu_curve(const struct processor *gpu, const struct problem *problem)
+{
+    return problem->integer_gain ? &gpu->curves[PRECISION_D][WORK_INTEGER]
+                                 : dominant_curve(gpu, problem);
+}
+
 static const struct processor *rates_of(const struct settings *settings, const struct table *table,
                                         int device)
 {
@@ -88,8 +94,7 @@ static bool find_gpu_rates(const struct settings *settings, const struct table *
                            const struct problem *problem, uint64_t gpus, double *rates)
 {
     for (uint64_t left = gpus; left; left &= left - 1) {
-        *rates =
-            top_rate(dominant_curve(rates_of(settings, table, __builtin_ctzll(left)), problem));
+        *rates = top_rate(gpu_curve(rates_of(settings, table, __builtin_ctzll(left)), problem));
         if (*rates++ == 0)
             return false;
     }
@@ -103,7 +108,7 @@ void tuned_gpu_rates(const struct settings *settings, const struct problem *prob
     if (table && find_gpu_rates(settings, table, problem, gpus, rates))
         return;
     for (uint64_t left = gpus; left; left &= left - 1)
-        *rates++ = rough_gpu_rate(__builtin_ctzll(left), problem->a.precision);
+        *rates++ = rough_gpu_rate(__builtin_ctzll(left), problem);
 }
 
 /* The host's rate over the GPUs': in this job, and when the table was tuned. */
@@ -123,7 +128,7 @@ static bool find_odds(const struct settings *settings, const struct table *table
     for (int place = 0; place < __builtin_popcountll(gpus); place++)
         ours += rates[place];
     for (int device = 0; device < machine->gpu_count; device++)
-        theirs += top_rate(dominant_curve(gpu_rates(machine, device), problem));
+        theirs += top_rate(gpu_curve(gpu_rates(machine, device), problem));
     odds->now = core * computing_threads(options_threads(&settings->options), gpus) / ours;
     odds->tuned =
         core * computing_threads(machine->cores, (UINT64_C(1) << machine->gpu_count) - 1) / theirs;
@@ -148,7 +153,7 @@ static double host_share(const struct gpu_choice *choice, struct odds odds)
 static int64_t tile_for(const struct table *table, const struct problem *problem, int gpus)
 {
     const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
-    const struct curve *curve = dominant_curve(gpu_rates(&table->rates, 0), problem);
+    const struct curve *curve = gpu_curve(gpu_rates(&table->rates, 0), problem);
     double each = (double)problem->a.cols / gpus;
     double growth = each * table->rates.gpu_count / (double)choice->size;
     if (growth >= 1 && growth < 2)
@@ -163,7 +168,10 @@ static void choose_for_gpus(const struct settings *settings, const struct table 
     struct odds odds;
     if (!find_odds(settings, table, problem, gpus, &odds))
         return;
+    static const struct gpu_choice untuned;
     const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
+    if (was_tuned_in_integers(choice) != (problem->integer_gain > 0))
+        choice = &untuned;
     if (choice->size) {
         int64_t tile = tile_for(table, problem, __builtin_popcountll(gpus));
         suggest(options, ASHLAR_OPTION_TILE,
@@ -184,6 +192,18 @@ struct options tuned_options(const struct settings *settings, struct options opt
     else if (table)
         choose_for_host(table, problem, &options);
     return options;
+}
+
+int64_t tuned_products(const struct settings *settings, const struct problem *problem,
+                       uint64_t gpus)
+{
+    const struct table *table = table_for(settings, gpus);
+    if (!table)
+        return ASHLAR_AUTO;
+    const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
+    if (choice->integers_from > 0 && problem->a.cols >= choice->integers_from)
+        return ASHLAR_PRODUCTS_INTEGER;
+    return problem->a.cols <= choice->floats_to ? ASHLAR_PRODUCTS_FLOAT : ASHLAR_AUTO;
 }
 
 static bool reaches(const struct table *table, const struct problem *problem)

@@ -12,6 +12,10 @@ bool tuned_gpus_may_pay(const struct settings *settings, const struct problem *p
 enum verdict tuned_verdict(const struct settings *settings, const struct problem *problem,
                            uint64_t gpus);
 
+/* An ashlar_products, or ASHLAR_AUTO if the tuner has not raced them near this size. */
+int64_t tuned_products(const struct settings *settings, const struct problem *problem,
+                       uint64_t gpus);
+
 /* The options, with the profile's choices in place of automatic ones. */
 struct options tuned_options(const struct settings *settings, struct options options,
                              const struct problem *problem, uint64_t gpus);

@@ -4,6 +4,7 @@
 
 #include <ashlar/ashlar.h>
 
+#include "runtime/plugin.h"
 #include "runtime/scheduler.h"
 
 /* This process is one of `count` on its machine that would use the same resource. */
@@ -11,11 +12,22 @@ struct share {
     int index, count;
 };
 
+/* The GPUs that a process may use, named so that other processes know them. */
+struct cards {
+    uint64_t devices;
+    unsigned char uuids[MAX_GPUS][16]; /* by device */
+};
+
+/* Starts CUDA, unless the context has no GPUs. It is exported under the version ASHLAR_PRIVATE. */
+__attribute__((visibility("default"))) void ashlar_private_grid_cards(ashlar_context *context,
+                                                                      struct cards *cards);
+
 /* Process (row, col) has the number row * cols + col. Only the calling thread uses the table. */
 struct network {
     ashlar_context *context;
     int rows, cols, row, col;
-    struct share cores, gpus;
+    struct share cores;
+    uint64_t others_gpus; /* a bit for each device that is left to other processes */
     int tags;
 
     /* The message stays where it is until it is complete. At most WINDOW are under way. */

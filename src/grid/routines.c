@@ -7,7 +7,7 @@
 #include "algorithms/triangular.h"
 #include "api/routines.h"
 #include "grid/grid_call.h"
-#include "kernels_cpu/elementwise.h"
+#include "runtime/element.h"
 
 /* An upper triangle is factored as its adjoint, on the transposed grid. */
 static struct cyclic as_lower(struct cyclic a, bool is_upper)
@@ -121,7 +121,7 @@ static bool has_full_rank(struct grid_call *g, const struct cyclic *a)
     for (int64_t j = 0; j < a->local.cols && !g->call.status; j++) {
         int64_t k = axis_global(&a->axes[COLS], j);
         if (axis_owner(rows, k) == rows->me &&
-            elementwise(a->local)->get(a->local, axis_count(rows, k, rows->me), j) == 0)
+            element_get(a->local, axis_count(rows, k, rows->me), j) == 0)
             call_fail_at_zero(&g->call, k + 1);
     }
     return grid_agree(g);

@@ -24,15 +24,15 @@ static struct problem local_problem(const struct grid_call *g)
     return local;
 }
 
-/* Every count-th GPU, or one that several share. */
-static uint64_t share_of_gpus(uint64_t gpus, struct share share)
+void ashlar_private_grid_cards(ashlar_context *context, struct cards *cards)
 {
-    int count = __builtin_popcountll(gpus), turns = (int)min64(count, share.count), i = 0;
-    uint64_t mine = 0;
-    for (uint64_t left = gpus; left; left &= left - 1)
-        if (i++ % turns == share.index % turns)
-            mine |= left & -left;
-    return mine;
+    int64_t option = 0;
+    *cards = (struct cards){0};
+    ashlar_get_option(context, ASHLAR_OPTION_GPUS, &option);
+    int count = option && plugin_may_find_gpus() ? plugin_get()->count : 0;
+    cards->devices = option & ((UINT64_C(1) << count) - 1);
+    for (int device = 0; device < count; device++)
+        memcpy(cards->uuids[device], plugin_get()->devices[device].uuid, sizeof *cards->uuids);
 }
 
 static uint64_t choose_my_gpus(struct grid_call *g, const struct problem *local)
@@ -45,7 +45,8 @@ static uint64_t choose_my_gpus(struct grid_call *g, const struct problem *local)
     if (worthwhile && value[ASHLAR_OPTION_HOST_WIDTH] < value[ASHLAR_OPTION_TILE] &&
         !view_is_empty(output_of(&g->problem)->local))
         call->status = choose_gpus(&call->settings, local, &gpus);
-    return share_of_gpus(gpus, g->network->gpus);
+    uint64_t mine = gpus & ~g->network->others_gpus;
+    return mine ? mine : gpus;
 }
 
 static struct tiling preferred_tiling(const struct call *call, const struct problem *local,
@@ -181,9 +182,9 @@ void grid_finish(struct grid_call *g)
 {
     struct call *call = &g->call;
     graph_must_rerun(&call->graph, INPUTS_OVERWRITTEN);
-    call->tentative = true;
+    call->tolerated = 1U << ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
     call_finish(call);
-    call->tentative = false;
+    call->tolerated = 0;
     grid_agree(g);
 }
 

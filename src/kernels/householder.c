@@ -19,8 +19,8 @@ void householder_form_t(const struct executor *outer, struct view head, struct v
     x.ops->trsm(&x, view_unit(scaled, SHAPE_UPPER), t);
 }
 
-void householder_apply(const struct executor *outer, const struct reflector *h, struct view top,
-                       struct view bottom)
+static void apply_at_once(const struct executor *outer, const struct reflector *h, struct view top,
+                          struct view bottom)
 {
     struct executor x = *outer;
     struct view projection = scratch_view(&x, top.precision, top.rows, top.cols);
@@ -36,6 +36,22 @@ void householder_apply(const struct executor *outer, const struct reflector *h, 
     else
         op_gemm(&x, -1, h->head, w, 1, top);
     op_gemm(&x, -1, h->tail, w, 1, bottom);
+}
+
+/* A GPU may be given more columns than were planned for, and takes as many at a time as fit. */
+void householder_apply(const struct executor *x, const struct reflector *h, struct view top,
+                       struct view bottom)
+{
+    int64_t step = top.cols;
+    while (x->scratch_end && step > 1 &&
+           2 * scratch_view_bytes(top.precision, top.rows, step) > x->scratch_end - x->scratch)
+        step = ceil_div(step, 2);
+    for (int64_t j = 0; j < top.cols; j += step) {
+        int64_t count = min64(step, top.cols - j);
+        apply_at_once(x, h, view_cols(top, j, count),
+                      view_is_empty(bottom) ? view_of(top.precision, NULL, 0, count, 1)
+                                            : view_cols(bottom, j, count));
+    }
 }
 
 /* Below, R is set aside as it is found and V is written in full, so that V is a plain matrix. */
@@ -113,6 +129,8 @@ void householder_factor_apart(const struct executor *x, struct view a, struct vi
 void householder_factor(const struct executor *outer, struct view a, struct view t,
                         struct view head)
 {
+    if (outer->methods & FAST_PANELS && outer->ops->geqrt(outer, a, t, head))
+        return;
     struct executor x = *outer;
     struct view r = scratch_view(&x, a.precision, a.cols, a.cols);
     struct view top = view_rows(a, 0, a.cols);

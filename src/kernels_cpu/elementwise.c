@@ -9,19 +9,6 @@ typedef double other_real;
 typedef float other_real;
 #endif
 
-static double complex get(struct view v, int64_t row, int64_t col)
-{
-    return v.adjoint ? conjugate(elements(v)[col + row * v.ld]) : elements(v)[row + col * v.ld];
-}
-
-static void set(struct view v, int64_t row, int64_t col, double complex value)
-{
-    if (v.adjoint)
-        elements(v)[col + row * v.ld] = conjugate((scalar)value);
-    else
-        elements(v)[row + col * v.ld] = (scalar)value;
-}
-
 /* The reals of a stored column that lie within the shape, as offsets from the view's first. */
 struct run {
     int64_t first, end;
@@ -124,5 +111,5 @@ static bool convert(struct view from, struct view to)
     return fits;
 }
 
-const struct elementwise TYPED(elementwise) = {get,   set,     largest,       add_to_row_sums,
-                                               scale, convert, convert_column};
+const struct elementwise TYPED(elementwise) = {largest, add_to_row_sums, scale, convert,
+                                               convert_column};

@@ -3,14 +3,9 @@
 #ifndef ASHLAR_KERNELS_CPU_ELEMENTWISE_H
 #define ASHLAR_KERNELS_CPU_ELEMENTWISE_H
 
-#include <complex.h>
-
 #include "runtime/view.h"
 
 struct elementwise {
-    double complex (*get)(struct view v, int64_t row, int64_t col);
-    void (*set)(struct view v, int64_t row, int64_t col, double complex value);
-
     /* The largest absolute value of a real or imaginary part, or NaN if there is one. */
     double (*largest)(struct view v);
 

@@ -2,7 +2,7 @@
 
 #include "kernels/householder.h"
 #include "kernels/operations.h"
-#include "kernels_cpu/elementwise.h"
+#include "runtime/element.h"
 
 static struct view square(struct executor *x, struct view model)
 {
@@ -32,10 +32,10 @@ static void expand(const struct executor *outer, struct view v, struct view t, s
 static void factor_with_signs(const struct executor *x, struct view a, struct view signs)
 {
     if (a.rows == 1) {
-        double complex pivot = elementwise(a)->get(a, 0, 0);
+        double complex pivot = element_get(a, 0, 0);
         double sign = creal(pivot) < 0 ? 1 : -1;
-        elementwise(a)->set(signs, 0, 0, sign);
-        elementwise(a)->set(a, 0, 0, pivot - sign);
+        element_set(signs, 0, 0, sign);
+        element_set(a, 0, 0, pivot - sign);
         return;
     }
     int64_t n1 = a.rows / 2, n2 = a.rows - n1;

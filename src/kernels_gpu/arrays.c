@@ -13,34 +13,56 @@ bool array_pin(int device, void *memory, int64_t bytes)
     return conclude(&failure);
 }
 
+/* A reset of the device may have unpinned it already. */
 void array_unpin(int device, void *memory)
 {
+    struct location location;
+    if (array_locate(memory, &location) && location.kind != ARRAY_PINNED)
+        return;
     struct failure ignored = {0};
     struct visit visit = visit_begin(&ignored, device);
     cuda_ok(&ignored, "cudaHostUnregister", cudaHostUnregister(memory));
     visit_end(visit);
 }
 
+/* The driver's query needs no context, and gives zeros for memory that it does not know. */
 bool array_locate(const void *address, struct location *location)
 {
-    static const enum array_kind kinds[] = {[cudaMemoryTypeUnregistered] = ARRAY_PAGEABLE,
-                                            [cudaMemoryTypeHost] = ARRAY_PINNED,
-                                            [cudaMemoryTypeDevice] = ARRAY_DEVICE,
-                                            [cudaMemoryTypeManaged] = ARRAY_MANAGED};
+    CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                   CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    unsigned type = 0, managed = 0;
+    void *answers[] = {&type, &managed, &location->device};
     struct failure failure = {0};
-    struct cudaPointerAttributes found;
-    if (cuda_ok(&failure, "cudaPointerGetAttributes", cudaPointerGetAttributes(&found, address)))
-        *location = (struct location){kinds[found.type], found.device};
+    driver_ok(&failure, "cuPointerGetAttributes",
+              libcuda()->cuPointerGetAttributes(3, asked, answers, (CUdeviceptr)address));
+    location->kind = managed                        ? ARRAY_MANAGED
+                     : type == CU_MEMORYTYPE_DEVICE ? ARRAY_DEVICE
+                     : type == CU_MEMORYTYPE_HOST   ? ARRAY_PINNED
+                                                    : ARRAY_PAGEABLE;
     return conclude(&failure);
 }
 
+static void synchronize(struct failure *failure, cudaStream_t stream)
+{
+    driver_ok(failure, "cuStreamSynchronize", libcuda()->cuStreamSynchronize(stream));
+}
+
+/* A named stream knows its context. A default one is the current context's, so a thread with none
+ * has nothing to wait for, unless it is asked about a device. */
 bool array_await(int device, void *cuda_stream)
 {
     struct failure failure = {0};
-    struct visit visit = visit_begin(&failure, cuda_stream ? CURRENT_DEVICE : device);
-    cuda_ok(&failure, "cudaStreamSynchronize",
-            cudaStreamSynchronize(cuda_stream ? cuda_stream : cudaStreamLegacy));
-    visit_end(visit);
+    cudaStream_t stream = cuda_stream ? cuda_stream : cudaStreamLegacy;
+    bool is_default = stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+    int current = is_default ? device_current() : CURRENT_DEVICE;
+    if (is_default && device != CURRENT_DEVICE && device != current) {
+        struct visit visit = visit_begin(&failure, device);
+        synchronize(&failure, stream);
+        visit_end(visit);
+    } else if (!is_default || current != CURRENT_DEVICE) {
+        synchronize(&failure, stream);
+    }
     return conclude(&failure);
 }
 

@@ -10,7 +10,7 @@
                                   : cublasZ##complex_name(__VA_ARGS__))
 #define TYPED(precision, name, ...) TYPED_AS(precision, name, name, __VA_ARGS__)
 
-enum { ONES = 1024 };
+enum { ONES = 1024, TRSM_LEAF = 256 };
 
 /* Complex ones. Every second element of the same memory is a real one. */
 struct ones {
@@ -80,14 +80,14 @@ bool blas_open(struct stream *stream)
            upload_ones(stream);
 }
 
-void blas_close(struct stream *stream)
+void blas_close(struct stream *stream, bool lapsed)
 {
     struct blas *blas = stream->blas;
-    if (!blas)
-        return;
-    memory_release(&stream->failure, MEMORY_DEVICE, blas->ones);
-    if (blas->handle)
-        cublas_ok(&stream->failure, "cublasDestroy", cublasDestroy(blas->handle));
+    if (blas && !lapsed) {
+        memory_release(&stream->failure, MEMORY_DEVICE, blas->ones);
+        if (blas->handle)
+            cublas_ok(&stream->failure, "cublasDestroy", cublasDestroy(blas->handle));
+    }
     free(blas);
 }
 
@@ -124,7 +124,20 @@ void blas_herk(const struct executor *x, double alpha, struct view a, double bet
                            a.ld, scalar(&room[1], p, beta), elements(c), c.ld));
 }
 
-void blas_trsm(const struct executor *x, struct view t, struct view b)
+void blas_multiply_residues(struct stream *stream, struct residues l, int64_t i, int64_t rows,
+                            int64_t j, int64_t cols, int32_t *sums)
+{
+    const int32_t one = 1, zero = 0;
+    if (!stream_failure(stream))
+        cublas_ok(&stream->failure, "cuBLAS int8 gemm",
+                  cublasGemmStridedBatchedEx_64(
+                      stream->blas->handle, CUBLAS_OP_T, CUBLAS_OP_N, rows, cols, l.depth, &one,
+                      l.bytes + i * l.pitch, CUDA_R_8I, l.pitch, l.plane, l.bytes + j * l.pitch,
+                      CUDA_R_8I, l.pitch, l.plane, &zero, sums, CUDA_R_32I, rows, rows * cols,
+                      MODULI, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
+}
+
+static void solve_whole(const struct executor *x, struct view t, struct view b)
 {
     struct stream *stream = x->stream;
     enum precision p = b.precision;
@@ -140,6 +153,28 @@ void blas_trsm(const struct executor *x, struct view t, struct view b)
                   TYPED(p, trsm_64, stream->blas->handle, side, stored_triangle(t), operation(t),
                         t.unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, b.rows, b.cols,
                         scalar(&room, p, 1), elements(t), t.ld, elements(b), b.ld));
+}
+
+/* By halves, which leaves most of the work to gemm. One half of X T = B needs only its own block of
+ * T: the first if T is upper, and the second if it is lower. */
+void blas_trsm(const struct executor *x, struct view t, struct view b)
+{
+    if (t.cols <= TRSM_LEAF || b.rows < TRSM_LEAF) {
+        solve_whole(x, t, b);
+        return;
+    }
+    int64_t half = round_up(t.cols / 2, TRSM_LEAF / 2);
+    int64_t starts[2] = {0, half}, sizes[2] = {half, t.cols - half};
+    int early = t.shape == SHAPE_LOWER, late = !early;
+    struct view known = view_cols(b, starts[early], sizes[early]);
+    struct view rest = view_cols(b, starts[late], sizes[late]);
+    struct view coupling = view_block(t, starts[early], starts[late], sizes[early], sizes[late]);
+    blas_trsm(x, view_diagonal_block(t, starts[early], sizes[early]), known);
+    if (b.adjoint)
+        blas_gemm(x, -1, view_adjoint(coupling), view_adjoint(known), 1, view_adjoint(rest));
+    else
+        blas_gemm(x, -1, known, coupling, 1, rest);
+    blas_trsm(x, view_diagonal_block(t, starts[late], sizes[late]), rest);
 }
 
 /* C = alpha A + beta B, where B may be exactly C. */

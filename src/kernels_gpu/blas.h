@@ -6,7 +6,7 @@
 
 /* The stream's device is current. Closing needs an idle stream, and undoes a failed opening too. */
 bool blas_open(struct stream *stream);
-void blas_close(struct stream *stream);
+void blas_close(struct stream *stream, bool lapsed);
 
 void blas_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
                struct view c);
@@ -15,6 +15,11 @@ void blas_trsm(const struct executor *x, struct view t, struct view b);
 void blas_copy(const struct executor *x, struct view from, struct view to);
 void blas_add(const struct executor *x, double alpha, struct view from, struct view to);
 void blas_clear(const struct executor *x, struct view a);
+
+/* For each modulus, the inner products of `rows` rows from row i with `cols` rows from row j. They
+ * are stored by columns, with no gaps. */
+void blas_multiply_residues(struct stream *stream, struct residues l, int64_t i, int64_t rows,
+                            int64_t j, int64_t cols, int32_t *sums);
 
 /* The diagonal of a view that is not an adjoint, as one row. */
 static inline struct view diagonal_as_row(struct view a)

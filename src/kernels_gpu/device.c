@@ -1,22 +1,42 @@
 #include "kernels_gpu/device.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static CUcontext current_context(void)
+{
+    CUcontext context = NULL;
+    (void)libcuda()->cuCtxGetCurrent(&context); /* it fails only where there can be none */
+    return context;
+}
 
 struct visit visit_begin(struct failure *failure, int device)
 {
-    struct visit visit = {.device = device, .previous = device};
-    if (device == CURRENT_DEVICE)
-        return visit;
-    cuda_ok(failure, "cudaGetDevice", cudaGetDevice(&visit.previous));
+    struct visit visit = {current_context()};
     cuda_ok(failure, "cudaSetDevice", cudaSetDevice(device));
     return visit;
 }
 
+/* cudaSetDevice could bring back neither a context of the program's own, nor the lack of one. */
 void visit_end(struct visit visit)
 {
-    struct failure ignored = {0}; /* it is the other device's, and the visit's work stands */
-    if (visit.previous != visit.device)
-        cuda_ok(&ignored, "cudaSetDevice", cudaSetDevice(visit.previous));
+    (void)libcuda()->cuCtxSetCurrent(visit.previous); /* the visit's work stands either way */
+}
+
+unsigned long long context_id(struct failure *failure)
+{
+    unsigned long long id = 0;
+    driver_ok(failure, "cuCtxGetId", libcuda()->cuCtxGetId(NULL, &id));
+    return id;
+}
+
+int device_current(void)
+{
+    struct failure ignored = {0};
+    int device = CURRENT_DEVICE;
+    return current_context() && cuda_ok(&ignored, "cudaGetDevice", cudaGetDevice(&device))
+               ? device
+               : CURRENT_DEVICE;
 }
 
 void *memory_allocate(struct failure *failure, enum memory_kind kind, int64_t bytes)
@@ -76,6 +96,14 @@ static int double_speedup(int major, int minor)
     return (major == 8 || major == 9) && minor == 0 ? 2 : 1;
 }
 
+/* The int8 multiply-adds that one multiprocessor starts in a cycle: by tensor cores from 7.5 on. */
+static int int8_lanes(int major, int minor)
+{
+    if (major == 9 || major == 10)
+        return major == 9 ? 4096 : 8192;
+    return major == 8 && minor == 0 ? 2048 : 10 * major + minor >= 75 ? 1024 : 256;
+}
+
 bool device_describe(int device, struct device_info *info)
 {
     struct failure failure = {0};
@@ -86,10 +114,14 @@ bool device_describe(int device, struct device_info *info)
     int ratio = attribute(&failure, device, cudaDevAttrSingleToDoublePrecisionPerfRatio);
 
     snprintf(info->name, sizeof info->name, "%s", card.name);
+    memcpy(info->uuid, card.uuid.bytes, sizeof info->uuid);
     info->memory_bytes = (int64_t)card.totalGlobalMem;
     info->single_rate = 2 * hertz * card.multiProcessorCount * single_lanes(card.major, card.minor);
     info->double_rate =
         info->single_rate * double_speedup(card.major, card.minor) / (double)max64(ratio, 1);
+    /* Published products by residues reach about 70% of the int8 peak. */
+    info->integer_rate =
+        0.7 * 2 * hertz * card.multiProcessorCount * int8_lanes(card.major, card.minor) / MODULI;
     return conclude(&failure);
 }
 

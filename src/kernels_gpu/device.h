@@ -3,16 +3,20 @@
 #define ASHLAR_KERNELS_GPU_DEVICE_H
 
 #include "kernels_gpu/failure.h"
+#include "kernels_gpu/libcuda.h"
 #include "runtime/device_driver.h"
 
-/* A device made current for a while. */
+/* A device's primary context, made current for a while. */
 struct visit {
-    int device, previous;
+    CUcontext previous; /* NULL if the thread had none */
 };
 
 /* Every visit is ended, even one that failed to begin. */
 struct visit visit_begin(struct failure *failure, int device);
 void visit_end(struct visit visit);
+
+/* Of the current context. A reset of its device changes it. */
+unsigned long long context_id(struct failure *failure);
 
 enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_PAGEABLE };
 
@@ -24,6 +28,7 @@ void memory_release(struct failure *failure, enum memory_kind kind, void *memory
 
 int device_count(void);
 bool device_describe(int device, struct device_info *info);
+int device_current(void);
 int64_t device_free_bytes(int device);
 void *device_allocate(int device, int64_t bytes);
 void device_release(int device, void *memory);

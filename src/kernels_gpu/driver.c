@@ -1,6 +1,8 @@
 /* The plug-in's one exported symbol. */
 #include "kernels_gpu/arrays.h"
 #include "kernels_gpu/blas.h"
+#include "kernels_gpu/methods.h"
+#include "kernels_gpu/proof.h"
 #include "kernels_gpu/solver.h"
 
 __attribute__((visibility("default"))) const struct device_driver ashlar_device_driver = {
@@ -9,6 +11,8 @@ __attribute__((visibility("default"))) const struct device_driver ashlar_device_
     .lacked_memory = latest_lacked_memory,
     .count = device_count,
     .describe = device_describe,
+    .current = device_current,
+    .prove = prove_device,
     .free_bytes = device_free_bytes,
     .allocate = device_allocate,
     .release = device_release,
@@ -22,9 +26,11 @@ __attribute__((visibility("default"))) const struct device_driver ashlar_device_
     .copy_now = array_copy_now,
     .open_stream = stream_open,
     .close_stream = stream_close,
+    .has_lapsed = stream_has_lapsed,
     .reserve_solver = solver_reserve,
     .release_solver = solver_release,
     .attach = stream_attach,
+    .detach = stream_detach,
     .upload = stream_upload,
     .download = stream_download,
     .copy_from_peer = stream_copy_from_peer,
@@ -44,5 +50,11 @@ __attribute__((visibility("default"))) const struct device_driver ashlar_device_
             .clear = blas_clear,
             .potrf = solver_potrf,
             .geqrf = solver_geqrf,
+            .geqrt = panel_geqrt,
+            .largest = passes_largest,
+            .hermitian_norm = passes_hermitian_norm,
+            .convert = passes_convert,
+            .encode = integers_encode,
+            .subtract_gram = integers_subtract_gram,
         },
 };

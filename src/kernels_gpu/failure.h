@@ -1,8 +1,9 @@
-/* Turns the three libraries' statuses into one kept message. */
+/* Turns the CUDA libraries' statuses into one kept message. */
 #ifndef ASHLAR_KERNELS_GPU_FAILURE_H
 #define ASHLAR_KERNELS_GPU_FAILURE_H
 
 #include <cublas_v2.h>
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <cusolverDn.h>
 #include <stdatomic.h>
@@ -28,6 +29,7 @@ bool fail_for_memory(struct failure *failure, const char *call);
 /* Each returns whether the call succeeded. If not, it keeps the cause and clears the thread's
  * lingering CUDA error, which a later call or the program would take for its own. */
 bool cuda_ok(struct failure *failure, const char *call, cudaError_t status);
+bool driver_ok(struct failure *failure, const char *call, CUresult status);
 bool cublas_ok(struct failure *failure, const char *call, cublasStatus_t status);
 bool cusolver_ok(struct failure *failure, const char *call, cusolverStatus_t status);
 

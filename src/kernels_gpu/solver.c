@@ -7,7 +7,7 @@
 /* What a solver call gives besides the matrix. */
 struct report {
     int info;
-    _Alignas(16) char values[]; /* tau, or the diagonal of a Cholesky factor */
+    _Alignas(16) char values[]; /* tau, the diagonal of a Cholesky factor, or a kernel's results */
 };
 
 enum buffer { DEVICE_WORK, HOST_WORK, DEVICE_REPORT, HOST_REPORT, BUFFERS };
@@ -63,17 +63,20 @@ void solver_release(struct stream *stream)
     visit_end(visit);
 }
 
-void solver_close(struct stream *stream)
+void solver_close(struct stream *stream, bool lapsed)
 {
     struct failure *failure = &stream->failure;
     struct solver *solver = stream->solver;
-    if (!solver)
-        return;
-    release_buffers(stream);
-    if (solver->params)
-        cusolver_ok(failure, "cusolverDnDestroyParams", cusolverDnDestroyParams(solver->params));
-    if (solver->handle)
-        cusolver_ok(failure, "cusolverDnDestroy", cusolverDnDestroy(solver->handle));
+    if (solver && lapsed) {
+        free(solver->buffers[HOST_WORK]);
+    } else if (solver) {
+        release_buffers(stream);
+        if (solver->params)
+            cusolver_ok(failure, "cusolverDnDestroyParams",
+                        cusolverDnDestroyParams(solver->params));
+        if (solver->handle)
+            cusolver_ok(failure, "cusolverDnDestroy", cusolverDnDestroy(solver->handle));
+    }
     free(solver);
 }
 
@@ -92,9 +95,10 @@ static bool grow(struct stream *stream, struct failure *failure, enum buffer b, 
     return solver->buffers[b] != NULL;
 }
 
+/* With room for a double for each column, so that solver_results need not grow it. */
 static int64_t report_bytes(struct view a)
 {
-    return (int64_t)sizeof(struct report) + a.cols * element_bytes(a.precision);
+    return (int64_t)sizeof(struct report) + a.cols * max64(element_bytes(a.precision), 8);
 }
 
 /* The report's values, as a row with one for each column of A. */
@@ -224,4 +228,26 @@ void solver_geqrf(const struct executor *x, struct view a, struct view t)
                                  solver->bytes[DEVICE_WORK], solver->buffers[HOST_WORK],
                                  solver->bytes[HOST_WORK], &report->info));
     blas_copy(x, tau, view_cols(diagonal_as_row(t), 0, a.cols));
+}
+
+struct view solver_results(struct stream *stream, int64_t count)
+{
+    struct view row = view_of(PRECISION_D, NULL, 1, count, 1);
+    if (ready(stream, "a pass", row) &&
+        grow(stream, &stream->failure, DEVICE_REPORT, report_bytes(row)) &&
+        grow(stream, &stream->failure, HOST_REPORT, report_bytes(row)))
+        return reported(stream->solver->buffers[DEVICE_REPORT], row);
+    return row;
+}
+
+const double *solver_collect(struct stream *stream, int64_t count)
+{
+    if (stream_failure(stream))
+        return NULL;
+    const struct report *from = stream->solver->buffers[DEVICE_REPORT];
+    struct report *to = stream->solver->buffers[HOST_REPORT];
+    stream_copy_bytes(stream, from->values, to->values, count * (int64_t)sizeof(double),
+                      cudaMemcpyDeviceToHost);
+    stream_drain(stream);
+    return stream_failure(stream) ? NULL : (const double *)to->values;
 }

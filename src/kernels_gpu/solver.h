@@ -6,12 +6,18 @@
 
 /* The stream's device is current. Closing needs an idle stream, and undoes a failed opening too. */
 bool solver_open(struct stream *stream);
-void solver_close(struct stream *stream);
+void solver_close(struct stream *stream, bool lapsed);
 
 int64_t solver_reserve(struct stream *stream, enum precision precision, int64_t rows, int64_t cols);
 int64_t solver_potrf(const struct executor *x, struct view a);
 void solver_release(struct stream *stream);
 int64_t solver_pivot(struct stream *stream);
 void solver_geqrf(const struct executor *x, struct view a, struct view t);
+
+/* A row of doubles on the device for a kernel to fill. They last until the next potrf or geqrf. */
+struct view solver_results(struct stream *stream, int64_t count);
+
+/* Waits for the stream, and gives those doubles in host memory. NULL if it has failed. */
+const double *solver_collect(struct stream *stream, int64_t count);
 
 #endif

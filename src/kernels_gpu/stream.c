@@ -34,6 +34,8 @@ static bool open_events(struct stream *stream)
 
 static bool open_parts(struct stream *stream, enum stream_role role)
 {
+    if (!stream_failure(stream))
+        stream->context = context_id(&stream->failure);
     return !stream_failure(stream) && open_queue(stream, role != STREAM_UPDATE) &&
            open_events(stream) && blas_open(stream) &&
            (role != STREAM_SOLVER || solver_open(stream));
@@ -59,27 +61,49 @@ struct stream *stream_open(int device, enum stream_role role)
     return NULL;
 }
 
+/* A device that cannot answer has failed, and its memory is still there to be freed. */
+bool stream_has_lapsed(struct stream *stream)
+{
+    struct failure failure = {0};
+    struct visit visit = visit_begin(&failure, stream->device);
+    bool differs = !failure_text(&failure) && context_id(&failure) != stream->context;
+    visit_end(visit);
+    return differs && !failure_text(&failure);
+}
+
+static void close_parts(struct stream *stream)
+{
+    struct failure *failure = &stream->failure;
+    struct visit visit = visit_begin(failure, stream->device);
+    stream_drain(stream);
+    solver_close(stream, false);
+    blas_close(stream, false);
+    for (int e = 0; e < STREAM_EVENTS && stream->events[e]; e++)
+        cuda_ok(failure, "cudaEventDestroy", cudaEventDestroy(stream->events[e]));
+    cuda_ok(failure, "cudaStreamDestroy", cudaStreamDestroy(stream->queue));
+    visit_end(visit);
+}
+
+/* After a reset its handles may name objects that the program has made since. */
 void stream_close(struct stream *stream)
 {
-    if (!stream)
-        return;
-    if (stream->queue) {
-        struct failure *failure = &stream->failure;
-        struct visit visit = visit_begin(failure, stream->device);
-        stream_drain(stream);
-        solver_close(stream);
-        blas_close(stream);
-        for (int e = 0; e < STREAM_EVENTS && stream->events[e]; e++)
-            cuda_ok(failure, "cudaEventDestroy", cudaEventDestroy(stream->events[e]));
-        cuda_ok(failure, "cudaStreamDestroy", cudaStreamDestroy(stream->queue));
-        visit_end(visit);
+    if (stream && stream->queue && stream_has_lapsed(stream)) {
+        solver_close(stream, true);
+        blas_close(stream, true);
+    } else if (stream && stream->queue) {
+        close_parts(stream);
     }
     free(stream);
 }
 
-void stream_attach(struct stream *stream)
+void *stream_attach(struct stream *stream)
 {
-    cuda_ok(&stream->failure, "cudaSetDevice", cudaSetDevice(stream->device));
+    return visit_begin(&stream->failure, stream->device).previous;
+}
+
+void stream_detach(void *context)
+{
+    visit_end((struct visit){context});
 }
 
 void stream_copy_bytes(struct stream *stream, const void *from, void *to, int64_t bytes,

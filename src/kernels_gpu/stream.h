@@ -7,7 +7,8 @@
 
 struct stream {
     int device;
-    int max_pitch; /* of a two-dimensional copy, in bytes */
+    unsigned long long context; /* its context_id */
+    int max_pitch;              /* of a two-dimensional copy, in bytes */
     cudaStream_t queue;
     cudaEvent_t events[STREAM_EVENTS];
     struct blas *blas;
@@ -17,7 +18,9 @@ struct stream {
 
 struct stream *stream_open(int device, enum stream_role role);
 void stream_close(struct stream *stream);
-void stream_attach(struct stream *stream);
+bool stream_has_lapsed(struct stream *stream);
+void *stream_attach(struct stream *stream);
+void stream_detach(void *context);
 void stream_upload(struct stream *stream, struct view from, struct view to);
 void stream_download(struct stream *stream, struct view from, struct view to);
 void stream_copy_from_peer(struct stream *stream, struct view from, struct view to);

@@ -1,34 +1,14 @@
 /* Which processes of one machine would otherwise compete for its cores and GPUs. */
 #include <sched.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "mpi/grid.h"
 
 /* What a process would use if it were alone. */
 struct wishes {
     cpu_set_t cpus;
-    uint64_t gpus; /* a digest of the settings that choose them */
+    struct cards cards;
 };
-
-/* FNV-1a, with the terminator. */
-static uint64_t digest(uint64_t hash, const char *text)
-{
-    do
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-    while (*text++);
-    return hash;
-}
-
-static struct wishes my_wishes(ashlar_context *context)
-{
-    struct wishes wishes = {0};
-    int64_t gpus = 0;
-    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    sched_getaffinity(0, sizeof wishes.cpus, &wishes.cpus);
-    ashlar_get_option(context, ASHLAR_OPTION_GPUS, &gpus);
-    wishes.gpus = digest((uint64_t)gpus, visible ? visible : "all");
-    return wishes;
-}
 
 static void count_in(struct share *share, bool shares, bool before_me)
 {
@@ -36,7 +16,33 @@ static void count_in(struct share *share, bool shares, bool before_me)
     share->index += shares && before_me;
 }
 
-/* A launcher may have bound each process to cores of its own, or given it GPUs of its own. */
+/* How many of the cards have a UUID before this one or, with `same`, equal to it. */
+static int count_cards(const struct cards *cards, const unsigned char *uuid, bool same)
+{
+    int count = 0;
+    for (uint64_t left = cards->devices; left; left &= left - 1) {
+        int order = memcmp(cards->uuids[__builtin_ctzll(left)], uuid, sizeof *cards->uuids);
+        count += same ? order == 0 : order < 0;
+    }
+    return count;
+}
+
+/* Processes with as many cards take them in turn, by the order of their UUIDs. Where there are more
+ * processes than cards, several take each. */
+static uint64_t others_turns(const struct cards *mine, const struct share *shares)
+{
+    uint64_t others = 0;
+    for (uint64_t left = mine->devices; left; left &= left - 1) {
+        int device = __builtin_ctzll(left);
+        int64_t turns = min64(__builtin_popcountll(mine->devices), shares[device].count);
+        if (count_cards(mine, mine->uuids[device], false) % turns != shares[device].index % turns)
+            others |= left & -left;
+    }
+    return others;
+}
+
+/* A launcher may have bound each process to cores of its own, or given it GPUs of its own, which
+ * each then numbers from 0. A card is left to any process that has fewer to choose from. */
 void find_shares(MPI_Comm comm, struct network *network)
 {
     MPI_Comm machine;
@@ -44,13 +50,25 @@ void find_shares(MPI_Comm comm, struct network *network)
     MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &me);
     MPI_Comm_size(machine, &count);
-    const struct wishes mine = my_wishes(network->context);
+    struct wishes mine = {0};
+    struct share shares[MAX_GPUS] = {0};
+    sched_getaffinity(0, sizeof mine.cpus, &mine.cpus);
+    if (count > 1)
+        ashlar_private_grid_cards(network->context, &mine.cards);
     for (int other = 0; other < count; other++) {
         struct wishes theirs = mine;
         MPI_Bcast(&theirs, sizeof theirs, MPI_BYTE, other, machine);
         CPU_AND(&theirs.cpus, &theirs.cpus, &mine.cpus);
         count_in(&network->cores, other == me || CPU_COUNT(&theirs.cpus) > 0, other < me);
-        count_in(&network->gpus, theirs.gpus == mine.gpus, other < me);
+        int more =
+            __builtin_popcountll(theirs.cards.devices) - __builtin_popcountll(mine.cards.devices);
+        for (uint64_t left = mine.cards.devices; left; left &= left - 1) {
+            int device = __builtin_ctzll(left);
+            bool has_it = count_cards(&theirs.cards, mine.cards.uuids[device], true) > 0;
+            count_in(&shares[device], has_it && more == 0, other < me);
+            network->others_gpus |= has_it && more < 0 ? left & -left : 0;
+        }
     }
+    network->others_gpus |= others_turns(&mine.cards, shares);
     MPI_Comm_free(&machine);
 }

@@ -8,7 +8,7 @@
 #define DEVICE_DRIVER_SYMBOL "ashlar_device_driver"
 
 enum {
-    DEVICE_DRIVER_ABI = 2, /* raised with any change to this file, executor.h or view.h */
+    DEVICE_DRIVER_ABI = 3, /* raised with any change to this file or those it includes */
     STREAM_EVENTS = 8,     /* the events of one stream, numbered from 0 */
 };
 
@@ -25,15 +25,26 @@ enum event_state { EVENT_PENDING, EVENT_FIRED, EVENT_FAILED };
 
 struct device_info {
     char name[256];
+    unsigned char uuid[16]; /* the same in every process, whatever the device's number there */
     int64_t memory_bytes;
-    double single_rate, double_rate; /* rough gemm rates from the card's attributes, in flop/s */
+
+    /* Rough gemm rates from the card's attributes, in flop/s. The last is of doubles as residues.
+     */
+    double single_rate, double_rate, integer_rate;
+};
+
+/* What a device made of small problems with known answers. */
+struct proof {
+    bool sound;       /* the basic primitives gave them */
+    unsigned methods; /* and so did these */
+    char cause[240];  /* of the first that did not, or "" */
 };
 
 enum array_kind { ARRAY_PAGEABLE, ARRAY_PINNED, ARRAY_DEVICE, ARRAY_MANAGED };
 
 struct location {
     enum array_kind kind;
-    int device; /* of device or managed memory */
+    int device; /* of device memory; managed memory belongs to none */
 };
 
 enum { CURRENT_DEVICE = -1 };
@@ -41,12 +52,15 @@ enum { CURRENT_DEVICE = -1 };
 struct device_driver {
     int abi;
 
-    /* Any thread may call this group at any time. Each leaves the thread's current device as it
-     * was. A failure gives 0, false or NULL, and then `why` has this thread's cause. */
+    /* Any thread may call this group at any time. Each leaves the thread's CUDA context, or its
+     * lack of one, as it was, and opens none on a device that it is not given. A failure gives 0,
+     * false or NULL, and then `why` has this thread's cause. */
     const char *(*why)(void);
     bool (*lacked_memory)(void); /* whether that was the cause, and the device is therefore sound */
     int (*count)(void);
     bool (*describe)(int device, struct device_info *info);
+    int (*current)(void); /* the device of the thread's context, or CURRENT_DEVICE with none */
+    bool (*prove)(int device, struct proof *proof); /* false if it could not find out */
     int64_t (*free_bytes)(int device);
     void *(*allocate)(int device, int64_t bytes);
     void (*release)(int device, void *memory);
@@ -67,8 +81,15 @@ struct device_driver {
     bool (*copy_now)(int device, struct view from, struct view to, bool up);
 
     struct stream *(*open_stream)(int device, enum stream_role role);
-    void (*close_stream)(
-        struct stream *stream); /* waits for its work; the stream may have failed */
+
+    /* Waits for its work. The stream may have failed or lapsed. */
+    void (*close_stream)(struct stream *stream);
+
+    /* Whether the program has reset the device since the stream was opened. That ended the stream,
+     * which may only be closed, and freed all the memory that had been allocated through the
+     * device.
+     */
+    bool (*has_lapsed)(struct stream *stream);
 
     /* Gives an idle solver stream the workspace for potrf on cols x cols and geqrf on rows x cols,
      * so that those and smaller calls need not allocate. rows = 0 leaves out geqrf. Returns the
@@ -81,7 +102,11 @@ struct device_driver {
 
     /* The rest is called by one thread at a time for each stream, which first calls `attach`. The
      * first failure sticks to the stream, and its later work is not enqueued. */
-    void (*attach)(struct stream *stream); /* makes the stream's device the thread's current one */
+
+    /* Makes the stream's device current. Returns the context that was, which a thread of the
+     * program's must get back through `detach`. */
+    void *(*attach)(struct stream *stream);
+    void (*detach)(void *context);
 
     /* Copies between pinned and device memory. Both views are full, and neither is an adjoint. */
     void (*upload)(struct stream *stream, struct view from, struct view to);

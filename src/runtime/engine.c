@@ -46,6 +46,7 @@ static void account(struct engine *engine, const struct task *task, int64_t pivo
     if (task->kernel->flags & KERNEL_COPY || task->skipped)
         return;
     ++*(task->place == HOST ? &engine->outcome.host_tasks : &engine->outcome.gpu_tasks);
+    engine->outcome.integer_tasks += task->kernel->work == WORK_INTEGER;
     if (task->number)
         journal_add(&engine->journal, task->number);
     if (engine->progress.callback)

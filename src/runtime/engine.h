@@ -23,7 +23,7 @@ struct outcome {
                       elsewhere */
     bool cancelled;
     bool irreversible; /* no run can be repeated */
-    int64_t host_tasks, gpu_tasks;
+    int64_t host_tasks, gpu_tasks, integer_tasks;
     struct faults faults;
 };
 

@@ -2,9 +2,18 @@
 #ifndef ASHLAR_RUNTIME_EXECUTOR_H
 #define ASHLAR_RUNTIME_EXECUTOR_H
 
+#include "runtime/residues.h"
 #include "runtime/view.h"
 
 struct stream;
+
+/* What a GPU can do beyond the basic primitives, if it has shown that it does it right. */
+enum fast_method {
+    FAST_PASSES = 1,   /* convert, largest and hermitian_norm */
+    FAST_PANELS = 2,   /* geqrt */
+    FAST_INTEGERS = 4, /* encode and subtract_gram */
+    ALL_FAST_METHODS = 7,
+};
 
 /* What one task runs on. A function that needs scratch memory takes it from its own copy of the
  * executor, so the memory is free again when the function returns. */
@@ -13,6 +22,8 @@ struct executor {
     struct stream *stream; /* NULL on the host */
     char *scratch;         /* in the processor's memory */
     int64_t inner_block;   /* the widest panel that is given to geqrf */
+    char *scratch_end;     /* on a GPU, where some kernels gain from more than their least */
+    unsigned methods;
 };
 
 /* Operations on views of one precision, none of them empty. Unless stated, any view may be an
@@ -57,6 +68,36 @@ struct primitives {
     /* The most scratch that a host primitive takes. One on a GPU may take as much as a scratch_view
      * of its square operand. */
     int64_t scratch_bytes;
+
+    /* The rest are the methods. The first three wait for their work, so they need a solver stream.
+     */
+
+    /* As householder_factor, from matrix products. False, with A as it was, if A is too
+     * ill-conditioned or the scratch is under four squares and a little more. */
+    bool (*geqrt)(const struct executor *x, struct view a, struct view t, struct view head);
+
+    /* The largest absolute value of a real or imaginary part within the shape, or NaN if there is
+     * one. `results` is in host memory, and has one for each column, or else one for all. */
+    void (*largest)(const struct executor *x, struct view a, int64_t count, double *results);
+
+    /* The infinity norm of the Hermitian matrix whose lower triangle is A. */
+    double (*hermitian_norm)(const struct executor *x, struct view a);
+
+    /* Copies within the shape of `from`, to either precision of its field, with one factor on the
+     * real parts and another on the imaginary ones. `to` may be `from`, and may be an adjoint. */
+    void (*convert)(const struct executor *x, struct view from, struct view to, double real_factor,
+                    double imaginary_factor);
+
+    /* The residues of L's rows times their `scales`, and in `squares` each scaled row's sum of
+     * squares. */
+    void (*encode)(const struct executor *x, struct view l, struct view scales, struct residues to,
+                   struct view squares);
+
+    /* C -= L L1^H on a lower trapezoid, where L1 is L's first rows. `squares` has a column from
+     * each encode that made a part of L. A row over LONGEST_ROW gets rubbish, and -infinity on the
+     * diagonal. It takes at least LEAST_SUMS_BYTES of scratch. */
+    void (*subtract_gram)(const struct executor *x, struct residues l, struct view squares,
+                          struct view scales, struct view c);
 };
 
 /* A leading dimension for Ashlar's own arrays: whole cache lines, and an odd number of them, so

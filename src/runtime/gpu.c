@@ -2,21 +2,20 @@
 
 #include <stdlib.h>
 
-/* What this thread's latest failure in the driver means. */
-static enum gpu_answer gpu_failure(const struct device_driver *driver)
+enum gpu_answer gpu_failure(const struct device_driver *driver)
 {
     return driver->lacked_memory() ? GPU_TOO_SMALL : GPU_FAULTY;
 }
 
-enum gpu_answer gpu_open(const struct device_driver *driver, int device, int64_t *held,
+enum gpu_answer gpu_open(const struct device_driver *driver, int device, bool bare, int64_t *held,
                          struct gpu **opened)
 {
     *opened = NULL;
     struct gpu *gpu = malloc(sizeof *gpu);
     if (!gpu)
         return GPU_TOO_SMALL;
-    *gpu = (struct gpu){.driver = driver, .device = device, .held = held};
-    for (int role = 0; role < STREAM_ROLES; role++) {
+    *gpu = (struct gpu){.driver = driver, .device = device, .bare = bare, .held = held};
+    for (int role = bare ? STREAM_SOLVER : 0; role < STREAM_ROLES; role++) {
         gpu->streams[role] = driver->open_stream(device, role);
         if (!gpu->streams[role]) {
             gpu_close(gpu);
@@ -115,17 +114,17 @@ enum gpu_answer gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs)
     return GPU_TOO_SMALL;
 }
 
-bool gpu_reach(struct gpu *gpu, int device)
+bool gpu_has_lapsed(const struct gpu *gpu)
 {
-    uint64_t bit = UINT64_C(1) << device;
-    if (!(gpu->peers_asked & bit) && gpu->driver->reach_peer(gpu->device, device))
-        gpu->peers |= bit;
-    gpu->peers_asked |= bit;
-    return gpu->peers & bit;
+    return gpu->streams[STREAM_SOLVER] && gpu->driver->has_lapsed(gpu->streams[STREAM_SOLVER]);
 }
 
 void gpu_close(struct gpu *gpu)
 {
+    for (int i = 0; i < GPU_THREADS; i++)
+        runner_end(&gpu->runners[i]);
+    if (gpu_has_lapsed(gpu))
+        gpu->arena = gpu->pinned = (struct memory){0};
     for (int role = 0; role < STREAM_ROLES; role++)
         if (gpu->streams[role])
             gpu->driver->close_stream(gpu->streams[role]);

@@ -1,5 +1,5 @@
-/* What one call holds on one GPU: streams, an arena and pinned memory. It outlasts the call, so
- * that the next one allocates nothing. */
+/* What one call holds on one GPU: streams, threads, an arena and pinned memory. It outlasts the
+ * call, so that the next one starts and allocates nothing. */
 #ifndef ASHLAR_RUNTIME_GPU_H
 #define ASHLAR_RUNTIME_GPU_H
 
@@ -7,12 +7,15 @@
 #include "runtime/plugin.h"
 #include "runtime/threads.h"
 
+enum { GPU_THREADS = 2 };
+
 struct gpu {
     const struct device_driver *driver;
     int device;
     struct stream *streams[STREAM_ROLES];
+    struct runner runners[GPU_THREADS];
     struct memory arena, pinned;
-    uint64_t peers_asked, peers; /* bits by device */
+    bool bare; /* it serves outside graphs, and has only the solver's stream */
 
     int64_t *held;   /* device bytes, over all of a context's calls on this device */
     int64_t counted; /* this one's part of them */
@@ -31,12 +34,16 @@ struct gpu_needs {
     enum precision precision;
     int64_t solver_rows, solver_cols; /* see reserve_solver; no columns means no solver calls */
     int64_t cap;                      /* the most that `held` may reach */
+    bool bare;
 };
 
 enum gpu_answer { GPU_READY, GPU_TOO_SMALL, GPU_FAULTY };
 
+/* What this thread's latest failure in the driver means. */
+enum gpu_answer gpu_failure(const struct device_driver *driver);
+
 /* *opened is NULL unless it is ready. */
-enum gpu_answer gpu_open(const struct device_driver *driver, int device, int64_t *held,
+enum gpu_answer gpu_open(const struct device_driver *driver, int device, bool bare, int64_t *held,
                          struct gpu **opened);
 
 /* Makes the arena ample, or else as large as the cap and the free memory allow. */
@@ -45,8 +52,8 @@ enum gpu_answer gpu_reserve(struct gpu *gpu, const struct gpu_needs *needs);
 /* Frees its device memory, and keeps its streams. */
 void gpu_trim(struct gpu *gpu);
 
-/* Whether it can copy straight from the other device. */
-bool gpu_reach(struct gpu *gpu, int device);
+/* Whether the program has reset the device since it was opened. It may then only be closed. */
+bool gpu_has_lapsed(const struct gpu *gpu);
 
 void gpu_close(struct gpu *gpu);
 

@@ -17,13 +17,26 @@ void gpu_pool_destroy(struct gpu_pool *pool)
     pthread_mutex_destroy(&pool->lock);
 }
 
-/* The smallest arena that is ample, or else the largest. */
-static struct gpu *take_idle(struct gpu_pool *pool, int device, int64_t ample)
+static void close_lapsed(struct gpu_pool *pool, int device)
 {
+    for (struct gpu **link = &pool->idle, *gpu; (gpu = *link);) {
+        if (gpu->device == device && gpu_has_lapsed(gpu)) {
+            *link = gpu->next;
+            gpu_close(gpu);
+        } else {
+            link = &gpu->next;
+        }
+    }
+}
+
+/* The smallest arena that is ample, or else the largest. */
+static struct gpu *take_idle(struct gpu_pool *pool, int device, const struct gpu_needs *needs)
+{
+    int64_t ample = needs->arena.ample;
     struct gpu **best = NULL;
     for (struct gpu **link = &pool->idle; *link; link = &(*link)->next) {
         int64_t bytes = (*link)->arena.bytes, so_far = best ? (*best)->arena.bytes : -1;
-        if ((*link)->device == device &&
+        if ((*link)->device == device && (*link)->bare == needs->bare &&
             (so_far < ample ? bytes > so_far : bytes >= ample && bytes < so_far))
             best = link;
     }
@@ -36,7 +49,7 @@ static struct gpu *take_idle(struct gpu_pool *pool, int device, int64_t ample)
 static void put_back(struct gpu_pool *pool, struct gpu *gpu, bool faulty)
 {
     for (int role = 0; role < STREAM_ROLES; role++)
-        faulty |= gpu->driver->failure(gpu->streams[role]) != NULL;
+        faulty |= gpu->streams[role] && gpu->driver->failure(gpu->streams[role]);
     if (faulty) {
         gpu_close(gpu);
         return;
@@ -49,11 +62,15 @@ static void put_back(struct gpu_pool *pool, struct gpu *gpu, bool faulty)
 static enum gpu_answer try_to_take(struct gpu_pool *pool, int device, const struct gpu_needs *needs,
                                    struct gpu **taken)
 {
-    struct gpu *gpu = take_idle(pool, device, needs->arena.ample);
+    close_lapsed(pool, device);
+    struct gpu *gpu = take_idle(pool, device, needs);
     enum gpu_answer answer =
-        gpu ? GPU_READY : gpu_open(plugin_get()->driver, device, &pool->held[device], &gpu);
+        gpu ? GPU_READY
+            : gpu_open(plugin_get()->driver, device, needs->bare, &pool->held[device], &gpu);
     if (!gpu)
         return answer;
+    if (gpu->bare && gpu->arena.bytes > 2 * needs->arena.ample)
+        gpu_trim(gpu); /* the call's graphs will need the room */
     if (gpu->arena.bytes < needs->arena.ample || pool->held[device] > needs->cap)
         for (struct gpu *other = pool->idle; other; other = other->next)
             if (other->device == device && other->counted > 0)
@@ -66,17 +83,24 @@ static enum gpu_answer try_to_take(struct gpu_pool *pool, int device, const stru
     return answer;
 }
 
+bool gpu_might_serve(int device, const struct gpu_needs *needs)
+{
+    return needs->arena.worthwhile < min64(needs->cap, plugin_get()->devices[device].memory_bytes);
+}
+
 enum gpu_answer gpu_pool_take(struct gpu_pool *pool, int device, const struct gpu_needs *needs,
                               bool may_wait, struct gpu **taken)
 {
     *taken = NULL;
-    if (needs->arena.worthwhile > min64(needs->cap, plugin_get()->devices[device].memory_bytes))
-        return GPU_TOO_SMALL;
     pthread_mutex_lock(&pool->lock);
-    enum gpu_answer answer;
-    while ((answer = try_to_take(pool, device, needs, taken)) == GPU_TOO_SMALL && may_wait &&
-           pool->taken[device] > 0)
+    struct gpu_needs ample = *needs;
+    ample.arena.least = ample.arena.worthwhile = needs->arena.ample;
+    enum gpu_answer answer = GPU_TOO_SMALL;
+    while (may_wait && pool->taken[device] > 0 &&
+           (answer = try_to_take(pool, device, &ample, taken)) == GPU_TOO_SMALL)
         pthread_cond_wait(&pool->returned, &pool->lock);
+    if (answer == GPU_TOO_SMALL)
+        answer = try_to_take(pool, device, needs, taken);
     pool->taken[device] += answer == GPU_READY;
     pthread_mutex_unlock(&pool->lock);
     return answer;

@@ -17,9 +17,12 @@ struct gpu_pool {
 void gpu_pool_init(struct gpu_pool *pool);
 void gpu_pool_destroy(struct gpu_pool *pool);
 
+/* False if it is plainly too small. This does not touch the device. */
+bool gpu_might_serve(int device, const struct gpu_needs *needs);
+
 /* *taken is NULL unless it is ready. After a fault, the driver's `why` has the cause.
  *
- * With `may_wait`, a shortage that other calls cause is waited out, so that the answer is the one
+ * With `may_wait`, a shortage that other calls cause is waited out, so that the arena is the one
  * that the call would get alone. A call takes its devices in rising order. */
 enum gpu_answer gpu_pool_take(struct gpu_pool *pool, int device, const struct gpu_needs *needs,
                               bool may_wait, struct gpu **taken);

@@ -107,7 +107,7 @@ static bool retire(struct gpu_threads *threads, enum stream_role role)
     return true;
 }
 
-static void *drive(void *argument)
+static void drive(void *argument)
 {
     struct gpu_thread *thread = argument;
     struct gpu_threads *threads = thread->owner;
@@ -130,7 +130,6 @@ static void *drive(void *argument)
             bell_wait(&thread->bell, &engine->lock, false, in_flight ? POLL_PERIOD_NS : FOREVER);
     }
     pthread_mutex_unlock(&engine->lock);
-    return NULL;
 }
 
 void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, int place)
@@ -140,42 +139,41 @@ void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, int pl
     threads->broken = false;
     for (int role = 0; role < STREAM_ROLES; role++) {
         threads->lanes[role] = (struct lane){0};
+        struct memory scratch = threads->scratch[role];
         threads->executors[role] = (struct executor){.ops = &threads->gpu->driver->primitives,
                                                      .stream = threads->gpu->streams[role],
-                                                     .scratch = threads->scratch[role],
-                                                     .inner_block = INT64_MAX};
+                                                     .scratch = scratch.data,
+                                                     .scratch_end = scratch.data + scratch.bytes,
+                                                     .inner_block = INT64_MAX,
+                                                     .methods = threads->methods};
     }
     threads->threads[0] = (struct gpu_thread){
         .owner = threads, .first_role = STREAM_UPLOAD, .last_role = STREAM_PANEL};
     threads->threads[1] = (struct gpu_thread){
         .owner = threads, .first_role = STREAM_SOLVER, .last_role = STREAM_SOLVER};
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < GPU_THREADS; i++)
         bell_init(&threads->threads[i].bell);
 }
 
 bool gpu_threads_start(struct gpu_threads *threads)
 {
-    for (int i = 0; i < 2; i++) {
-        struct gpu_thread *thread = &threads->threads[i];
-        thread->started = thread_start(&thread->thread, drive, thread);
-        if (!thread->started)
+    for (int i = 0; i < GPU_THREADS; i++)
+        if (!runner_send(&threads->gpu->runners[i], drive, &threads->threads[i]))
             return false;
-    }
     return true;
 }
 
 void gpu_threads_wake(struct gpu_threads *threads)
 {
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < GPU_THREADS; i++)
         if (threads->threads[i].bell.sleeping && has_work(&threads->threads[i]))
             bell_ring(&threads->threads[i].bell, 1);
 }
 
 void gpu_threads_join(struct gpu_threads *threads)
 {
-    for (int i = 0; i < 2; i++) {
-        if (threads->threads[i].started)
-            pthread_join(threads->threads[i].thread, NULL);
+    for (int i = 0; i < GPU_THREADS; i++) {
+        runner_await(&threads->gpu->runners[i]);
         bell_destroy(&threads->threads[i].bell);
     }
 }

@@ -1,4 +1,4 @@
-/* Drives one GPU for the length of a call.
+/* Drives one GPU for the length of a call, on threads that the GPU's state keeps.
  *
  * One thread issues the GPU's kernels and all its copies, and polls their events. Solver calls may
  * block, so a second thread makes those and nothing else. */
@@ -13,21 +13,20 @@ struct gpu_thread {
     struct gpu_threads *owner;
     enum stream_role first_role, last_role;
     struct bell bell;
-    pthread_t thread;
-    bool started;
 };
 
 struct gpu_threads {
     /* Set before gpu_threads_init. */
     struct gpu *gpu;
-    char *scratch[STREAM_ROLES];
+    struct memory scratch[STREAM_ROLES];
+    unsigned methods;
 
     struct engine *engine;
     int place;
     bool broken; /* a call failed, and nothing more is enqueued */
     struct executor executors[STREAM_ROLES];
     struct lane lanes[STREAM_ROLES];
-    struct gpu_thread threads[2];
+    struct gpu_thread threads[GPU_THREADS];
 };
 
 void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, int place);

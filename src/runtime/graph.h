@@ -28,8 +28,14 @@ struct graph_plan {
     int64_t worthwhile_strips;  /* a GPU that cannot hold this many columns is too small */
     bool direct_download;       /* into a pinned home, which forfeits recovery */
     int64_t solver_rows, solver_cols;
+    unsigned methods; /* every GPU must have them */
+
+    /* If not 0, Cholesky's updates are in integers on each GPU with room for the residues of this
+     * many columns. If that is RESIDUE_UNIT, a GPU without the room is too small. */
+    int64_t integer_depth;
 
     int64_t host_scratch, gpu_scratch; /* bytes for one tile kernel, less the primitives' own */
+    int64_t gpu_wishes[STREAM_ROLES];  /* more, which a stream's kernels would gain from */
     struct pack_plan packs;
 };
 
@@ -52,8 +58,10 @@ struct graph {
     /* With GPUs. */
     struct site *sites;                  /* one for each */
     uint64_t too_small;                  /* devices that graph_start could not use */
+    unsigned lacking;                    /* or the plan's methods that one does not have */
     uint64_t sound;                      /* places that have not failed */
     struct distribution planned, owners; /* they differ after a failure */
+    struct matrix *scales;               /* of a factor's rows, while updates are in integers */
     int64_t piece_elements;              /* the most that one staging task copies */
     uint64_t strip_uses, task_began;     /* the clock of the strips' last uses */
     int64_t submitted, settled;          /* requests: so far, and before this algorithm's */
@@ -77,8 +85,8 @@ struct matrix *graph_add_workspace(struct graph *graph, int64_t rows, int64_t co
                                    struct tiling tiling, enum matrix_use use);
 
 /* Reserves all the memory and threads that the tasks will need, so that none fails for want of
- * them. ASHLAR_ERROR_DEVICE means that not all the plan's GPUs can be had: see `too_small` and the
- * outcome's faults. */
+ * them. ASHLAR_ERROR_DEVICE means that not all the plan's GPUs can be had: see `too_small`,
+ * `lacking` and the outcome's faults. */
 ashlar_status graph_start(struct graph *graph);
 
 /* What becomes of a block after a task in another column has read it. */
@@ -112,6 +120,14 @@ struct request {
     bool critical;  /* for a task on the critical path whose kernel and blocks do not show it */
     bool continues; /* more rows of the request before, which a GPU would have taken with it */
     int64_t pivot_shift; /* from the output's column numbers to those of a pivot */
+
+    /* A bit for each operand whose columns, the same for all, may run over several top-level ones.
+     * They go to one task where a GPU has them side by side. The output is planned on a GPU. */
+    unsigned spanning;
+
+    /* It is C -= L L1^H for whole top-level columns of a Cholesky factor, which may be in integers.
+     */
+    bool of_factor;
 };
 
 /* The task runs where its first operand lives. It is dropped if that is empty. */
@@ -134,6 +150,12 @@ struct range graph_next_batch(struct graph *graph, struct matrix *matrix, struct
 #define FOR_BATCHES(r, graph, matrix)                                                 \
     for (struct range r = graph_next_batch(graph, matrix, range(0, 0)); !is_empty(r); \
          (r) = graph_next_batch(graph, matrix, r))
+
+/* Whether one GPU has all the matrix side by side, and does all the work on it. */
+bool graph_has_side_by_side(const struct graph *graph, const struct matrix *matrix);
+
+/* How many of a factor's columns the GPUs would best apply at once: a multiple of the tile. */
+int64_t graph_update_depth(const struct graph *graph, const struct matrix *factor);
 
 static inline bool graph_on_host(const struct graph *graph, struct block output)
 {

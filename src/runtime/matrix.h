@@ -71,8 +71,8 @@ static inline bool is_in_place(const struct matrix *matrix)
     return matrix->home_kind == ARRAY_DEVICE && !matrix->home.adjoint;
 }
 
-/* Rows and columns of a matrix, within one top-level column; all with one owner if they are
- * written. `shape` and `unit` apply before `adjoint`. */
+/* Rows and columns of a matrix, within one top-level column unless a request says otherwise; all
+ * with one owner if they are written. `shape` and `unit` apply before `adjoint`. */
 struct block {
     struct matrix *matrix; /* NULL for an operand that is left out */
     struct range rows, cols;
@@ -123,7 +123,7 @@ static inline struct view home_view(struct block b)
 /* Declares an access to the block in its home. */
 static inline void add_home_access(struct task *task, struct block b, bool writes)
 {
-    int64_t top = b.cols.begin - b.cols.begin % b.matrix->tiling.tile;
+    int64_t top = is_in_place(b.matrix) ? 0 : b.cols.begin - b.cols.begin % b.matrix->tiling.tile;
     task_add_access(task, view_block(b.matrix->home, 0, top, 1, 1).data, b.rows, b.cols, writes);
 }
 

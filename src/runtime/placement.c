@@ -1,5 +1,6 @@
 /* Turns a request on blocks into a task on views: where it runs, how urgent it is, and which copy
  * of each operand it takes. */
+#include "runtime/encodings.h"
 #include "runtime/graph.h"
 #include "runtime/recovery.h"
 #include "runtime/replicas.h"
@@ -15,7 +16,7 @@ bool request_is_critical(const struct request *request)
     for (int i = request->kernel->outputs; i < TASK_OPERANDS; i++) {
         struct range input = request->operand[i].cols;
         if (request->operand[i].matrix == output->matrix && input.end <= output->cols.begin &&
-            output->cols.begin < input.end + length(input))
+            output->cols.begin < input.end + min64(length(input), output->matrix->tiling.tile))
             return true;
     }
     return false;
@@ -49,42 +50,100 @@ struct view graph_use_on_host(struct graph *graph, struct task *task, struct blo
     return locate(graph, task, b, writes);
 }
 
-static void submit_task(struct graph *graph, const struct request *request, int64_t number)
+static int place_of(const struct graph *graph, const struct request *request)
 {
     const struct block *output = &request->operand[0];
-    struct task task = {
-        .kernel = request->kernel,
-        .place = owner_of(&graph->owners, &output->matrix->tiling, output->cols.begin),
-        .priority = request_is_critical(request) ? PRIORITY_CRITICAL : PRIORITY_BULK,
-        .alpha = request->alpha,
-        .pivot_offset = output->cols.begin + request->pivot_shift,
-        .number = number,
-    };
-    task.role = role_of(&task);
+    return owner_of(&graph->owners, &output->matrix->tiling, output->cols.begin);
+}
+
+static bool is_in_integers(const struct graph *graph, const struct request *request)
+{
+    return request->of_factor && has_encodings(graph, place_of(graph, request));
+}
+
+static void locate_operands(struct graph *graph, const struct request *request, struct task *task)
+{
     for (int i = 0; i < TASK_OPERANDS; i++) {
         struct block b = request->operand[i];
         struct view v = view_of(graph->plan.precision, NULL, length(b.rows), length(b.cols), 1);
         if (!view_is_empty(v))
-            v = locate(graph, &task, b, i < request->kernel->outputs);
+            v = locate(graph, task, b, i < request->kernel->outputs);
         v.shape = b.shape;
         v.unit = b.unit;
-        task.operand[i] = b.adjoint ? view_adjoint(v) : v;
+        task->operand[i] = b.adjoint ? view_adjoint(v) : v;
     }
+}
+
+static void submit_task(struct graph *graph, const struct request *request, int64_t number)
+{
+    struct task task = {
+        .kernel = request->kernel,
+        .place = place_of(graph, request),
+        .priority = request_is_critical(request) ? PRIORITY_CRITICAL : PRIORITY_BULK,
+        .alpha = request->alpha,
+        .pivot_offset = request->operand[0].cols.begin + request->pivot_shift,
+        .number = number,
+    };
+    task.role = role_of(&task);
+    if (is_in_integers(graph, request))
+        make_integer_update(graph, request->operand[0], request->operand[1], &task);
+    else
+        locate_operands(graph, request, &task);
     engine_submit(&graph->engine, &task);
     for (int i = 0; i < request->kernel->outputs; i++)
         if (!view_is_empty(task.operand[i]))
             replicas_written(graph, task.place, request->operand[i]);
 }
 
-static void submit_numbered(struct graph *graph, const struct request *request)
+/* The first of the request's spanning columns that one task can take. */
+static struct range first_piece(const struct graph *graph, const struct request *request,
+                                struct block b)
+{
+    if (is_in_integers(graph, request))
+        return encodings_piece(graph, place_of(graph, request), b);
+    if (place_of(graph, request) != HOST && graph_has_side_by_side(graph, b.matrix))
+        return b.cols;
+    return top_tile(&b.matrix->tiling, b.cols.begin, b.cols.end);
+}
+
+static void submit_unless_done(struct graph *graph, const struct request *request, int64_t number)
 {
     struct block output = request->operand[0];
-    bool journaled = graph_planned_on_host(graph, output);
-    int64_t number = graph->submitted + (journaled || !request->continues);
     strips_next_task(graph);
     if (!recovery_has_result(graph, number, output))
-        submit_task(graph, request, journaled ? number : 0);
+        submit_task(graph, request, graph_planned_on_host(graph, output) ? number : 0);
+}
+
+static void submit_in_pieces(struct graph *graph, const struct request *request, int64_t number)
+{
+    struct request piece = *request;
+    for (struct block rest = request->operand[__builtin_ctz(request->spanning)];
+         !is_empty(rest.cols);) {
+        struct range cols = first_piece(graph, request, rest);
+        for (unsigned left = request->spanning; left; left &= left - 1)
+            piece.operand[__builtin_ctz(left)].cols = cols;
+        submit_unless_done(graph, &piece, number);
+        rest.cols.begin = cols.end;
+    }
+}
+
+static void submit_numbered(struct graph *graph, const struct request *request)
+{
+    bool journaled = graph_planned_on_host(graph, request->operand[0]);
+    int64_t number = graph->submitted + (journaled || !request->continues);
+    (request->spanning ? submit_in_pieces : submit_unless_done)(graph, request, number);
     graph->submitted = number;
+}
+
+int64_t graph_update_depth(const struct graph *graph, const struct matrix *factor)
+{
+    int64_t tile = factor->tiling.tile, depth = INT64_MAX;
+    for (int place = 0; place < graph->engine.gpu_count; place++)
+        if (has_encodings(graph, place))
+            depth = min64(depth, encodings_depth(graph, place));
+    if (depth < INT64_MAX)
+        return depth;
+    return graph_has_side_by_side(graph, factor) ? top_columns(factor) * tile : tile;
 }
 
 void graph_submit(struct graph *graph, const struct request *request)

@@ -15,7 +15,7 @@ static struct plugin plugin;
 static atomic_bool started;
 static atomic_uint started_in;
 
-static const char *named_plugin(void)
+const char *named_plugin(void)
 {
     const char *path = secure_getenv("ASHLAR_CUDA_PLUGIN");
     return path && *path ? path : NULL;
@@ -76,6 +76,17 @@ const struct plugin *plugin_get(void)
         return &forked;
     pthread_once(&once, load);
     return &plugin;
+}
+
+const struct proof *plugin_proof(int device)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct proof proofs[MAX_GPUS];
+    static bool known[MAX_GPUS];
+    pthread_mutex_lock(&lock);
+    bool proved = known[device] = known[device] || plugin.driver->prove(device, &proofs[device]);
+    pthread_mutex_unlock(&lock);
+    return proved ? &proofs[device] : NULL;
 }
 
 static bool has_driver;

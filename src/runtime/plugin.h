@@ -16,6 +16,19 @@ struct plugin {
 /* In a child forked after CUDA had started, there are no GPUs. */
 const struct plugin *plugin_get(void);
 
+/* Tries the device's arithmetic, the first time that it is asked. NULL if that could not be done,
+ * and then the driver has the cause. */
+const struct proof *plugin_proof(int device);
+
+/* The name of one method. */
+static inline const char *method_name(unsigned method)
+{
+    return method == FAST_PASSES ? "passes" : method == FAST_PANELS ? "panels" : "integers";
+}
+
+/* ASHLAR_CUDA_PLUGIN, or NULL. */
+const char *named_plugin(void);
+
 /* False where there is plainly no NVIDIA driver. That is much cheaper to find out than loading the
  * plug-in, which maps about 1 GB of libraries. */
 bool plugin_may_find_gpus(void);

@@ -26,6 +26,9 @@ struct processor {
     double copy_rate;                          /* a core's; 0 makes copies free */
     double upload_rate, download_rate, memory; /* a GPU's */
     double latency;                            /* from a GPU task's issue to its earliest start */
+
+    /* If not 0, the GEQRT curve is that of cuSOLVER's panel at this height, and not of Ashlar's. */
+    double householder_rows;
 };
 
 struct machine_rates {

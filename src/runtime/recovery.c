@@ -1,5 +1,6 @@
 #include "runtime/recovery.h"
 
+#include "runtime/encodings.h"
 #include "runtime/gpu_threads.h"
 #include "runtime/strips.h"
 
@@ -38,6 +39,7 @@ static void prepare_rerun(struct graph *graph)
             graph->sound &= ~(UINT64_C(1) << place);
     distribution_deal(&graph->owners, graph->sound, graph->plan.gpu_rates);
     strips_forget(graph);
+    encodings_forget(graph);
     FOR_MATRICES (matrix, graph)
         packs_invalidate(&graph->packs, block(matrix, everything(), everything()));
     graph->submitted = graph->settled;

@@ -78,8 +78,9 @@ struct view replicas_fetch(struct graph *graph, struct task *task, struct block 
         add_home_access(task, b, writes);
         return home_view(b);
     }
-    struct strip *strip = strip_claim(graph, b.matrix, task->place, b.cols.begin);
+    struct strip *strip = NULL;
     FOR_TILE_COLUMNS (j, &b.matrix->tiling, b.cols) {
+        strip = strip_claim(graph, b.matrix, task->place, j.begin);
         struct block column = whole_tile_column(b.matrix, j.begin);
         struct range missing[2];
         range_extend(valid_rows(strip, column), writes ? column.rows : rows_to_read(column, b.rows),
@@ -96,11 +97,12 @@ struct view replicas_fetch(struct graph *graph, struct task *task, struct block 
 void replicas_written(struct graph *graph, int place, struct block b)
 {
     for (int other = 0; other < graph->engine.gpu_count; other++) {
-        struct strip *strip = strip_of(b.matrix, other, b.cols.begin);
-        if (strip && other == place)
-            strip->dirty = true;
-        else if (strip)
-            FOR_TILE_COLUMNS (j, &b.matrix->tiling, b.cols)
+        FOR_TILE_COLUMNS (j, &b.matrix->tiling, b.cols) {
+            struct strip *strip = strip_of(b.matrix, other, j.begin);
+            if (strip && other == place)
+                strip->dirty = true;
+            else if (strip)
                 *valid_rows(strip, block(b.matrix, b.rows, j)) = range(0, 0);
+        }
     }
 }

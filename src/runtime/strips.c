@@ -105,8 +105,14 @@ static void cut(struct graph *graph, int place, const struct matrix *favoured, i
         struct replica *replica = &matrix->replicas[place];
         replica->first_row = matrix == favoured ? first_row : 0;
         replica->count = strip_count(graph, place, matrix, favoured, first_row);
+        replica->side_by_side = graph->engine.gpu_count == 1 && site->in_core && is_batched(matrix);
+        int64_t step = strip_bytes(matrix, replica->first_row);
+        char *first = carve(&memory, replica->count * step);
+        if (replica->side_by_side)
+            step = padded_ld(matrix->home.precision, matrix->home.rows) * matrix->tiling.tile *
+                   element_bytes(matrix->home.precision);
         for (int64_t s = 0; s < replica->count; s++)
-            replica->strips[s].data = carve(&memory, strip_bytes(matrix, replica->first_row));
+            replica->strips[s].data = first + s * step;
     }
 }
 
@@ -172,20 +178,26 @@ static void cut_again(struct graph *graph, int place, const struct matrix *favou
     hand_over_strips(graph, place);
 }
 
-/* A lone GPU that keeps every panel loses nothing by taking one column at a time. It then has work
- * that needs no later column while those are still on their way up. */
-static bool goes_column_by_column(const struct graph *graph, const struct matrix *matrix)
+bool graph_has_side_by_side(const struct graph *graph, const struct matrix *matrix)
 {
-    return graph->engine.gpu_count == 1 && graph->sites[0].in_core &&
-           matrix->use == MATRIX_FACTORED && matrix->tiling.host_width == 0;
+    return graph->engine.gpu_count == 1 && matrix->tiling.host_width == 0 &&
+           (is_in_place(matrix) || matrix->replicas[0].side_by_side);
+}
+
+/* A lone GPU that keeps every panel of a QR starts with a few columns at a time. It then has work
+ * that needs no later column while those are still on their way up. */
+static bool starts_narrow(const struct graph *graph, const struct matrix *matrix)
+{
+    return graph_has_side_by_side(graph, matrix) && matrix->use == MATRIX_FACTORED &&
+           matrix->home.shape == SHAPE_FULL && matrix->home_kind != ARRAY_DEVICE;
 }
 
 /* It follows the planned distribution, so that a run after a fault has the same batches. */
 static int64_t batch_end(const struct graph *graph, const struct matrix *matrix, int64_t from,
                          int64_t first_row)
 {
-    if (goes_column_by_column(graph, matrix))
-        return top_tile(&matrix->tiling, from, matrix->home.cols).end;
+    if (starts_narrow(graph, matrix))
+        return top_tile(&matrix->tiling, from + from / 2, matrix->home.cols).end;
     int64_t left[MAX_GPUS] = {0};
     for (int place = 0; place < graph->engine.gpu_count; place++) {
         int64_t count = strip_count(graph, place, matrix, matrix, first_row);
@@ -244,10 +256,12 @@ struct strip *strip_claim(struct graph *graph, struct matrix *matrix, int place,
 {
     struct strip *strip = strip_of(matrix, place, col);
     if (!strip) {
-        strip = least_missed(graph, matrix, place);
+        struct replica *replica = &matrix->replicas[place];
+        strip = replica->side_by_side ? &replica->strips[col / matrix->tiling.tile]
+                                      : least_missed(graph, matrix, place);
         evict(graph, matrix, place, strip);
         strip->column = col / matrix->tiling.tile;
-        matrix->replicas[place].holder[strip->column] = strip;
+        replica->holder[strip->column] = strip;
         for (int64_t i = 0; i < tiles_across(&matrix->tiling); i++)
             strip->valid[i] = range(0, 0);
     }
@@ -272,11 +286,13 @@ struct view use_device_block(struct task *task, struct device_block d, bool writ
 {
     struct block b = d.block;
     struct view home = b.matrix->home;
-    int64_t first_row = b.matrix->replicas[d.place].first_row;
-    int64_t first_col = d.strip->column * b.matrix->tiling.tile;
+    const struct replica *replica = &b.matrix->replicas[d.place];
+    char *data = replica->side_by_side ? replica->strips[0].data : d.strip->data;
+    int64_t first_col = replica->side_by_side ? 0 : d.strip->column * b.matrix->tiling.tile;
     struct range cols = range(b.cols.begin - first_col, b.cols.end - first_col);
-    struct view whole = view_of(home.precision, d.strip->data, 0, 0,
-                                padded_ld(home.precision, home.rows - first_row));
-    task_add_access(task, d.strip->data, b.rows, cols, writes);
-    return view_block(whole, b.rows.begin - first_row, cols.begin, length(b.rows), length(cols));
+    struct view whole = view_of(home.precision, data, 0, 0,
+                                padded_ld(home.precision, home.rows - replica->first_row));
+    task_add_access(task, data, b.rows, cols, writes);
+    return view_block(whole, b.rows.begin - replica->first_row, cols.begin, length(b.rows),
+                      length(cols));
 }

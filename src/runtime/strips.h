@@ -3,7 +3,10 @@
  *
  * In core, a GPU has a strip for each column that it owns, and a few for the panels of others. Out
  * of core, nearly all its memory goes to the matrix that an algorithm is working through, a batch
- * of columns at a time, and is cut anew as a triangle's columns get shorter. */
+ * of columns at a time, and is cut anew as a triangle's columns get shorter.
+ *
+ * A lone GPU in core has the columns of a matrix that it writes in order and side by side, so that
+ * one task may take several. */
 #ifndef ASHLAR_RUNTIME_STRIPS_H
 #define ASHLAR_RUNTIME_STRIPS_H
 
@@ -25,6 +28,7 @@ struct strip {
 struct replica {
     int64_t ample, count; /* strips: enough to be in core, and those it has */
     int64_t first_row;    /* of each */
+    bool side_by_side;
     struct strip *strips;
     struct strip **holder; /* for each top-level column; NULL if it is not here */
 };

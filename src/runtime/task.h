@@ -59,6 +59,7 @@ enum work {
     WORK_POTRF,
     WORK_SSRFB,
     WORK_GEQRT,
+    WORK_INTEGER, /* counted as the flops that it stands for */
     ARITHMETIC_KINDS,
     WORK_COPY = ARITHMETIC_KINDS,
     WORK_UPLOAD,
@@ -115,7 +116,10 @@ struct task {
     int64_t pivot_offset;
     int64_t number; /* its place in the journal, or 0 */
     void *user;
-    struct message message;
+    union {
+        struct message message;
+        struct residues residues;
+    };
 
     int access_count;
     struct access access[TASK_OPERANDS];
@@ -150,9 +154,9 @@ static inline double task_size(const struct task *task)
 {
     enum work work = task->kernel->work;
     double width = (double)task->operand[0].cols;
-    double depth = work == WORK_GEMM    ? (double)task->operand[1].cols
-                   : work == WORK_SSRFB ? (double)task->operand[0].rows
-                                        : width;
+    double depth = work == WORK_GEMM || work == WORK_INTEGER ? (double)task->operand[1].cols
+                   : work == WORK_SSRFB                      ? (double)task->operand[0].rows
+                                                             : width;
     return 2 * width * depth / (width + depth);
 }
 

@@ -114,6 +114,64 @@ void bell_ring(struct bell *bell, int count)
         pthread_cond_signal(&bell->cond);
 }
 
+static void *run_errands(void *argument)
+{
+    struct runner *runner = argument;
+    pthread_mutex_lock(&runner->lock);
+    while (!runner->ending) {
+        if (!runner->errand) {
+            pthread_cond_wait(&runner->changed, &runner->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&runner->lock);
+        runner->errand(runner->argument);
+        pthread_mutex_lock(&runner->lock);
+        runner->errand = NULL;
+        pthread_cond_signal(&runner->changed);
+    }
+    pthread_mutex_unlock(&runner->lock);
+    return NULL;
+}
+
+bool runner_send(struct runner *runner, void (*errand)(void *argument), void *argument)
+{
+    if (!runner->started) {
+        *runner =
+            (struct runner){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+        if (!thread_start(&runner->thread, run_errands, runner))
+            return false;
+        runner->started = true;
+    }
+    pthread_mutex_lock(&runner->lock);
+    runner->errand = errand;
+    runner->argument = argument;
+    pthread_cond_signal(&runner->changed);
+    pthread_mutex_unlock(&runner->lock);
+    return true;
+}
+
+void runner_await(struct runner *runner)
+{
+    if (!runner->started)
+        return;
+    pthread_mutex_lock(&runner->lock);
+    while (runner->errand)
+        pthread_cond_wait(&runner->changed, &runner->lock);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+void runner_end(struct runner *runner)
+{
+    if (!runner->started)
+        return;
+    pthread_mutex_lock(&runner->lock);
+    runner->ending = true;
+    pthread_cond_signal(&runner->changed);
+    pthread_mutex_unlock(&runner->lock);
+    pthread_join(runner->thread, NULL);
+    runner->started = false;
+}
+
 static pthread_mutex_t shared_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static unsigned generation;
 

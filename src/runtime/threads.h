@@ -34,6 +34,24 @@ void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t time
 /* Wakes at least `count` waiters, if there are as many. */
 void bell_ring(struct bell *bell, int count);
 
+/* A thread that runs one errand at a time, and sleeps between them. All zeros is one that has not
+ * started. Only its holder calls these. */
+struct runner {
+    bool started, ending;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    void (*errand)(void *argument); /* NULL while it is idle */
+    void *argument;
+};
+
+/* It is idle. False if there is no thread to be had. */
+bool runner_send(struct runner *runner, void (*errand)(void *argument), void *argument);
+
+/* Returns once it is idle. */
+void runner_await(struct runner *runner);
+void runner_end(struct runner *runner);
+
 /* Guards the little that contexts share. It is held only briefly, and is free in a forked child. */
 void process_lock(void);
 void process_unlock(void);

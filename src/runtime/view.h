@@ -28,6 +28,8 @@ struct view {
     uint16_t sliver, phase;
 };
 
+#ifndef __CUDACC__ /* nvcc compiles C as C++, and the kernels need only the types */
+
 static inline int64_t min64(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -147,4 +149,5 @@ static inline struct view view_diagonal_block(struct view v, int64_t first, int6
     return block;
 }
 
+#endif
 #endif

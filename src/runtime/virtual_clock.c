@@ -1,6 +1,6 @@
 #include "runtime/virtual_clock.h"
 
-#include "runtime/lanes.h"
+#include "runtime/gpu_threads.h"
 
 #define NEVER INT64_MAX
 
@@ -56,9 +56,40 @@ static int64_t nanoseconds(double seconds)
     return (int64_t)fmin(fmax(1, 1e9 * seconds), 1e15);
 }
 
-static int64_t duration(const struct processor *processor, const struct task *task)
+/* Two Gram matrices and V by gemm; Q1 and four squares by trsm; two Cholesky factors; and the many
+ * short launches of the signed LU. */
+static double product_panel_seconds(const struct processor *gpu, struct view a)
+{
+    double m = (double)a.rows, n = (double)a.cols, unit = (is_complex(a.precision) ? 4 : 1) * n * n;
+    double launches = 30 + n / 8;
+    return unit * (6 * m + 2 * n) /
+               rate_at(curve_of(gpu, a.precision, WORK_GEMM), 2 * m * n / (m + n)) +
+           unit * (m + 4 * n) / rate_at(curve_of(gpu, a.precision, WORK_TRSM), n) +
+           unit * 2 * n / 3 / rate_at(curve_of(gpu, a.precision, WORK_POTRF), n) +
+           launches * gpu->latency;
+}
+
+/* The published rates of cuSOLVER's geqrf fit a panel whose rate grows as the root of its height.
+ */
+static int64_t panel_duration(const struct processor *gpu, unsigned methods,
+                              const struct task *task)
+{
+    struct view a = task->operand[0];
+    bool has_curves = curve_of(gpu, a.precision, WORK_GEMM)->count &&
+                      curve_of(gpu, a.precision, WORK_TRSM)->count &&
+                      curve_of(gpu, a.precision, WORK_POTRF)->count;
+    if (methods & FAST_PANELS && has_curves)
+        return nanoseconds(product_panel_seconds(gpu, a));
+    double rate = rate_at(curve_of(gpu, a.precision, WORK_GEQRT), task_size(task));
+    return nanoseconds(task_amount(task) / rate / sqrt((double)a.rows / gpu->householder_rows));
+}
+
+static int64_t duration(const struct processor *processor, unsigned methods,
+                        const struct task *task)
 {
     enum work work = task->kernel->work;
+    if (work == WORK_GEQRT && processor->householder_rows)
+        return panel_duration(processor, methods, task);
     double rate =
         work == WORK_COPY     ? processor->copy_rate
         : work == WORK_UPLOAD ? processor->upload_rate
@@ -78,7 +109,7 @@ static void start_on_core(struct engine *engine, struct core *core)
     if (core->end != NEVER || !(core->task = scheduler_take(engine->scheduler, QUEUE_HOST)))
         return;
     core->begin = now;
-    core->end = now + duration(&engine->clock->machine->core, core->task);
+    core->end = now + duration(&engine->clock->machine->core, 0, core->task);
 }
 
 static void issue_all(struct engine *engine, int place)
@@ -117,7 +148,7 @@ static int64_t start_on_gpu(struct engine *engine, int place)
             continue;
         }
         if (stream->left == 0)
-            stream->left = duration(gpu_at(engine, place), task);
+            stream->left = duration(gpu_at(engine, place), engine->gpus[place].methods, task);
         timeline_gpu_begin(&engine->timeline, task, now);
         computing = stream->running = true;
         next = min64(next, now + stream->left);

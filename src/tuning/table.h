@@ -22,7 +22,15 @@ struct host_choice {
 struct gpu_choice {
     int64_t size, tile, host_width;
     int64_t from_size; /* the order from which the GPUs pay, or ASHLAR_AUTO if they never did */
+
+    /* The orders from which updates in integers won, and up to which they lost; or not positive. */
+    int64_t integers_from, floats_to;
 };
+
+static inline bool was_tuned_in_integers(const struct gpu_choice *choice)
+{
+    return choice->integers_from > 0 && choice->integers_from <= choice->size;
+}
 
 struct choices {
     int class_count;
@@ -32,7 +40,7 @@ struct choices {
 
 struct table {
     struct machine_rates rates;
-    int assumed; /* how many of its numbers are marked so */
+    int assumed, published; /* how many of its numbers are marked so */
     struct choices choices[FACTORIZATIONS][PRECISIONS];
 };
 
@@ -40,7 +48,7 @@ struct table {
 
 static inline const char *work_name(enum work work)
 {
-    return (const char *[]){"gemm", "trsm", "potrf", "ssrfb", "geqrt"}[work];
+    return (const char *[]){"gemm", "trsm", "potrf", "ssrfb", "geqrt", "integer"}[work];
 }
 
 static inline const char *precision_name(enum precision precision)

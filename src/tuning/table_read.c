@@ -12,7 +12,7 @@ enum { LARGEST_FILE = 1 << 20, MOST_CORES = 4096, WIDEST = 65536 };
 /* The first complaint sticks, and reading goes on with harmless values. */
 struct reader {
     char *cause;
-    int assumed;
+    int assumed, published;
 };
 
 __attribute__((format(printf, 2, 3))) static void complain(struct reader *r, const char *format,
@@ -44,10 +44,12 @@ static double number(struct reader *r, const json_t *object, const char *key, do
                      double most)
 {
     const json_t *value = json_object_get(object, key);
-    if (json_object_get(value, "assumed")) {
-        value = json_object_get(value, "assumed");
-        r->assumed++;
-    }
+    const json_t *assumed = json_object_get(value, "assumed");
+    const json_t *published = json_object_get(value, "published");
+    const json_t *measured = json_object_get(value, "measured");
+    r->assumed += assumed != NULL;
+    r->published += !assumed && published;
+    value = assumed ? assumed : published ? published : measured ? measured : value;
     double x = json_number_value(value);
     if (json_is_number(value) && x >= least && x <= most)
         return x;
@@ -135,6 +137,8 @@ static void read_gpu(struct reader *r, const json_t *name, const json_t *models,
         gpu->upload_rate = giga(r, model, "upload_gigabytes_per_second");
         gpu->download_rate = giga(r, model, "download_gigabytes_per_second");
         gpu->latency = micro(r, model, "latency_microseconds");
+        if (json_object_get(model, "householder_rows"))
+            gpu->householder_rows = number(r, model, "householder_rows", 1, INT32_MAX);
         read_curves(r, model, gpu);
     }
     if (find_model(machine, text) < 0 || machine->gpu_count == MAX_GPUS)
@@ -200,6 +204,8 @@ static void read_choices(struct reader *r, const json_t *routine, struct choices
     choices->gpus.tile = integer(r, gpus, "tile", 8, 8192);
     choices->gpus.host_width = integer(r, gpus, "host_width", 0, choices->gpus.tile);
     choices->gpus.from_size = integer_or_auto(r, gpus, "from_size", INT32_MAX);
+    choices->gpus.integers_from = integer_or_auto(r, gpus, "integers_from", INT32_MAX);
+    choices->gpus.floats_to = integer_or_auto(r, gpus, "floats_to", INT32_MAX);
 }
 
 static void read_table(struct reader *r, const json_t *root, struct table *table)
@@ -218,6 +224,7 @@ static void read_table(struct reader *r, const json_t *root, struct table *table
             read_choices(r, member(r, choices, routine_name(kind, precision), JSON_OBJECT, false),
                          &table->choices[kind][precision]);
     table->assumed = r->assumed;
+    table->published = r->published;
 }
 
 /* Jansson refuses the byte-order mark that some editors write. */

@@ -18,6 +18,7 @@ foreach(name faults teeth)
     ashlar_test(cuda_${name} SOURCES ${name}.c LIBRARIES cuda_rig ashlar_cuda_sim
                 LABELS simulator quick ENVIRONMENT ${two_gpus})
 endforeach()
+add_simulated_kernels(test_cuda_teeth flawed.cu)
 
 # Each of these settings stops test_cuda_driver at its first call, with a message of its own.
 function(simulator_setting_test name setting message)

@@ -13,7 +13,7 @@ static bool compute(struct stream *stream, struct view host, char *memory)
 {
     struct view a = view_of(PRECISION_D, memory, ORDER, ORDER, ORDER);
     struct view b = view_cols(a, ORDER, ORDER);
-    struct executor x = {&driver->primitives, stream, view_cols(b, ORDER, ORDER).data, 0};
+    struct executor x = {&driver->primitives, stream, .scratch = view_cols(b, ORDER, ORDER).data};
     for (int j = 0; j < ORDER; j++)
         for (int i = 0; i < ORDER; i++)
             element_set(host, i, j, 4 * (i == j));

@@ -155,6 +155,13 @@ static void trsm_solves_from_either_side_with_any_triangle(void **state)
     for_every_case(4, check_trsm);
 }
 
+static void a_wide_trsm_goes_by_halves_to_the_same_answer(void **state)
+{
+    (void)state;
+    for (int options = 0; options < 8; options++)
+        check_trsm(options % 3 ? PRECISION_D : PRECISION_C, (struct size){0, 263, 256}, options);
+}
+
 /* Downloads `to`, and asserts that `written` equals `from` and that nothing else changed. */
 static void assert_copied(struct view from, struct matrix to, struct view written)
 {
@@ -361,6 +368,7 @@ int main(void)
         cmocka_unit_test(gemm_takes_adjoints_and_does_not_read_c_if_beta_is_zero),
         cmocka_unit_test(herk_updates_one_triangle_and_leaves_its_diagonal_real),
         cmocka_unit_test(trsm_solves_from_either_side_with_any_triangle),
+        cmocka_unit_test(a_wide_trsm_goes_by_halves_to_the_same_answer),
         cmocka_unit_test(copy_of_a_block_or_its_adjoint_is_exact),
         cmocka_unit_test(copy_of_a_triangle_writes_nothing_else),
         cmocka_unit_test(copy_gathers_a_diagonal),

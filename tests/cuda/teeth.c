@@ -1,4 +1,7 @@
 /* The simulator catches each kind of mistake, and accepts the same code without the mistake. */
+#include "kernels_gpu/stream.h" /* before cmocka, which has a `fail` too */
+
+#include "cuda/flawed.h"
 #include "cuda/rig.h"
 
 #include <cuda_runtime_api.h>
@@ -245,6 +248,89 @@ static void a_failing_download_leaves_its_target_half_written(void **state)
     assert_false(isnan(creal(element_get(a.input, ORDER - 1, ORDER - 1))));
 }
 
+static cudaError_t launch_reverse(enum flaw flaw, dim3 grid, dim3 block)
+{
+    struct reverse_arguments arguments = {view_cols(a.device, 0, 1), flaw};
+    return cudaLaunchKernel(own_reverse.entry, grid, block, (void *[]){&arguments}, 0,
+                            stream->queue);
+}
+
+static const dim3 one = {1, 1, 1}, threads = {REVERSED, 1, 1};
+
+static int wrong_reversals(enum flaw flaw)
+{
+    int wrong = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        sim->reseed(seed);
+        matrix_upload(stream, a);
+        assert_int_equal(launch_reverse(flaw, one, threads), cudaSuccess);
+        matrix_download(stream, a);
+        bool right = true;
+        for (int i = 0; i < REVERSED; i++)
+            right &= element_get(a.output, i, 0) == element_get(a.input, REVERSED - 1 - i, 0);
+        wrong += !right;
+    }
+    return wrong;
+}
+
+static void a_missing_barrier_gives_wrong_results(void **state)
+{
+    (void)state;
+    assert_int_equal(wrong_reversals(NO_FLAW), 0);
+    assert_int_equal(wrong_reversals(NO_BARRIER), SEEDS);
+}
+
+static void a_kernel_that_breaks_a_rule_is_caught_as_it_runs(void **state)
+{
+    (void)state;
+    const char *const rules[] = {[PARTIAL_BARRIER] =
+                                     "only some of a block's threads reach a barrier",
+                                 [PAST_THE_MATRIX] = "outside its matrix",
+                                 [PAST_THE_ALLOCATION] = "outside the device's allocations"};
+    for (enum flaw flaw = PARTIAL_BARRIER; flaw <= PAST_THE_ALLOCATION; flaw++) {
+        for (int seed = 0; seed < 4; seed++) {
+            assert_int_equal(launch_reverse(flaw, one, threads), cudaSuccess);
+            assert_int_equal(await(stream), EVENT_FAILED);
+            assert_caught(rules[flaw]);
+        }
+    }
+}
+
+static void a_launch_past_cudas_limits_is_caught(void **state)
+{
+    (void)state;
+    const dim3 blocks[] = {{1025, 1, 1}, {33, 32, 1}, {1, 1, 65}, {0, 1, 1}};
+    const dim3 grids[] = {{1U << 31, 1, 1}, {1, 65536, 1}, {1, 1, 65536}, {0, 1, 1}};
+    for (int i = 0; i < 4; i++) {
+        assert_int_equal(launch_reverse(NO_FLAW, one, blocks[i]), cudaErrorInvalidConfiguration);
+        assert_caught("reverse has blocks of");
+        assert_int_equal(launch_reverse(NO_FLAW, grids[i], threads), cudaErrorInvalidConfiguration);
+        assert_caught("reverse has a grid of");
+    }
+}
+
+static void a_misaligned_int8_product_is_caught(void **state)
+{
+    (void)state;
+    enum { ROOM = 1 << 15 };
+    char *memory = driver->allocate(0, INT64_C(2) * ROOM);
+    const struct residues cases[] = {{memory, 16, 32, 1024},
+                                     {memory + 2, 16, 32, 1024},
+                                     {memory, 16, 34, 1024},
+                                     {memory, 18, 32, 1024}};
+    struct view column = view_cols(a.device, 0, 1);
+    for (int i = 0; i < 4; i++) {
+        struct executor x = {&driver->primitives, stream, memory + ROOM,
+                             .scratch_end = memory + INT64_C(2) * ROOM};
+        x.ops->subtract_gram(&x, cases[i], column, column, view_cols(a.device, 1, 2));
+        if (i == 0)
+            assert_accepted();
+        else
+            assert_caught("of an int8 product is misaligned");
+    }
+    driver->release(0, memory);
+}
+
 int main(void)
 {
     struct CMUnitTest tests[] = {
@@ -258,6 +344,10 @@ int main(void)
         cmocka_unit_test(freeing_twice_or_too_early_is_caught),
         cmocka_unit_test(a_short_workspace_is_caught),
         cmocka_unit_test(a_failing_download_leaves_its_target_half_written),
+        cmocka_unit_test(a_missing_barrier_gives_wrong_results),
+        cmocka_unit_test(a_kernel_that_breaks_a_rule_is_caught_as_it_runs),
+        cmocka_unit_test(a_launch_past_cudas_limits_is_caught),
+        cmocka_unit_test(a_misaligned_int8_product_is_caught),
     };
     for (size_t t = 0; t < sizeof tests / sizeof *tests; t++) {
         tests[t].setup_func = set_up;

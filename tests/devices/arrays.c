@@ -41,15 +41,17 @@ static int current_device(void)
     return device;
 }
 
-/* In even rounds every array is on the device, and in odd ones each is anywhere. */
+/* In even rounds every array is on the device, and in odd ones each is anywhere. One context in
+ * three names a stream. */
 static void every_routine_takes_device_arrays(void **state)
 {
     (void)state;
-    ashlar_context *context = streamed_context(NULL);
+    ashlar_context *streamed = streamed_context(NULL), *plain = NULL;
+    expect_equal(ashlar_context_create(&plain), 0);
     FOR_SETUPS (s, 1) {
         struct run run = {s, random_between(1, 50), random_between(1, 30), .device = last_gpu()};
         int64_t tile = random_between(4, 20);
-        run.s.context = context;
+        run.s.context = s.number % 3 ? plain : streamed;
         set_tiles(run.s, s.number % 8 ? tile : ASHLAR_AUTO, random_between(0, 3), 3);
         expect_equal(cuda.set_device(s.number % (last_gpu() + 1)), 0);
         for (int job = s.number % 4 / 2; job < JOBS; job += 2) {
@@ -60,7 +62,8 @@ static void every_routine_takes_device_arrays(void **state)
         }
     }
     expect_equal(cuda.set_device(0), 0);
-    ashlar_context_destroy(context);
+    ashlar_context_destroy(streamed);
+    ashlar_context_destroy(plain);
 }
 
 static void every_routine_takes_pinned_arrays(void **state)
@@ -114,10 +117,7 @@ static void a_device_array_that_cannot_be_used_is_refused(void **state)
     struct setup s = setup_number(0);
     const int64_t bytes = INT64_C(64) * 64 * 8;
     double *a = driver()->allocate(0, bytes), *b = driver()->allocate(last_gpu(), bytes);
-    expect_equal(ashlar_dpotrf(s.context, s.layout, 'L', 64, b, 64, NULL), ASHLAR_ERROR_ARGUMENT);
-    expect(strstr(ashlar_last_error(), "ashlar_set_stream") != NULL);
-
-    s.context = streamed_context(NULL);
+    expect_equal(ashlar_context_create(&s.context), 0);
     if (last_gpu() > 0) {
         expect_equal(ashlar_dpotrs(s.context, s.layout, 'L', 64, 1, a, 64, b, 64),
                      ASHLAR_ERROR_ARGUMENT);
@@ -171,6 +171,59 @@ static void a_device_matrix_stays_on_the_device(void **state)
     ashlar_context_destroy(run.s.context);
 }
 
+/* Only what the guards, the pivots and the tests of convergence need comes down, and QR's records.
+ */
+static void gels_and_mixed_posv_keep_device_arrays_there(void **state)
+{
+    (void)state;
+    for (int number = 0; number < 32; number += 4) {
+        struct run run = {
+            setup_number(number), 256, 64, {ARRAY_DEVICE, ARRAY_DEVICE, ARRAY_DEVICE}, .device = 3};
+        const int64_t rhs_bytes = run.n * run.nrhs * (is_complex_type(run.s.type) ? 16 : 8);
+        set_tiles(run.s, 16, ASHLAR_AUTO, ASHLAR_AUTO);
+        for (int again = 0; again < 2; again++)
+            expect_equal(run_job(JOB_MIXED_POSV, &run), 0);
+        expect(run.counts.bytes_up == 0 && run.counts.bytes_down < rhs_bytes / 8);
+        expect_equal(run.counts.creations, 0);
+        expect_equal(run_job(JOB_GELS, &run), 0);
+        expect(run.counts.bytes_up == 0 && run.counts.bytes_down < rhs_bytes * 3 / 4);
+        expect_equal(statistic(ASHLAR_STATISTIC_HOST_TASKS), 0);
+    }
+}
+
+/* With too little room on their GPU, or none allowed, they go through the host. */
+static void gels_and_mixed_posv_take_device_arrays_under_any_cap(void **state)
+{
+    (void)state;
+    struct run run = {
+        setup_number(0), 60, 9, {ARRAY_DEVICE, ARRAY_DEVICE, ARRAY_DEVICE}, .device = last_gpu()};
+    set_tiles(run.s, 16, ASHLAR_AUTO, ASHLAR_AUTO);
+    for (int64_t cap = 0; cap < 200000; cap += cap / 2 + 500) {
+        set_option(run.s.context, ASHLAR_OPTION_GPU_MEMORY, cap);
+        expect_equal(run_job(JOB_MIXED_POSV, &run), 0);
+        expect_equal(run_job(JOB_GELS, &run), 0);
+    }
+    set_option(run.s.context, ASHLAR_OPTION_GPUS, 0);
+    expect_equal(run_job(JOB_MIXED_POSV, &run), 0);
+    expect_equal(run_job(JOB_GELS, &run), 0);
+}
+
+static void mixed_posv_uploads_a_once_if_it_fits(void **state)
+{
+    (void)state;
+    for (int number = 0; number < 4; number++) {
+        struct run run = {setup_number(number), .n = 256, .nrhs = 3};
+        const int64_t triangle = run.n * (run.n + 16) / 2 * 8, rhs = run.n * run.nrhs * 8;
+        set_tiles(run.s, 16, ASHLAR_AUTO, ASHLAR_AUTO);
+        for (int again = 0; again < 2; again++)
+            expect_equal(run_job(JOB_MIXED_POSV, &run), 0);
+        expect_equal(run.counts.bytes_up, triangle + rhs);
+        set_option(run.s.context, ASHLAR_OPTION_GPU_MEMORY, triangle);
+        expect_equal(run_job(JOB_MIXED_POSV, &run), 0);
+        expect(run.counts.bytes_up > 2 * triangle);
+    }
+}
+
 static int64_t host_copies(struct run *run, int job)
 {
     set_option(run->s.context, ASHLAR_OPTION_TIMING, 1);
@@ -202,10 +255,15 @@ int array_suite(void)
         cmocka_unit_test(every_routine_takes_pinned_arrays),
         cmocka_unit_test(a_call_follows_the_work_on_the_callers_stream),
         cmocka_unit_test(a_device_array_that_cannot_be_used_is_refused),
+        cmocka_unit_test(gels_and_mixed_posv_take_device_arrays_under_any_cap),
         cmocka_unit_test(a_partly_pinned_array_is_staged),
         cmocka_unit_test(pinned_arrays_skip_staging_and_direct_downloads_skip_landing),
     };
-    const struct CMUnitTest simulated[] = {cmocka_unit_test(a_device_matrix_stays_on_the_device)};
+    const struct CMUnitTest simulated[] = {
+        cmocka_unit_test(a_device_matrix_stays_on_the_device),
+        cmocka_unit_test(gels_and_mixed_posv_keep_device_arrays_there),
+        cmocka_unit_test(mixed_posv_uploads_a_once_if_it_fits),
+    };
     int failed = cmocka_run_group_tests_name("device arrays", tests, find_cuda, NULL);
     if (simulator())
         failed += cmocka_run_group_tests_name("simulated device arrays", simulated, NULL, NULL);

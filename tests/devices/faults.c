@@ -85,6 +85,38 @@ static void every_routine_finishes_or_says_that_it_cannot(void **state)
     }
 }
 
+static void updates_in_integers_survive_the_failure_of_any_call(void **state)
+{
+    (void)state;
+    const struct arrangement arrangements[] = {alone, with_host, peers, three, out_of_core};
+    for (int i = 0; i < 2 * COUNT(arrangements); i++) {
+        struct arrangement arrangement = arrangements[i / 2];
+        struct run run = small_run(i, arrangement);
+        int job = i % 2 ? JOB_INDEFINITE : JOB_POTRF;
+        run.s.type = 'd';
+        set_option(run.s.context, ASHLAR_OPTION_GPU_PRODUCTS, ASHLAR_PRODUCTS_INTEGER);
+        if (arrangement.out_of_core)
+            run_with_least_memory(job, &run, TILE);
+        expect_equal(run_job(JOB_POTRF, &run), 0);
+        expect(statistic(ASHLAR_STATISTIC_INTEGER_TASKS) > 0);
+        run.fail_again = i % 3 == 2 ? 150 : 0;
+        struct tally tally = fail_in_turn(job, run, 1 + i, ASHLAR_SANITIZED ? 61 : 7);
+        expect(tally.lost == 0 && 2 * tally.recovered > tally.runs);
+    }
+}
+
+static void an_error_that_takes_every_gpu_leaves_the_work_to_the_host(void **state)
+{
+    (void)state;
+    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_POSV, JOB_MIXED_POSV};
+    simulator()->set_flaws(SIM_FAULTS_SPREAD);
+    for (int i = 0; i < COUNT(chosen); i++) {
+        struct tally tally = fail_in_turn(chosen[i], small_run(i, three), 1, 37);
+        expect(tally.lost == 0 && 2 * tally.recovered > tally.runs);
+    }
+    simulator()->set_flaws(0);
+}
+
 static void potri_recovers_only_until_it_has_overwritten_its_input(void **state)
 {
     (void)state;
@@ -193,6 +225,8 @@ int fault_suite(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_factorization_survives_the_failure_of_each_call),
         cmocka_unit_test(every_routine_finishes_or_says_that_it_cannot),
+        cmocka_unit_test(updates_in_integers_survive_the_failure_of_any_call),
+        cmocka_unit_test(an_error_that_takes_every_gpu_leaves_the_work_to_the_host),
         cmocka_unit_test(potri_recovers_only_until_it_has_overwritten_its_input),
         cmocka_unit_test(direct_downloads_forfeit_recovery_and_staged_ones_do_not),
         cmocka_unit_test(a_fault_under_a_device_array_is_an_error),

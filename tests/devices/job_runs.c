@@ -25,6 +25,8 @@ static void add_counts(struct sim_device_counts *total, struct sim_device_counts
     total->creations += sign * c.creations;
     total->launches += sign * c.launches;
     total->urgent_launches += sign * c.urgent_launches;
+    total->kernels += sign * c.kernels;
+    total->householder_panels += sign * c.householder_panels;
     total->bytes_up += sign * c.bytes_up;
     total->bytes_down += sign * c.bytes_down;
     total->bytes_from_peers += sign * c.bytes_from_peers;

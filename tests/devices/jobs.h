@@ -48,6 +48,8 @@ enum {
     JOB_ORMQR,
     JOB_WIDE_GEQRF,
     JOB_POSV,
+    JOB_MIXED_POSV,
+    JOB_GELS,
     JOBS = 20,
 };
 

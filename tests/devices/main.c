@@ -2,6 +2,7 @@
  * runs only the tests whose names match that pattern. */
 #include <stdlib.h>
 
+#include "api/experiment.h"
 #include "devices/suites.h"
 
 int main(int argc, char **argv)
@@ -11,7 +12,13 @@ int main(int argc, char **argv)
     setenv("ASHLAR_SIM_GPUS", "4", 1);
     if (!setups_begin(true))
         return 1;
-    int failed = schedule_suite() + memory_suite() + array_suite() + fault_suite();
+    int64_t count = 0;
+    ashlar_gpu_count(&count);
+    for (int gpu = 0; gpu < count; gpu++) /* now, so that no test counts that work */
+        if (!ashlar_private_gpu_proof(gpu))
+            return 1;
+    int failed = schedule_suite() + memory_suite() + array_suite() + fault_suite() +
+                 integer_suite() + panel_suite();
     setups_end();
     return failed != 0;
 }

@@ -48,24 +48,23 @@ static void half_the_matrix_three_tiles_and_less_than_one_all_give_the_factor(vo
     }
 }
 
-static void the_cap_changes_no_bit(void **state)
+static void under_one_cap_every_call_gives_the_same_bits(void **state)
 {
     (void)state;
     struct setup s = setup_number(1);
     set_tiles(s, 8, 3, 2);
-    struct dense a = dominant_matrix('d', 200);
-    struct stored factors[2][2] = {{store('d', s.layout, a)}};
+    struct stored a = store('d', s.layout, dominant_matrix('d', 200)), first[2];
     double tau[200];
-    for (int i = 1; i < 4; i++)
-        factors[i / 2][i % 2] = duplicate(factors[0][0]);
-    for (int capped = 0; capped < 2; capped++) {
-        struct stored l = factors[capped][0], r = factors[capped][1];
-        set_option(s.context, ASHLAR_OPTION_GPU_MEMORY, capped ? 120000 : ASHLAR_AUTO);
+    for (int call = 0; call < 6; call++) {
+        struct stored l = duplicate(a), r = duplicate(a);
+        set_option(s.context, ASHLAR_OPTION_GPU_MEMORY, call < 3 ? ASHLAR_AUTO : 120000);
         expect_equal(ashlar_dpotrf(s.context, s.layout, 'L', 200, l.data, l.ld, NULL), 0);
         expect_equal(ashlar_dgeqrf(s.context, s.layout, 200, 200, r.data, r.ld, tau), 0);
         expect(statistic(ASHLAR_STATISTIC_GPU_TASKS) > 0);
+        first[0] = call == 0 ? l : first[0]; /* with no deep update, the cap changes no bit */
+        first[1] = call % 3 == 0 ? r : first[1];
+        expect(same_bits(l, first[0]) && same_bits(r, first[1]));
     }
-    expect(same_bits(factors[0][0], factors[1][0]) && same_bits(factors[0][1], factors[1][1]));
 }
 
 /* The plug-in keeps a little for each stream, which the cap leaves out. */
@@ -141,11 +140,12 @@ static void in_core_each_tile_goes_up_once_and_comes_down_once(void **state)
     expect_equal(c.bytes_up, TRIANGLE + rhs);
     expect_equal(c.bytes_down, TRIANGLE + PIVOTS + rhs);
 
-    /* T and V's triangle come down too. */
+    /* T and V's triangle come down too, and the guard's two sets of pivots and its sums. */
     for (int job = 0; job < 2; job++) {
         c = traffic(job ? JOB_WIDE_GEQRF : JOB_GEQRF, &run, ASHLAR_AUTO);
         expect_equal(c.bytes_up, tall);
-        expect_equal(c.bytes_down, tall + INT64_C(2) * TILE * ORDER * 8);
+        expect_equal(c.bytes_down,
+                     tall + INT64_C(2) * (TILE * ORDER * 8 + PIVOTS) + INT64_C(8) * ORDER);
     }
 
     /* Between peers, that holds for the owners' tiles, and panels do not cross the host's link. */
@@ -250,12 +250,13 @@ static void callers_that_share_a_cap_each_get_what_they_would_alone(void **state
     struct setup s = plain_run(0, 0).s;
     struct caller callers[CALLERS] = {
         {s.context, store('d', s.layout, dominant_matrix('d', SHARED_ORDER)), .alike = 0}};
-    struct stored want = callers[0].want = duplicate(callers[0].input);
     set_tiles(s, 8, 0, 8);
-    expect_equal(ashlar_dpotrf(s.context, s.layout, 'L', want.rows, want.data, want.ld, NULL), 0);
     for (int capped = 0; capped < 2; capped++) {
         pthread_t threads[CALLERS];
         set_option(s.context, ASHLAR_OPTION_GPU_MEMORY, capped ? 100000 : ASHLAR_AUTO);
+        struct stored want = callers[0].want = duplicate(callers[0].input);
+        expect_equal(ashlar_dpotrf(s.context, s.layout, 'L', want.rows, want.data, want.ld, NULL),
+                     0);
         callers[0].alike = 0;
         for (int i = 1; i < CALLERS; i++)
             callers[i] = callers[0];
@@ -275,7 +276,7 @@ int memory_suite(void)
         cmocka_unit_test(half_the_matrix_three_tiles_and_less_than_one_all_give_the_factor),
     };
     const struct CMUnitTest simulated[] = {
-        cmocka_unit_test(the_cap_changes_no_bit),
+        cmocka_unit_test(under_one_cap_every_call_gives_the_same_bits),
         cmocka_unit_test(the_tile_narrows_to_fit_the_cap_or_the_free_memory),
         cmocka_unit_test(a_gpu_too_small_to_help_is_left_out),
         cmocka_unit_test(in_core_each_tile_goes_up_once_and_comes_down_once),

@@ -47,7 +47,8 @@ static void a_forked_child_runs_on_the_host(void **state)
     expect_equal(status, 0);
 }
 
-/* Every update is one call for its diagonal block and one for the rest of its column. */
+/* Every update is one call for its diagonal block and one for the rest of its column. On a lone GPU
+ * a column has two updates: by the newest panel, and by all those before. */
 static void a_warm_cholesky_makes_few_large_calls_and_creates_nothing(void **state)
 {
     (void)state;
@@ -60,27 +61,32 @@ static void a_warm_cholesky_makes_few_large_calls_and_creates_nothing(void **sta
             expect_equal(run_job(JOB_POTRF, &run), 0);
         /* potrf, its diagonal's copy, and trsm; the last column has no rows below its block */
         int64_t panels = 3 * columns - 1, look_ahead = 2 * (columns - 1) - 1;
-        expect_equal(run.counts.launches, panels + columns * (columns - 1) - (columns - 1));
+        int64_t updates = gpus == 2 ? 2 * look_ahead - 2 : (columns - 1) * (columns - 1);
+        expect_equal(run.counts.launches, panels + updates);
         expect_equal(run.counts.urgent_launches, panels + look_ahead);
         expect_equal(run.counts.creations, 0);
         expect_equal(run.counts.synchronizations, 0);
     }
 }
 
-/* An update is five products, however tall its column is. */
+/* An update is three products, two of them with V's triangle apart. On the device, one update takes
+ * all the columns after the next panel's. A panel waits three times for its guard. */
 static void a_warm_qr_makes_few_large_calls_and_creates_nothing(void **state)
 {
     (void)state;
     const int64_t columns = 12;
-    struct run run = {setup_number(0), .n = 20 * columns};
-    set_tiles(run.s, 20, 0, 20);
-    for (int again = 0; again < 2; again++)
-        expect_equal(run_job(JOB_GEQRF, &run), 0);
-    expect_equal(run.counts.launches - run.counts.urgent_launches,
-                 5 * (columns - 1) * (columns - 2) / 2);
-    expect(run.counts.urgent_launches <= 25 * columns);
-    expect_equal(run.counts.creations, 0);
-    expect_equal(run.counts.synchronizations, 0);
+    for (int resident = 0; resident < 2; resident++) {
+        struct run run = {setup_number(0), .n = 20 * columns, .device = 3};
+        run.kinds[0] = resident ? ARRAY_DEVICE : ARRAY_PAGEABLE;
+        set_tiles(run.s, 20, 0, 20);
+        for (int again = 0; again < 2; again++)
+            expect_equal(run_job(JOB_GEQRF, &run), 0);
+        int64_t bulk = run.counts.launches - run.counts.urgent_launches;
+        expect(resident ? bulk == 5 * (columns - 2) : bulk < 5 * (columns - 1) * (columns - 2) / 4);
+        expect(run.counts.urgent_launches <= 40 * columns);
+        expect_equal(run.counts.creations, 0);
+        expect_equal(run.counts.synchronizations, 3 * columns + resident);
+    }
 }
 
 /* Each column of a right-hand side goes to its owner alone, and comes back from it. */

@@ -98,6 +98,7 @@ struct setup setup_number(int number)
                random_between(0, 1) ? ASHLAR_AUTO : random_between(1, 12));
     set_option(context, ASHLAR_OPTION_GPU_MEMORY, ASHLAR_AUTO);
     set_option(context, ASHLAR_OPTION_DIRECT_DOWNLOAD, ASHLAR_AUTO);
+    set_option(context, ASHLAR_OPTION_GPU_PRODUCTS, ASHLAR_AUTO);
     expect_equal(ashlar_set_progress(context, NULL, NULL), ASHLAR_SUCCESS);
 
     int64_t tile = random_between(0, 3) ? random_between(9, 60) : random_between(5, 12);

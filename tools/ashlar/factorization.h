@@ -13,7 +13,7 @@ enum method { METHOD_AUTO, METHOD_CHOLESKY, METHOD_QR };
 struct run {
     enum method method;
     double seconds, flops;
-    int64_t statistics[ASHLAR_STATISTIC_GPU_FAULTS + 1];
+    int64_t statistics[ASHLAR_STATISTIC_INTEGER_TASKS + 1];
 };
 
 struct factorization {

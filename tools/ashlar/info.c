@@ -1,5 +1,6 @@
 #include "subcommand.h"
 
+#include "api/experiment.h"
 #include "failure.h"
 #include "report.h"
 
@@ -10,6 +11,21 @@ static int64_t option_value(ashlar_option option)
     int64_t value = 0;
     require(ashlar_get_option(NULL, option, &value));
     return value;
+}
+
+static void report_proof(int gpu)
+{
+    const struct proof *proof = ashlar_private_gpu_proof(gpu);
+    if (!proof || !proof->sound) {
+        report(stdout, "", "  %s: %s", proof ? "left out" : "not tried",
+               proof ? proof->cause : ashlar_last_error());
+        return;
+    }
+    char text[128] = "";
+    for (unsigned method = 1, at = 0; method & ALL_FAST_METHODS; method *= 2)
+        at += sprintf(text + at, "%s%s %s", at ? ", " : "", method_name(method),
+                      proof->methods & method ? "passed" : "left off");
+    report(stdout, "", "  %s%s%s", text, *proof->cause ? ": " : "", proof->cause);
 }
 
 static void report_gpus(void)
@@ -23,6 +39,8 @@ static void report_gpus(void)
         require(ashlar_gpu_describe(gpu, &name, &bytes));
         report(stdout, gpu == 0 ? "GPUs" : "", "GPU %" PRId64 ": %s, %.1f GiB", gpu, name,
                (double)bytes / (1 << 30));
+        if (option_value(ASHLAR_OPTION_GPUS) >> gpu & 1)
+            report_proof((int)gpu);
     }
 }
 
@@ -34,6 +52,8 @@ static const char *option_text(ashlar_option option, char text[static 256])
         return "auto";
     if (option == ASHLAR_OPTION_KERNELS)
         return ashlar_kernels_name((ashlar_kernels)value);
+    if (option == ASHLAR_OPTION_GPU_PRODUCTS)
+        return value == ASHLAR_PRODUCTS_INTEGER ? "integer" : "float";
     if (option != ASHLAR_OPTION_GPUS) {
         sprintf(text, "%" PRId64, value);
         return text;
@@ -60,6 +80,7 @@ static void report_options(void)
         [ASHLAR_OPTION_VERBOSE] = "VERBOSE",
         [ASHLAR_OPTION_TIMING] = "TIMING",
         [ASHLAR_OPTION_DIRECT_DOWNLOAD] = "DIRECT_DOWNLOAD",
+        [ASHLAR_OPTION_GPU_PRODUCTS] = "GPU_PRODUCTS",
     };
     char text[256];
     for (size_t k = 0; k < sizeof names / sizeof *names; k++)
@@ -92,7 +113,8 @@ const struct subcommand info_subcommand = {
     .name = "info",
     .arguments = "",
     .summary = "Show the devices, libraries and options that Ashlar would use",
-    .details = "Says why there is no GPU, BLAS library or tuning profile, if there is none. Each\n"
-               "option is set by the environment variable that is shown.\n",
+    .details = "Says why there is no GPU, BLAS library or tuning profile, if there is none, and\n"
+               "what each GPU made of small problems with known answers. Each option is set by\n"
+               "the environment variable that is shown.\n",
     .run = run_info,
 };

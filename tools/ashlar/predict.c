@@ -14,7 +14,7 @@ struct request {
     struct routines routines;
     struct list sizes, cores, gpus; /* an empty one means all */
     enum array_kind array;
-    bool tune;
+    bool tune, householder;
 };
 
 static enum array_kind array_named(const char *name)
@@ -29,15 +29,12 @@ static enum array_kind array_named(const char *name)
 
 static struct request parse(int argc, char **argv)
 {
-    static const struct option options[] = {{"size", required_argument, NULL, 'n'},
-                                            {"cores", required_argument, NULL, 'c'},
-                                            {"gpus", required_argument, NULL, 'g'},
-                                            {"precision", required_argument, NULL, 'p'},
-                                            {"method", required_argument, NULL, 'm'},
-                                            {"tune", no_argument, NULL, 't'},
-                                            {"array", required_argument, NULL, 'a'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"size", required_argument, NULL, 'n'},   {"cores", required_argument, NULL, 'c'},
+        {"gpus", required_argument, NULL, 'g'},   {"precision", required_argument, NULL, 'p'},
+        {"method", required_argument, NULL, 'm'}, {"tune", no_argument, NULL, 't'},
+        {"array", required_argument, NULL, 'a'},  {"householder", no_argument, NULL, 'H'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     struct request request = {.sizes = {5, {2000, 4000, 10000, 20000, 34560}}};
     const char *precisions = "d", *method = "both";
     for (int option; (option = next_option(argc, argv, ":hn:", options, 1, 1)) != -1;) {
@@ -52,6 +49,7 @@ static struct request parse(int argc, char **argv)
         precisions = option == 'p' ? optarg : precisions;
         method = option == 'm' ? optarg : method;
         request.tune |= option == 't';
+        request.householder |= option == 'H';
     }
     request.path = argv[optind];
     request.routines = chosen_routines(precisions, method);
@@ -83,7 +81,9 @@ static void predict_one(struct rig *rig, const struct request *request, struct r
 {
     for (int c = 0; c < max64(request->cores.count, 1); c++) {
         for (int g = 0; g < max64(request->gpus.count, 1); g++) {
-            struct setting setting = {.options = rig->environment, .array = request->array};
+            struct setting setting = {.options = rig->environment,
+                                      .array = request->array,
+                                      .methods_off = request->householder ? FAST_PANELS : 0};
             OPTION(setting, NUM_THREADS) =
                 request->cores.count ? request->cores.values[c] : rig->cores;
             if (request->gpus.count)
@@ -112,7 +112,8 @@ static void run_predict(int argc, char **argv)
 
     puts("PREDICTION from a table of rates, on a virtual clock. Nothing below was measured.");
     report(stdout, "machine", "%s", machine_text(&table->rates, text));
-    report(stdout, "assumed", "%d of the table's numbers", table->assumed);
+    report(stdout, "assumed", "%d of the table's numbers; %d are published", table->assumed,
+           table->published);
     int64_t largest = 0;
     for (int s = 0; s < request.sizes.count; s++)
         largest = max64(largest, request.sizes.values[s]);
@@ -140,6 +141,7 @@ const struct subcommand predict_subcommand = {
                "  --precision LETTERS   Any of s, d, c and z (default d)\n"
                "  --method METHOD       cholesky, qr or both (default)\n"
                "  --array KIND          Where the matrix is: pageable (default), pinned or device\n"
+               "  --householder         QR panels by cuSOLVER, as for an ill-conditioned matrix\n"
                "  --tune                First search for B and B_h at the largest order\n",
     .run = run_predict,
 };

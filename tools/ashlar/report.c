@@ -45,6 +45,9 @@ static void report_devices(FILE *out, const int64_t *statistics)
     if (gpus)
         report(out, "tasks", "%" PRId64 " on the host, %" PRId64 " on GPUs",
                statistics[ASHLAR_STATISTIC_HOST_TASKS], statistics[ASHLAR_STATISTIC_GPU_TASKS]);
+    if (statistics[ASHLAR_STATISTIC_INTEGER_TASKS])
+        report(out, "", "%" PRId64 " of those in integers",
+               statistics[ASHLAR_STATISTIC_INTEGER_TASKS]);
     const char *fault = NULL;
     require(ashlar_context_faults(NULL, NULL, &fault));
     if (*fault)

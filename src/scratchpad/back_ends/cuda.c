@@ -119,12 +119,55 @@ static void free_block(struct cuda *cuda, ashlar_memory memory)
     cuda->blocks[memory] = (struct block){0};
 }
 
+static const char *open_lanes(struct cuda *cuda)
+{
+    static const enum stream_role roles[LANES] = {STREAM_UPLOAD, STREAM_DOWNLOAD, STREAM_UPDATE};
+    const struct device_driver *driver = cuda->driver;
+    for (int i = 0; i < LANES; i++) {
+        struct lane *lane = &cuda->lanes[i];
+        *lane = (struct lane){.channel = {i == KERNEL ? serve_kernel : serve_copy, .server = lane},
+                              .driver = driver,
+                              .stream = driver->open_stream(cuda->device, roles[i]),
+                              .copy = i == UP ? driver->upload : driver->download};
+        if (!lane->stream)
+            return driver->why();
+        if (!channel_start(&lane->channel))
+            return "a thread could not be started";
+    }
+    return NULL;
+}
+
+static void close_lanes(struct cuda *cuda)
+{
+    for (struct lane *lane = cuda->lanes; lane < cuda->lanes + LANES; lane++) {
+        channel_stop(&lane->channel);
+        if (lane->stream)
+            cuda->driver->close_stream(lane->stream);
+        *lane = (struct lane){0};
+    }
+}
+
+/* If the program has reset the device, its memory is gone. True if the lanes are gone too. */
+static bool forget_if_lapsed(struct cuda *cuda)
+{
+    if (cuda->lanes[UP].stream && cuda->driver->has_lapsed(cuda->lanes[UP].stream)) {
+        close_lanes(cuda);
+        cuda->blocks[0] = cuda->blocks[1] = (struct block){0};
+    }
+    return !cuda->lanes[UP].stream;
+}
+
+/* Every use of the engine starts here. */
 static void *allocate(void *state, ashlar_memory memory, int64_t bytes)
 {
     struct cuda *cuda = state;
     const struct device_driver *driver = cuda->driver;
     if (bytes < 1 || bytes > capacity(state, memory))
         return NULL;
+    if (forget_if_lapsed(cuda) && open_lanes(cuda)) {
+        close_lanes(cuda);
+        return NULL;
+    }
     struct block *block = &cuda->blocks[memory];
     if (block->bytes < bytes) {
         free_block(cuda, memory);
@@ -146,32 +189,11 @@ static const char *release(void *state, ashlar_memory memory, void *allocation)
 static void finalize(void *state)
 {
     struct cuda *cuda = state;
-    for (struct lane *lane = cuda->lanes; lane < cuda->lanes + LANES; lane++) {
-        channel_stop(&lane->channel);
-        if (lane->stream)
-            cuda->driver->close_stream(lane->stream);
-    }
+    forget_if_lapsed(cuda);
+    close_lanes(cuda);
     free_block(cuda, ASHLAR_MEMORY_STAGING);
     free_block(cuda, ASHLAR_MEMORY_SCRATCHPAD);
     free(cuda);
-}
-
-static const char *open_lanes(struct cuda *cuda)
-{
-    static const enum stream_role roles[LANES] = {STREAM_UPLOAD, STREAM_DOWNLOAD, STREAM_UPDATE};
-    const struct device_driver *driver = cuda->driver;
-    for (int i = 0; i < LANES; i++) {
-        struct lane *lane = &cuda->lanes[i];
-        *lane = (struct lane){.channel = {i == KERNEL ? serve_kernel : serve_copy, .server = lane},
-                              .driver = driver,
-                              .stream = driver->open_stream(cuda->device, roles[i]),
-                              .copy = i == UP ? driver->upload : driver->download};
-        if (!lane->stream)
-            return driver->why();
-        if (!channel_start(&lane->channel))
-            return "a thread could not be started";
-    }
-    return NULL;
 }
 
 /* It takes the first of the context's GPUs, and leaves an eighth of its free memory to cuBLAS. */

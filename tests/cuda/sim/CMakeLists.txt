@@ -1,5 +1,15 @@
+# Compiles CUDA C sources of a target as C, to be run by the simulator.
+function(add_simulated_kernels target)
+    target_sources(${target} PRIVATE ${ARGN})
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE C COMPILE_OPTIONS
+                                "-include;${CMAKE_CURRENT_FUNCTION_LIST_DIR}/language.h")
+endfunction()
+
 add_library(ashlar_cuda_sim SHARED arithmetic.c control.c cublas.c cuda_device.c cuda_memory.c
-                                   cuda_stream.c cusolver.c machine.c memory.c queue.c)
+                                   cuda_stream.c cusolver.c libcuda.c machine.c memory.c queue.c
+                                   threads.c)
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels_gpu/own/*.cu)
+add_simulated_kernels(ashlar_cuda_sim ${kernels})
 target_include_directories(ashlar_cuda_sim PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(ashlar_cuda_sim SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(ashlar_cuda_sim PUBLIC ashlar_headers

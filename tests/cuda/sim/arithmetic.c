@@ -4,6 +4,7 @@
 #include "kernels_cpu/lapack_library.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct lapack_routines *routines(const struct operation *op)
@@ -48,6 +49,41 @@ void run_gemm(const struct operation *op)
     narrow(op, &s);
     routines(op)->gemm(&op->letters[0], &op->letters[1], &op->m, &op->n, &op->k, &s.alpha,
                        r[0].data, &lda, r[1].data, &ldb, &s.beta, r[2].data, &ldc, 1, 1);
+    if (op->miscomputes)
+        element_set(matrix(op, 2), op->m - 1, 0, element_get(matrix(op, 2), op->m - 1, 0) + 1);
+}
+
+/* One matrix of a batch of bytes, as doubles with no gaps. */
+static void widen(const struct operation *op, int r, int batch, double *to)
+{
+    struct extent extent = op->regions[r].extent;
+    const int8_t *from = (const int8_t *)op->regions[r].data + batch * op->strides[r];
+    for (int64_t j = 0; j < extent.height; j++)
+        for (int64_t i = 0; i < extent.width; i++)
+            *to++ = from[i + j * extent.pitch];
+}
+
+/* dgemm is exact on such numbers, and the sums then wrap as a card's do. */
+void run_int8_gemm(const struct operation *op)
+{
+    const double one = 1, zero = 0;
+    int64_t m = op->m, n = op->n, k = op->k;
+    double *a = malloc((m * k + n * k + m * n) * sizeof *a), *b = a + m * k, *c = b + n * k;
+    if (!a)
+        abort();
+    for (int batch = 0; batch < op->count; batch++) {
+        widen(op, 0, batch, a);
+        widen(op, 1, batch, b);
+        routines(op)->gemm("T", "N", &op->m, &op->n, &op->k, &one, a, &op->k, b, &op->k, &zero, c,
+                           &op->m, 1, 1);
+        for (int64_t j = 0; j < n; j++) {
+            uint32_t *sums = (uint32_t *)(op->regions[2].data + batch * op->strides[2] +
+                                          j * op->regions[2].extent.pitch);
+            for (int64_t i = 0; i < m; i++)
+                sums[i] = (uint32_t)(int64_t)c[i + j * m] + (op->miscomputes && i % 16 == batch);
+        }
+    }
+    free(a);
 }
 
 void run_herk(const struct operation *op)

@@ -12,6 +12,8 @@ void run_geam(const struct operation *op);  /* A, B, C; transa, transb */
 void run_trttp(const struct operation *op); /* A, AP; uplo */
 void run_tpttr(const struct operation *op); /* A, AP; uplo */
 
+void run_int8_gemm(const struct operation *op); /* A, B, C */
+
 /* The first two regions of these are the workspaces, which they leave full of NaN. */
 void run_potrf(const struct operation *op); /* A, info; uplo */
 void run_geqrf(const struct operation *op); /* A, info, tau */

@@ -28,6 +28,25 @@ static void set_multiprocessors(int device, int count)
     machine_unlock();
 }
 
+static void set_double_slowdown(int device, int ratio)
+{
+    machine_lock()->devices[device].double_slowdown = ratio;
+    machine_unlock();
+}
+
+static void set_flaws(unsigned flaws)
+{
+    machine_lock()->flaws = flaws;
+    machine_unlock();
+}
+
+static void *foreign_context(int device)
+{
+    struct context *context = &machine_lock()->devices[device].foreign;
+    machine_unlock();
+    return context;
+}
+
 static void choose_call(int64_t n, bool passing)
 {
     struct machine *machine = machine_lock();
@@ -106,6 +125,9 @@ const struct sim_control ashlar_sim_control = {
     .set_gpus = set_gpus,
     .set_memory = set_memory,
     .set_multiprocessors = set_multiprocessors,
+    .set_double_slowdown = set_double_slowdown,
+    .set_flaws = set_flaws,
+    .foreign_context = foreign_context,
     .fail_call = fail_call,
     .refuse_call = refuse_call,
     .fail_again = fail_again,

@@ -11,6 +11,16 @@
 /* Devices 2i and 2i + 1 are peers, and no others are. */
 enum { SIM_MAX_GPUS = 16 };
 
+enum sim_flaw {
+    /* These give wrong values, with no error. ASHLAR_SIM_MISCOMPUTE sets the first two. */
+    SIM_WRONG_KERNELS = 1,
+    SIM_WRONG_INT8 = 2,
+    SIM_WRONG_GEMM = 4,
+
+    SIM_NO_KERNELS = 8,     /* a launch is refused, as for a card that the build has no code for */
+    SIM_FAULTS_SPREAD = 16, /* as ASHLAR_SIM_FAULTS_SPREAD: an error sticks to every device */
+};
+
 struct sim_device_counts {
     /* Outstanding now. */
     int64_t allocations, bytes_held; /* device memory */
@@ -18,9 +28,11 @@ struct sim_device_counts {
     int64_t handles;                 /* streams, events, and cuBLAS and cuSOLVER objects */
 
     /* Totals since the process began. Work counts when it is enqueued. */
-    int64_t creations;       /* allocations and handles of every kind */
-    int64_t launches;        /* cuBLAS and cuSOLVER routines, and memsets */
-    int64_t urgent_launches; /* those on a stream of high priority */
+    int64_t creations;                   /* allocations and handles of every kind */
+    int64_t launches;                    /* cuBLAS and cuSOLVER routines, kernels and memsets */
+    int64_t kernels, householder_panels; /* of those, the plug-in's own, and Xgeqrf */
+    int64_t contexts;                    /* times that the primary one was opened */
+    int64_t urgent_launches;             /* launches on a stream of high priority */
     int64_t bytes_up, bytes_down, bytes_from_peers;
     int64_t synchronizations; /* of a stream; a device-wide one is not simulated at all */
 
@@ -39,6 +51,15 @@ struct sim_control {
 
     /* Scales the card's attributes, which the library reads only once. The default is 132. */
     void (*set_multiprocessors)(int device, int count);
+
+    /* Likewise: how many times slower doubles are than floats. The default is 2. */
+    void (*set_double_slowdown)(int device, int ratio);
+
+    /* A set of enum sim_flaw. The library tries each card's arithmetic only once. */
+    void (*set_flaws)(unsigned flaws);
+
+    /* A CUcontext on the device that is not its primary one, as cuCtxCreate would give. */
+    void *(*foreign_context)(int device);
 
     /* Makes the n-th call from now fail, 1 being the next; 0 disarms. The error sticks to the
      * device that is current in that call: its queued work is lost, its queued downloads are left

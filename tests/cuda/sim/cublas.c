@@ -75,6 +75,7 @@ cublasStatus_t any_gemm(struct routine routine, int64_t m, int64_t n, int64_t k,
                         struct operand a, struct operand b, const void *beta, struct operand c)
 {
     struct operation op = begin(routine, run_gemm, m, n, k);
+    op.miscomputes = call_flaws() & SIM_WRONG_GEMM;
     op.letters[0] = trans_letter(a);
     op.letters[1] = trans_letter(b);
     op.alpha = scalar(op.precision, alpha);
@@ -152,5 +153,49 @@ cublasStatus_t any_repack(struct routine routine, bool to_packed, cublasFillMode
     op.letters[0] = triangle_letter(uplo);
     op.regions[0] = stored(routine, "A", a, n, n);
     op.regions[1] = device_matrix("AP", op.precision, packed, length, 1, length);
+    return launch(routine, &op);
+}
+
+/* `count` matrices of `lines` runs, as the one region that spans them. Tensor cores need more than
+ * cuBLAS does: every size and address a multiple of 16. */
+static struct region int8_operand(const char *name, const void *data, struct extent each,
+                                  int64_t stride, int64_t count)
+{
+    require((((uintptr_t)data | each.pitch | each.width | each.height | stride) & 15) == 0,
+            cudaErrorNotSupported, "%s of an int8 product is misaligned", name);
+    require(each.width > 0 && each.height > 0 && count > 0 && each.pitch >= each.width &&
+                stride >= 0,
+            cudaErrorInvalidValue, "%s has no valid shape", name);
+    int64_t bytes = (count - 1) * stride + (each.height - 1) * each.pitch + each.width;
+    struct region all =
+        call_ok() ? device_region(name, data, contiguous(bytes)) : (struct region){0};
+    all.extent = each;
+    return all;
+}
+
+cublasStatus_t cublasGemmStridedBatchedEx_64(
+    cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int64_t m, int64_t n,
+    int64_t k, const void *alpha, const void *A, cudaDataType Atype, int64_t lda, long long strideA,
+    const void *B, cudaDataType Btype, int64_t ldb, long long strideB, const void *beta, void *C,
+    cudaDataType Ctype, int64_t ldc, long long strideC, int64_t batchCount,
+    cublasComputeType_t computeType, cublasGemmAlgo_t algo)
+{
+    struct routine routine = {__func__, PRECISION_D, handle};
+    struct operation op = begin(routine, run_int8_gemm, m, n, k);
+    require(transa == CUBLAS_OP_T && transb == CUBLAS_OP_N && Atype == CUDA_R_8I &&
+                Btype == CUDA_R_8I && Ctype == CUDA_R_32I && computeType == CUBLAS_COMPUTE_32I &&
+                algo == CUBLAS_GEMM_DEFAULT && *(const int32_t *)alpha == 1 &&
+                *(const int32_t *)beta == 0,
+            cudaErrorNotSupported, "only C = A^T B from int8 to int32 is simulated");
+    require(strideC >= ldc * n, cudaErrorInvalidValue, "the outputs overlap");
+    op.count = (int)batchCount;
+    op.miscomputes = call_flaws() & SIM_WRONG_INT8;
+    op.strides[0] = strideA;
+    op.strides[1] = strideB;
+    op.strides[2] = 4 * strideC;
+    op.regions[0] = int8_operand("A", A, (struct extent){lda, k, m}, strideA, batchCount);
+    op.regions[1] = int8_operand("B", B, (struct extent){ldb, k, n}, strideB, batchCount);
+    op.regions[2] =
+        int8_operand("C", C, (struct extent){4 * ldc, 4 * m, n}, 4 * strideC, batchCount);
     return launch(routine, &op);
 }

@@ -1,5 +1,5 @@
 /* The CUDA runtime's devices and error texts. Each card has the attributes of an H100 SXM. */
-#include "cuda/sim/machine.h"
+#include "cuda/sim/queue.h"
 
 cudaError_t cudaGetDeviceCount(int *count)
 {
@@ -22,6 +22,20 @@ cudaError_t cudaSetDevice(int device)
     return call_end();
 }
 
+/* It heals nothing: CUDA documents a sticky error as lasting until the process ends. */
+cudaError_t cudaDeviceReset(void)
+{
+    call_begin_anywhere(__func__);
+    if (call_ok()) {
+        queue_reset();
+        release_all();
+        machine_device(call_device())->primary.id = 0;
+        machine_device(call_device())->peers = 0;
+        machine_device(call_device() ^ 1)->peers = 0;
+    }
+    return call_end();
+}
+
 static bool exists(int device)
 {
     if (device < 0 || device >= call_gpus())
@@ -35,6 +49,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     if (exists(device))
         *prop =
             (struct cudaDeviceProp){.name = "Simulated H100",
+                                    .uuid = {{'S', (char)machine_card(device)}},
                                     .totalGlobalMem = machine_device(device)->memory_bytes,
                                     .major = 9,
                                     .minor = 0,
@@ -42,13 +57,13 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     return call_end();
 }
 
-static int attribute(enum cudaDeviceAttr which)
+static int attribute(enum cudaDeviceAttr which, int device)
 {
     switch (which) {
     case cudaDevAttrClockRate:
         return 1980000;
     case cudaDevAttrSingleToDoublePrecisionPerfRatio:
-        return 2;
+        return machine_device(device)->double_slowdown;
     case cudaDevAttrMaxPitch:
         return SIM_MAX_PITCH;
     default:
@@ -61,7 +76,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
 {
     call_begin_anywhere(__func__);
     if (exists(device))
-        *value = attribute(attr);
+        *value = attribute(attr, device);
     return call_end();
 }
 
@@ -106,6 +121,8 @@ const char *cudaGetErrorString(cudaError_t error)
         return "out of memory";
     case cudaErrorHostMemoryAlreadyRegistered:
         return "part of the memory is already pinned";
+    case cudaErrorNoKernelImageForDevice:
+        return "the kernel has no code for this device";
     case cudaErrorNotReady:
         return "the work is not finished";
     case cudaErrorLaunchOutOfResources:

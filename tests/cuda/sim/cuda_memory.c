@@ -21,6 +21,15 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
     return call_end();
 }
 
+cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned int flags)
+{
+    call_begin(__func__);
+    require(flags == cudaMemAttachGlobal, cudaErrorNotSupported, "the memory is not global");
+    if (call_ok())
+        *devPtr = allocate_on_host(ALLOCATION_MANAGED, (int64_t)size);
+    return call_end();
+}
+
 cudaError_t cudaFree(void *devPtr)
 {
     call_begin(__func__);
@@ -33,7 +42,7 @@ cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned int flags)
     call_begin(__func__);
     require(flags == cudaHostAllocPortable, cudaErrorNotSupported, "the memory is not portable");
     if (call_ok())
-        *pHost = allocate_pinned((int64_t)size);
+        *pHost = allocate_on_host(ALLOCATION_PINNED, (int64_t)size);
     return call_end();
 }
 
@@ -57,14 +66,6 @@ cudaError_t cudaHostUnregister(void *ptr)
 {
     call_begin(__func__);
     release(ALLOCATION_REGISTERED, ptr);
-    return call_end();
-}
-
-cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
-{
-    call_begin_anywhere(__func__);
-    if (call_ok())
-        *attributes = attributes_of(ptr);
     return call_end();
 }
 

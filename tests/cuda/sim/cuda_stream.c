@@ -32,17 +32,21 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
     return call_end();
 }
 
-/* The stream may be any device's. Only blocking copies use the default one, and leave it idle. */
+/* Only blocking copies use a default stream, and they leave it idle. */
+void synchronize(cudaStream_t stream)
+{
+    bool is_default = stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+    struct handle *queue = is_default ? NULL : handle_anywhere(HANDLE_STREAM, stream);
+    struct device *device = machine_device(queue ? queue->device : call_device());
+    device->counts.synchronizations++;
+    queue_finish(queue_end(queue));
+    call_refuse(device->fault);
+}
+
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
     call_begin(__func__);
-    machine_device(call_device())->counts.synchronizations++;
-    struct handle *queue =
-        stream == cudaStreamLegacy ? NULL : handle_anywhere(HANDLE_STREAM, stream);
-    if (queue) {
-        queue_finish(queue_end(queue));
-        call_refuse(machine_device(queue->device)->fault);
-    }
+    synchronize(stream);
     return call_end();
 }
 

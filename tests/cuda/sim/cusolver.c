@@ -154,6 +154,7 @@ cusolverStatus_t cusolverDnXgeqrf(cusolverDnHandle_t handle, cusolverDnParams_t 
     struct operation op =
         begin(__func__, handle, params, m, n, lda, dataTypeA, dataTypeTau, computeType);
     op.run = run_geqrf;
+    machine_device(call_device())->counts.householder_panels++;
     op.regions[2] = device_matrix("A", op.precision, A, m, n, lda);
     op.regions[3] = device_region("info", info, contiguous(sizeof *info));
     op.regions[4] = device_matrix("tau", op.precision, tau, min64(m, n), 1, min64(m, n));

@@ -12,7 +12,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct machine machine;
 static bool started, forked_after_start;
 
-static _Thread_local int current_device;
+_Thread_local struct context *thread_context;
 static _Thread_local cudaError_t lingering;
 
 /* The call that holds the lock. */
@@ -54,9 +54,16 @@ static void set_up(void)
     machine.gpus = (int)setting("ASHLAR_SIM_GPUS", 1, SIM_MAX_GPUS);
     machine.random = setting("ASHLAR_SIM_SEED", 1, INT64_MAX);
     machine.fail_at = setting("ASHLAR_SIM_FAIL_AT", 0, INT64_MAX);
+    machine.first_card = (int)setting("ASHLAR_SIM_FIRST_CARD", 0, SIM_MAX_GPUS);
+    machine.flaws =
+        (setting("ASHLAR_SIM_MISCOMPUTE", 0, 1) ? SIM_WRONG_KERNELS | SIM_WRONG_INT8 : 0) |
+        (setting("ASHLAR_SIM_FAULTS_SPREAD", 0, 1) ? SIM_FAULTS_SPREAD : 0);
     for (int d = 0; d < SIM_MAX_GPUS; d++)
-        machine.devices[d] =
-            (struct device){.memory_bytes = SIM_DEFAULT_MEMORY, .multiprocessors = 132};
+        machine.devices[d] = (struct device){.primary.device = d,
+                                             .foreign = {d, ++machine.contexts},
+                                             .memory_bytes = SIM_DEFAULT_MEMORY,
+                                             .multiprocessors = 132,
+                                             .double_slowdown = 2};
 
     /* LAPACK's lock is taken under this one. Its fork handlers go in first, and so run second. */
     ashlar_private_lapack();
@@ -81,6 +88,16 @@ struct device *machine_device(int device)
     return &machine.devices[device];
 }
 
+int machine_card(int device)
+{
+    return machine.first_card + device;
+}
+
+bool machine_is_usable(void)
+{
+    return started && !forked_after_start && machine.gpus > 0;
+}
+
 /* SplitMix64 */
 int64_t random_below(int64_t bound)
 {
@@ -93,13 +110,15 @@ int64_t random_below(int64_t bound)
 void call_stick(int device, cudaError_t error)
 {
     call_refuse(error);
-    if (machine.devices[device].fault == cudaSuccess) {
-        machine.devices[device].fault = error;
-        queue_abandon(device);
+    for (int d = 0; d < SIM_MAX_GPUS; d++) {
+        if ((d == device || machine.flaws & SIM_FAULTS_SPREAD) && !machine.devices[d].fault) {
+            machine.devices[d].fault = error;
+            queue_abandon(d);
+        }
     }
 }
 
-void call_begin_switching(const char *name, int device)
+static void begin(const char *name)
 {
     machine_lock();
     started = true;
@@ -108,27 +127,51 @@ void call_begin_switching(const char *name, int device)
         call_refuse(cudaErrorInsufficientDriver);
     else if (forked_after_start)
         call_refuse(cudaErrorInitializationError);
-    else if (device < 0 || device >= machine.gpus)
+}
+
+static void open_primary(int device)
+{
+    if (device < 0 || device >= machine.gpus)
         call_refuse(cudaErrorInvalidDevice);
-    else
-        current_device = device;
+    if (!call_ok())
+        return;
+    thread_context = &machine.devices[device].primary;
+    if (!thread_context->id) {
+        thread_context->id = ++machine.contexts;
+        machine.devices[device].counts.contexts++;
+    }
+}
+
+static void fail_if_chosen(void)
+{
     if (call.chosen)
         machine.fail_at += machine.fail_every;
     if (call.chosen && machine.failure_passes)
         call_refuse(cudaErrorLaunchOutOfResources);
     else if (call.chosen)
-        call_stick(current_device, cudaErrorLaunchFailure);
+        call_stick(call_device(), cudaErrorLaunchFailure);
+}
+
+void call_begin_switching(const char *name, int device)
+{
+    begin(name);
+    open_primary(device);
+    fail_if_chosen();
 }
 
 void call_begin_anywhere(const char *name)
 {
-    call_begin_switching(name, current_device);
+    begin(name);
+    fail_if_chosen();
 }
 
 void call_begin(const char *name)
 {
-    call_begin_anywhere(name);
-    call_refuse(machine.devices[current_device].fault);
+    begin(name);
+    if (!thread_context || !thread_context->id)
+        open_primary(call_device());
+    fail_if_chosen();
+    call_refuse(machine.devices[call_device()].fault);
 }
 
 cudaError_t call_end(void)
@@ -147,6 +190,8 @@ cublasStatus_t call_end_cublas(void)
         return CUBLAS_STATUS_SUCCESS;
     case cudaErrorInvalidValue:
         return CUBLAS_STATUS_INVALID_VALUE;
+    case cudaErrorNotSupported:
+        return CUBLAS_STATUS_NOT_SUPPORTED;
     case cudaErrorMemoryAllocation:
         return CUBLAS_STATUS_ALLOC_FAILED;
     default:
@@ -173,7 +218,7 @@ cudaError_t cudaGetLastError(void)
     cudaError_t error = lingering;
     lingering = cudaSuccess;
     machine_lock();
-    cudaError_t fault = machine.devices[current_device].fault;
+    cudaError_t fault = machine.devices[call_device()].fault;
     machine_unlock();
     return fault != cudaSuccess ? fault : error;
 }
@@ -190,12 +235,17 @@ bool call_is_chosen_to_fail(void)
 
 int call_device(void)
 {
-    return current_device;
+    return thread_context ? thread_context->device : 0;
 }
 
 int call_gpus(void)
 {
     return machine.gpus;
+}
+
+unsigned call_flaws(void)
+{
+    return machine.flaws;
 }
 
 void call_refuse(cudaError_t error)
@@ -204,7 +254,7 @@ void call_refuse(cudaError_t error)
         call.error = error;
 }
 
-static void violate(int device, cudaError_t error, const char *rule)
+void call_violate(int device, cudaError_t error, const char *rule)
 {
     if (call.violated)
         return;
@@ -224,17 +274,17 @@ bool require(bool holds, cudaError_t error, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(rule, sizeof rule, format, arguments);
     va_end(arguments);
-    violate(current_device, error, rule);
+    call_violate(call_device(), error, rule);
     return false;
 }
 
 bool require_current(int device, const char *what)
 {
-    if (device == current_device)
+    if (device == call_device())
         return true;
     char rule[SIM_MESSAGE_BYTES - 64];
     snprintf(rule, sizeof rule, "the %s belongs to device %d, but the current device is %d", what,
-             device, current_device);
-    violate(device, cudaErrorInvalidResourceHandle, rule);
+             device, call_device());
+    call_violate(device, cudaErrorInvalidResourceHandle, rule);
     return false;
 }

@@ -18,7 +18,7 @@ struct allocation {
     bool *filled;  /* for each chunk */
 };
 
-static struct allocation *allocations;
+static struct allocation *allocations, *latest_used;
 
 /* The allocation that holds the address. A device's includes the guard after it. */
 static struct allocation *find(const void *address)
@@ -38,7 +38,7 @@ static void count(const struct allocation *a, int change)
         counts->allocations += change;
         counts->bytes_held += change * a->bytes;
         counts->most_bytes_held = max64(counts->most_bytes_held, counts->bytes_held);
-    } else {
+    } else if (a->kind != ALLOCATION_MANAGED) {
         counts->pinned_allocations += change;
     }
 }
@@ -56,7 +56,7 @@ static void free_parts(const struct allocation *a)
         munmap(a->address, a->bytes + GUARD);
     if (a->kind == ALLOCATION_DEVICE && a->data)
         munmap(a->data, a->bytes);
-    if (a->kind == ALLOCATION_PINNED)
+    if (a->kind == ALLOCATION_PINNED || a->kind == ALLOCATION_MANAGED)
         free(a->data);
     free(a->filled);
 }
@@ -93,15 +93,15 @@ void *allocate_on_device(int64_t bytes)
                                       .filled = calloc(ceil_div(bytes, CHUNK), sizeof(bool))});
 }
 
-void *allocate_pinned(int64_t bytes)
+void *allocate_on_host(enum allocation_kind kind, int64_t bytes)
 {
     void *memory = NULL;
     if (bytes == 0)
         return NULL;
     if (posix_memalign(&memory, PINNED_ALIGNMENT, bytes) != 0)
         memory = NULL;
-    return enlist((struct allocation){
-        .kind = ALLOCATION_PINNED, .address = memory, .data = memory, .bytes = bytes});
+    return enlist(
+        (struct allocation){.kind = kind, .address = memory, .data = memory, .bytes = bytes});
 }
 
 void register_pinned(void *address, int64_t bytes)
@@ -115,27 +115,42 @@ void register_pinned(void *address, int64_t bytes)
             .kind = ALLOCATION_REGISTERED, .address = address, .data = address, .bytes = bytes});
 }
 
+static void delist(struct allocation *a)
+{
+    struct allocation **link = &allocations;
+    while (*link != a)
+        link = &(*link)->next;
+    *link = a->next;
+    latest_used = NULL;
+    count(a, -1);
+    free_parts(a);
+    free(a);
+}
+
 void release(enum allocation_kind kind, void *address)
 {
     if (!address)
         return;
     struct allocation *a = find(address);
+    if (a && a->kind == ALLOCATION_MANAGED && kind == ALLOCATION_DEVICE)
+        kind = ALLOCATION_MANAGED;
     bool live = a && a->address == address && a->kind == kind;
     require(live, cudaErrorInvalidValue, "%p is not a live allocation of this kind", address);
     if (!live || (kind == ALLOCATION_DEVICE && !require_current(a->device, "memory")))
         return;
     require(a->users == 0, cudaErrorIllegalAddress, "queued work still uses the memory at %p",
             address);
-    if (a->users > 0) /* that work is another device's, and will run */
-        return;
+    if (a->users == 0) /* or else that work is another device's, and will run */
+        delist(a);
+}
 
-    struct allocation **link = &allocations;
-    while (*link != a)
-        link = &(*link)->next;
-    *link = a->next;
-    count(a, -1);
-    free_parts(a);
-    free(a);
+void release_all(void)
+{
+    for (struct allocation *a = allocations, *next; a; a = next) {
+        next = a->next;
+        if (a->device == call_device())
+            delist(a);
+    }
 }
 
 static void fill_on_first_use(struct allocation *a, int64_t offset, struct extent extent)
@@ -146,6 +161,25 @@ static void fill_on_first_use(struct allocation *a, int64_t offset, struct exten
                 memset(a->data + c * CHUNK, NAN_BYTE, min64(CHUNK, a->bytes - c * CHUNK));
                 a->filled[c] = true;
             }
+}
+
+static bool serves(const struct allocation *a, uint64_t devices)
+{
+    return a->kind == ALLOCATION_MANAGED ||
+           (a->kind == ALLOCATION_DEVICE && devices >> a->device & 1);
+}
+
+char *device_bytes(int device, const void *address, int64_t bytes)
+{
+    struct allocation *a = latest_used;
+    if (!a || (uintptr_t)address - (uintptr_t)a->address >= (uintptr_t)a->bytes)
+        a = latest_used = find(address);
+    int64_t offset = a ? (const char *)address - a->address : 0;
+    if (!a || !serves(a, UINT64_C(1) << device) || offset + bytes > a->bytes)
+        return NULL;
+    if (a->filled && !a->filled[offset / CHUNK])
+        fill_on_first_use(a, offset, contiguous(bytes));
+    return a->data + offset;
 }
 
 static bool covers_bytes(const char *name, struct extent extent)
@@ -176,9 +210,9 @@ static struct region region_on(uint64_t devices, const char *name, const void *a
     if (!covers_bytes(name, extent))
         return (struct region){0};
     struct allocation *a = find(address);
-    bool on_device = a && a->kind == ALLOCATION_DEVICE;
+    bool on_device = a && serves(a, UINT64_MAX);
     require(on_device, cudaErrorIllegalAddress, "%s is not device memory", name);
-    if (!on_device || !require(devices >> a->device & 1, cudaErrorIllegalAddress,
+    if (!on_device || !require(serves(a, devices), cudaErrorIllegalAddress,
                                "%s is memory of device %d, but the current device is %d", name,
                                a->device, call_device()))
         return (struct region){0};
@@ -195,15 +229,14 @@ struct region peer_region(const char *name, const void *address, struct extent e
     return region_on(machine_device(call_device())->peers, name, address, extent);
 }
 
-struct cudaPointerAttributes attributes_of(const void *address)
+bool identify(const void *address, enum allocation_kind *kind, int *device)
 {
     const struct allocation *a = find(address);
-    if (!a)
-        return (struct cudaPointerAttributes){.type = cudaMemoryTypeUnregistered,
-                                              .device = cudaInvalidDeviceId};
-    return (struct cudaPointerAttributes){
-        .type = a->kind == ALLOCATION_DEVICE ? cudaMemoryTypeDevice : cudaMemoryTypeHost,
-        .device = a->device};
+    if (a) {
+        *kind = a->kind;
+        *device = a->device;
+    }
+    return a;
 }
 
 int region_device(struct region region)

@@ -5,7 +5,12 @@
 
 #include "cuda/sim/machine.h"
 
-enum allocation_kind { ALLOCATION_DEVICE, ALLOCATION_PINNED, ALLOCATION_REGISTERED };
+enum allocation_kind {
+    ALLOCATION_DEVICE,
+    ALLOCATION_PINNED,
+    ALLOCATION_REGISTERED,
+    ALLOCATION_MANAGED
+};
 
 /* In bytes: `height` runs of `width`, which start `pitch` apart. */
 struct extent {
@@ -26,20 +31,26 @@ static inline struct extent contiguous(int64_t bytes)
 
 /* These belong to the current device. An allocation that finds no room refuses the call. */
 void *allocate_on_device(int64_t bytes);
-void *allocate_pinned(int64_t bytes);
+void *allocate_on_host(enum allocation_kind kind, int64_t bytes); /* pinned or managed */
 void register_pinned(void *address, int64_t bytes);
 
 /* Requires an allocation that starts there and that no queued work uses. */
 void release(enum allocation_kind kind, void *address);
 
-/* Requires that the extent lies within one allocation of the current device. */
+/* Frees or unpins all that was made while the current device was current. */
+void release_all(void);
+
+/* Where these bytes are, if the device may use them; or NULL. */
+char *device_bytes(int device, const void *address, int64_t bytes);
+
+/* Requires that the extent lies within one allocation: the current device's, or a managed one. */
 struct region device_region(const char *name, const void *address, struct extent extent);
 
 /* The same for an allocation of a peer that the current device has enabled. */
 struct region peer_region(const char *name, const void *address, struct extent extent);
 
-/* What kind of memory holds the address, and the device that made it. */
-struct cudaPointerAttributes attributes_of(const void *address);
+/* What kind of memory holds the address, and the device that made it. False if it is pageable. */
+bool identify(const void *address, enum allocation_kind *kind, int *device);
 
 /* The device of a region that has an owner. */
 int region_device(struct region region);

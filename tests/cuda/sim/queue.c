@@ -154,6 +154,21 @@ static struct handle *choose_stream(int device)
     return chosen;
 }
 
+static char trap[SIM_MESSAGE_BYTES / 2];
+
+void queue_trap(const char *name, const char *rule)
+{
+    snprintf(trap, sizeof trap, "in the kernel %s, %s", name, rule);
+}
+
+static void run_first(struct handle *stream)
+{
+    retire_first(stream, stream->first->run);
+    if (*trap)
+        call_violate(stream->device, cudaErrorIllegalAddress, trap);
+    *trap = 0;
+}
+
 /* Turns are of every length, so that a stream may get far ahead of one it should have awaited. */
 static void run_towards(struct mark goal, int64_t budget)
 {
@@ -164,7 +179,7 @@ static void run_towards(struct mark goal, int64_t budget)
         struct handle *stream = choose_stream(goal.stream->device);
         int64_t turn = (int64_t)1 << random_below(6);
         for (; turn > 0 && budget > 0 && can_run(stream) && !reached(goal); turn--, budget--)
-            retire_first(stream, stream->first->run);
+            run_first(stream);
     }
     ashlar_private_lapack_leave();
 }
@@ -198,4 +213,14 @@ void queue_abandon(int device)
     for (int reader = 0; reader < SIM_MAX_GPUS; reader++)
         if (reads_from(reader, device))
             call_stick(reader, machine_device(device)->fault);
+}
+
+void queue_reset(void)
+{
+    int device = call_device();
+    queue_abandon(device);
+    for (int kind = 0; kind <= HANDLE_PARAMS; kind++)
+        for (struct handle *handle = handles[device][kind]; handle; handle = handle->next)
+            handle->open = false;
+    machine_device(device)->counts.handles = 0;
 }

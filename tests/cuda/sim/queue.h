@@ -13,7 +13,7 @@ struct mark {
     int64_t operations;
 };
 
-enum { OPERATION_REGIONS = 5 };
+enum { OPERATION_REGIONS = 5, KERNEL_ARGUMENT_BYTES = 512 };
 
 struct operation {
     void (*run)(const struct operation *op);       /* may be NULL */
@@ -27,6 +27,17 @@ struct operation {
     int m, n, k;
     char letters[4];
     double _Complex alpha, beta;
+    bool miscomputes;
+
+    /* For a batch: how many, and the bytes between neighbours in each region. */
+    int count;
+    int64_t strides[3];
+
+    /* For one of the plug-in's own kernels. */
+    const struct sim_kernel *kernel;
+    dim3 grid, block;
+    int device;
+    _Alignas(16) char arguments[KERNEL_ARGUMENT_BYTES];
 
     struct operation *next;
 };
@@ -76,6 +87,15 @@ bool queue_advance(struct mark goal);
 
 /* Runs work until the mark is reached. */
 void queue_finish(struct mark goal);
+
+/* Waits for a stream, which may be any device's. */
+void synchronize(cudaStream_t stream);
+
+/* The operation that is running has broken a rule. The error sticks once it has ended. */
+void queue_trap(const char *name, const char *rule);
+
+/* Closes all the current device's handles, and drops their work. */
+void queue_reset(void);
 
 /* Interrupts all the work of a device. A peer with a copy from it still queued fails too. */
 void queue_abandon(int device);

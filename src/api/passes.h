@@ -1,0 +1,25 @@
+/* Passes over a matrix between a call's graphs, made where the matrix is. The views of one pass lie
+ * alike and in the same memory. A GPU's failure fails the call, and a result is then NaN. */
+#ifndef ASHLAR_API_PASSES_H
+#define ASHLAR_API_PASSES_H
+
+#include "api/call.h"
+
+/* The array if passes can be made on it, or else as on_host. */
+struct view for_passes(struct call *call, struct view array);
+
+/* These are as in struct elementwise and struct primitives. */
+double pass_largest(struct call *call, struct view v);
+void pass_scale(struct call *call, struct view v, double real_factor, double imaginary_factor);
+bool pass_convert(struct call *call, struct view from, struct view to);
+void pass_copy(struct call *call, struct view from, struct view to);
+void pass_add(struct call *call, struct view from, struct view to);
+void pass_clear(struct call *call, struct view v);
+
+/* One result for each column. */
+void pass_largest_of_columns(struct call *call, struct view v, double *results);
+
+/* Only on a GPU. */
+double pass_hermitian_norm(struct call *call, struct view a);
+
+#endif

@@ -1,0 +1,19 @@
+/* The members of struct primitives that need the plug-in's own kernels. */
+#ifndef ASHLAR_KERNELS_GPU_METHODS_H
+#define ASHLAR_KERNELS_GPU_METHODS_H
+
+#include "kernels_gpu/stream.h"
+
+void passes_convert(const struct executor *x, struct view from, struct view to, double real_factor,
+                    double imaginary_factor);
+void passes_largest(const struct executor *x, struct view a, int64_t count, double *results);
+double passes_hermitian_norm(const struct executor *x, struct view a);
+
+bool panel_geqrt(const struct executor *outer, struct view a, struct view t, struct view head);
+
+void integers_encode(const struct executor *x, struct view l, struct view scales,
+                     struct residues to, struct view squares);
+void integers_subtract_gram(const struct executor *x, struct residues l, struct view squares,
+                            struct view scales, struct view c);
+
+#endif
