@@ -2,6 +2,8 @@
  * which are checked, so it leaves out start-up and allocation on either side. */
 #include "problem.h"
 
+#include "api/experiment.h"
+
 #include <ashlar/ashlar.h>
 #include <inttypes.h>
 #include <math.h>
@@ -9,9 +11,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { RUNS = 2 };
+enum { RUNS = 2, TALL_COLS = 128 };
 
 static struct problem problem;
+static char size[32]; /* of the problem, as text */
 static double *work, *tau;
 static bool all_right = true;
 
@@ -32,14 +35,14 @@ static void report(const char *routine, const char *how, double operations, stru
 {
     bool right = timing.residual < RESIDUAL_LIMIT;
     all_right &= right;
-    say("%-6s n=%-6" PRId64 " %-46s %8.4f s %9.1f GFLOP/s  residual %.2g%s", routine, problem.n,
-        how, timing.seconds, 1e-9 * operations / timing.seconds, timing.residual,
+    say("%-6s %-12s %-56s %8.4f s %9.1f GFLOP/s  residual %.2g%s", routine, size, how,
+        timing.seconds, 1e-9 * operations / timing.seconds, timing.residual,
         right ? "" : "  WRONG");
 }
 
 static size_t matrix_bytes(void)
 {
-    return problem.n * problem.n * sizeof(double);
+    return problem.m * problem.n * sizeof(double);
 }
 
 /* Returns the rate. */
@@ -65,17 +68,17 @@ static double time_gemm(void)
 /* Returns the time with the copies, and gives that without. */
 static double time_cusolver(enum method method, const char *memory, double *resident)
 {
-    int64_t n = problem.n;
-    struct factorization f = factorization_new(method, n, n);
+    int64_t m = problem.m, n = problem.n;
+    struct factorization f = factorization_new(method, m, n);
     struct timing whole = no_timing, alone = no_timing;
     for (int run = 0; run < RUNS; run++) {
         memcpy(work, problem.a, matrix_bytes());
         double start = seconds();
-        upload(work, f.a, n * n);
+        upload(work, f.a, m * n);
         double uploaded = seconds();
         factorization_start(&f);
         double factored = seconds_when_idle();
-        download(f.a, work, n * n);
+        download(f.a, work, m * n);
         if (method == QR)
             download(f.tau, tau, n);
         double end = seconds();
@@ -88,8 +91,8 @@ static double time_cusolver(enum method method, const char *memory, double *resi
 
     char how[64];
     snprintf(how, sizeof how, "copy + cuSOLVER + copy, %s", memory);
-    report(routine_name(method), how, flops(method, n, n), whole);
-    report(routine_name(method), "  of which cuSOLVER", flops(method, n, n), alone);
+    report(routine_of(method), how, flops(method, m, n), whole);
+    report(routine_of(method), "  of which cuSOLVER", flops(method, m, n), alone);
     *resident = alone.seconds;
     return whole.seconds;
 }
@@ -112,66 +115,41 @@ static int64_t statistic(ashlar_statistic which)
 /* `array` is `work`, or device memory. */
 static double time_ashlar(enum method method, double *array, const char *memory)
 {
-    int64_t n = problem.n;
+    int64_t m = problem.m, n = problem.n;
     struct timing timing = no_timing;
     for (int run = 0; run < RUNS; run++) {
         if (array == work)
             memcpy(work, problem.a, matrix_bytes());
         else
-            upload(problem.a, array, n * n);
+            upload(problem.a, array, m * n);
         double start = seconds();
         must_succeed(method == CHOLESKY
                          ? ashlar_dpotrf(NULL, ASHLAR_COL_MAJOR, 'L', n, array, n, NULL)
-                         : ashlar_dgeqrf(NULL, ASHLAR_COL_MAJOR, n, n, array, n, tau));
+                         : ashlar_dgeqrf(NULL, ASHLAR_COL_MAJOR, m, n, array, m, tau));
         double elapsed = seconds() - start;
         if (array != work)
-            download(array, work, n * n);
+            download(array, work, m * n);
         include(&timing, elapsed, factor_residual(&problem, method, work, tau));
     }
 
     bool on_gpu =
         statistic(ASHLAR_STATISTIC_GPU_TASKS) > 0 && statistic(ASHLAR_STATISTIC_GPU_FAULTS) == 0;
     char how[128];
-    snprintf(how, sizeof how, "Ashlar, %s, tile %" PRId64 ", host width %" PRId64 "%s", memory,
+    snprintf(how, sizeof how, "Ashlar, %s, tile %" PRId64 ", host width %" PRId64 "%s%s", memory,
              statistic(ASHLAR_STATISTIC_TILE), statistic(ASHLAR_STATISTIC_HOST_WIDTH),
+             statistic(ASHLAR_STATISTIC_INTEGER_TASKS) ? ", integers" : "",
              on_gpu ? "" : ", GPU UNUSED OR FAILED");
     all_right &= on_gpu;
-    report(routine_name(method), how, flops(method, n, n), timing);
+    report(routine_of(method), how, flops(method, m, n), timing);
     must_succeed(ashlar_context_release(NULL)); /* the next contender needs the GPU's memory */
     return timing.seconds;
 }
 
+/* scripts/gpu-check gathers these lines for its report. */
 static void say_ratio(enum method method, double ratio, const char *what, const char *memory)
 {
-    say("%-6s n=%-6" PRId64 " Ashlar's speed is %.2f times that of %s, %s", routine_name(method),
-        problem.n, ratio, what, memory);
-}
-
-static void compare_method(enum method method)
-{
-    const char *copied = "copy + cuSOLVER + copy";
-    double resident, theirs = time_cusolver(method, "pageable", &resident);
-    say_ratio(method, theirs / time_ashlar(method, work, "pageable"), copied, "pageable");
-
-    MUST(cudaHostRegister(work, matrix_bytes(), cudaHostRegisterPortable));
-    theirs = time_cusolver(method, "pinned", &resident);
-    say_ratio(method, theirs / time_ashlar(method, work, "pinned"), copied, "pinned");
-    must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_DIRECT_DOWNLOAD, 1));
-    time_ashlar(method, work, "pinned and direct");
-    must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_DIRECT_DOWNLOAD, 0));
-    MUST(cudaHostUnregister(work));
-
-    double *array = device_array(problem.n * problem.n);
-    say_ratio(method, resident / time_ashlar(method, array, "on the device"), "cuSOLVER",
-              "on the device");
-    MUST(cudaFree(array));
-}
-
-static void open_problem(int64_t n)
-{
-    problem = problem_new(n);
-    work = host_array(n * n);
-    tau = host_array(n);
+    say("%-6s %-12s Ashlar's speed is %.2f times that of %s, %s", routine_of(method), size, ratio,
+        what, memory);
 }
 
 static void close_problem(void)
@@ -181,21 +159,92 @@ static void close_problem(void)
     problem_free(&problem);
 }
 
+static void open_problem(int64_t m, int64_t n)
+{
+    close_problem();
+    problem = problem_of(m, n, dominant_matrix(m, n));
+    work = host_array(m * n);
+    tau = host_array(n);
+    snprintf(size, sizeof size, "%" PRId64 "x%" PRId64, m, n);
+}
+
+static double time_with_products(ashlar_products products, double *array)
+{
+    must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_GPU_PRODUCTS, products));
+    double elapsed = time_ashlar(CHOLESKY, array, "on the device");
+    must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_GPU_PRODUCTS, ASHLAR_AUTO));
+    return elapsed;
+}
+
+/* With Ashlar's own choices, and then for Cholesky with the products that it did not choose.
+ * Returns its time on the device. */
+static double compare_method(enum method method)
+{
+    double resident, theirs = time_cusolver(method, "pageable", &resident);
+    say_ratio(method, theirs / time_ashlar(method, work, "pageable"), "copy + cuSOLVER + copy",
+              "pageable");
+    double *array = device_array(problem.m * problem.n);
+    double ours = time_ashlar(method, array, "on the device");
+    say_ratio(method, resident / ours, "cuSOLVER", "on the device");
+    if (method == CHOLESKY && statistic(ASHLAR_STATISTIC_INTEGER_TASKS))
+        say_ratio(method, time_with_products(ASHLAR_PRODUCTS_FLOAT, array) / ours,
+                  "its own in doubles", "on the device");
+    else if (method == CHOLESKY)
+        say_ratio(method, time_with_products(ASHLAR_PRODUCTS_INTEGER, array) / ours,
+                  "its own in integers", "on the device");
+    MUST(cudaFree(array));
+    return ours;
+}
+
 static void compare(int64_t n)
 {
-    must_succeed(ashlar_set_stream(NULL, card.stream));
-    open_problem(n);
+    open_problem(n, n);
     for (enum method method = 0; method < METHODS; method++)
         compare_method(method);
+}
+
+static void tall(int64_t m)
+{
+    open_problem(m, TALL_COLS);
+    compare_method(QR);
+}
+
+/* QR and dgemm have half the order, since they take longest where doubles are slow. */
+static void verdict(int64_t n)
+{
+    const struct proof *proof = ashlar_private_gpu_proof(0);
+    const char *cause = proof ? proof->cause : ashlar_last_error();
+    say("first use: %s", *cause ? cause : "every primitive and kernel gave the known answer");
+    all_right &= !*cause;
+    open_problem(n / 2, n / 2);
+    double gemm_rate = time_gemm();
+    compare_method(QR);
+    open_problem(n, n);
+    say_ratio(CHOLESKY, flops(CHOLESKY, n, n) / compare_method(CHOLESKY) / gemm_rate,
+              "cuBLAS dgemm", "on the device");
+}
+
+static void pinned(int64_t n)
+{
+    open_problem(n, n);
+    MUST(cudaHostRegister(work, matrix_bytes(), cudaHostRegisterPortable));
+    for (enum method method = 0; method < METHODS; method++) {
+        double resident, theirs = time_cusolver(method, "pinned", &resident);
+        say_ratio(method, theirs / time_ashlar(method, work, "pinned"), "copy + cuSOLVER + copy",
+                  "pinned");
+        must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_DIRECT_DOWNLOAD, 1));
+        time_ashlar(method, work, "pinned and direct");
+        must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_DIRECT_DOWNLOAD, 0));
+    }
+    MUST(cudaHostUnregister(work));
 }
 
 /* dgemm is at its top rate by a quarter of the order. */
 static void large(int64_t n)
 {
-    open_problem(n / 4);
+    open_problem(n / 4, n / 4);
     double gemm_rate = time_gemm();
-    close_problem();
-    open_problem(n);
+    open_problem(n, n);
     double whole = time_ashlar(CHOLESKY, work, "pageable");
     say_ratio(CHOLESKY, flops(CHOLESKY, n, n) / whole / gemm_rate, "cuBLAS dgemm", "pageable");
     must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_GPU_MEMORY, (int64_t)matrix_bytes() / 4));
@@ -205,10 +254,10 @@ static void large(int64_t n)
 
 static void sweep(int64_t n)
 {
-    open_problem(n);
+    open_problem(n, n);
     for (int64_t tiles = 4; tiles <= 32; tiles *= 2) {
         int64_t tile = problem.n / tiles;
-        for (int64_t sixteenths = 0; sixteenths <= 2; sixteenths++) {
+        for (int64_t sixteenths = 0; sixteenths <= 1; sixteenths++) {
             must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_TILE, tile));
             must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_HOST_WIDTH, tile * sixteenths / 16));
             for (enum method method = 0; method < METHODS; method++)
@@ -233,14 +282,14 @@ static void give_ashlar_the_card(void)
         ashlar_kernels_name((ashlar_kernels)kernels), blas);
 }
 
-/* The host holds two matrices, and the device two of the order given. */
-static bool fits(int64_t n, int64_t on_device)
+/* The host holds two arrays of the first number of elements, and the device two of the second. */
+static bool fits(double on_host, double on_device)
 {
     size_t available, total;
     MUST(cudaMemGetInfo(&available, &total));
     double host = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return 2.2 * pow((double)n, 2) * sizeof(double) < host &&
-           2.2 * pow((double)on_device, 2) * sizeof(double) < (double)available;
+    return 2.2 * on_host * sizeof(double) < host &&
+           2.2 * on_device * sizeof(double) < (double)available;
 }
 
 int main(int argc, char **argv)
@@ -248,24 +297,29 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(int64_t n);
-    } modes[] = {{"compare", compare}, {"large", large}, {"sweep", sweep}};
+    } modes[] = {{"verdict", verdict}, {"compare", compare}, {"tall", tall},
+                 {"pinned", pinned},   {"large", large},     {"sweep", sweep}};
     void (*run)(int64_t n) = NULL;
     for (size_t m = 0; argc == 3 && m < sizeof modes / sizeof *modes; m++)
         if (strcmp(argv[1], modes[m].name) == 0)
             run = modes[m].run;
     char *end = NULL;
     int64_t n = run ? strtoll(argv[2], &end, 10) : 0;
-    if (n < 32 || *end) {
-        fprintf(stderr, "usage: %s compare|large|sweep N, with N at least 32\n", argv[0]);
+    if (n < TALL_COLS || *end) {
+        fprintf(stderr,
+                "usage: %s verdict|compare|tall|pinned|large|sweep N, with N at least 128\n",
+                argv[0]);
         return 2;
     }
 
     card_open();
-    if (!fits(n, run == large ? n / 4 : n)) {
+    double elements = (double)n * (double)(run == tall ? TALL_COLS : n);
+    if (!fits(elements, run == large ? elements / 16 : elements)) {
         say("skipped: n = %" PRId64 " needs more memory than this machine has", n);
         return 77;
     }
     give_ashlar_the_card();
+    must_succeed(ashlar_set_stream(NULL, card.stream));
     run(n);
     close_problem();
     return all_right ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -143,7 +143,7 @@ void factorization_free(const struct factorization *f)
     free(f->host_work);
 }
 
-const char *routine_name(enum method method)
+const char *routine_of(enum method method)
 {
     return method == CHOLESKY ? "dpotrf" : "dgeqrf";
 }

@@ -59,7 +59,7 @@ void factorization_start(const struct factorization *f);
 int factorization_info(const struct factorization *f); /* waits */
 void factorization_free(const struct factorization *f);
 
-const char *routine_name(enum method method);
+const char *routine_of(enum method method);
 double flops(enum method method, int64_t m, int64_t n);
 
 #endif

@@ -38,7 +38,7 @@ static double leading_residual(int64_t n, const double *factor, int64_t k)
         memmove(a + j * k, a + j * n, k * sizeof *a);
         memcpy(l + j * k, factor + j * n, k * sizeof *l);
     }
-    struct problem leading = problem_of(k, a);
+    struct problem leading = problem_of(k, k, a);
     double residual = factor_residual(&leading, CHOLESKY, l, NULL);
     problem_free(&leading);
     free(l);
@@ -115,7 +115,7 @@ static void ask_about_packed_copies(int64_t n)
 /* The squares of the elements leave double precision's range, though the column norms do not. */
 static void ask_about_scaled_qr(int64_t n, int exponent)
 {
-    struct problem p = problem_new(n);
+    struct problem p = problem_of(n, n, dominant_matrix(n, n));
     double *a = host_array(n * n), *tau = host_array(n);
     for (int64_t i = 0; i < n * n; i++)
         a[i] = ldexp(p.a[i], exponent);
@@ -148,7 +148,7 @@ static void ask_whether_it_blocks(enum method method, int64_t n)
         whole = seconds_when_idle() - start;
     }
     say("       cuSOLVER's %s n=%" PRId64 " %s: it returned after %.3f ms of %.3f ms",
-        routine_name(method), n, in_call > whole / 2 ? "blocks" : "does not block", 1e3 * in_call,
+        routine_of(method), n, in_call > whole / 2 ? "blocks" : "does not block", 1e3 * in_call,
         1e3 * whole);
     factorization_free(&f);
     MUST(cudaFree(c));

@@ -36,31 +36,26 @@ static double dot(int64_t count, const double *x, const double *y)
     return sum;
 }
 
-static double *times_vector(int64_t n, const double *a, const double *x)
+static double *times_vector(const struct problem *p, const double *a, const double *x)
 {
-    double *y = host_array(n);
-    for (int64_t j = 0; j < n; j++)
-        add_multiple(n, x[j], a + j * n, y);
+    double *y = host_array(p->m);
+    for (int64_t j = 0; j < p->n; j++)
+        add_multiple(p->m, x[j], a + j * p->m, y);
     return y;
 }
 
-struct problem problem_of(int64_t n, double *a)
+struct problem problem_of(int64_t m, int64_t n, double *a)
 {
-    struct problem p = {.n = n, .a = a, .x = host_array(n)};
+    struct problem p = {.m = m, .n = n, .a = a, .x = host_array(n)};
     for (int64_t j = 0; j < n; j++) {
         double sum = 0;
-        for (int64_t i = 0; i < n; i++)
-            sum += fabs(p.a[i + j * n]);
+        for (int64_t i = 0; i < m; i++)
+            sum += fabs(p.a[i + j * m]);
         p.norm = fmax(p.norm, sum);
         p.x[j] = noise(j, j);
     }
-    p.ax = times_vector(n, p.a, p.x);
+    p.ax = times_vector(&p, p.a, p.x);
     return p;
-}
-
-struct problem problem_new(int64_t n)
-{
-    return problem_of(n, dominant_matrix(n, n));
 }
 
 void problem_free(const struct problem *p)
@@ -87,34 +82,35 @@ static void apply_cholesky(int64_t n, const double *l, const double *x, double *
 }
 
 /* y = Q R x */
-static void apply_qr(int64_t n, const double *a, const double *tau, const double *x, double *y)
+static void apply_qr(int64_t m, int64_t n, const double *a, const double *tau, const double *x,
+                     double *y)
 {
     for (int64_t j = 0; j < n; j++)
-        add_multiple(j + 1, x[j], a + j * n, y);
+        add_multiple(j + 1, x[j], a + j * m, y);
     for (int64_t j = n - 1; j >= 0; j--) {
-        const double *below = a + j + 1 + j * n;
-        double w = tau[j] * (y[j] + dot(n - j - 1, below, y + j + 1));
+        const double *below = a + j + 1 + j * m;
+        double w = tau[j] * (y[j] + dot(m - j - 1, below, y + j + 1));
         y[j] -= w;
-        add_multiple(n - j - 1, -w, below, y + j + 1);
+        add_multiple(m - j - 1, -w, below, y + j + 1);
     }
 }
 
 double factor_residual(const struct problem *p, enum method method, const double *factor,
                        const double *tau)
 {
-    double *y = host_array(p->n);
+    double *y = host_array(p->m);
     if (method == CHOLESKY)
         apply_cholesky(p->n, factor, p->x, y);
     else
-        apply_qr(p->n, factor, tau, p->x, y);
-    double residual = scaled_distance(p->n, p->ax, y, p->norm);
+        apply_qr(p->m, p->n, factor, tau, p->x, y);
+    double residual = scaled_distance(p->m, p->ax, y, p->norm);
     free(y);
     return residual;
 }
 
 double square_residual(const struct problem *p, const double *c)
 {
-    double *expected = times_vector(p->n, p->a, p->ax), *got = times_vector(p->n, c, p->x);
+    double *expected = times_vector(p, p->a, p->ax), *got = times_vector(p, c, p->x);
     double residual = scaled_distance(p->n, expected, got, p->norm * p->norm);
     free(expected);
     free(got);

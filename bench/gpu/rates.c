@@ -187,7 +187,7 @@ static void time_factorization(enum method method, int64_t n, int tiles_high)
         MUST(factorization_info(&f));
     }
     char name[48];
-    snprintf(name, sizeof name, "%s, %" PRId64 " rows", routine_name(method), m);
+    snprintf(name, sizeof name, "%s, %" PRId64 " rows", routine_of(method), m);
     say_kernel_rate(n, name, flops(method, m, n), best);
     factorization_free(&f);
     free(host);

@@ -11,8 +11,9 @@
 
 enum { NARROWEST_TILE = 32 };
 
-/* Untuned, integers pay from the first order where doubles are weak. With this gain they pay from
- * the second, and only in deep products. */
+/* Untuned, integers pay on a card with the first gain from a small order, even in shallow products;
+ * and with the second from a large one, in deep products. */
+#define GAIN_OF_WEAK_DOUBLES 4
 #define LEAST_INTEGER_GAIN 1.4
 enum { WEAK_INTEGER_ORDER = 2048, STRONG_INTEGER_ORDER = 24576 };
 enum { WEAK_INTEGER_DEPTH = 128, STRONG_INTEGER_DEPTH = 4096 };
@@ -95,36 +96,54 @@ static double columns_to_beat_the_host(const struct options *options, const stru
     return host / (is_complex(plan->precision) ? 8 : 2) / elements;
 }
 
-double choose_products(const struct settings *settings, const struct problem *problem,
-                       uint64_t gpus)
+/* How many times as fast the GPUs multiply doubles as integers, roughly and at the least. */
+static double rough_integer_gain(uint64_t gpus, const struct machine_rates *modelled)
+{
+    double least = INFINITY;
+    for (uint64_t left = gpus; left; left &= left - 1) {
+        int device = __builtin_ctzll(left);
+        if (modelled) {
+            const struct curve *curves = gpu_rates(modelled, device)->curves[PRECISION_D];
+            least = fmin(least, top_rate(&curves[WORK_INTEGER]) / top_rate(&curves[WORK_GEMM]));
+        } else {
+            const struct device_info *info = &plugin_get()->devices[device];
+            least = fmin(least, info->integer_rate / fmax(1, info->double_rate));
+        }
+    }
+    return least;
+}
+
+void choose_products(const struct settings *settings, uint64_t gpus, unsigned methods,
+                     struct problem *problem)
 {
     const struct experiment *experiment = &settings->experiment;
-    int64_t asked = settings->options.value[ASHLAR_OPTION_GPU_PRODUCTS];
-    if (!gpus || !(problem->steps & STEP_CHOLESKY) || problem->a.precision != PRECISION_D ||
-        problem->given)
-        return 0;
+    if (!gpus || is_single(problem->a.precision))
+        return;
     double gain =
         rough_integer_gain(gpus, experiment->predicted ? &experiment->table->rates : NULL);
+    problem->weak_doubles = gain >= GAIN_OF_WEAK_DOUBLES;
+    if (!(methods & FAST_INTEGERS) || !(problem->steps & STEP_CHOLESKY) ||
+        problem->a.precision != PRECISION_D || problem->given || gain == 0)
+        return;
+    int64_t asked = settings->options.value[ASHLAR_OPTION_GPU_PRODUCTS];
     if (asked == ASHLAR_AUTO)
         asked = tuned_products(settings, problem, gpus);
-    if (asked != ASHLAR_AUTO)
-        return asked == ASHLAR_PRODUCTS_INTEGER ? gain : 0;
-    int64_t least = gain >= GAIN_OF_WEAK_DOUBLES ? WEAK_INTEGER_ORDER : STRONG_INTEGER_ORDER;
-    return gain >= LEAST_INTEGER_GAIN && problem->a.cols >= least ? gain : 0;
+    int64_t least = problem->weak_doubles ? WEAK_INTEGER_ORDER : STRONG_INTEGER_ORDER;
+    problem->integers = asked == ASHLAR_AUTO
+                            ? gain >= LEAST_INTEGER_GAIN && problem->a.cols >= least
+                            : asked == ASHLAR_PRODUCTS_INTEGER;
 }
 
 unsigned methods_for(const struct problem *problem)
 {
-    return (problem->steps & STEP_QR ? FAST_PANELS : 0) |
-           (problem->integer_gain ? FAST_INTEGERS : 0);
+    return (problem->steps & STEP_QR ? FAST_PANELS : 0) | (problem->integers ? FAST_INTEGERS : 0);
 }
 
 static int64_t least_integer_depth(const struct options *options, const struct problem *problem)
 {
     if (options->value[ASHLAR_OPTION_GPU_PRODUCTS] == ASHLAR_PRODUCTS_INTEGER)
         return RESIDUE_UNIT;
-    return problem->integer_gain >= GAIN_OF_WEAK_DOUBLES ? WEAK_INTEGER_DEPTH
-                                                         : STRONG_INTEGER_DEPTH;
+    return problem->weak_doubles ? WEAK_INTEGER_DEPTH : STRONG_INTEGER_DEPTH;
 }
 
 void plan_devices(const struct settings *settings, const struct problem *problem, bool resident,
@@ -133,7 +152,7 @@ void plan_devices(const struct settings *settings, const struct problem *problem
     const struct options *options = &settings->options;
     int64_t tile = plan->tiling.tile;
     tuned_gpu_rates(settings, problem, plan->gpus, plan->gpu_rates);
-    if (problem->integer_gain && problem->a.cols > tile)
+    if (problem->integers && problem->a.cols > tile)
         plan->integer_depth = least_integer_depth(options, problem);
     plan->direct_download = options->value[ASHLAR_OPTION_DIRECT_DOWNLOAD] == 1;
     plan->worthwhile_strips = narrower_tile(options, tile) ? ROOMY_STRIPS : LEAST_STRIPS;

@@ -14,9 +14,9 @@ ashlar_status choose_holder(const struct settings *settings, int device, uint64_
 /* The tile to try after one that the GPUs could not hold enough columns of, or 0. */
 int64_t narrower_tile(const struct options *options, int64_t tile);
 
-/* The problem's `integer_gain` on these GPUs, if they have the method. */
-double choose_products(const struct settings *settings, const struct problem *problem,
-                       uint64_t gpus);
+/* From the option, the profile, or the size and the attributes of GPUs that have these methods. */
+void choose_products(const struct settings *settings, uint64_t gpus, unsigned methods,
+                     struct problem *problem);
 
 /* The methods that the problem would use. */
 unsigned methods_for(const struct problem *problem);

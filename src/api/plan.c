@@ -45,25 +45,9 @@ double rough_host_rate(const struct options *options, enum precision precision, 
 double rough_gpu_rate(int device, const struct problem *problem)
 {
     const struct device_info *info = &plugin_get()->devices[device];
-    return fmax(1, problem->integer_gain             ? info->integer_rate
+    return fmax(1, problem->integers                 ? info->integer_rate
                    : is_single(problem->a.precision) ? info->single_rate
                                                      : info->double_rate);
-}
-
-double rough_integer_gain(uint64_t gpus, const struct machine_rates *modelled)
-{
-    double least = INFINITY;
-    for (uint64_t left = gpus; left; left &= left - 1) {
-        int device = __builtin_ctzll(left);
-        if (modelled) {
-            const struct curve *curves = gpu_rates(modelled, device)->curves[PRECISION_D];
-            least = fmin(least, top_rate(&curves[WORK_INTEGER]) / top_rate(&curves[WORK_GEMM]));
-        } else {
-            const struct device_info *info = &plugin_get()->devices[device];
-            least = fmin(least, info->integer_rate / fmax(1, info->double_rate));
-        }
-    }
-    return least;
 }
 
 bool plan_is_tiny(const struct options *options, struct view a)
@@ -138,16 +122,21 @@ int64_t host_width_for(double share, int64_t tile)
     return min64(llround(share * (double)tile / 8) * 8, tile - 1);
 }
 
-/* A panel's work grows with the tile. It counts for more where its doubles are slow beside the
- * updates, and in QR. A tall QR has work enough in one panel. */
+/* The widest tile that leaves each GPU enough columns. A panel's work grows with the tile, and
+ * counts for most where its doubles are slow and the updates are not. A tall QR has work enough in
+ * one panel. */
 int64_t hybrid_tile(const struct options *options, const struct problem *problem, uint64_t gpus)
 {
-    bool costly = uses_qr(problem) || problem->integer_gain >= GAIN_OF_WEAK_DOUBLES;
-    int64_t columns = (costly ? 16 : 8) * (int64_t)__builtin_popcountll(gpus);
-    int64_t tile = costly ? 1024 : 2048, least = 32;
+    int64_t each = problem->a.cols / __builtin_popcountll(gpus);
+    int64_t tile = uses_qr(problem) || each < 32768 ? 1024 : 2048, columns = 8, least = 32;
+    if (problem->weak_doubles && (uses_qr(problem) || problem->integers)) {
+        tile = 512;
+        columns = problem->integers ? 64 : 16;
+        least = clamp(each / 16, 32, 128);
+    }
     if (uses_qr(problem) && problem->a.rows >= 8 * problem->a.cols)
-        least = min64(problem->a.cols / __builtin_popcountll(gpus), problem->a.rows / 64);
-    while (tile > clamp(least, 32, 256) && tile * columns > problem->a.cols)
+        least = clamp(min64(2 * each - 1, problem->a.rows / 64), 32, 256);
+    while (tile > least && tile * columns > each)
         tile /= 2;
     return chosen(options, ASHLAR_OPTION_TILE,
                   max64(tile, 2 * options->value[ASHLAR_OPTION_HOST_WIDTH]));

@@ -49,9 +49,9 @@ struct problem {
     ashlar_qr *keep;                /* or one to fill */
     const struct given_plan *given; /* if not NULL, the views have only sizes to plan by */
 
-    /* Set while it is planned: 0, or the rough_integer_gain of GPUs that will update in integers.
-     */
-    double integer_gain;
+    /* Set by choose_products. */
+    bool weak_doubles; /* it is in doubles, which these GPUs multiply far faster as integers */
+    bool integers;     /* and whether its updates will be so */
 };
 
 static inline bool uses_qr(const struct problem *problem)
@@ -83,12 +83,6 @@ double rough_host_rate(const struct options *options, enum precision precision, 
 
 /* In flop/s, from the card's attributes. */
 double rough_gpu_rate(int device, const struct problem *problem);
-
-/* How many times as fast the weakest of the GPUs multiplies doubles as integers, roughly. */
-double rough_integer_gain(uint64_t gpus, const struct machine_rates *modelled);
-
-/* From this gain, a card's doubles are so slow that even shallow updates in integers pay. */
-#define GAIN_OF_WEAK_DOUBLES 4
 
 /* B with GPUs; the host's share of the total rate, or 0 if that is too little; and B_h for it. */
 int64_t hybrid_tile(const struct options *options, const struct problem *problem, uint64_t gpus);

@@ -94,8 +94,7 @@ static ashlar_status start_graph(struct call *call, const struct problem *asked_
     const struct experiment *experiment = &call->settings.experiment;
     unsigned methods = attempt.gpus ? ~(call->lacking | experiment->methods_off) : 0;
     struct problem planned = *asked_for, *problem = &planned;
-    if (methods & FAST_INTEGERS)
-        planned.integer_gain = choose_products(&call->settings, problem, attempt.gpus);
+    choose_products(&call->settings, attempt.gpus, methods, &planned);
     struct options asked = call->settings.options;
     if (attempt.resident)
         asked.value[ASHLAR_OPTION_HOST_WIDTH] = 0;

@@ -77,8 +77,8 @@ static const struct curve *dominant_curve(const struct processor *processor,
 
 static const struct curve *gpu_curve(const struct processor *gpu, const struct problem *problem)
 {
-    return problem->integer_gain ? &gpu->curves[PRECISION_D][WORK_INTEGER]
-                                 : dominant_curve(gpu, problem);
+    return problem->integers ? &gpu->curves[PRECISION_D][WORK_INTEGER]
+                             : dominant_curve(gpu, problem);
 }
 
 static const struct processor *rates_of(const struct settings *settings, const struct table *table,
@@ -170,7 +170,7 @@ static void choose_for_gpus(const struct settings *settings, const struct table 
         return;
     static const struct gpu_choice untuned;
     const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
-    if (was_tuned_in_integers(choice) != (problem->integer_gain > 0))
+    if (was_tuned_in_integers(choice) != problem->integers)
         choice = &untuned;
     if (choice->size) {
         int64_t tile = tile_for(table, problem, __builtin_popcountll(gpus));

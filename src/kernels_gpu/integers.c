@@ -8,7 +8,8 @@
 void integers_encode(const struct executor *x, struct view l, struct view scales,
                      struct residues to, struct view squares)
 {
-    struct grid grid = {ceil_div(l.rows, ENCODE_ROWS), ENCODE_ROWS, ENCODE_LANES};
+    struct grid grid = {ceil_div(l.rows, ENCODE_ROWS), ENCODE_ROWS,
+                        (unsigned)min64(ENCODE_LANES, to.depth / RESIDUE_UNIT)};
     LAUNCH(x->stream, encode, grid, l, scales, squares, to);
 }
 

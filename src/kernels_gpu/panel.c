@@ -113,7 +113,8 @@ static bool orthogonalize(struct panel *p)
 static void signed_lu(const struct executor *x, struct view a)
 {
     if (a.cols <= LU_ORDER) {
-        LAUNCH(x->stream, signed_lu, ((struct grid){1, LU_ORDER, LU_LANES}), a);
+        struct grid grid = {1, (unsigned)a.cols, (unsigned)ceil_div(a.cols, LU_ORDER / 2)};
+        LAUNCH(x->stream, signed_lu, grid, a);
         return;
     }
     int64_t n1 = round_up(a.cols / 2, LU_ORDER), n2 = a.cols - n1;

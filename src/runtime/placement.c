@@ -135,12 +135,18 @@ static void submit_numbered(struct graph *graph, const struct request *request)
     graph->submitted = number;
 }
 
+/* Several GPUs need work at hand while a panel travels between them. So their updates come due
+ * sooner, and leave half of a ring free for the next panels. */
+enum { SHARED_DEPTH = 4096 };
+
 int64_t graph_update_depth(const struct graph *graph, const struct matrix *factor)
 {
     int64_t tile = factor->tiling.tile, depth = INT64_MAX;
     for (int place = 0; place < graph->engine.gpu_count; place++)
         if (has_encodings(graph, place))
             depth = min64(depth, encodings_depth(graph, place));
+    if (depth < INT64_MAX && graph->engine.gpu_count > 1)
+        return min64(max64(depth / tile / 2, 1), ceil_div(SHARED_DEPTH, tile)) * tile;
     if (depth < INT64_MAX)
         return depth;
     return graph_has_side_by_side(graph, factor) ? top_columns(factor) * tile : tile;

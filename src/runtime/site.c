@@ -44,7 +44,7 @@ static void lay_out_scratch(struct graph *graph, int place, double share, struct
 struct budget {
     int64_t scratch;
     struct arena_sizes strips;
-    int64_t least_encodings, ample_extras;
+    int64_t least_encodings, fair_encodings, ample_extras;
     bool insists; /* on the encodings */
 };
 
@@ -59,47 +59,63 @@ static struct budget budget_of(struct graph *graph, int place)
                             .insists = graph->plan.integer_depth == RESIDUE_UNIT};
     if (graph->scales) {
         budget.least_encodings = encodings_bytes(graph, graph->plan.integer_depth);
+        budget.fair_encodings =
+            max64(encodings_bytes(graph, 2 * graph->plan.tiling.tile), budget.least_encodings);
         budget.ample_extras += encodings_ample_bytes(graph);
     }
     return budget;
 }
 
+/* Where a narrower tile may follow, it is better than passing columns through in slices. */
 static struct gpu_needs needs_of(struct graph *graph, int place)
 {
+    const struct graph_plan *plan = &graph->plan;
     struct carver pinned = {0};
     transfers_lay_out_pinned(graph, place, &pinned);
     struct budget b = budget_of(graph, place);
-    int64_t fixed = b.scratch + (b.insists ? b.least_encodings : 0);
-    return (struct gpu_needs){.arena = {b.scratch + b.strips.ample + b.ample_extras,
-                                        fixed + b.strips.worthwhile, fixed + b.strips.least},
-                              .pinned_bytes = pinned.used,
-                              .precision = graph->plan.precision,
-                              .solver_rows = graph->plan.solver_rows,
-                              .solver_cols = graph->plan.solver_cols,
-                              .cap = graph->plan.gpu_memory};
+    int64_t least = b.insists ? b.least_encodings : 0;
+    bool chooses =
+        plan->worthwhile_strips >= ROOMY_STRIPS && plan->integer_depth <= plan->tiling.tile;
+    return (struct gpu_needs){
+        .arena = {b.scratch + b.strips.ample + b.ample_extras,
+                  b.scratch + b.strips.worthwhile + (chooses ? b.fair_encodings : least),
+                  b.scratch + b.strips.least + least},
+        .pinned_bytes = pinned.used,
+        .precision = graph->plan.precision,
+        .solver_rows = graph->plan.solver_rows,
+        .solver_cols = graph->plan.solver_cols,
+        .cap = graph->plan.gpu_memory};
+}
+
+/* What the encodings get before any wish is granted: up to half of what the strips can give up. */
+static int64_t room_for_encodings(const struct budget *b, int64_t room)
+{
+    if (!b->insists && b->least_encodings > room - b->strips.worthwhile)
+        return 0;
+    return max64(b->least_encodings, min64(b->fair_encodings, (room - b->strips.least) / 2));
 }
 
 /* In core, the extras have what the strips leave. Out of core, every strip saves traffic, so they
  * have a small part of what is beyond the worthwhile strips. */
-static int64_t room_for_extras(const struct budget *b, int64_t room)
+static int64_t room_for_extras(const struct budget *b, int64_t room, int64_t encodings)
 {
+    if (b->least_encodings && !encodings)
+        return 0;
     int64_t spare = room - b->strips.ample;
-    if (spare < b->least_encodings)
-        spare = (room - b->strips.worthwhile) / (b->least_encodings ? 4 : 32);
-    if (b->insists || b->least_encodings <= room - b->strips.worthwhile)
-        return min64(max64(spare, b->least_encodings), b->ample_extras);
-    return 0;
+    if (spare < encodings)
+        spare = (room - b->strips.worthwhile) / (encodings ? 4 : 32);
+    return min64(max64(spare, encodings), b->ample_extras);
 }
 
 static void furnish(struct graph *graph, int place, struct memory arena, struct memory pinned)
 {
     struct budget b = budget_of(graph, place);
-    int64_t extras = room_for_extras(&b, arena.bytes - b.scratch);
-    double share = (double)max64(extras - b.least_encodings, 0) /
-                   (double)max64(b.ample_extras - b.least_encodings, 1);
+    int64_t encodings = room_for_encodings(&b, arena.bytes - b.scratch);
+    int64_t extras = room_for_extras(&b, arena.bytes - b.scratch, encodings);
+    double share = (double)(extras - encodings) / (double)max64(b.ample_extras - encodings, 1);
     struct carver carver = {.base = arena.data};
     lay_out_scratch(graph, place, share, &carver);
-    int64_t bytes = b.least_encodings ? b.scratch + extras - carver.used : 0;
+    int64_t bytes = encodings ? b.scratch + extras - carver.used : 0;
     bytes -= bytes % SCRATCH_ALIGNMENT;
     encodings_place(graph, place, (struct memory){carve(&carver, bytes), bytes});
     strips_place(graph, place, arena.data + carver.used, arena.bytes - carver.used);

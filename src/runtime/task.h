@@ -149,14 +149,17 @@ static inline double task_amount(const struct task *task)
     return task->kernel->cost(task) * (is_complex(output.precision) ? 8 : 2);
 }
 
-/* The size that a kernel's rate depends on: the harmonic mean of its width and its depth. */
+/* The size that a kernel's rate depends on: the harmonic mean of its width and its depth. For a
+ * product in integers it is the depth, which alone repays the decoding, unless it is very thin. */
 static inline double task_size(const struct task *task)
 {
     enum work work = task->kernel->work;
     double width = (double)task->operand[0].cols;
-    double depth = work == WORK_GEMM || work == WORK_INTEGER ? (double)task->operand[1].cols
-                   : work == WORK_SSRFB                      ? (double)task->operand[0].rows
-                                                             : width;
+    if (work == WORK_INTEGER)
+        return (double)min64(task->operand[1].cols, 16 * task->operand[0].cols);
+    double depth = work == WORK_GEMM    ? (double)task->operand[1].cols
+                   : work == WORK_SSRFB ? (double)task->operand[0].rows
+                                        : width;
     return 2 * width * depth / (width + depth);
 }
 

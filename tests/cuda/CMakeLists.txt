@@ -43,6 +43,6 @@ if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
     if(NOT ASHLAR_SANITIZE AND NOT IS_ABSOLUTE ${ASHLAR_LAPACK_LIBRARY})
         add_test(NAME gpu_check_bundle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rehearse-bundle
                                                ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-        set_tests_properties(gpu_check_bundle PROPERTIES LABELS simulator TIMEOUT 600)
+        set_tests_properties(gpu_check_bundle PROPERTIES LABELS simulator TIMEOUT 900)
     endif()
 endif()

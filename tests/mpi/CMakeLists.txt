@@ -22,6 +22,15 @@ foreach(grid 1x1 1x2 2x1 2x2 1x3 5x1)
     endif()
 endforeach()
 
+if(TARGET ashlar_cuda_sim)
+    add_executable(test_mpi_cards cards.c)
+    target_link_libraries(test_mpi_cards PRIVATE ashlar_mpi)
+    foreach(case apart together overlapping)
+        mpi_test(mpi_cards_${case} simulator ${launch} 2
+                 -x ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim> $<TARGET_FILE:test_mpi_cards> ${case})
+    endforeach()
+endif()
+
 add_executable(example_mpi_solve ${PROJECT_SOURCE_DIR}/examples/mpi/solve.c)
 target_link_libraries(example_mpi_solve PRIVATE ashlar_mpi m)
 mpi_test(mpi_example "" ${launch} 3 $<TARGET_FILE:example_mpi_solve>)

@@ -70,9 +70,13 @@ static int launches_for(int number, int64_t length, int64_t l3_bytes, int64_t by
     return launched.times;
 }
 
+/* Without strips, threads start for each piece of the triangle. With AVX-512's larger tiles a short
+ * C may take one start either way, so this takes narrower kernels. */
 static void threads_start_once_unless_the_strips_would_be_poor(void **state)
 {
     (void)state;
+    if (ashlar_set_option(context, ASHLAR_OPTION_KERNELS, ASHLAR_KERNELS_AVX2))
+        expect_equal(ashlar_set_option(context, ASHLAR_OPTION_KERNELS, ASHLAR_AUTO), 0);
     for (int number = 0; number < 32; number++) {
         expect_equal(launches_for(number, LENGTH, 1 << 20, 1 << 20), 1);
         expect(launches_for(number, 90, 1 << 20, 1 << 20) > 1);

@@ -151,6 +151,7 @@ static double seconds_within(struct routine routine, int64_t n, int64_t cap)
 {
     struct setting setting = plain_setting(&rig, 1);
     OPTION(setting, GPU_MEMORY) = cap;
+    OPTION(setting, GPU_PRODUCTS) = ASHLAR_PRODUCTS_FLOAT;
     return run_trial(&rig, routine, n, setting).totals.wall;
 }
 
@@ -177,6 +178,61 @@ static void an_h100_keeps_its_rate_with_a_quarter_of_the_matrix(void **state)
         assert_between(seconds_within(routines[r], n, ASHLAR_AUTO) /
                            seconds_within(routines[r], n, n * n * 8 / 4),
                        0.9, 1);
+
+    /* The residues take room from the columns, and integers still beat doubles that have it all. */
+    struct setting setting = plain_setting(&rig, 1);
+    OPTION(setting, GPU_MEMORY) = n * n * 8 / 2;
+    assert_true(run_trial(&rig, routines[0], n, setting).totals.wall <
+                seconds_within(routines[0], n, ASHLAR_AUTO));
+}
+
+static struct trial on_the_device(struct routine routine, int64_t n, int64_t tile, unsigned off)
+{
+    struct setting setting = plain_setting(&rig, 1);
+    OPTION(setting, TILE) = tile;
+    setting.array = ARRAY_DEVICE;
+    setting.methods_off = off;
+    return run_trial(&rig, routine, n, setting);
+}
+
+static void a_blocked_qr_with_cusolvers_panels_has_its_published_rates(void **state)
+{
+    (void)state;
+    const double published[] = {1.1e12, 3.0e12, 7.5e12, 16.1e12, 28.9e12};
+    open_machine(MACHINES "h100.json");
+    for (int64_t i = 0, n = 2048; i < 5; i++, n *= 2) {
+        const double seconds = on_the_device(routines[1], n, 512, FAST_PANELS).totals.wall;
+        assert_between(routine_flops(routines[1], n) / seconds / published[i], 0.87, 1.06);
+        assert_true(on_the_device(routines[1], n, ASHLAR_AUTO, 0).totals.wall < seconds);
+    }
+}
+
+static void unasked_integers_go_by_the_card_and_the_order(void **state)
+{
+    const char *const paths[] = {MACHINES "h100.json", MACHINES "rtx5080.json"};
+    for (int weak = 0; weak < 2; weak++) {
+        open_machine(paths[weak]);
+        memset(table.choices, 0, sizeof table.choices);
+        for (int64_t n = 1024; n <= 32768; n *= 2)
+            assert_int_equal(on_the_device(routines[0], n, ASHLAR_AUTO, 0).integer_tasks > 0,
+                             n >= (weak ? 2048 : 32768));
+        if (!weak)
+            close_machine(state);
+    }
+}
+
+/* With these rates the rule from the attributes would choose otherwise. */
+static void the_search_races_integers_against_doubles(void **state)
+{
+    (void)state;
+    open_machine(MACHINES "h100.json");
+    struct curve *integers = &table.rates.models[0].curves[PRECISION_D][WORK_INTEGER];
+    *integers = (struct curve){1, {{1, 120e12}}};
+    search_gpus(&rig, routines[0], 8192, 1);
+    assert_true(on_the_device(routines[0], 8192, ASHLAR_AUTO, 0).integer_tasks > 0);
+    *integers = (struct curve){1, {{65536, 200e12}}};
+    search_gpus(&rig, routines[0], 30000, 1);
+    assert_int_equal(on_the_device(routines[0], 30000, ASHLAR_AUTO, 0).integer_tasks, 0);
 }
 
 static void unequal_gpus_are_about_equally_busy(void **state)
@@ -315,6 +371,9 @@ int main(void)
         MACHINE_TEST(sixty_four_cores_reach_85_percent),
         MACHINE_TEST(an_h100_computes_while_columns_go_up_and_come_down),
         MACHINE_TEST(an_h100_keeps_its_rate_with_a_quarter_of_the_matrix),
+        MACHINE_TEST(a_blocked_qr_with_cusolvers_panels_has_its_published_rates),
+        MACHINE_TEST(unasked_integers_go_by_the_card_and_the_order),
+        MACHINE_TEST(the_search_races_integers_against_doubles),
         MACHINE_TEST(unequal_gpus_are_about_equally_busy),
         MACHINE_TEST(with_a_tile_set_the_thread_count_changes_no_width),
         MACHINE_TEST(the_probe_finds_the_tile_at_which_the_kernel_saturates),

@@ -29,7 +29,8 @@ struct result result_of(const struct trial *trial, struct routine routine, int64
     double sum = threads > 0 ? totals->host.kernels + totals->host.copies : 0;
     for (uint64_t left = trial->gpus; left; left &= left - 1, r.gpus++) {
         const struct place_total *gpu = &totals->gpus[__builtin_ctzll(left)];
-        r.bound += 1e-9 * top_rate(curve_of(gpu_rates(rates, r.gpus), routine.precision, work));
+        r.bound += 1e-9 * top_rate(curve_of(gpu_rates(rates, r.gpus), routine.precision,
+                                            trial->integer_tasks ? WORK_INTEGER : work));
         most = fmax(most, gpu->kernels);
         sum += gpu->kernels;
         r.split[r.gpus].kernels = gpu->kernels / totals->wall;

@@ -48,13 +48,13 @@ KERNEL(encode)
     int64_t i = my_index();
     double sum = 0;
     for (int64_t unit = threadIdx.y; i < k.l.rows && unit < k.to.depth / RESIDUE_UNIT;
-         unit += ENCODE_LANES)
+         unit += blockDim.y)
         sum += encode_unit(k, i, unit * RESIDUE_UNIT);
     squares[threadIdx.y][threadIdx.x] = sum;
     __syncthreads();
     if (threadIdx.y > 0 || i >= k.l.rows)
         return;
-    for (int lane = 1; lane < ENCODE_LANES; lane++)
+    for (unsigned lane = 1; lane < blockDim.y; lane++)
         sum += squares[lane][threadIdx.x];
     STORE(double, address_of(k.squares, i, 0), sum);
 }

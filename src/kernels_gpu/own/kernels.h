@@ -53,8 +53,8 @@ struct distance_arguments {
 OWN_KERNEL(distance);
 
 /* A - S = L U without pivoting, where each sign in the diagonal S is against its pivot. One block
- * of LU_ORDER x LU_LANES threads takes a matrix of up to that order. */
-enum { LU_ORDER = 32, LU_LANES = 4 };
+ * takes a matrix of up to this order, with any number of lanes of threads for each row. */
+enum { LU_ORDER = 32 };
 struct signed_lu_arguments {
     struct view a;
 };
@@ -75,7 +75,8 @@ OWN_KERNEL(finish_panel);
 
 /* ---- integers.cu ---- */
 
-/* As primitives.encode. A block of ENCODE_ROWS x ENCODE_LANES threads takes that many rows. */
+/* As primitives.encode. A block takes ENCODE_ROWS rows, with up to ENCODE_LANES threads for each.
+ */
 enum { ENCODE_ROWS = 32, ENCODE_LANES = 8 };
 struct encode_arguments {
     struct view l, scales, squares;

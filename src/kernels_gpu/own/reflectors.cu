@@ -30,18 +30,18 @@ DEVICE number shifted(number pivot)
 KERNEL(signed_lu)
 {
     __shared__ number a[LU_ORDER][LU_ORDER + 1];
-    int n = (int)k.a.rows, i = (int)threadIdx.x, lane = (int)threadIdx.y;
-    for (int j = lane; i < n && j < n; j += LU_LANES)
+    int n = (int)k.a.rows, i = (int)threadIdx.x, lane = (int)threadIdx.y, lanes = (int)blockDim.y;
+    for (int j = lane; j < n; j += lanes)
         a[i][j] = get(k.a, i, j);
     for (int step = 0; step < n; step++) {
         __syncthreads();
-        if (i <= step || i >= n)
+        if (i <= step)
             continue;
         number l = cuCdiv(a[i][step], shifted(a[step][step]));
-        for (int j = step + 1 + lane; j < n; j += LU_LANES)
+        for (int j = step + 1 + lane; j < n; j += lanes)
             a[i][j] = cuCsub(a[i][j], cuCmul(l, a[step][j]));
     }
-    for (int j = lane; i < n && j < n; j += LU_LANES) {
+    for (int j = lane; j < n; j += lanes) {
         number pivot = shifted(a[j][j]);
         set(k.a, i, j, i < j ? a[i][j] : i == j ? pivot : cuCdiv(a[i][j], pivot));
     }
