@@ -7,3 +7,13 @@ ashlar_test(devices SOURCES arrays.c faults.c integers.c job_runs.c jobs.c main.
 ashlar_test(cuda_process SOURCES process.c job_runs.c jobs.c
             LIBRARIES suites ashlar_cuda_sim LABELS simulator quick
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
+
+set(miscomputing OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>
+                 ASHLAR_SIM_MISCOMPUTE=1 ASHLAR_GPU_PRODUCTS=integer)
+add_test(NAME devices_miscomputing COMMAND test_devices every_routine_takes_*)
+set_tests_properties(devices_miscomputing PROPERTIES LABELS simulator ENVIRONMENT "${miscomputing}")
+if(TARGET ashlar_command)
+    add_test(NAME info_miscomputing COMMAND ashlar_command info)
+    set_tests_properties(info_miscomputing PROPERTIES LABELS simulator ENVIRONMENT "${miscomputing}"
+                         PASS_REGULAR_EXPRESSION "panels left off, integers left off: a wrong answer")
+endif()
