@@ -107,7 +107,25 @@ ashlar_status api_pologdet(ashlar_context *context, enum precision precision, in
     return call_end(&call, NULL);
 }
 
-/* A^T X = B is A^H conj(X) = conj(B). */
+/* `t` has only its flags. A^T X = B is A^H conj(X) = conj(B). */
+static void solve_triangular(struct call *call, struct view l, struct block t, bool conjugated,
+                             struct view x)
+{
+    double cost = square(l.rows) * (double)x.cols / 2;
+    if (!call_start(call, &(struct problem){STEP_SOLVE, cost, .a = l, .b = x}))
+        return;
+    struct block whole = triangle(call->a, SHAPE_LOWER);
+    whole.unit = t.unit;
+    whole.adjoint = t.adjoint;
+    if (conjugated)
+        pass_scale(call, x, 1, -1);
+    RUN(&call->graph, INPUTS_STAY, triangular_solve(&call->graph, whole, call->b));
+    call_finish(call);
+    if (conjugated)
+        pass_scale(call, x, 1, -1);
+    write_back(call, x);
+}
+
 ashlar_status api_trtrs(ashlar_context *context, enum precision precision, int layout, char uplo,
                         char trans, char diag, int64_t n, int64_t nrhs, struct array a,
                         struct array b, int64_t *pivot)
@@ -122,21 +140,15 @@ ashlar_status api_trtrs(ashlar_context *context, enum precision precision, int l
     check_size(&call, "nrhs", nrhs);
     struct view x = check_matrix(&call, "b", b, n, nrhs);
     bool conjugated = trans == 'T' && is_complex(precision);
-    if (conjugated)
+    struct block t = {.unit = unit, .adjoint = is_upper != (trans != 'N')};
+    if (!(unit || call_require_full_rank(&call, l)) || view_is_empty(x))
+        return call_end(&call, pivot);
+    if (conjugated) {
         x = for_passes(&call, x);
-    if ((unit || call_require_full_rank(&call, l)) && !view_is_empty(x) &&
-        call_start(&call,
-                   &(struct problem){STEP_SOLVE, square(n) * (double)nrhs / 2, .a = l, .b = x})) {
-        struct block t = triangle(call.a, SHAPE_LOWER);
-        t.unit = unit;
-        t.adjoint = is_upper != (trans != 'N');
-        if (conjugated)
-            pass_scale(&call, x, 1, -1);
-        RUN(&call.graph, INPUTS_STAY, triangular_solve(&call.graph, t, call.b));
-        call_finish(&call);
-        if (conjugated)
-            pass_scale(&call, x, 1, -1);
-        write_back(&call, x);
+        begin_trying_on_gpu(&call);
     }
+    solve_triangular(&call, l, t, conjugated, x);
+    if (call_tolerates_failure(&call))
+        solve_triangular(&call, l, t, conjugated, on_host(&call, x));
     return call_end(&call, pivot);
 }

@@ -16,7 +16,7 @@ enum { NARROWEST_TILE = 32 };
 #define GAIN_OF_WEAK_DOUBLES 4
 #define LEAST_INTEGER_GAIN 1.4
 enum { WEAK_INTEGER_ORDER = 2048, STRONG_INTEGER_ORDER = 24576 };
-enum { WEAK_INTEGER_DEPTH = 128, STRONG_INTEGER_DEPTH = 4096 };
+enum { STRONG_INTEGER_DEPTH = 4096 };
 
 static bool would_pay_untuned(const struct options *options, const struct problem *problem)
 {
@@ -139,21 +139,15 @@ unsigned methods_for(const struct problem *problem)
     return (problem->steps & STEP_QR ? FAST_PANELS : 0) | (problem->integers ? FAST_INTEGERS : 0);
 }
 
-static int64_t least_integer_depth(const struct options *options, const struct problem *problem)
-{
-    if (options->value[ASHLAR_OPTION_GPU_PRODUCTS] == ASHLAR_PRODUCTS_INTEGER)
-        return RESIDUE_UNIT;
-    return problem->weak_doubles ? WEAK_INTEGER_DEPTH : STRONG_INTEGER_DEPTH;
-}
-
 void plan_devices(const struct settings *settings, const struct problem *problem, bool resident,
                   struct graph_plan *plan)
 {
     const struct options *options = &settings->options;
     int64_t tile = plan->tiling.tile;
     tuned_gpu_rates(settings, problem, plan->gpus, plan->gpu_rates);
-    if (problem->integers && problem->a.cols > tile)
-        plan->integer_depth = least_integer_depth(options, problem);
+    if (!problem->weak_doubles &&
+        options->value[ASHLAR_OPTION_GPU_PRODUCTS] != ASHLAR_PRODUCTS_INTEGER)
+        plan->integer_depth = STRONG_INTEGER_DEPTH;
     plan->direct_download = options->value[ASHLAR_OPTION_DIRECT_DOWNLOAD] == 1;
     plan->worthwhile_strips = narrower_tile(options, tile) ? ROOMY_STRIPS : LEAST_STRIPS;
     if (options->value[ASHLAR_OPTION_GPUS] == ASHLAR_AUTO && !resident)

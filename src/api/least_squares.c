@@ -77,10 +77,9 @@ ashlar_status api_gels(ashlar_context *context, enum precision precision, int la
         return call_end(&call, pivot);
     matrix = for_passes(&call, matrix);
     x = for_passes(&call, x);
-    call.tolerated = call.residence.held ? 1U << ASHLAR_ERROR_OUT_OF_MEMORY : 0;
+    begin_trying_on_gpu(&call);
     factor_and_solve(&call, matrix, transposed, x);
-    if (call_tolerates_failure(&call)) { /* their GPU has no room to work in */
-        residence_let_go(&call);
+    if (call_tolerates_failure(&call)) {
         matrix = on_host(&call, matrix);
         x = on_host(&call, x);
         factor_and_solve(&call, matrix, transposed, x);

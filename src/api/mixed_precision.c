@@ -258,7 +258,13 @@ static void solve_in_double(struct call *call, struct refinement *w)
     w->b = (together ? for_passes : on_host)(call, w->b);
     w->x = (is_on_device(call, w->b) ? for_passes : on_host)(call, w->x);
     pass_copy(call, w->b, w->x);
+    begin_trying_on_gpu(call);
     run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->a, w->x);
+    if (call_tolerates_failure(call)) {
+        w->a = on_host(call, w->a);
+        w->x = on_host(call, w->x);
+        run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->a, w->x);
+    }
     write_back(call, w->a);
 }
 

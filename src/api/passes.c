@@ -11,6 +11,12 @@ struct view for_passes(struct call *call, struct view array)
     return reached ? array : on_host(call, array);
 }
 
+void begin_trying_on_gpu(struct call *call)
+{
+    call->tolerated =
+        call->residence.count > 0 && !call->status ? 1U << ASHLAR_ERROR_OUT_OF_MEMORY : 0;
+}
+
 /* The held GPU, on the calling thread. */
 struct visit {
     struct executor x;

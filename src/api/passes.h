@@ -8,6 +8,10 @@
 /* The array if passes can be made on it, or else as on_host. */
 struct view for_passes(struct call *call, struct view array);
 
+/* Work on device arrays may now fail for lack of room on their GPU. If
+ * call_tolerates_failure then says so, it is to be done again on copies on the host. */
+void begin_trying_on_gpu(struct call *call);
+
 /* These are as in struct elementwise and struct primitives. */
 double pass_largest(struct call *call, struct view v);
 void pass_scale(struct call *call, struct view v, double real_factor, double imaginary_factor);

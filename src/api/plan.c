@@ -123,8 +123,7 @@ int64_t host_width_for(double share, int64_t tile)
 }
 
 /* The widest tile that leaves each GPU enough columns. A panel's work grows with the tile, and
- * counts for most where its doubles are slow and the updates are not. A tall QR has work enough in
- * one panel. */
+ * counts for most where its doubles are slow and the updates are not. */
 int64_t hybrid_tile(const struct options *options, const struct problem *problem, uint64_t gpus)
 {
     int64_t each = problem->a.cols / __builtin_popcountll(gpus);
@@ -134,7 +133,7 @@ int64_t hybrid_tile(const struct options *options, const struct problem *problem
         columns = problem->integers ? 64 : 16;
         least = clamp(each / 16, 32, 128);
     }
-    if (uses_qr(problem) && problem->a.rows >= 8 * problem->a.cols)
+    if (is_tall_qr(problem))
         least = clamp(min64(2 * each - 1, problem->a.rows / 64), 32, 256);
     while (tile > least && tile * columns > each)
         tile /= 2;
@@ -265,9 +264,10 @@ static void plan_wishes(const struct problem *problem, int64_t width, struct gra
                                 2 * scratch_view_bytes(PRECISION_D, width, 1);
     if (uses_qr(problem) && plan->tiling.host_width == 0 && __builtin_popcountll(plan->gpus) == 1)
         wishes[STREAM_UPDATE] = 2 * scratch_view_bytes(precision, width, min64(cols, MERGED_COLS));
-    if (plan->integer_depth) {
+    if (problem->integers) {
         int64_t sums = round_up(cols, RESIDUE_UNIT) * round_up(width, RESIDUE_UNIT);
-        plan->gpu_scratch = max64(plan->gpu_scratch, LEAST_SUMS_BYTES);
+        plan->gpu_scratch =
+            max64(plan->gpu_scratch, least_gram_bytes(min64(plan->tiling.tile, cols)));
         wishes[STREAM_UPDATE] = wishes[STREAM_PANEL] =
             min64(sums, MOST_SUMS) * MODULI * (int64_t)sizeof(int32_t);
     }

@@ -59,6 +59,12 @@ static inline bool uses_qr(const struct problem *problem)
     return problem->steps & (STEP_QR | STEP_APPLY_Q | STEP_FORM_Q);
 }
 
+/* It has work enough in one panel. */
+static inline bool is_tall_qr(const struct problem *problem)
+{
+    return uses_qr(problem) && problem->a.rows >= 8 * problem->a.cols;
+}
+
 static inline double real_cost(const struct problem *problem)
 {
     return problem->cost * (is_complex(problem->a.precision) ? 4 : 1);

@@ -44,6 +44,22 @@ static int device_for_managed(const struct call *call)
     return current != CURRENT_DEVICE && allowed >> current & 1 ? current : __builtin_ctzll(allowed);
 }
 
+/* A default stream is one for each device. A thread with no context of its own takes that of the
+ * device through which the array was made. A copy to pageable memory is over when its call returns,
+ * so there a failure loses nothing. */
+static void await_writers(struct call *call, struct location where, int user)
+{
+    const struct device_driver *driver = plugin_get()->driver;
+    int device = where.kind == ARRAY_DEVICE ? where.device : CURRENT_DEVICE;
+    if (where.kind != ARRAY_PAGEABLE && driver->current() == CURRENT_DEVICE)
+        device = where.device;
+    if (!driver->await(device, call->settings.stream) && where.kind != ARRAY_PAGEABLE)
+        fail_in_driver(call, device);
+    else if (user != CURRENT_DEVICE && user != device &&
+             !driver->await(user, call->settings.stream))
+        fail_in_driver(call, user);
+}
+
 static void settle(struct call *call, const char *name, struct view array, struct location where)
 {
     struct residence *residence = &call->residence;
@@ -53,12 +69,10 @@ static void settle(struct call *call, const char *name, struct view array, struc
                   name, device, residence->device);
         return;
     }
-    /* A copy to pageable memory is over when its call returns. */
-    if (!plugin_get()->driver->await(device, call->settings.stream) && where.kind != ARRAY_PAGEABLE)
-        fail_in_driver(call, device);
     residence->fixed |= where.kind == ARRAY_DEVICE;
     if (where.kind == ARRAY_MANAGED)
         device = device_for_managed(call);
+    await_writers(call, where, device);
     if (device != CURRENT_DEVICE) {
         residence->device = device;
         residence->arrays[residence->count++].array = array;
@@ -92,13 +106,13 @@ bool residence_hold(struct call *call, int device, int64_t bytes)
     if (call->status || !((allowed_gpus(call) & ~call->faults.gpus) >> device & 1) ||
         !call_hold_resources(call))
         return false;
-    sites_count_holding(1);
+    sites_count_holding(bytes > 0);
     site_take(call->resources, device, &needs, FAST_PASSES, &call->lacking, &call->faults,
               &residence->held);
     if (residence->held)
         residence->device = device;
     else
-        sites_count_holding(-1);
+        sites_count_holding(-(bytes > 0));
     return residence->held;
 }
 
@@ -106,9 +120,9 @@ void residence_let_go(struct call *call)
 {
     if (!call->residence.held)
         return;
+    sites_count_holding(-(call->residence.held->arena.data != NULL));
     gpu_pool_return(&call->resources->gpus, call->residence.held);
     call->residence.held = NULL;
-    sites_count_holding(-1);
 }
 
 /* An index into the arrays, or -1. */

@@ -64,7 +64,7 @@ static bool add_matrices(struct call *call, const struct problem *problem)
     call->b =
         view_is_empty(problem->b) ? NULL : add_array(call, problem->b, tiling, MATRIX_UPDATED);
     call->x = view_is_empty(problem->x) ? NULL : add_array(call, problem->x, tiling, MATRIX_READ);
-    if (call->graph.plan.integer_depth)
+    if (problem->integers && problem->a.cols > tiling.tile)
         call->graph.scales =
             graph_add_workspace(&call->graph, problem->a.rows, 1, tiling, MATRIX_READ);
     if (!qr->list)

@@ -172,7 +172,7 @@ static void choose_for_gpus(const struct settings *settings, const struct table 
     const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
     if (was_tuned_in_integers(choice) != problem->integers)
         choice = &untuned;
-    if (choice->size) {
+    if (choice->size && !is_tall_qr(problem)) {
         int64_t tile = tile_for(table, problem, __builtin_popcountll(gpus));
         suggest(options, ASHLAR_OPTION_TILE,
                 max64(tile, 2 * options->value[ASHLAR_OPTION_HOST_WIDTH]));

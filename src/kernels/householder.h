@@ -27,7 +27,7 @@ void householder_form_t(const struct executor *outer, struct view head, struct v
                         struct view t);
 
 /* [top; bottom] = H [top; bottom] */
-void householder_apply(const struct executor *outer, const struct reflector *h, struct view top,
+void householder_apply(const struct executor *x, const struct reflector *h, struct view top,
                        struct view bottom);
 
 /* Enough for all of these, with reflectors `width` wide and `cols` columns to apply them to.

@@ -10,14 +10,26 @@ static CUcontext current_context(void)
     return context;
 }
 
+/* Not by cudaSetDevice, whose choice the runtime may remember for a thread that has no context. The
+ * first reference to each primary context is kept, as the runtime keeps its own. */
 struct visit visit_begin(struct failure *failure, int device)
 {
+    static _Atomic(CUcontext) kept[MAX_GPUS];
+    const struct libcuda *cuda = libcuda();
     struct visit visit = {current_context()};
-    cuda_ok(failure, "cudaSetDevice", cudaSetDevice(device));
+    CUdevice card;
+    CUcontext primary;
+    if (driver_ok(failure, "cuDeviceGet", cuda->cuDeviceGet(&card, device)) &&
+        driver_ok(failure, "cuDevicePrimaryCtxRetain",
+                  cuda->cuDevicePrimaryCtxRetain(&primary, card)) &&
+        atomic_exchange(&kept[device], primary))
+        (void)cuda->cuDevicePrimaryCtxRelease_v2(card);
+    if ((unsigned)device < MAX_GPUS &&
+        kept[device]) /* a device that has failed still has things to free */
+        driver_ok(failure, "cuCtxSetCurrent", cuda->cuCtxSetCurrent(kept[device]));
     return visit;
 }
 
-/* cudaSetDevice could bring back neither a context of the program's own, nor the lack of one. */
 void visit_end(struct visit visit)
 {
     (void)libcuda()->cuCtxSetCurrent(visit.previous); /* the visit's work stands either way */
@@ -130,7 +142,8 @@ int64_t device_free_bytes(int device)
     struct failure failure = {0};
     struct visit visit = visit_begin(&failure, device);
     size_t available = 0, total = 0;
-    if (cuda_ok(&failure, "cudaMemGetInfo", cudaMemGetInfo(&available, &total)) && available == 0)
+    if (!failure_text(&failure) &&
+        cuda_ok(&failure, "cudaMemGetInfo", cudaMemGetInfo(&available, &total)) && available == 0)
         fail_for_memory(&failure, "cudaMemGetInfo");
     visit_end(visit);
     return conclude(&failure) ? (int64_t)available : 0;

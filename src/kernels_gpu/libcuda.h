@@ -4,9 +4,13 @@
 
 #include <cuda.h>
 
-#define LIBCUDA_CALLS(X) \
-    X(cuCtxGetCurrent)   \
-    X(cuCtxSetCurrent) X(cuCtxGetId) X(cuPointerGetAttributes) X(cuStreamSynchronize)
+#define LIBCUDA_CALLS(X)                                                                  \
+    X(cuCtxGetCurrent)                                                                    \
+    X(cuCtxSetCurrent)                                                                    \
+    X(cuCtxGetId)                                                                         \
+    X(cuDeviceGet)                                                                        \
+    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease_v2) X(cuPointerGetAttributes) \
+        X(cuStreamSynchronize)
 
 #define LIBCUDA_MEMBER(name) __typeof__(name) *(name);
 struct libcuda {

@@ -13,7 +13,7 @@ bool panel_geqrt(const struct executor *outer, struct view a, struct view t, str
 
 void integers_encode(const struct executor *x, struct view l, struct view scales,
                      struct residues to, struct view squares);
-void integers_subtract_gram(const struct executor *x, struct residues l, struct view squares,
-                            struct view scales, struct view c);
+void integers_subtract_gram(const struct executor *x, struct view l, struct view scales,
+                            struct residues residues, struct view squares, struct view c);
 
 #endif

@@ -177,19 +177,14 @@ static bool passes_hold(const struct trial *t)
 /* The first row is scaled too far, so that its pivot must fail. */
 static bool integers_hold(const struct trial *t)
 {
-    enum { DEPTH = 48 };
     struct view scales = view_cols(on_device(t, 2, ROWS), 0, 1);
-    struct view squares = view_cols(on_device(t, 3, ROWS), 0, 1);
     struct view staged = view_cols(on_host(t, 4, ROWS), COLS, 1);
-    struct executor x = t->x;
-    struct residues l = {x.scratch, DEPTH, DEPTH, (int64_t)DEPTH * (ROWS + RESIDUE_UNIT)};
-    x.scratch += MODULI * l.plane;
     for (int64_t i = 0; i < ROWS; i++)
         element_set(staged, i, 0, i == 0 ? 0x1p54 : i % 2 ? 0x1p51 : 0x1p50);
     begin(t, false);
-    stream_upload(x.stream, staged, scales);
-    integers_encode(&x, on_device(t, 0, ROWS), scales, l, squares);
-    integers_subtract_gram(&x, l, squares, scales, on_device(t, 1, ROWS));
+    stream_upload(t->x.stream, staged, scales);
+    integers_subtract_gram(&t->x, on_device(t, 0, ROWS), scales, (struct residues){0},
+                           (struct view){0}, on_device(t, 1, ROWS));
     bool holds = end(t) && element_get(on_host(t, 1, ROWS), 0, 0) == -INFINITY;
     for (int64_t j = 1; j < COLS; j++) {
         for (int64_t i = 0; i < ROWS; i++) {

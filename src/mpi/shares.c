@@ -35,6 +35,8 @@ static uint64_t others_turns(const struct cards *mine, const struct share *share
     for (uint64_t left = mine->devices; left; left &= left - 1) {
         int device = __builtin_ctzll(left);
         int64_t turns = min64(__builtin_popcountll(mine->devices), shares[device].count);
+        if (turns < 2)
+            continue;
         if (count_cards(mine, mine->uuids[device], false) % turns != shares[device].index % turns)
             others |= left & -left;
     }

@@ -9,7 +9,8 @@
 
 enum {
     DEVICE_DRIVER_ABI = 3, /* raised with any change to this file or those it includes */
-    STREAM_EVENTS = 8,     /* the events of one stream, numbered from 0 */
+    MAX_GPUS = 63,
+    STREAM_EVENTS = 8, /* the events of one stream, numbered from 0 */
 };
 
 enum stream_role {
@@ -44,7 +45,7 @@ enum array_kind { ARRAY_PAGEABLE, ARRAY_PINNED, ARRAY_DEVICE, ARRAY_MANAGED };
 
 struct location {
     enum array_kind kind;
-    int device; /* of device memory; managed memory belongs to none */
+    int device; /* through which it was allocated or pinned; only device memory belongs to it */
 };
 
 enum { CURRENT_DEVICE = -1 };

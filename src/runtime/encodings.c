@@ -17,7 +17,8 @@ static int64_t run_encode(const struct executor *x, const struct task *task)
 
 static int64_t run_update(const struct executor *x, const struct task *task)
 {
-    x->ops->subtract_gram(x, task->residues, task->operand[3], task->operand[2], task->operand[0]);
+    const struct view *operand = task->operand;
+    x->ops->subtract_gram(x, operand[1], operand[2], task->residues, operand[3], operand[0]);
     return 0;
 }
 
@@ -41,10 +42,10 @@ static int64_t column_width(const struct graph *graph)
     return round_up(graph->plan.tiling.tile, RESIDUE_UNIT);
 }
 
-static int64_t slot_bytes(const struct graph *graph, int64_t width)
+static int64_t slot_bytes(const struct graph *graph)
 {
-    return round_up((order_of(graph) + RESIDUE_UNIT) * (MODULI * width + (int64_t)sizeof(double)),
-                    SCRATCH_ALIGNMENT);
+    int64_t row_bytes = MODULI * column_width(graph) + (int64_t)sizeof(double);
+    return round_up((order_of(graph) + RESIDUE_UNIT) * row_bytes, SCRATCH_ALIGNMENT);
 }
 
 /* With half the order, a column takes at most two deep products. */
@@ -55,13 +56,7 @@ static int64_t most_slots(const struct graph *graph)
 
 int64_t encodings_bytes(const struct graph *graph, int64_t depth)
 {
-    int64_t width = min64(round_up(depth, RESIDUE_UNIT), column_width(graph));
-    return min64(ceil_div(depth, width), most_slots(graph)) * slot_bytes(graph, width);
-}
-
-int64_t encodings_ample_bytes(const struct graph *graph)
-{
-    return most_slots(graph) * slot_bytes(graph, column_width(graph));
+    return min64(ceil_div(depth, graph->plan.tiling.tile), most_slots(graph)) * slot_bytes(graph);
 }
 
 void encodings_lay_out_host(struct graph *graph, struct carver *host)
@@ -83,16 +78,9 @@ static void forget(struct encodings *ring)
 void encodings_place(struct graph *graph, int place, struct memory memory)
 {
     struct encodings *ring = &graph->sites[place].encodings;
-    if (memory.bytes == 0)
-        return;
-    int64_t rows = order_of(graph) + RESIDUE_UNIT;
-    ring->width = column_width(graph);
-    while (slot_bytes(graph, ring->width) > memory.bytes)
-        ring->width -= RESIDUE_UNIT;
-    ring->slots = min64(memory.bytes / slot_bytes(graph, ring->width), most_slots(graph));
-    if (ring->width < column_width(graph))
-        ring->slots = 1;
-    int64_t pitch = ring->slots * ring->width;
+    ring->wanted = true;
+    ring->slots = min64(memory.bytes / slot_bytes(graph), most_slots(graph));
+    int64_t rows = order_of(graph) + RESIDUE_UNIT, pitch = ring->slots * column_width(graph);
     ring->all = (struct residues){memory.data, pitch, pitch, rows * pitch};
     ring->squares =
         view_of(PRECISION_D, memory.data + MODULI * ring->all.plane, rows, ring->slots, rows);
@@ -107,20 +95,12 @@ void encodings_forget(struct graph *graph)
 
 bool has_encodings(const struct graph *graph, int place)
 {
-    return graph->scales && place != HOST && graph->sites[place].encodings.slots > 0;
+    return graph->scales && place != HOST && graph->sites[place].encodings.wanted;
 }
 
 int64_t encodings_depth(const struct graph *graph, int place)
 {
-    return graph->sites[place].encodings.slots * graph->plan.tiling.tile;
-}
-
-struct range encodings_piece(const struct graph *graph, int place, struct block l)
-{
-    const struct encodings *ring = &graph->sites[place].encodings;
-    int64_t from = l.cols.begin, depth = encodings_depth(graph, place);
-    int64_t end = min64(from - from % depth + depth, from + ring->all.depth);
-    return range(from, min64(end, l.cols.end));
+    return max64(graph->sites[place].encodings.slots, 1) * graph->plan.tiling.tile;
 }
 
 static struct range slots_of(const struct encodings *ring, struct block l)
@@ -133,14 +113,18 @@ static void use_ring(struct graph *graph, struct task *task, struct block l, boo
 {
     const struct encodings *ring = &graph->sites[task->place].encodings;
     struct range slots = slots_of(ring, l);
-    task->operand[2] =
-        replicas_fetch(graph, task, block(graph->scales, l.rows, range(0, 1)), false);
     task->operand[3] =
         view_block(ring->squares, l.rows.begin, slots.begin, length(l.rows), length(slots));
     task->residues = ring->all;
-    task->residues.bytes += l.rows.begin * ring->all.pitch + slots.begin * ring->width;
-    task->residues.depth = length(slots) * ring->width;
+    task->residues.bytes += l.rows.begin * ring->all.pitch + slots.begin * column_width(graph);
+    task->residues.depth = length(slots) * column_width(graph);
     task_add_access(task, ring->all.bytes, l.rows, slots, writes);
+}
+
+static void use_scales(struct graph *graph, struct task *task, struct block l)
+{
+    task->operand[2] =
+        replicas_fetch(graph, task, block(graph->scales, l.rows, range(0, 1)), false);
 }
 
 static struct view sizes_of(struct block b)
@@ -162,6 +146,7 @@ static void encode_unless_held(struct graph *graph, int place, struct block l)
                         .priority = PRIORITY_CRITICAL,
                         .operand = {sizes_of(l)}};
     task.operand[1] = replicas_fetch(graph, &task, l, false);
+    use_scales(graph, &task, l);
     use_ring(graph, &task, l, true);
     engine_submit(&graph->engine, &task);
     strips_next_task(graph);
@@ -169,10 +154,14 @@ static void encode_unless_held(struct graph *graph, int place, struct block l)
 
 void make_integer_update(struct graph *graph, struct block c, struct block l, struct task *task)
 {
+    bool has_ring = graph->sites[task->place].encodings.slots > 0;
     FOR_TOP_TILES (k, &l.matrix->tiling, l.cols)
-        encode_unless_held(graph, task->place, block(l.matrix, l.rows, k));
+        if (has_ring)
+            encode_unless_held(graph, task->place, block(l.matrix, l.rows, k));
     task->kernel = &update_kernel;
     task->operand[0] = replicas_fetch(graph, task, c, true);
-    task->operand[1] = sizes_of(l);
-    use_ring(graph, task, l, false);
+    task->operand[1] = has_ring ? sizes_of(l) : replicas_fetch(graph, task, l, false);
+    use_scales(graph, task, l);
+    if (has_ring)
+        use_ring(graph, task, l, false);
 }

@@ -93,11 +93,12 @@ struct primitives {
     void (*encode)(const struct executor *x, struct view l, struct view scales, struct residues to,
                    struct view squares);
 
-    /* C -= L L1^H on a lower trapezoid, where L1 is L's first rows. `squares` has a column from
-     * each encode that made a part of L. A row over LONGEST_ROW gets rubbish, and -infinity on the
-     * diagonal. It takes at least LEAST_SUMS_BYTES of scratch. */
-    void (*subtract_gram)(const struct executor *x, struct residues l, struct view squares,
-                          struct view scales, struct view c);
+    /* C -= L L1^H on a lower trapezoid, where L1 is L's first rows. A scaled row over LONGEST_ROW
+     * gets rubbish, and -infinity on the diagonal. If there are `residues`, only L's sizes count,
+     * and `squares` has a column from each encode that made them. If not, L is encoded a few rows
+     * at a time. It takes at least least_gram_bytes of scratch. */
+    void (*subtract_gram)(const struct executor *x, struct view l, struct view scales,
+                          struct residues residues, struct view squares, struct view c);
 };
 
 /* A leading dimension for Ashlar's own arrays: whole cache lines, and an odd number of them, so
@@ -115,6 +116,19 @@ static inline int64_t scratch_view_bytes(enum precision precision, int64_t rows,
 {
     return round_up(padded_ld(precision, rows) * cols * element_bytes(precision),
                     SCRATCH_ALIGNMENT);
+}
+
+/* The sums, the residues and the squares for a piece of C of this size. `depth` is 0 where the
+ * residues are given. */
+static inline int64_t gram_bytes(int64_t rows, int64_t cols, int64_t depth)
+{
+    return rows * cols * MODULI * (int64_t)sizeof(int32_t) +
+           (rows + cols) * (MODULI * depth + (depth ? (int64_t)sizeof(double) : 0));
+}
+
+static inline int64_t least_gram_bytes(int64_t depth)
+{
+    return gram_bytes(RESIDUE_UNIT, RESIDUE_UNIT, round_up(depth, RESIDUE_UNIT));
 }
 
 static inline struct view scratch_view(struct executor *x, enum precision precision, int64_t rows,

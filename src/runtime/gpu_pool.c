@@ -71,6 +71,10 @@ static enum gpu_answer try_to_take(struct gpu_pool *pool, int device, const stru
         return answer;
     if (gpu->bare && gpu->arena.bytes > 2 * needs->arena.ample)
         gpu_trim(gpu); /* the call's graphs will need the room */
+    if (needs->arena.ample == 0) {
+        *taken = gpu;
+        return GPU_READY;
+    }
     if (gpu->arena.bytes < needs->arena.ample || pool->held[device] > needs->cap)
         for (struct gpu *other = pool->idle; other; other = other->next)
             if (other->device == device && other->counted > 0)
@@ -88,20 +92,31 @@ bool gpu_might_serve(int device, const struct gpu_needs *needs)
     return needs->arena.worthwhile < min64(needs->cap, plugin_get()->devices[device].memory_bytes);
 }
 
+/* In the order of arrival, or small calls could keep a large one waiting for ever. */
+static enum gpu_answer wait_to_take(struct gpu_pool *pool, int device,
+                                    const struct gpu_needs *needs, struct gpu **taken)
+{
+    for (unsigned turn = pool->arrived[device]++; turn != pool->served[device];)
+        pthread_cond_wait(&pool->returned, &pool->lock);
+    struct gpu_needs ample = *needs;
+    ample.arena.least = ample.arena.worthwhile = needs->arena.ample;
+    enum gpu_answer answer = GPU_TOO_SMALL;
+    while (pool->taken[device] > 0 &&
+           (answer = try_to_take(pool, device, &ample, taken)) == GPU_TOO_SMALL)
+        pthread_cond_wait(&pool->returned, &pool->lock);
+    pool->served[device]++;
+    pthread_cond_broadcast(&pool->returned);
+    return answer == GPU_TOO_SMALL ? try_to_take(pool, device, needs, taken) : answer;
+}
+
 enum gpu_answer gpu_pool_take(struct gpu_pool *pool, int device, const struct gpu_needs *needs,
                               bool may_wait, struct gpu **taken)
 {
     *taken = NULL;
     pthread_mutex_lock(&pool->lock);
-    struct gpu_needs ample = *needs;
-    ample.arena.least = ample.arena.worthwhile = needs->arena.ample;
-    enum gpu_answer answer = GPU_TOO_SMALL;
-    while (may_wait && pool->taken[device] > 0 &&
-           (answer = try_to_take(pool, device, &ample, taken)) == GPU_TOO_SMALL)
-        pthread_cond_wait(&pool->returned, &pool->lock);
-    if (answer == GPU_TOO_SMALL)
-        answer = try_to_take(pool, device, needs, taken);
-    pool->taken[device] += answer == GPU_READY;
+    enum gpu_answer answer = (may_wait && needs->arena.ample > 0 ? wait_to_take : try_to_take)(
+        pool, device, needs, taken);
+    pool->taken[device] += *taken && (*taken)->arena.data;
     pthread_mutex_unlock(&pool->lock);
     return answer;
 }
@@ -109,7 +124,7 @@ enum gpu_answer gpu_pool_take(struct gpu_pool *pool, int device, const struct gp
 void gpu_pool_return(struct gpu_pool *pool, struct gpu *gpu)
 {
     pthread_mutex_lock(&pool->lock);
-    pool->taken[gpu->device]--;
+    pool->taken[gpu->device] -= gpu->arena.data != NULL;
     put_back(pool, gpu, false);
     pthread_cond_broadcast(&pool->returned);
     pthread_mutex_unlock(&pool->lock);

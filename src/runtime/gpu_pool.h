@@ -9,7 +9,8 @@ struct gpu_pool {
         lock; /* held while a state is made ready, so that one call sizes up at a time */
     pthread_cond_t returned;
     struct gpu *idle;
-    int taken[MAX_GPUS];
+    int taken[MAX_GPUS];                          /* states in use that have an arena */
+    unsigned arrived[MAX_GPUS], served[MAX_GPUS]; /* calls that may wait */
     int64_t held[MAX_GPUS];
 };
 

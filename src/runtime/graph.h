@@ -30,8 +30,8 @@ struct graph_plan {
     int64_t solver_rows, solver_cols;
     unsigned methods; /* every GPU must have them */
 
-    /* If not 0, Cholesky's updates are in integers on each GPU with room for the residues of this
-     * many columns. If that is RESIDUE_UNIT, a GPU without the room is too small. */
+    /* With FAST_INTEGERS: a GPU without room for the residues of this many columns updates in
+     * doubles. It may be 0. */
     int64_t integer_depth;
 
     int64_t host_scratch, gpu_scratch; /* bytes for one tile kernel, less the primitives' own */

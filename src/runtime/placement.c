@@ -99,8 +99,10 @@ static void submit_task(struct graph *graph, const struct request *request, int6
 static struct range first_piece(const struct graph *graph, const struct request *request,
                                 struct block b)
 {
-    if (is_in_integers(graph, request))
-        return encodings_piece(graph, place_of(graph, request), b);
+    if (is_in_integers(graph, request)) {
+        struct tiling runs = {.tile = encodings_depth(graph, place_of(graph, request))};
+        return top_tile(&runs, b.cols.begin, b.cols.end);
+    }
     if (place_of(graph, request) != HOST && graph_has_side_by_side(graph, b.matrix))
         return b.cols;
     return top_tile(&b.matrix->tiling, b.cols.begin, b.cols.end);

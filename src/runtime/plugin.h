@@ -4,8 +4,6 @@
 
 #include "runtime/device_driver.h"
 
-enum { MAX_GPUS = 63 };
-
 struct plugin {
     const struct device_driver *driver;
     int count;     /* GPUs that this process can use */

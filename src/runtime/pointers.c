@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -17,17 +18,28 @@ enum { MEMORY_TYPE_DEVICE = 2, ERROR_NOT_INITIALIZED = 3 };
 static _Atomic(pointer_query) query;
 static atomic_ullong loads_seen;
 
-static int count_loads(struct dl_phdr_info *object, size_t size, void *loads)
+struct scan {
+    unsigned long long loads;
+    bool has_plugin, has_driver;
+};
+
+static int scan_object(struct dl_phdr_info *object, size_t size, void *argument)
 {
     (void)size;
-    *(unsigned long long *)loads = object->dlpi_adds;
-    return 1;
+    struct scan *scan = argument;
+    scan->loads = object->dlpi_adds;
+    if (scan->loads == loads_seen)
+        return 1;
+    const char *name = basename(object->dlpi_name), *plugin = named_plugin();
+    scan->has_plugin |= plugin && strcmp(name, basename(plugin)) == 0;
+    scan->has_driver |= strncmp(name, "libcuda.so", strlen("libcuda.so")) == 0;
+    return 0;
 }
 
 /* A library that has it is never let go. */
 static pointer_query query_of(const char *library)
 {
-    void *handle = library ? dlopen(library, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
     pointer_query found = handle ? (pointer_query)dlsym(handle, "cuPointerGetAttributes") : NULL;
     if (handle && !found)
         dlclose(handle);
@@ -35,22 +47,23 @@ static pointer_query query_of(const char *library)
     return found;
 }
 
-/* It looks again only when the process has loaded something. The process lock keeps a fork from
- * finding the loader's lock held. A plug-in may bring a driver of its own. */
+/* It looks again only when the process has loaded something, and opens only what it has seen:
+ * dlopen waits for any library's constructor, which may be waiting for this thread. The process
+ * lock keeps a fork from finding the loader's list locked. A plug-in may bring a driver of its own.
+ */
 bool cuda_is_loaded(void)
 {
     if (query)
         return true;
-    unsigned long long loads = 0;
+    struct scan scan = {0};
     process_lock();
-    dl_iterate_phdr(count_loads, &loads);
+    dl_iterate_phdr(scan_object, &scan);
     process_unlock();
-    if (loads != loads_seen) {
-        pointer_query found = query_of(named_plugin());
-        if (found || (found = query_of("libcuda.so.1")))
-            query = found;
-        loads_seen = loads;
-    }
+    pointer_query found = scan.has_plugin ? query_of(named_plugin()) : NULL;
+    if (found || (scan.has_driver && (found = query_of("libcuda.so.1"))))
+        query = found;
+    if (loads_seen != scan.loads)
+        loads_seen = scan.loads;
     return query;
 }
 

@@ -21,7 +21,6 @@
 enum {
     MODULI = 14,
     RESIDUE_UNIT = 16, /* tensor cores want every size and address to be a multiple of it */
-    LEAST_SUMS_BYTES = RESIDUE_UNIT * RESIDUE_UNIT * MODULI * 4,
 };
 
 /* One plane of bytes for each modulus, stored by rows. RESIDUE_UNIT more rows may be read. */

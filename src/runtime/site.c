@@ -42,10 +42,8 @@ static void lay_out_scratch(struct graph *graph, int place, double share, struct
 
 /* The parts of an arena. The extras are the streams' wishes and the encodings. */
 struct budget {
-    int64_t scratch;
-    struct arena_sizes strips;
-    int64_t least_encodings, fair_encodings, ample_extras;
-    bool insists; /* on the encodings */
+    int64_t scratch, wishes;
+    struct arena_sizes strips, encodings;
 };
 
 static struct budget budget_of(struct graph *graph, int place)
@@ -53,71 +51,66 @@ static struct budget budget_of(struct graph *graph, int place)
     struct carver least = {0}, ample = {0};
     lay_out_scratch(graph, place, 0, &least);
     lay_out_scratch(graph, place, 1, &ample);
-    struct budget budget = {.scratch = least.used,
-                            .strips = strips_sizes(graph, place),
-                            .ample_extras = ample.used - least.used,
-                            .insists = graph->plan.integer_depth == RESIDUE_UNIT};
-    if (graph->scales) {
-        budget.least_encodings = encodings_bytes(graph, graph->plan.integer_depth);
-        budget.fair_encodings =
-            max64(encodings_bytes(graph, 2 * graph->plan.tiling.tile), budget.least_encodings);
-        budget.ample_extras += encodings_ample_bytes(graph);
-    }
+    struct budget budget = {least.used, ample.used - least.used,
+                            .strips = strips_sizes(graph, place)};
+    int64_t depth = graph->plan.integer_depth;
+    if (graph->scales)
+        budget.encodings = (struct arena_sizes){
+            .ample = encodings_bytes(graph, graph->scales->home.rows),
+            .worthwhile = encodings_bytes(graph, max64(depth, 2 * graph->plan.tiling.tile)),
+            .least = encodings_bytes(graph, depth)};
     return budget;
 }
 
-/* Where a narrower tile may follow, it is better than passing columns through in slices. */
+/* A GPU that will update in integers whatever its memory is better off with a narrower tile, where
+ * one may follow, than with no ring. */
 static struct gpu_needs needs_of(struct graph *graph, int place)
 {
     const struct graph_plan *plan = &graph->plan;
     struct carver pinned = {0};
     transfers_lay_out_pinned(graph, place, &pinned);
     struct budget b = budget_of(graph, place);
-    int64_t least = b.insists ? b.least_encodings : 0;
-    bool chooses =
-        plan->worthwhile_strips >= ROOMY_STRIPS && plan->integer_depth <= plan->tiling.tile;
+    bool asks_for_ring = plan->worthwhile_strips >= ROOMY_STRIPS && plan->integer_depth == 0;
     return (struct gpu_needs){
-        .arena = {b.scratch + b.strips.ample + b.ample_extras,
-                  b.scratch + b.strips.worthwhile + (chooses ? b.fair_encodings : least),
-                  b.scratch + b.strips.least + least},
+        .arena = {b.scratch + b.strips.ample + b.wishes + b.encodings.ample,
+                  b.scratch + b.strips.worthwhile + (asks_for_ring ? b.encodings.worthwhile : 0),
+                  b.scratch + b.strips.least},
         .pinned_bytes = pinned.used,
-        .precision = graph->plan.precision,
-        .solver_rows = graph->plan.solver_rows,
-        .solver_cols = graph->plan.solver_cols,
-        .cap = graph->plan.gpu_memory};
-}
-
-/* What the encodings get before any wish is granted: up to half of what the strips can give up. */
-static int64_t room_for_encodings(const struct budget *b, int64_t room)
-{
-    if (!b->insists && b->least_encodings > room - b->strips.worthwhile)
-        return 0;
-    return max64(b->least_encodings, min64(b->fair_encodings, (room - b->strips.least) / 2));
+        .precision = plan->precision,
+        .solver_rows = plan->solver_rows,
+        .solver_cols = plan->solver_cols,
+        .cap = plan->gpu_memory};
 }
 
 /* In core, the extras have what the strips leave. Out of core, every strip saves traffic, so they
- * have a small part of what is beyond the worthwhile strips. */
-static int64_t room_for_extras(const struct budget *b, int64_t room, int64_t encodings)
+ * have a small part of what is beyond the worthwhile strips. `ring` comes first either way. */
+static int64_t room_for_extras(const struct budget *b, int64_t room, int64_t ring)
 {
-    if (b->least_encodings && !encodings)
-        return 0;
     int64_t spare = room - b->strips.ample;
-    if (spare < encodings)
-        spare = (room - b->strips.worthwhile) / (encodings ? 4 : 32);
-    return min64(max64(spare, encodings), b->ample_extras);
+    if (spare < ring)
+        spare = (room - b->strips.worthwhile) / (ring ? 4 : 32);
+    return min64(max64(spare, ring), b->wishes + (ring ? b->encodings.ample : 0));
 }
 
+/* The ring takes up to half of what the strips can give up, and then shares with the wishes. */
 static void furnish(struct graph *graph, int place, struct memory arena, struct memory pinned)
 {
     struct budget b = budget_of(graph, place);
-    int64_t encodings = room_for_encodings(&b, arena.bytes - b.scratch);
-    int64_t extras = room_for_extras(&b, arena.bytes - b.scratch, encodings);
-    double share = (double)(extras - encodings) / (double)max64(b.ample_extras - encodings, 1);
+    int64_t room = arena.bytes - b.scratch;
+    bool integers = graph->scales && b.encodings.least <= max64(room - b.strips.worthwhile, 0);
+    int64_t ring =
+        max64(b.encodings.least, min64(b.encodings.worthwhile, (room - b.strips.least) / 2));
+    if (!integers || ring < encodings_bytes(graph, 1))
+        ring = 0;
+    int64_t extras = room_for_extras(&b, room, ring);
+    double share = (double)(extras - ring) /
+                   (double)max64(b.wishes + (ring ? b.encodings.ample - ring : 0), 1);
     struct carver carver = {.base = arena.data};
     lay_out_scratch(graph, place, share, &carver);
-    int64_t bytes = encodings ? b.scratch + extras - carver.used : 0;
+    int64_t bytes = ring ? b.scratch + extras - carver.used : 0;
     bytes -= bytes % SCRATCH_ALIGNMENT;
-    encodings_place(graph, place, (struct memory){carve(&carver, bytes), bytes});
+    if (integers)
+        encodings_place(graph, place, (struct memory){carve(&carver, bytes), bytes});
     strips_place(graph, place, arena.data + carver.used, arena.bytes - carver.used);
     transfers_lay_out_pinned(graph, place, &(struct carver){.base = pinned.data});
 }

@@ -34,8 +34,8 @@ enum gpu_answer site_take(struct resources *resources, int device, const struct 
                           unsigned methods, unsigned *lacking, struct faults *faults,
                           struct gpu **taken);
 
-/* Counts what this thread holds: a graph's GPUs, or one outside a graph. While it holds more than
- * one such thing it waits for no memory, since it might be waiting for itself. */
+/* Counts what this thread holds: a graph's GPUs, or an arena outside a graph. While it holds more
+ * than one such thing it waits for no memory, since it might be waiting for itself. */
 void sites_count_holding(int change);
 
 #endif

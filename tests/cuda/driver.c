@@ -25,7 +25,7 @@ static void a_card_that_is_not_there_gives_a_cause(void **state)
     assert_false(driver->describe(absent, &info));
     assert_non_null(strstr(driver->why(), "cudaGetDeviceProperties"));
     assert_null(driver->open_stream(absent, STREAM_UPDATE));
-    assert_non_null(strstr(driver->why(), "cudaSetDevice"));
+    assert_non_null(strstr(driver->why(), "cuDeviceGet"));
     assert_null(driver->allocate(absent, 8));
     assert_int_equal(driver->free_bytes(absent), 0);
 }

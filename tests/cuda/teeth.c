@@ -322,7 +322,7 @@ static void a_misaligned_int8_product_is_caught(void **state)
     for (int i = 0; i < 4; i++) {
         struct executor x = {&driver->primitives, stream, memory + ROOM,
                              .scratch_end = memory + INT64_C(2) * ROOM};
-        x.ops->subtract_gram(&x, cases[i], column, column, view_cols(a.device, 1, 2));
+        x.ops->subtract_gram(&x, column, column, cases[i], column, view_cols(a.device, 1, 2));
         if (i == 0)
             assert_accepted();
         else

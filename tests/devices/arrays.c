@@ -192,20 +192,22 @@ static void gels_and_mixed_posv_keep_device_arrays_there(void **state)
 }
 
 /* With too little room on their GPU, or none allowed, they go through the host. */
-static void gels_and_mixed_posv_take_device_arrays_under_any_cap(void **state)
+static void routines_that_make_passes_take_device_arrays_under_any_cap(void **state)
 {
     (void)state;
     struct run run = {
-        setup_number(0), 60, 9, {ARRAY_DEVICE, ARRAY_DEVICE, ARRAY_DEVICE}, .device = last_gpu()};
-    set_tiles(run.s, 16, ASHLAR_AUTO, ASHLAR_AUTO);
-    for (int64_t cap = 0; cap < 200000; cap += cap / 2 + 500) {
+        setup_number(0), 60, 9, {[1] = ARRAY_DEVICE, ARRAY_DEVICE}, .device = last_gpu()};
+    run.s.type = 'z';
+    set_tiles(run.s, 32, ASHLAR_AUTO, ASHLAR_AUTO);
+    for (int64_t cap = 600000; cap > 0; cap -= cap / 3 + 500) {
         set_option(run.s.context, ASHLAR_OPTION_GPU_MEMORY, cap);
-        expect_equal(run_job(JOB_MIXED_POSV, &run), 0);
-        expect_equal(run_job(JOB_GELS, &run), 0);
+        if (cap < 1500)
+            set_option(run.s.context, ASHLAR_OPTION_GPUS, 0);
+        for (int job = JOB_MIXED_POSV; job <= JOB_TRANSPOSED_TRTRS; job++) {
+            run.kinds[0] = job == JOB_TRANSPOSED_TRTRS ? ARRAY_PAGEABLE : ARRAY_DEVICE;
+            expect_equal(run_job(job, &run), 0);
+        }
     }
-    set_option(run.s.context, ASHLAR_OPTION_GPUS, 0);
-    expect_equal(run_job(JOB_MIXED_POSV, &run), 0);
-    expect_equal(run_job(JOB_GELS, &run), 0);
 }
 
 static void mixed_posv_uploads_a_once_if_it_fits(void **state)
@@ -255,7 +257,7 @@ int array_suite(void)
         cmocka_unit_test(every_routine_takes_pinned_arrays),
         cmocka_unit_test(a_call_follows_the_work_on_the_callers_stream),
         cmocka_unit_test(a_device_array_that_cannot_be_used_is_refused),
-        cmocka_unit_test(gels_and_mixed_posv_take_device_arrays_under_any_cap),
+        cmocka_unit_test(routines_that_make_passes_take_device_arrays_under_any_cap),
         cmocka_unit_test(a_partly_pinned_array_is_staged),
         cmocka_unit_test(pinned_arrays_skip_staging_and_direct_downloads_skip_landing),
     };

@@ -103,6 +103,8 @@ static void the_backward_error_is_within_twice_that_of_doubles(void **state)
         struct setup s = setup_number(number);
         struct dense a = matrix_of(number % KINDS, 330 + number);
         set_tiles(s, 24 + 20 * (number / KINDS), number % 3 == 2 ? 8 : 0, 8);
+        if (simulator() && number / KINDS == 2) /* no room for a ring */
+            set_option(s.context, ASHLAR_OPTION_GPU_MEMORY, 8 * a.rows * 64 * 5);
         struct outcome floats = factor(s, ASHLAR_PRODUCTS_FLOAT, a);
         struct outcome integers = factor(s, ASHLAR_PRODUCTS_INTEGER, a);
         expect(!floats.status && floats.integer_tasks == 0);
@@ -123,10 +125,14 @@ static void a_matrix_that_is_not_definite_gives_the_same_pivot(void **state)
     FOR_SETUPS (s, 2) {
         int64_t tile = random_between(4, 20), n = random_between(3 * tile, 7 * tile);
         int64_t i = random_between(2 * tile, n - 1), j = random_between(0, i - 1);
+        s.type = 'd';
+        set_tiles(s, tile, random_between(0, 1) * random_between(0, tile - 1), 4);
+        use_products(s, ASHLAR_PRODUCTS_INTEGER);
+        if (s.number % 5 == 0) /* no room for a ring */
+            run_with_least_memory(JOB_POTRF, &(struct run){s, .n = n}, tile);
         struct dense a = s.number % 3 ? dominant_matrix('d', n) : matrix_of(MATERN, n);
         *at(a, i, j) = *at(a, j, i) =
             spoilers[s.number / 4 % COUNT(spoilers)] * sqrt(creal(*at(a, i, i) * *at(a, j, j)));
-        set_tiles(s, tile, random_between(0, 1) * random_between(0, tile - 1), 4);
         struct outcome floats = factor(s, ASHLAR_PRODUCTS_FLOAT, a);
         struct outcome integers = factor(s, ASHLAR_PRODUCTS_INTEGER, a);
         expect_equal(integers.status, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE);

@@ -50,6 +50,8 @@ enum {
     JOB_POSV,
     JOB_MIXED_POSV,
     JOB_GELS,
+    JOB_FALLING_BACK,
+    JOB_TRANSPOSED_TRTRS,
     JOBS = 20,
 };
 

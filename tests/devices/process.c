@@ -164,6 +164,9 @@ static void the_callers_context_or_lack_of_one_is_left_as_found(void **state)
         expect(current_context() == contexts[i % 2]);
     }
     expect_equal(cuCtxSetCurrent(NULL), CUDA_SUCCESS);
+    int device = -1;
+    expect_equal(cudaGetDevice(&device), cudaSuccess);
+    expect_equal(device, 0);
     expect_equal(simulator()->counts(NEVER_USED).contexts, 0);
     expect_equal(simulator()->counts(OF_THE_CALLER).contexts, 0);
 }
@@ -265,6 +268,27 @@ static void managed_memory_has_no_one_home(void **state)
     ashlar_context_destroy(s.context);
 }
 
+static void a_thread_with_no_context_waits_for_the_arrays_device(void **state)
+{
+    (void)state;
+    ashlar_context *context = streamed_context(NULL);
+    double *arrays[2];
+    set_option(context, ASHLAR_OPTION_GPUS, 0);
+    expect_equal(cudaSetDevice(SOUND), cudaSuccess);
+    expect_equal(cudaMallocManaged((void **)&arrays[0], 8, cudaMemAttachGlobal), cudaSuccess);
+    arrays[1] = driver()->allocate_pinned(SOUND, 8);
+    expect_equal(cuCtxSetCurrent(NULL), CUDA_SUCCESS);
+    for (int i = 0; i < 2; i++) {
+        int64_t before = simulator()->counts(SOUND).synchronizations;
+        *arrays[i] = 4;
+        expect_equal(ashlar_dpotrf(context, ASHLAR_COL_MAJOR, 'L', 1, arrays[i], 1, NULL), 0);
+        expect_equal(simulator()->counts(SOUND).synchronizations, before + 1);
+    }
+    driver()->release(SOUND, arrays[0]);
+    driver()->release_pinned(SOUND, arrays[1]);
+    ashlar_context_destroy(context);
+}
+
 /* CUDA no longer says where an array is. */
 static void after_an_error_that_takes_every_gpu_a_device_pointer_is_still_known(void **state)
 {
@@ -324,6 +348,7 @@ int main(void)
         cmocka_unit_test(a_reset_between_calls_does_no_harm),
         cmocka_unit_test(a_scratchpad_on_a_gpu_outlasts_a_reset),
         cmocka_unit_test(managed_memory_has_no_one_home),
+        cmocka_unit_test(a_thread_with_no_context_waits_for_the_arrays_device),
         cmocka_unit_test(after_an_error_that_takes_every_gpu_a_device_pointer_is_still_known),
         cmocka_unit_test(gpu_threads_last_from_call_to_call),
     };

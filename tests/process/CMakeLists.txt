@@ -21,8 +21,11 @@ ashlar_test(threads SOURCES threads.c LIBRARIES probes)
 ashlar_test(memory SOURCES memory.c LIBRARIES probes)
 
 ashlar_test(unloading SOURCES unloading.c LIBRARIES testing ashlar_headers ${CMAKE_DL_LIBS})
-target_compile_definitions(test_unloading PRIVATE LIBRARY="$<TARGET_FILE:ashlar>")
-add_dependencies(test_unloading ashlar)
+add_library(eager_module MODULE eager_module.c)
+target_link_libraries(eager_module PRIVATE ashlar Threads::Threads)
+target_compile_definitions(test_unloading PRIVATE LIBRARY="$<TARGET_FILE:ashlar>"
+                                                  EAGER_MODULE="$<TARGET_FILE:eager_module>")
+add_dependencies(test_unloading eager_module)
 
 find_package(OpenMP COMPONENTS C)
 if(TARGET OpenMP::OpenMP_C AND CMAKE_C_COMPILER_ID STREQUAL GNU)

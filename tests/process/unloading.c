@@ -23,8 +23,21 @@ static void dlclose_with_idle_workers_is_clean(void **state)
     }
 }
 
+static void a_call_does_not_wait_for_a_librarys_constructor(void **state)
+{
+    (void)state;
+    alarm(60);
+    void *module = dlopen(EAGER_MODULE, RTLD_NOW | RTLD_LOCAL);
+    alarm(0);
+    assert_non_null(module);
+    assert_true(*(const double *)dlsym(module, "eager_root") == 3);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(dlclose_with_idle_workers_is_clean)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(dlclose_with_idle_workers_is_clean),
+        cmocka_unit_test(a_call_does_not_wait_for_a_librarys_constructor),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

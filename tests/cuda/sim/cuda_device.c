@@ -19,6 +19,7 @@ cudaError_t cudaGetDevice(int *device)
 cudaError_t cudaSetDevice(int device)
 {
     call_begin_switching(__func__, device);
+    thread_device = call_device();
     return call_end();
 }
 

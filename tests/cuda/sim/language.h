@@ -21,7 +21,7 @@
     static void run_##name(struct name##_arguments k)
 
 #define LOAD(type, address) (*(const type *)sim_reach(address, sizeof(type)))
-#define STORE(type, address, value) sim_store(address, (type[]){value}, sizeof(type))
+#define STORE(type, address, value) sim_store(address, (__typeof__(type)[]){value}, sizeof(type))
 #define RAISE(address, value) sim_raise(address, value)
 #define IN_BOUNDS(condition) ((void)((condition) || sim_trap("an element is outside its matrix")))
 

@@ -1,4 +1,4 @@
-/* The driver's calls: contexts, and what a pointer is. None of them opens a context. */
+/* The driver's calls: what a pointer is, and contexts. Only cuDevicePrimaryCtxRetain opens one. */
 #include "cuda/sim/queue.h"
 
 #include "kernels_gpu/libcuda.h"
@@ -12,6 +12,30 @@ CUresult cuCtxGetCurrent(CUcontext *pctx)
 CUresult cuCtxSetCurrent(CUcontext ctx)
 {
     thread_context = (struct context *)ctx;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal)
+{
+    bool exists = ordinal < machine_lock()->gpus && ordinal >= 0;
+    machine_unlock();
+    *device = ordinal;
+    return exists ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
+{
+    struct context *before = thread_context;
+    call_begin_switching(__func__, dev);
+    if (call_ok())
+        *pctx = (CUcontext)thread_context;
+    thread_context = before;
+    return (CUresult)call_end();
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice dev)
+{
+    (void)dev;
     return CUDA_SUCCESS;
 }
 

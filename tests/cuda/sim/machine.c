@@ -13,6 +13,7 @@ static struct machine machine;
 static bool started, forked_after_start;
 
 _Thread_local struct context *thread_context;
+_Thread_local int thread_device;
 static _Thread_local cudaError_t lingering;
 
 /* The call that holds the lock. */
@@ -235,7 +236,7 @@ bool call_is_chosen_to_fail(void)
 
 int call_device(void)
 {
-    return thread_context ? thread_context->device : 0;
+    return thread_context ? thread_context->device : thread_device;
 }
 
 int call_gpus(void)

@@ -27,6 +27,9 @@ struct context {
 /* The current one, or NULL. */
 extern _Thread_local struct context *thread_context;
 
+/* The latest that cudaSetDevice chose. The runtime goes back to it when there is no context. */
+extern _Thread_local int thread_device;
+
 struct device {
     struct context primary, foreign; /* the runtime's, and one that a program made itself */
     cudaError_t fault;               /* the error that sticks */
@@ -66,13 +69,13 @@ int64_t random_below(int64_t bound);
 
 /* Takes the lock and counts the call. It fails at once if there is no driver, if it is the one that
  * was chosen to, or if an error sticks to the current device. As the runtime does, it gives a
- * thread with no context that of device 0. */
+ * thread with no context that of its device. */
 void call_begin(const char *name);
 
 /* The same for a call that needs no context. */
 void call_begin_anywhere(const char *name);
 
-/* The same for cudaSetDevice. */
+/* The same for one that makes a device's primary context current. */
 void call_begin_switching(const char *name, int device);
 
 /* Each drops the lock and gives the call's status. An error lingers for cudaGetLastError. */
