@@ -4,13 +4,17 @@
 
 #include <cuda.h>
 
-#define LIBCUDA_CALLS(X)                                                                  \
-    X(cuCtxGetCurrent)                                                                    \
-    X(cuCtxSetCurrent)                                                                    \
-    X(cuCtxGetId)                                                                         \
-    X(cuDeviceGet)                                                                        \
-    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease_v2) X(cuPointerGetAttributes) \
-        X(cuStreamSynchronize)
+/* clang-format off */
+#define LIBCUDA_CALLS(X)            \
+    X(cuCtxGetCurrent)              \
+    X(cuCtxSetCurrent)              \
+    X(cuCtxGetId)                   \
+    X(cuDeviceGet)                  \
+    X(cuDevicePrimaryCtxRetain)     \
+    X(cuDevicePrimaryCtxRelease_v2) \
+    X(cuPointerGetAttributes)       \
+    X(cuStreamSynchronize)
+/* clang-format on */
 
 #define LIBCUDA_MEMBER(name) __typeof__(name) *(name);
 struct libcuda {
