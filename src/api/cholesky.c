@@ -13,6 +13,13 @@ static double square(int64_t n)
     return (double)n * (double)n;
 }
 
+struct problem cholesky_problem(unsigned steps, struct view l, struct view b)
+{
+    double cost =
+        square(l.rows) * ((steps & STEP_CHOLESKY ? (double)l.rows / 6 : 0) + (double)b.cols);
+    return (struct problem){steps, cost, .a = l, .b = b};
+}
+
 /* B is first written when every pivot has been checked. */
 void run_cholesky(struct call *call, unsigned steps, struct view l, struct view b)
 {
@@ -25,9 +32,8 @@ void run_cholesky(struct call *call, unsigned steps, struct view l, struct view 
             call_fail_at_pivot(call, pivot);
         return;
     }
-    double cost =
-        square(l.rows) * ((steps & STEP_CHOLESKY ? (double)l.rows / 6 : 0) + (double)b.cols);
-    if (!steps || !call_start(call, &(struct problem){steps, cost, .a = l, .b = b}))
+    struct problem problem = cholesky_problem(steps, l, b);
+    if (!steps || !call_start(call, &problem))
         return;
     struct graph *graph = &call->graph;
     if (graph->scales && !call->settings.experiment.predicted)

@@ -175,9 +175,7 @@ static int64_t refine_on_host(struct call *call, struct refinement *w)
 
 static struct problem single_problem(const struct refinement *w)
 {
-    double n = (double)w->a.rows;
-    struct problem problem = {STEP_CHOLESKY | STEP_SOLVE, n * n * (n / 6 + (double)w->b.cols),
-                              .a = w->a, .b = w->b};
+    struct problem problem = cholesky_problem(STEP_CHOLESKY | STEP_SOLVE, w->a, w->b);
     problem.a.precision = problem.b.precision = single_of(w->a.precision);
     return problem;
 }
@@ -235,11 +233,13 @@ static void upload(struct call *call, const struct refinement *given, const stru
 /* False if the host must do it after all. A and B are as they were. */
 static bool refine_on_gpu(struct call *call, const struct refinement *given, int64_t *steps)
 {
+    int device = choose_one_gpu(call, given);
+    if (device == HOST)
+        return false;
     struct refinement w = {0};
     struct carver sizes = {0};
-    int device = choose_one_gpu(call, given);
     lay_out_on_gpu(call, given, &w, &sizes);
-    if (device == HOST || !residence_hold(call, device, sizes.used))
+    if (!residence_hold(call, device, sizes.used))
         return false;
     lay_out_on_gpu(call, given, &w, &(struct carver){.base = call->residence.held->arena.data});
     call->tolerated = 1U << ASHLAR_ERROR_OUT_OF_MEMORY |

@@ -47,6 +47,7 @@ ashlar_status api_qr_solve(ashlar_context *context, enum precision precision, co
 
 /* Runs STEP_CHOLESKY, STEP_SOLVE or both, as one graph. */
 void run_cholesky(struct call *call, unsigned steps, struct view l, struct view b);
+struct problem cholesky_problem(unsigned steps, struct view l, struct view b);
 
 /* Multiply-adds of the QR of a rows x cols matrix, and of applying its Q to some columns. */
 double qr_cost(int64_t rows, int64_t cols);

@@ -1,4 +1,6 @@
 /* Cholesky's update as one int8 product for each modulus. runtime/residues.h has the scheme. */
+#include <pthread.h>
+
 #include "kernels_gpu/blas.h"
 #include "kernels_gpu/launch.h"
 #include "kernels_gpu/methods.h"
@@ -11,20 +13,23 @@ void integers_encode(const struct executor *x, struct view l, struct view scales
     LAUNCH(x->stream, encode, grid, l, scales, squares, to);
 }
 
-static void find_weights(struct decode_arguments *k)
+/* The arguments that depend on the moduli alone. */
+static struct decode_arguments weights;
+
+static void find_weights(void)
 {
     static const unsigned moduli[MODULI] = {MODULUS_LIST};
     __uint128_t product = 1;
     for (int m = 0; m < MODULI; m++)
         product *= moduli[m];
-    k->product = (int64_t)(product >> PRODUCT_SHIFT);
+    weights.product = (int64_t)(product >> PRODUCT_SHIFT);
     for (int m = 0; m < MODULI; m++) {
         unsigned p = moduli[m], others = (unsigned)(product / p % p), y = 1;
         while (y * others % p != 1)
             y++;
         __uint128_t weight = (((__uint128_t)y << 96) + p / 2) / p;
-        k->high[m] = (uint64_t)(weight >> 32);
-        k->low[m] = (uint32_t)weight;
+        weights.high[m] = (uint64_t)(weight >> 32);
+        weights.low[m] = (uint32_t)weight;
     }
 }
 
@@ -64,11 +69,13 @@ static struct residues encode_piece(const struct executor *x, struct pieces p, s
 void integers_subtract_gram(const struct executor *x, struct view l, struct view scales,
                             struct residues residues, struct view squares, struct view c)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_weights);
     int32_t *sums = (int32_t *)x->scratch;
     struct pieces p =
         cut(c, residues.bytes ? 0 : round_up(l.cols, RESIDUE_UNIT), x->scratch_end - x->scratch);
-    struct decode_arguments k = {.sums = sums};
-    find_weights(&k);
+    struct decode_arguments k = weights;
+    k.sums = sums;
     for (int64_t j = 0; j < c.cols; j += p.width) {
         for (int64_t i = j; i < c.rows; i += p.height) {
             k.c = view_block(c, i, j, min64(p.height, c.rows - i), min64(p.width, c.cols - j));

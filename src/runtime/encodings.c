@@ -61,11 +61,10 @@ int64_t encodings_bytes(const struct graph *graph, int64_t depth)
 
 void encodings_lay_out_host(struct graph *graph, struct carver *host)
 {
-    for (int place = 0; place < graph->engine.gpu_count; place++) {
-        struct block *held =
-            graph->scales ? carve(host, most_slots(graph) * (int64_t)sizeof *held) : NULL;
+    for (int place = 0; graph->scales && place < graph->engine.gpu_count; place++) {
+        struct block *held = carve(host, most_slots(graph) * (int64_t)sizeof *held);
         if (host->base)
-            graph->sites[place] = (struct site){.encodings.held = held};
+            graph->sites[place].encodings.held = held;
     }
 }
 
@@ -154,14 +153,17 @@ static void encode_unless_held(struct graph *graph, int place, struct block l)
 
 void make_integer_update(struct graph *graph, struct block c, struct block l, struct task *task)
 {
-    bool has_ring = graph->sites[task->place].encodings.slots > 0;
-    FOR_TOP_TILES (k, &l.matrix->tiling, l.cols)
-        if (has_ring)
-            encode_unless_held(graph, task->place, block(l.matrix, l.rows, k));
     task->kernel = &update_kernel;
+    if (graph->sites[task->place].encodings.slots == 0) {
+        task->operand[0] = replicas_fetch(graph, task, c, true);
+        task->operand[1] = replicas_fetch(graph, task, l, false);
+        use_scales(graph, task, l);
+        return;
+    }
+    FOR_TOP_TILES (k, &l.matrix->tiling, l.cols)
+        encode_unless_held(graph, task->place, block(l.matrix, l.rows, k));
     task->operand[0] = replicas_fetch(graph, task, c, true);
-    task->operand[1] = has_ring ? sizes_of(l) : replicas_fetch(graph, task, l, false);
+    task->operand[1] = sizes_of(l);
     use_scales(graph, task, l);
-    if (has_ring)
-        use_ring(graph, task, l, false);
+    use_ring(graph, task, l, false);
 }

@@ -21,6 +21,8 @@ void sites_lay_out_host(struct graph *graph, struct carver *host)
     engine->gpus = carve(host, gpus * (int64_t)sizeof(struct gpu_threads));
     engine->timeline.gpus = carve(host, gpus * (int64_t)sizeof(struct gpu_activity));
     graph->sites = carve(host, gpus * (int64_t)sizeof(struct site));
+    for (int place = 0; host->base && place < gpus; place++)
+        graph->sites[place] = (struct site){0};
     distribution_lay_out(&graph->planned, gpus, host);
     distribution_lay_out(&graph->owners, gpus, host);
     encodings_lay_out_host(graph, host);
