@@ -130,7 +130,8 @@ bool library_run(const struct bench_case *c, struct operands *o)
     int layout = c->by_rows ? ASHLAR_ROW_MAJOR : ASHLAR_COL_MAJOR;
     char uplo = c->upper ? 'U' : 'L';
     enum precision p = c->precision;
-    struct array a = {o->a.data, o->a.ld}, b = {o->b.data, o->b.ld}, x = {o->x.data, o->x.ld};
+    struct array a = {o->a.data, .ld = o->a.ld}, b = {o->b.data, .ld = o->b.ld},
+                 x = {o->x.data, .ld = o->x.ld};
     switch (c->routine) {
     case POTRF:
         return !api_potrf(NULL, p, layout, uplo, c->n, a, NULL);

@@ -312,6 +312,34 @@ ashlar_status ashlar_ztrtrs(ashlar_context *context, int layout, char uplo, char
                             int64_t n, int64_t nrhs, const ashlar_complex_double *a, int64_t lda,
                             ashlar_complex_double *b, int64_t ldb, int64_t *pivot);
 
+/* ---- Condition numbers ----------------------------------------------------------------------- */
+
+/* Each estimates the reciprocal of a condition number, by about five solves on the host. But for
+ * rounding it is never too small, and it is seldom over three times too large. It is 0 for a matrix
+ * that is singular or not finite, and 1 for an empty one. */
+
+/* In the 1-norm, given the factor from potrf and the 1-norm of A. */
+ashlar_status ashlar_spocon(ashlar_context *context, int layout, char uplo, int64_t n,
+                            const float *a, int64_t lda, float anorm, float *rcond);
+ashlar_status ashlar_dpocon(ashlar_context *context, int layout, char uplo, int64_t n,
+                            const double *a, int64_t lda, double anorm, double *rcond);
+ashlar_status ashlar_cpocon(ashlar_context *context, int layout, char uplo, int64_t n,
+                            const ashlar_complex_float *a, int64_t lda, float anorm, float *rcond);
+ashlar_status ashlar_zpocon(ashlar_context *context, int layout, char uplo, int64_t n,
+                            const ashlar_complex_double *a, int64_t lda, double anorm,
+                            double *rcond);
+
+/* Of a triangular A, as trtrs takes it: in the 1-norm (`norm` '1' or 'O') or the infinity norm
+ * ('I'). */
+ashlar_status ashlar_strcon(ashlar_context *context, int layout, char norm, char uplo, char diag,
+                            int64_t n, const float *a, int64_t lda, float *rcond);
+ashlar_status ashlar_dtrcon(ashlar_context *context, int layout, char norm, char uplo, char diag,
+                            int64_t n, const double *a, int64_t lda, double *rcond);
+ashlar_status ashlar_ctrcon(ashlar_context *context, int layout, char norm, char uplo, char diag,
+                            int64_t n, const ashlar_complex_float *a, int64_t lda, float *rcond);
+ashlar_status ashlar_ztrcon(ashlar_context *context, int layout, char norm, char uplo, char diag,
+                            int64_t n, const ashlar_complex_double *a, int64_t lda, double *rcond);
+
 /* ---- QR in LAPACK's format ------------------------------------------------------------------- */
 
 /* A = Q R. R replaces the upper triangle of A. Q is the product of min(m, n) reflectors I - tau
@@ -356,9 +384,11 @@ ashlar_status ashlar_zungqr(ashlar_context *context, int layout, int64_t m, int6
 /* Solves op(A) X = B for an m x n matrix of full rank: by least squares if op(A) is tall, and
  * for the solution of least norm if it is wide. B has max(m, n) rows, and X replaces its first
  * ones. After least squares, the norm of the rows below X is the residual's. A is replaced by
- * its QR factors, or its LQ factors if m < n. An exact zero at k on the triangular factor's
- * diagonal is RANK_DEFICIENT with pivot k, and B is not written. As in LAPACK, A = 0 gives X =
- * 0. */
+ * its QR factors, or its LQ factors if m < n. As in LAPACK, A = 0 gives X = 0.
+ *
+ * Unlike in LAPACK, the status is RANK_DEFICIENT whenever the columns of A, or its rows if m < n,
+ * are dependent to working precision once each is scaled to norm 1. The pivot is then one that lies
+ * nearest the span of those before it, and B is not written. */
 ashlar_status ashlar_sgels(ashlar_context *context, int layout, char trans, int64_t m, int64_t n,
                            int64_t nrhs, float *a, int64_t lda, float *b, int64_t ldb,
                            int64_t *pivot);
@@ -427,7 +457,7 @@ ashlar_status ashlar_zqr_form(ashlar_context *context, const ashlar_qr *qr, int6
                               const ashlar_complex_double *a, int64_t lda, ashlar_complex_double *q,
                               int64_t ldq);
 
-/* As gels, less its scaling, for a factored A with at least as many rows as columns: least
+/* As gels, for a factored A with at least as many rows as columns: least
  * squares with `trans` 'N', and the solution of least norm of A^H X = B with 'C'. */
 ashlar_status ashlar_sqr_solve(ashlar_context *context, const ashlar_qr *qr, char trans,
                                int64_t nrhs, const float *a, int64_t lda, float *b, int64_t ldb,

@@ -158,6 +158,20 @@ void qr_form(struct graph *graph, const struct qr *qr, struct matrix *q)
     }
 }
 
+static void apply_to_top(struct graph *graph, const struct qr *qr, struct matrix *b,
+                         struct range cols)
+{
+    FOR_TILE_COLUMNS (j, &b->tiling, cols)
+        set_zero(graph, block(b, range(qr->list->cols, b->home.rows), j));
+    qr_update(graph, qr, APPLY_Q, range(0, qr->list->count), b, cols);
+}
+
+void qr_apply_to_top(struct graph *graph, const struct qr *qr, struct matrix *b)
+{
+    FOR_BATCHES (batch, graph, b)
+        apply_to_top(graph, qr, b, batch);
+}
+
 void qr_solve(struct graph *graph, const struct qr *qr, bool least_norm, struct matrix *b)
 {
     struct block r = triangle(qr->a, SHAPE_UPPER);
@@ -165,9 +179,7 @@ void qr_solve(struct graph *graph, const struct qr *qr, bool least_norm, struct 
     FOR_BATCHES (batch, graph, b) {
         if (least_norm) {
             triangular_update(graph, adjoint(r), b, batch);
-            FOR_TILE_COLUMNS (j, &b->tiling, batch)
-                set_zero(graph, block(b, range(r.rows.end, b->home.rows), j));
-            qr_update(graph, qr, APPLY_Q, items, b, batch);
+            apply_to_top(graph, qr, b, batch);
         } else {
             qr_update(graph, qr, APPLY_Q_ADJOINT, items, b, batch);
             triangular_update(graph, r, b, batch);

@@ -54,6 +54,9 @@ void qr_apply(struct graph *graph, const struct qr *qr, enum q_form form, struct
 /* Fills the matrix with Q's first columns. */
 void qr_form(struct graph *graph, const struct qr *qr, struct matrix *q);
 
+/* B = Q [B1; 0], where B1 has a row for each reflector. */
+void qr_apply_to_top(struct graph *graph, const struct qr *qr, struct matrix *b);
+
 /* For a tall A: the least-squares solution of A X = B or, with `least_norm`, the smallest solution
  * of A^H X = B. B has as many rows as A. */
 void qr_solve(struct graph *graph, const struct qr *qr, bool least_norm, struct matrix *b);

@@ -69,6 +69,8 @@ void chunked_factor(struct graph *graph, const struct qr *qr, const struct elimi
         submit(graph, &chunk_expand_kernel, block(qr->a, chunk_rows(qr, rows, i), k),
                squares(space, e, SLOT_T, i, 1, k), squares(space, e, SLOT_STACK, i, 1, k),
                i == 0 ? head : (struct block){0}, i == 0 ? r : (struct block){0});
+    submit(graph, &chunk_tidy_kernel, block(qr->a, e->top, k), t_of(qr, e),
+           block(qr->a, e->rows, k));
 }
 
 void chunked_update(struct graph *graph, const struct qr *qr, const struct elimination *e,

@@ -48,8 +48,8 @@ void check_pointer(struct call *call, const char *name, const void *pointer, boo
         call_fail(call, ASHLAR_ERROR_ARGUMENT, "%s is NULL", name);
 }
 
-struct view check_matrix(struct call *call, const char *name, struct array array, int64_t rows,
-                         int64_t cols)
+static struct view check_shaped(struct call *call, const char *name, struct array array,
+                                int64_t rows, int64_t cols, enum shape shape)
 {
     bool by_rows = call->layout == ASHLAR_ROW_MAJOR;
     struct view stored = view_of(call->precision, array.data, by_rows ? cols : rows,
@@ -67,13 +67,22 @@ struct view check_matrix(struct call *call, const char *name, struct array array
         residence_check(call, name, stored);
     if (call->status)
         stored.rows = stored.cols = 0;
-    return by_rows ? view_adjoint(stored) : stored;
+    struct view v = view_shaped(by_rows ? view_adjoint(stored) : stored, shape);
+    if (array.written && !is_on_device(call, v))
+        exceptions_note_result(&call->exceptions, v);
+    return v;
+}
+
+struct view check_matrix(struct call *call, const char *name, struct array array, int64_t rows,
+                         int64_t cols)
+{
+    return check_shaped(call, name, array, rows, cols, SHAPE_FULL);
 }
 
 struct view check_triangle(struct call *call, char uplo, int64_t n, struct array a)
 {
     bool is_upper = check_letter(call, "uplo", uplo, "LU") == 'U';
     check_size(call, "n", n);
-    struct view v = check_matrix(call, "a", a, n, n);
-    return view_shaped(is_upper ? view_adjoint(v) : v, SHAPE_LOWER);
+    struct view v = check_shaped(call, "a", a, n, n, is_upper ? SHAPE_UPPER : SHAPE_LOWER);
+    return is_upper ? view_adjoint(v) : v;
 }

@@ -9,6 +9,7 @@
 struct array {
     const void *data;
     int64_t ld;
+    bool written;
 };
 
 void check_layout(struct call *call, int layout);

@@ -15,6 +15,7 @@ void call_begin(struct call *call, ashlar_context *context, enum precision preci
                 const char *routine)
 {
     memset(call, 0, offsetof(struct call, a));
+    exceptions_begin(&call->exceptions);
     call->routine = routine;
     call->precision = precision;
     call->context = context;
@@ -58,6 +59,14 @@ bool call_hold_resources(struct call *call)
     return call->resources != NULL;
 }
 
+void *call_allocate(struct call *call, int64_t bytes)
+{
+    void *memory = call->status ? NULL : calloc(max64(bytes, 1), 1);
+    if (!memory)
+        call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the workspace");
+    return memory;
+}
+
 bool call_go_direct(struct call *call, struct view a, struct executor *x)
 {
     int64_t *statistics = call->statistics;
@@ -92,6 +101,7 @@ void call_note_faults(struct call *call, const struct faults *faults)
 void call_finish(struct call *call)
 {
     graph_finish(&call->graph);
+    call->has_graph = false;
     free(call->list.items);
     const struct outcome *outcome = &call->graph.engine.outcome;
     call->settings.progress = call->graph.engine.progress;
@@ -136,5 +146,6 @@ ashlar_status call_end(struct call *call, int64_t *pivot)
         *pivot = call->pivot;
     report_end(call);
     settings_drop(&call->settings);
+    exceptions_end(&call->exceptions);
     return call->status;
 }

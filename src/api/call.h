@@ -7,6 +7,7 @@
 #define ASHLAR_API_CALL_H
 
 #include "algorithms/qr.h"
+#include "api/exceptions.h"
 #include "api/plan.h"
 #include "api/residence.h"
 
@@ -23,10 +24,12 @@ struct call {
     int64_t statistics[STATISTICS];
     int64_t start_ns;
 
-    bool direct;  /* it ran no graph */
-    bool untyped; /* its name has no precision's letter */
+    bool has_graph; /* from call_start to call_finish */
+    bool direct;    /* it ran no graph */
+    bool untyped;   /* its name has no precision's letter */
     struct residence residence;
     struct faults faults;
+    struct exceptions exceptions;
     unsigned lacking; /* the methods that it went without, since a GPU had failed them */
 
     struct settings settings;
@@ -57,6 +60,9 @@ bool call_tolerates_failure(struct call *call);
 
 /* Sets call->resources. False if out of memory. */
 bool call_hold_resources(struct call *call);
+
+/* Zeroed memory, to be freed. NULL has failed the call. */
+void *call_allocate(struct call *call, int64_t bytes);
 
 /* Plans and starts a graph, on as many of the chosen GPUs as will serve. False if the call has
  * failed, or if A is empty. Nothing has been written by then. */

@@ -36,11 +36,16 @@ void run_cholesky(struct call *call, unsigned steps, struct view l, struct view 
     if (!steps || !call_start(call, &problem))
         return;
     struct graph *graph = &call->graph;
+    /* A factor that this call has made has roots on its diagonal, which are far from the limits. */
+    bool is_given = steps == STEP_SOLVE && l.precision == call->precision;
     if (graph->scales && !call->settings.experiment.predicted)
         cholesky_set_scales(graph, diagonal_on_host(call, l));
     if (steps & STEP_CHOLESKY && !call->status)
         RUN(graph, INPUTS_STAY, cholesky(graph, call->a));
-    if (steps & STEP_SOLVE && !call->status && graph_succeeded(graph))
+    if (is_given && gpus_cannot_solve(call, l)) {
+        solve_on_host(call, l, b);
+        solve_on_host(call, view_adjoint(l), b);
+    } else if (steps & STEP_SOLVE && !call->status && graph_succeeded(graph))
         RUN(graph, INPUTS_STAY, cholesky_solve(graph, triangle(call->a, SHAPE_LOWER), call->b));
     call_finish(call);
 }
@@ -108,8 +113,10 @@ ashlar_status api_pologdet(ashlar_context *context, enum precision precision, in
     struct view diagonal = diagonal_on_host(&call, l);
     for (int64_t k = 0; k < diagonal.cols; k++)
         sum += log(cabs(element_get(diagonal, 0, k)));
-    if (!call.status)
+    if (!call.status) {
         *logdet = 2 * sum;
+        exceptions_note_result(&call.exceptions, view_of(PRECISION_D, logdet, 1, 1, 1));
+    }
     return call_end(&call, NULL);
 }
 
@@ -125,7 +132,11 @@ static void solve_triangular(struct call *call, struct view l, struct block t, b
     whole.adjoint = t.adjoint;
     if (conjugated)
         pass_scale(call, x, 1, -1);
-    RUN(&call->graph, INPUTS_STAY, triangular_solve(&call->graph, whole, call->b));
+    l.unit = t.unit;
+    if (gpus_cannot_solve(call, l))
+        solve_on_host(call, t.adjoint ? view_adjoint(l) : l, x);
+    else if (!call->status)
+        RUN(&call->graph, INPUTS_STAY, triangular_solve(&call->graph, whole, call->b));
     call_finish(call);
     if (conjugated)
         pass_scale(call, x, 1, -1);

@@ -63,7 +63,7 @@ ashlar_status ashlar_private_context_create(ashlar_context **context,
     if (!context)
         return fail(ASHLAR_ERROR_ARGUMENT, "context is NULL");
     *context = NULL;
-    struct settings settings = {0};
+    struct settings settings = {.is_drop_in = warn != NULL};
     ashlar_status status = options_from_environment(&settings.options, warn);
     if (status)
         return status;

@@ -15,6 +15,7 @@ struct settings {
     struct profile *profile;
     struct trace *trace; /* NULL for none */
     struct experiment experiment;
+    bool is_drop_in; /* gels keeps to LAPACK's test of the rank */
     bool has_stream; /* one has been named */
     void *stream;
 };

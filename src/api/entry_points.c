@@ -13,7 +13,8 @@
     (ashlar_s##real_name, ashlar_d##real_name, ashlar_c##complex_name, ashlar_z##complex_name)
 #define PUBLIC(name) PUBLIC_EITHER(name, name)
 
-#define ARRAY(name) ((struct array){name, ld##name})
+#define ARRAY(name) \
+    ((struct array){name, ld##name, _Generic(name, scalar * : true, default : false)})
 
 ashlar_status PUBLIC(potrf)(ashlar_context *context, int layout, char uplo, int64_t n, scalar *a,
                             int64_t lda, int64_t *pivot)
@@ -62,6 +63,18 @@ ashlar_status PUBLIC(trtrs)(ashlar_context *context, int layout, char uplo, char
 {
     return api_trtrs(context, PRECISION, layout, uplo, trans, diag, n, nrhs, ARRAY(a), ARRAY(b),
                      pivot);
+}
+
+ashlar_status PUBLIC(pocon)(ashlar_context *context, int layout, char uplo, int64_t n,
+                            const scalar *a, int64_t lda, real anorm, real *rcond)
+{
+    return api_pocon(context, PRECISION, layout, uplo, n, ARRAY(a), anorm, rcond);
+}
+
+ashlar_status PUBLIC(trcon)(ashlar_context *context, int layout, char norm, char uplo, char diag,
+                            int64_t n, const scalar *a, int64_t lda, real *rcond)
+{
+    return api_trcon(context, PRECISION, layout, norm, uplo, diag, n, ARRAY(a), rcond);
 }
 
 ashlar_status PUBLIC(geqrf)(ashlar_context *context, int layout, int64_t m, int64_t n, scalar *a,

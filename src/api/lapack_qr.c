@@ -1,5 +1,6 @@
 /* QR in LAPACK's format: one domain for each column, with tau as the diagonals of the T factors. */
 #include "algorithms/tasks.h"
+#include "api/headroom.h"
 #include "api/routines.h"
 #include "runtime/element.h"
 
@@ -28,7 +29,7 @@ struct view check_product(struct call *call, char side, char trans, int64_t m, i
 /* As a column, conjugated along with a row-major matrix. */
 static struct view check_tau(struct call *call, const void *tau, int64_t k)
 {
-    struct array array = {tau, call->layout == ASHLAR_ROW_MAJOR ? 1 : k};
+    struct array array = {tau, call->layout == ASHLAR_ROW_MAJOR ? 1 : k, false};
     return on_host(call, check_matrix(call, "tau", array, k, 1));
 }
 
@@ -83,17 +84,21 @@ ashlar_status api_geqrf(ashlar_context *context, enum precision precision, int l
     struct problem problem = {STEP_QR, qr_cost(m, n), .a = check_matrix(&call, "a", a, m, n),
                               .reflectors = min64(m, n), .tree = ASHLAR_TREE_COLUMN};
     struct view taus = check_tau(&call, tau, problem.reflectors);
+    struct headroom room = headroom_begin(&call, &problem.a);
     struct executor x;
     if (layout == ASHLAR_COL_MAJOR && m >= n && call_go_direct(&call, problem.a, &x)) {
         struct view diagonal = taus;
         diagonal.ld = 0;
-        x.ops->geqrf(&x, problem.a, diagonal);
+        if (headroom_make(&call, &room))
+            x.ops->geqrf(&x, problem.a, diagonal);
     } else if (call_start(&call, &problem)) {
-        RUN(&call.graph, INPUTS_STAY, qr_factor(&call.graph, &call.qr));
-        if (graph_succeeded(&call.graph))
+        if (headroom_make(&call, &room))
+            RUN(&call.graph, INPUTS_STAY, qr_factor(&call.graph, &call.qr));
+        if (!call.status && graph_succeeded(&call.graph))
             store_tau(&call.qr, taus);
         call_finish(&call);
     }
+    headroom_end(&call, &room, SHAPE_UPPER);
     write_back(&call, taus);
     return call_end(&call, NULL);
 }
@@ -117,11 +122,14 @@ ashlar_status api_ormqr(ashlar_context *context, enum precision precision, int l
                               .b = target,
                               .reflectors = k,
                               .tree = ASHLAR_TREE_COLUMN};
+    struct headroom room = headroom_begin(&call, &problem.b);
     if (!view_is_empty(target) && call_start(&call, &problem)) {
         load_tau(&call, taus);
-        RUN(&call.graph, INPUTS_STAY, apply_reflectors(&call, form));
+        if (headroom_make(&call, &room))
+            RUN(&call.graph, INPUTS_STAY, apply_reflectors(&call, form));
         call_finish(&call);
     }
+    headroom_end(&call, &room, SHAPE_FULL);
     return call_end(&call, NULL);
 }
 

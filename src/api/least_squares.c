@@ -1,8 +1,10 @@
 /* gels: least squares and solutions of least norm, by QR of A or of its adjoint. */
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "api/passes.h"
+#include "api/rank.h"
 #include "api/routines.h"
 
 /* The power of two that brings a matrix's largest element into the range where LAPACK solves
@@ -22,14 +24,70 @@ static void rescale(struct call *call, struct view v, double factor)
         pass_scale(call, v, factor, factor);
 }
 
-static void factor_and_solve(struct call *call, struct view matrix, bool transposed, struct view b)
+void run_qr_solve(struct call *call, struct view r, bool least_norm, struct view b)
+{
+    struct graph *graph = &call->graph;
+    if (!gpus_cannot_solve(call, r)) {
+        if (!call->status)
+            RUN(graph, INPUTS_STAY, qr_solve(graph, &call->qr, least_norm, call->b));
+    } else if (least_norm) {
+        solve_on_host(call, view_adjoint(r), b);
+        if (!call->status)
+            RUN(graph, INPUTS_STAY, qr_apply_to_top(graph, &call->qr, call->b));
+    } else {
+        RUN(graph, INPUTS_STAY, qr_apply(graph, &call->qr, APPLY_Q_ADJOINT, call->b));
+        if (graph_succeeded(graph))
+            solve_on_host(call, r, b);
+    }
+}
+
+static bool has_full_rank(struct rank_probe *probe, struct view r)
+{
+    struct call *call = probe->call;
+    return call_require_full_rank(call, r) &&
+           (call->settings.is_drop_in || require_independent_columns(probe, r));
+}
+
+/* A is tall, and the graph has started. */
+static void factor_and_solve(struct rank_probe *probe, struct view a, bool least_norm,
+                             struct view b)
+{
+    struct call *call = probe->call;
+    struct view r = view_shaped(view_rows(a, 0, a.cols), SHAPE_UPPER);
+    struct view given = view_rows(b, 0, least_norm ? a.cols : a.rows);
+    double a_largest = pass_largest(call, a), a_scale = safe_scale(a.precision, a_largest);
+    double b_scale = safe_scale(a.precision, pass_largest(call, given));
+    if (a_largest == 0 && graph_succeeded(&call->graph)) {
+        pass_clear(call, b);
+        call_finish(call);
+        return;
+    }
+    call->tolerated = 0;
+    rescale(call, a, a_scale);
+    if (!call->status)
+        RUN(&call->graph, INPUTS_STAY, qr_factor(&call->graph, &call->qr));
+    if (graph_succeeded(&call->graph) && has_full_rank(probe, r)) {
+        rescale(call, given, b_scale);
+        run_qr_solve(call, r, least_norm, b);
+    }
+    call_finish(call);
+    rescale(call, r, 1 / a_scale);
+    if (call->status == ASHLAR_ERROR_OUT_OF_MEMORY) /* for a copy of a device array; A is spent */
+        call->status = ASHLAR_ERROR_DEVICE;
+    if (call->status)
+        return;
+    int64_t unknowns = least_norm ? a.rows : a.cols;
+    rescale(call, view_rows(b, 0, unknowns), a_scale / b_scale);
+    rescale(call, view_rows(b, unknowns, b.rows - unknowns), 1 / b_scale);
+}
+
+static void solve(struct call *call, struct view matrix, bool transposed, struct view b)
 {
     if (call->status)
         return;
     bool wide = matrix.rows < matrix.cols, least_norm = transposed != wide;
     struct view a = wide ? view_adjoint(matrix) : matrix;
-    double a_largest = pass_largest(call, a);
-    if (a_largest == 0) {
+    if (view_is_empty(a)) {
         pass_clear(call, b);
         return;
     }
@@ -39,25 +97,10 @@ static void factor_and_solve(struct call *call, struct view matrix, bool transpo
                               .b = b,
                               .reflectors = a.cols,
                               .tree = ASHLAR_TREE_COLUMN};
-    if (!call_start(call, &problem))
-        return;
-    struct view given = view_rows(b, 0, least_norm ? a.cols : a.rows);
-    double a_scale = safe_scale(a.precision, a_largest);
-    double b_scale = safe_scale(a.precision, pass_largest(call, given));
-    rescale(call, a, a_scale);
-    if (!call->status)
-        RUN(&call->graph, INPUTS_STAY, qr_factor(&call->graph, &call->qr));
-    if (graph_succeeded(&call->graph) && call_require_full_rank(call, a)) {
-        rescale(call, given, b_scale);
-        RUN(&call->graph, INPUTS_STAY, qr_solve(&call->graph, &call->qr, least_norm, call->b));
-    }
-    call_finish(call);
-    rescale(call, view_shaped(a, SHAPE_UPPER), 1 / a_scale);
-    if (call->status)
-        return;
-    int64_t unknowns = least_norm ? a.rows : a.cols;
-    rescale(call, view_rows(b, 0, unknowns), a_scale / b_scale);
-    rescale(call, view_rows(b, unknowns, b.rows - unknowns), 1 / b_scale);
+    struct rank_probe probe = rank_probe_make(call, a.rows, a.cols);
+    if (call_start(call, &problem))
+        factor_and_solve(&probe, a, least_norm, b);
+    free(probe.norms);
 }
 
 ashlar_status api_gels(ashlar_context *context, enum precision precision, int layout, char trans,
@@ -78,11 +121,11 @@ ashlar_status api_gels(ashlar_context *context, enum precision precision, int la
     matrix = for_passes(&call, matrix);
     x = for_passes(&call, x);
     begin_trying_on_gpu(&call);
-    factor_and_solve(&call, matrix, transposed, x);
+    solve(&call, matrix, transposed, x);
     if (call_tolerates_failure(&call)) {
         matrix = on_host(&call, matrix);
         x = on_host(&call, x);
-        factor_and_solve(&call, matrix, transposed, x);
+        solve(&call, matrix, transposed, x);
     }
     write_back(&call, matrix);
     if (!call.status)

@@ -83,7 +83,7 @@ static double convert_matrix(struct call *call, struct refinement *w)
     for (int64_t strip = 1; strip < w->row_sums.cols; strip++)
         for (int64_t i = 0; i < total.rows; i++)
             sums[i] += sums[i + strip * total.ld];
-    return elementwise(total)->largest(total);
+    return pass_largest(call, total);
 }
 
 /* R = B - A X */

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "kernels_cpu/elementwise.h"
+#include "kernels_cpu/kernel_sets.h"
+#include "runtime/element.h"
 
 struct view for_passes(struct call *call, struct view array)
 {
@@ -43,27 +45,79 @@ static void end(struct call *call, const struct visit *visit)
         fail_on_device(call, gpu->device, gpu->driver->failure(visit->x.stream));
 }
 
-void pass_largest_of_columns(struct call *call, struct view v, double *results)
+static void find_largest(struct call *call, struct view v, int64_t count, double *results)
 {
     struct visit visit;
     if (begin_if_on_device(call, v, &visit)) {
-        visit.x.ops->largest(&visit.x, v, v.cols, results);
+        visit.x.ops->largest(&visit.x, v, count, results);
         end(call, &visit);
-        return;
+    } else {
+        kernel_sets[best_kernels()].primitives[v.precision]->largest(NULL, v, count, results);
     }
-    for (int64_t j = 0; j < v.cols; j++)
-        results[j] = elementwise(v)->largest(view_cols(v, j, 1));
+}
+
+void pass_largest_of_columns(struct call *call, struct view v, double *results)
+{
+    find_largest(call, v, v.cols, results);
+}
+
+static int64_t run_scan(const struct executor *x, const struct task *task)
+{
+    x->ops->largest(x, task->operand[0], 1, task->user);
+    return 0;
+}
+
+/* A smaller share does not repay a task. */
+enum { SHARE_BYTES = 1 << 19, MOST_SHARES = 64 };
+
+/* From the end, so that the start of the matrix is left in the cache. */
+static double scan_in_parallel(struct call *call, struct view stored, int64_t shares)
+{
+    static const struct kernel scan_kernel = {"SCAN", WORK_COPY, KERNEL_COPY, .run = run_scan};
+    double results[MOST_SHARES] = {0};
+    bool by_rows = stored.cols < shares;
+    int64_t length = by_rows ? stored.rows : stored.cols;
+    for (int64_t i = shares - 1; i >= 0; i--) {
+        int64_t first = length * i / shares, end = length * (i + 1) / shares;
+        struct view share = (by_rows ? view_rows : view_cols)(stored, first, end - first);
+        engine_submit(&call->graph.engine,
+                      &(struct task){&scan_kernel, HOST, .operand = {share}, .user = &results[i]});
+    }
+    engine_wait(&call->graph.engine);
+    return pass_largest(call, view_of(PRECISION_D, results, shares, 1, shares));
 }
 
 double pass_largest(struct call *call, struct view v)
 {
-    struct visit visit;
-    double largest;
-    if (!begin_if_on_device(call, v, &visit))
-        return elementwise(v)->largest(v);
-    visit.x.ops->largest(&visit.x, v, 1, &largest);
-    end(call, &visit);
+    double largest, shares = bytes_of(v) / SHARE_BYTES;
+    if (shares >= 2 && call->has_graph && v.shape == SHAPE_FULL && !is_on_device(call, v))
+        return scan_in_parallel(call, view_stored(v), min64((int64_t)shares, MOST_SHARES));
+    find_largest(call, v, 1, &largest);
     return largest;
+}
+
+void pass_solve(struct call *call, struct view t, struct view b)
+{
+    struct visit visit;
+    const struct executor *host = &call->graph.engine.host;
+    if (begin_if_on_device(call, t, &visit)) {
+        visit.x.ops->solve_vector(&visit.x, t, b);
+        end(call, &visit);
+    } else if (!call->status) {
+        host->ops->trsm(host, view_adjoint(t), view_adjoint(b));
+    }
+}
+
+bool gpus_cannot_solve(struct call *call, struct view t)
+{
+    return call->graph.plan.gpus && !t.unit && needs_division(diagonal_on_host(call, t));
+}
+
+void solve_on_host(struct call *call, struct view t, struct view b)
+{
+    struct view x = on_host(call, b);
+    pass_solve(call, on_host(call, t), view_rows(x, 0, t.rows));
+    write_back(call, x);
 }
 
 double pass_hermitian_norm(struct call *call, struct view a)
@@ -97,6 +151,9 @@ bool pass_convert(struct call *call, struct view from, struct view to)
 {
     if (!converted_on_device(call, from, to, 1, 1))
         return elementwise(from)->convert(from, to);
+    if (from.shape != SHAPE_FULL && to.precision == PRECISION_C) /* its diagonal is real */
+        pass_clear(call,
+                   view_of(PRECISION_S, to.data + sizeof(float), 1, to.cols, 2 * (to.ld + 1)));
     return !isinf(pass_largest(call, view_shaped(to, from.shape)));
 }
 

@@ -13,7 +13,7 @@ struct view for_passes(struct call *call, struct view array);
 void begin_trying_on_gpu(struct call *call);
 
 /* These are as in struct elementwise and struct primitives. */
-double pass_largest(struct call *call, struct view v);
+double pass_largest(struct call *call, struct view v); /* on the threads of any graph */
 void pass_scale(struct call *call, struct view v, double real_factor, double imaginary_factor);
 bool pass_convert(struct call *call, struct view from, struct view to);
 void pass_copy(struct call *call, struct view from, struct view to);
@@ -22,6 +22,15 @@ void pass_clear(struct call *call, struct view v);
 
 /* One result for each column. */
 void pass_largest_of_columns(struct call *call, struct view v, double *results);
+
+/* T^-1 B replaces B, which is in host memory, and is one column if T is not. The call has a graph
+ * with no task under way, which lends its scratch. */
+void pass_solve(struct call *call, struct view t, struct view b);
+
+/* Whether the call's graph has GPUs, and they would spoil a solve with this triangle. Then
+ * solve_on_host takes their place, on the first rows of the array B, wherever the two are. */
+bool gpus_cannot_solve(struct call *call, struct view t);
+void solve_on_host(struct call *call, struct view t, struct view b);
 
 /* Only on a GPU. */
 double pass_hermitian_norm(struct call *call, struct view a);

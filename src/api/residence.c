@@ -208,8 +208,7 @@ struct view on_host(struct call *call, struct view array)
 
 struct view diagonal_on_host(struct call *call, struct view array)
 {
-    return on_host(
-        call, view_of(array.precision, array.data, 1, min64(array.rows, array.cols), array.ld + 1));
+    return on_host(call, diagonal_as_row(array));
 }
 
 /* A triangle goes column by column, so that the other is not written. */

@@ -20,6 +20,10 @@ ashlar_status api_pologdet(ashlar_context *context, enum precision precision, in
 ashlar_status api_trtrs(ashlar_context *context, enum precision precision, int layout, char uplo,
                         char trans, char diag, int64_t n, int64_t nrhs, struct array a,
                         struct array b, int64_t *pivot);
+ashlar_status api_pocon(ashlar_context *context, enum precision precision, int layout, char uplo,
+                        int64_t n, struct array a, double anorm, void *rcond);
+ashlar_status api_trcon(ashlar_context *context, enum precision precision, int layout, char norm,
+                        char uplo, char diag, int64_t n, struct array a, void *rcond);
 
 ashlar_status api_geqrf(ashlar_context *context, enum precision precision, int layout, int64_t m,
                         int64_t n, struct array a, void *tau);
@@ -48,6 +52,9 @@ ashlar_status api_qr_solve(ashlar_context *context, enum precision precision, co
 /* Runs STEP_CHOLESKY, STEP_SOLVE or both, as one graph. */
 void run_cholesky(struct call *call, unsigned steps, struct view l, struct view b);
 struct problem cholesky_problem(unsigned steps, struct view l, struct view b);
+
+/* In a started graph, with R from for_passes: the algorithm qr_solve on B, which is call->b's. */
+void run_qr_solve(struct call *call, struct view r, bool least_norm, struct view b);
 
 /* Multiply-adds of the QR of a rows x cols matrix, and of applying its Q to some columns. */
 double qr_cost(int64_t rows, int64_t cols);

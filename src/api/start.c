@@ -199,5 +199,5 @@ bool call_start(struct call *call, const struct problem *problem)
         return false;
     }
     note_plan(call, problem);
-    return true;
+    return call->has_graph = true;
 }

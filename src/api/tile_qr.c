@@ -2,7 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "api/headroom.h"
 #include "api/passes.h"
+#include "api/rank.h"
 #include "api/routines.h"
 
 void ashlar_qr_destroy(ashlar_qr *qr)
@@ -33,10 +35,13 @@ ashlar_status api_qr_factor(ashlar_context *context, enum precision precision, i
         *problem.keep = (ashlar_qr){.precision = precision, .layout = layout, .rows = m, .cols = n};
     else
         call_fail(&call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
+    struct headroom room = headroom_begin(&call, &problem.a);
     if (call_start(&call, &problem)) {
-        RUN(&call.graph, INPUTS_STAY, qr_factor(&call.graph, &call.qr));
+        if (headroom_make(&call, &room))
+            RUN(&call.graph, INPUTS_STAY, qr_factor(&call.graph, &call.qr));
         call_finish(&call);
     }
+    headroom_end(&call, &room, SHAPE_UPPER);
     if (qr)
         *qr = call.status ? NULL : problem.keep;
     if (call.status || !qr)
@@ -85,10 +90,13 @@ ashlar_status api_qr_apply(ashlar_context *context, enum precision precision, co
     if (target.rows != problem.a.rows)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "%s is %" PRId64 ", but the order of Q is %" PRId64,
                   side == 'L' || side == 'l' ? "m" : "n", target.rows, problem.a.rows);
+    struct headroom room = headroom_begin(&call, &target);
     if (start_on(&call, &problem, target)) {
-        RUN(&call.graph, INPUTS_STAY, qr_apply(&call.graph, &call.qr, form, call.b));
+        if (headroom_make(&call, &room))
+            RUN(&call.graph, INPUTS_STAY, qr_apply(&call.graph, &call.qr, form, call.b));
         call_finish(&call);
     }
+    headroom_end(&call, &room, SHAPE_FULL);
     return call_end(&call, NULL);
 }
 
@@ -110,6 +118,26 @@ ashlar_status api_qr_form(ashlar_context *context, enum precision precision, con
     return call_end(&call, NULL);
 }
 
+static void solve(struct call *call, struct problem problem, bool least_norm, struct view b)
+{
+    int64_t n = problem.a.cols;
+    if (n == 0 && least_norm)
+        clear(call, b); /* no equations */
+    if (n == 0 || view_is_empty(b))
+        return;
+    struct view r = for_passes(call, view_shaped(view_rows(problem.a, 0, n), SHAPE_UPPER));
+    struct rank_probe probe = rank_probe_make(call, problem.a.rows, n);
+    struct headroom room = least_norm ? (struct headroom){0} : headroom_begin(call, &b);
+    problem.steps |= STEP_SOLVE;
+    if (start_on(call, &problem, b)) {
+        if (require_independent_columns(&probe, r) && headroom_make(call, &room))
+            run_qr_solve(call, r, least_norm, b);
+        call_finish(call);
+    }
+    headroom_end(call, &room, SHAPE_FULL);
+    free(probe.norms);
+}
+
 ashlar_status api_qr_solve(ashlar_context *context, enum precision precision, const ashlar_qr *qr,
                            char trans, int64_t nrhs, struct array a, struct array b, int64_t *pivot)
 {
@@ -122,12 +150,7 @@ ashlar_status api_qr_solve(ashlar_context *context, enum precision precision, co
     bool least_norm = check_trans(&call, trans);
     check_size(&call, "nrhs", nrhs);
     struct view x = check_matrix(&call, "b", b, problem.a.rows, nrhs);
-    problem.steps |= STEP_SOLVE;
-    if (call_require_full_rank(&call, problem.a) && start_on(&call, &problem, x)) {
-        RUN(&call.graph, INPUTS_STAY, qr_solve(&call.graph, &call.qr, least_norm, call.b));
-        call_finish(&call);
-    } else if (!call.status && least_norm) {
-        clear(&call, x); /* no equations */
-    }
+    if (call_require_full_rank(&call, problem.a))
+        solve(&call, problem, least_norm, x);
     return call_end(&call, pivot);
 }

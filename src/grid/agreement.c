@@ -49,7 +49,7 @@ static struct cyclic check_cyclic(struct grid_call *g, const char *name, struct 
                               network->rows, network->row);
     m.axes[COLS] = check_axis(call, name, "col", array.col_block, array.first_col, longest[COLS],
                               network->cols, network->col);
-    m.local = check_matrix(call, name, (struct array){array.data, array.ld},
+    m.local = check_matrix(call, name, (struct array){array.data, array.ld, true},
                            axis_count(&m.axes[ROWS], m.rows, network->row),
                            axis_count(&m.axes[COLS], m.cols, network->col));
     if (is_on_device(call, m.local))
@@ -81,11 +81,6 @@ struct cyclic grid_check_b(struct grid_call *g, const char *name, struct cyclic_
     return b;
 }
 
-static bool is_numerical(ashlar_status status)
-{
-    return status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE || status == ASHLAR_ERROR_RANK_DEFICIENT;
-}
-
 /* An error outranks a pivot. The first process's wins, and the lowest pivot. */
 bool grid_agree(struct grid_call *g)
 {
@@ -93,9 +88,10 @@ bool grid_agree(struct grid_call *g)
     struct network *network = g->network;
     struct call *call = &g->call;
     int64_t worst[2] = {0}, me = (int64_t)network->row * network->cols + network->col;
-    if (is_numerical(call->status) && call->pivot)
+    bool is_numerical = call->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
+    if (is_numerical && call->pivot)
         worst[PIVOT] = INT64_MAX - (call->pivot << STATUS_BITS | call->status);
-    else if (call->status && !is_numerical(call->status))
+    else if (call->status && !is_numerical)
         worst[ERROR] = INT64_MAX - (me << STATUS_BITS | call->status);
     network->largest(network, worst, 2);
 
@@ -110,8 +106,7 @@ bool grid_agree(struct grid_call *g)
         call_fail(call, status, "on process (%d, %d): %s", (int)(where / network->cols),
                   (int)(where % network->cols), ashlar_status_message(status));
     else if (status)
-        (status == ASHLAR_ERROR_RANK_DEFICIENT ? call_fail_at_zero : call_fail_at_pivot)(call,
-                                                                                         where);
+        call_fail_at_pivot(call, where);
     return !status;
 }
 

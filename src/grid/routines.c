@@ -5,9 +5,9 @@
 
 #include "algorithms/cholesky.h"
 #include "algorithms/triangular.h"
+#include "api/headroom.h"
 #include "api/routines.h"
-#include "grid/grid_call.h"
-#include "runtime/element.h"
+#include "grid/safeguards.h"
 
 /* An upper triangle is factored as its adjoint, on the transposed grid. */
 static struct cyclic as_lower(struct cyclic a, bool is_upper)
@@ -27,6 +27,8 @@ static void factor_and_solve(struct grid_call *g, enum cholesky_steps steps, boo
     double n = (double)a.rows;
     struct grid_problem factoring = {STEP_CHOLESKY, n * n * n / 6, .a = as_lower(a, is_upper)};
     struct grid_problem solving = {STEP_SOLVE, n * n * (double)b.cols, .a = a, .b = b};
+    if (steps == GRID_POTRS)
+        grid_prepare_to_solve(g, &a);
     if (steps == GRID_POSV && b.cols > 0 && grid_start(g, &solving)) {
         grid_finish(g);
         g->call.settings.progress.cost += factoring.cost / g->network->rows / g->network->cols;
@@ -70,6 +72,18 @@ void ashlar_private_grid_qr_destroy(struct ashlar_mpi_qr *qr)
         ashlar_qr_destroy(&qr->factors);
 }
 
+static void factor(struct grid_call *g, const struct grid_problem *problem)
+{
+    double *largest = grid_find_headroom(g, &problem->a);
+    if (largest && grid_start(g, problem)) {
+        grid_scale_for_headroom(g, &problem->a, largest, SHAPE_FULL, 1 / HEADROOM);
+        qr_factor(&g->spread.front, &g->qr);
+        grid_finish(g);
+        grid_scale_for_headroom(g, &problem->a, largest, SHAPE_UPPER, HEADROOM);
+    }
+    free(largest);
+}
+
 ashlar_status ashlar_private_grid_qr(struct network *network, enum precision precision, int64_t m,
                                      int64_t n, struct cyclic_array a, struct ashlar_mpi_qr **qr)
 {
@@ -84,11 +98,8 @@ ashlar_status ashlar_private_grid_qr(struct network *network, enum precision pre
             *problem.keep = (struct ashlar_mpi_qr){{.precision = precision}, problem.a};
         else
             call_fail(&g.call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
-        if (grid_agree_on(&g, 0, &problem.a, &problem.b) && m > 0 && n > 0 &&
-            grid_start(&g, &problem)) {
-            qr_factor(&g.spread.front, &g.qr);
-            grid_finish(&g);
-        }
+        if (grid_agree_on(&g, 0, &problem.a, &problem.b) && m > 0 && n > 0)
+            factor(&g, &problem);
     }
     if (qr)
         *qr = g.call.status ? NULL : problem.keep;
@@ -115,34 +126,28 @@ static struct cyclic check_factors(struct grid_call *g, const struct ashlar_mpi_
                         a.rows, a.cols);
 }
 
-static bool has_full_rank(struct grid_call *g, const struct cyclic *a)
-{
-    const struct axis *rows = &a->axes[ROWS];
-    for (int64_t j = 0; j < a->local.cols && !g->call.status; j++) {
-        int64_t k = axis_global(&a->axes[COLS], j);
-        if (axis_owner(rows, k) == rows->me &&
-            element_get(a->local, axis_count(rows, k, rows->me), j) == 0)
-            call_fail_at_zero(&g->call, k + 1);
-    }
-    return grid_agree(g);
-}
-
 static void use_qr(struct grid_call *g, struct grid_problem *problem, bool solves, bool transposed)
 {
     const struct cyclic *a = &problem->a, *b = &problem->b;
+    bool least_norm = solves && transposed;
     problem->cost = apply_cost(a->rows, min64(a->rows, a->cols), b->cols);
-    if ((solves && !has_full_rank(g, a)) || b->rows == 0 || b->cols == 0)
+    if (a->cols == 0 && least_norm && !view_is_empty(b->local)) /* no equations */
+        call_host_kernels(&g->call)->clear(NULL, b->local);
+    if (a->cols == 0 || (solves && !grid_require_full_rank(g, a)) || b->rows == 0 || b->cols == 0)
         return;
-    if (a->cols == 0) { /* no equations, or no reflectors */
-        if (solves && transposed && !view_is_empty(b->local))
-            call_host_kernels(&g->call)->clear(NULL, b->local);
-    } else if (grid_start(g, problem)) {
+    if (solves)
+        grid_prepare_to_solve(g, a);
+    double *largest = least_norm ? NULL : grid_find_headroom(g, b);
+    if (!g->call.status && grid_start(g, problem)) {
+        grid_scale_for_headroom(g, b, largest, SHAPE_FULL, 1 / HEADROOM);
         if (solves)
             qr_solve(&g->spread.front, &g->qr, transposed, &g->b.whole);
         else
             qr_apply(&g->spread.front, &g->qr, transposed ? APPLY_Q_ADJOINT : APPLY_Q, &g->b.whole);
         grid_finish(g);
+        grid_scale_for_headroom(g, b, largest, SHAPE_FULL, HEADROOM);
     }
+    free(largest);
 }
 
 ashlar_status ashlar_private_grid_use_qr(struct network *network, enum precision precision,

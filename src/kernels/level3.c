@@ -32,8 +32,8 @@ static int64_t run_trmm(const struct executor *x, const struct task *task)
     return 0;
 }
 
-/* With S the strict triangle, A = S + S^H + Re D, and Re D = (D + D^H) / 2. So A = H + H^H, where
- * H is the mean of the triangle and the strict triangle. */
+/* With S the strict triangle, A = S + S^H + Re D. So A = H + H^H, where H is the mean of S + Re D
+ * and S. */
 static int64_t run_hemm(const struct executor *outer, const struct task *task)
 {
     struct executor x = *outer;
@@ -41,6 +41,8 @@ static int64_t run_hemm(const struct executor *outer, const struct task *task)
     struct view half = op_expanded(&x, a);
     struct view strict = view_shaped(op_expanded(&x, a), SHAPE_FULL);
     x.ops->clear(&x, view_stored(strict));
+    if (is_complex(a.precision)) /* adds zeros, and leaves the diagonal real */
+        op_herk(&x, 1, view_cols(strict, 0, 1), 1, half);
     op_copy(&x, view_unit(a, SHAPE_LOWER), strict);
     x.ops->add(&x, 1, view_stored(strict), view_shaped(view_stored(half), SHAPE_FULL));
     op_gemm(&x, task->alpha / 2, half, task->operand[2], 1, task->operand[0]);

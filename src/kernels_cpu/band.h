@@ -22,6 +22,12 @@ static inline struct band band_everything(void)
     return (struct band){-UNBOUNDED, UNBOUNDED};
 }
 
+/* Of a triangle's band. */
+static inline bool band_is_lower(struct band band)
+{
+    return band.highest > UNBOUNDED / 2;
+}
+
 /* As seen from element (row, col). */
 static inline struct band band_from(struct band band, int64_t row, int64_t col)
 {

@@ -1,10 +1,12 @@
 /* The `blas` kernel set: the primitives as calls of the machine's BLAS and LAPACK. It serves every
  * CPU, and is the reference for the native sets. */
 #include "kernels_cpu/lapack_library.h"
-#include "kernels_cpu/moves.h"
+#include "kernels_cpu/native/native.h"
+#include "runtime/element.h"
 
 /* geqr2 needs tau and a work vector, for a leaf of at most this many columns. */
 enum { WIDEST_LEAF = 65536 };
+_Static_assert(2 * (int64_t)WIDEST_LEAF <= PACKED_SCALARS, "the scratch holds both");
 
 static const struct lapack_routines *enter(void)
 {
@@ -45,7 +47,10 @@ static void blas_herk(const struct executor *x, double alpha, struct view a, dou
 
 static void blas_trsm(const struct executor *x, struct view t, struct view b)
 {
-    (void)x;
+    if (!t.unit && needs_division(diagonal_as_row(t))) {
+        native_trsm(x, t, b);
+        return;
+    }
     const char *side = b.adjoint ? "L" : "R";
     if (b.adjoint) {
         t = view_adjoint(t);
@@ -87,7 +92,8 @@ const struct primitives TYPED(blas_primitives) = {
     .copy = move_copy,
     .add = move_add,
     .clear = move_clear,
+    .largest = move_largest,
     .potrf = blas_potrf,
     .geqrf = blas_geqrf,
-    .scratch_bytes = 2 * sizeof(scalar) * WIDEST_LEAF,
+    .scratch_bytes = PACKED_SCALARS * sizeof(scalar),
 };

@@ -21,28 +21,8 @@ static struct run column_run(struct view stored, int64_t j)
                         (band_end_row(band, j, stored.rows) + j * stored.ld) * PARTS};
 }
 
-/* Several maxima or sums side by side let the compiler use vectors. */
+/* Several sums side by side let the compiler use vectors. */
 enum { WAYS = 16 };
-
-static double largest(struct view v)
-{
-    v = view_stored(v);
-    const real *parts = (const real *)v.data;
-    real best[WAYS] = {0};
-    for (int64_t j = 0; j < v.cols; j++) {
-        struct run run = column_run(v, j);
-        for (int64_t i = run.first; i < run.end; i += WAYS) {
-            int ways = (int)min64(WAYS, run.end - i);
-            for (int way = 0; way < ways; way++) {
-                real size = REAL_MATH(fabs)(parts[i + way]);
-                best[way] = size > best[way] || isnan(size) ? size : best[way];
-            }
-        }
-    }
-    for (int way = 1; way < WAYS; way++)
-        best[0] = best[way] > best[0] || isnan(best[way]) ? best[way] : best[0];
-    return best[0];
-}
 
 static double magnitude(scalar z)
 {
@@ -95,11 +75,14 @@ static bool convert_column(struct view from, int64_t j, struct view to)
     struct run run = column_run(from, j);
     const real *source = (const real *)from.data + run.first;
     other_real *target = (other_real *)to.data + column_run(to, j).first;
-    int overflows = 0;
-    for (int64_t i = 0; i < run.end - run.first; i++) {
+    int64_t count = run.end - run.first;
+    for (int64_t i = 0; i < count; i++)
         target[i] = (other_real)source[i];
+    if (IS_COMPLEX && from.shape != SHAPE_FULL)
+        target[from.shape == SHAPE_LOWER ? 1 : count - 1] = 0;
+    int overflows = 0;
+    for (int64_t i = 0; i < count; i++)
         overflows |= isinf(target[i]) != 0;
-    }
     return !overflows;
 }
 
@@ -111,5 +94,4 @@ static bool convert(struct view from, struct view to)
     return fits;
 }
 
-const struct elementwise TYPED(elementwise) = {largest, add_to_row_sums, scale, convert,
-                                               convert_column};
+const struct elementwise TYPED(elementwise) = {add_to_row_sums, scale, convert, convert_column};

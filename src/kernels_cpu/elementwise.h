@@ -6,9 +6,6 @@
 #include "runtime/view.h"
 
 struct elementwise {
-    /* The largest absolute value of a real or imaginary part, or NaN if there is one. */
-    double (*largest)(struct view v);
-
     /* V is one triangle of a Hermitian matrix. Adds the magnitudes in its stored column j, and in
      * that column's mirror image, to the sums of their rows. */
     void (*add_to_row_sums)(struct view v, int64_t j, double *sums);
@@ -17,7 +14,7 @@ struct elementwise {
     void (*scale)(struct view v, double real_factor, double imaginary_factor);
 
     /* Copies to the other precision of the same field, between views that lie alike. False if a
-     * value is too large for it. */
+     * value is too large for it. A triangle is of a Hermitian matrix, whose diagonal is real. */
     bool (*convert)(struct view from, struct view to);
 
     /* The same for stored column j alone. */

@@ -148,3 +148,58 @@ void move_clear(const struct executor *x, struct view a)
             column[j] = 1;
     }
 }
+
+/* Sizes are compared by their bits, which puts NaN above infinity and raises no flag. */
+static inline vec_bits larger_bits(vec_bits best, vec v)
+{
+    vec_bits size = (vec_bits)v & ~(vec_bits)-vec_zero(), wins = size > best;
+    return (size & wins) | (best & ~wins);
+}
+
+static real largest_in_columns(struct view stored, int64_t first, int64_t end)
+{
+    struct band band = band_of(stored);
+    vec_bits best[2] = {0};
+    for (int64_t j = first; j < end; j++) {
+        const scalar *column = elements(stored) + j * stored.ld;
+        int64_t i = band_first_row(band, j), last = band_end_row(band, j, stored.rows);
+        for (; i + 2 * (int64_t)WIDTH <= last; i += 2 * (int64_t)WIDTH) {
+            best[0] = larger_bits(best[0], vec_load(column + i));
+            best[1] = larger_bits(best[1], vec_load(column + i + WIDTH));
+        }
+        for (; i < last; i += WIDTH)
+            best[0] =
+                larger_bits(best[0], vec_load_masked(column + i, scalars_between(0, last - i)));
+    }
+    vec_bits all = larger_bits(best[0], (vec)best[1]);
+    int winner = 0;
+    for (int lane = 1; lane < LANES; lane++)
+        winner = all[lane] > all[winner] ? lane : winner;
+    return ((vec)all)[winner];
+}
+
+static void largest_in_rows(struct view stored, double *results)
+{
+    struct band band = band_of(stored);
+    for (int64_t i = 0; i < stored.rows; i++)
+        results[i] = 0;
+    for (int64_t j = 0; j < stored.cols; j++) {
+        for (int64_t i = band_first_row(band, j); i < band_end_row(band, j, stored.rows); i++) {
+            double size = largest_part(elements(stored)[i + j * stored.ld]);
+            results[i] = size > results[i] || __builtin_isnan(size) ? size : results[i];
+        }
+    }
+}
+
+void move_largest(const struct executor *x, struct view a, int64_t count, double *results)
+{
+    (void)x;
+    struct view stored = view_stored(a);
+    if (count == 1)
+        *results = largest_in_columns(stored, 0, stored.cols);
+    else if (a.adjoint)
+        largest_in_rows(stored, results);
+    else
+        for (int64_t j = 0; j < count; j++)
+            results[j] = largest_in_columns(stored, j, j + 1);
+}

@@ -1,4 +1,4 @@
-/* The primitives that only move data, packing among them. They need no OS and no heap. */
+/* The primitives that only move or scan data, packing among them. They need no OS and no heap. */
 #ifndef ASHLAR_KERNELS_CPU_MOVES_H
 #define ASHLAR_KERNELS_CPU_MOVES_H
 
@@ -14,11 +14,13 @@
 #define move_copy VARIANT(move_copy)
 #define move_add VARIANT(move_add)
 #define move_clear VARIANT(move_clear)
+#define move_largest VARIANT(move_largest)
 
 /* As in struct primitives. The executor is not used. */
 void move_copy(const struct executor *x, struct view from, struct view to);
 void move_add(const struct executor *x, double alpha, struct view from, struct view to);
 void move_clear(const struct executor *x, struct view a);
+void move_largest(const struct executor *x, struct view a, int64_t count, double *results);
 
 /* Scratch for a packed matrix. */
 static inline struct view scratch_packed(struct executor *x, int64_t rows, int64_t cols)

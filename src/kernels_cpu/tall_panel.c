@@ -28,12 +28,14 @@ static void expand(const struct executor *outer, struct view v, struct view t, s
     x.ops->add(&x, 1, m, top);
 }
 
-/* A - D = L U. Each sign is against its pivot's, which keeps the pivots at least 1 in size. */
-static void factor_with_signs(const struct executor *x, struct view a, struct view signs)
+/* A - D = L U. Each sign is against its pivot's, which keeps the pivots at least 1 in size. At a
+ * zero it is against R's, as in LAPACK. */
+static void factor_with_signs(const struct executor *x, struct view a, struct view r,
+                              struct view signs)
 {
     if (a.rows == 1) {
         double complex pivot = element_get(a, 0, 0);
-        double sign = creal(pivot) < 0 ? 1 : -1;
+        double sign = creal(creal(pivot) != 0 ? pivot : element_get(r, 0, 0)) < 0 ? 1 : -1;
         element_set(signs, 0, 0, sign);
         element_set(a, 0, 0, pivot - sign);
         return;
@@ -41,11 +43,11 @@ static void factor_with_signs(const struct executor *x, struct view a, struct vi
     int64_t n1 = a.rows / 2, n2 = a.rows - n1;
     struct view a11 = view_diagonal_block(a, 0, n1), a22 = view_diagonal_block(a, n1, n2);
     struct view a21 = view_block(a, n1, 0, n2, n1), a12 = view_block(a, 0, n1, n1, n2);
-    factor_with_signs(x, a11, view_diagonal_block(signs, 0, n1));
+    factor_with_signs(x, a11, r, view_diagonal_block(signs, 0, n1));
     x->ops->trsm(x, view_shaped(a11, SHAPE_UPPER), a21);
     x->ops->trsm(x, view_adjoint(view_unit(a11, SHAPE_LOWER)), view_adjoint(a12));
     op_gemm(x, -1, a21, a12, 1, a22);
-    factor_with_signs(x, a22, view_diagonal_block(signs, n1, n2));
+    factor_with_signs(x, a22, view_diagonal_block(r, n1, n2), view_diagonal_block(signs, n1, n2));
 }
 
 /* With Q's first rows minus D = L U:  HEAD = L,  T = -U D L^-H,  and R becomes D R. */
@@ -61,7 +63,7 @@ static int64_t run_chunk_join(const struct executor *outer, const struct task *t
 
     op_copy(&x, task->operand[4], lu);
     expand(&x, lu, task->operand[5], view_rows(stack, 0, stack.cols));
-    factor_with_signs(&x, lu, signs);
+    factor_with_signs(&x, lu, r, signs);
     x.ops->trsm(&x, view_shaped(lu, SHAPE_UPPER), stack);
 
     op_expand(&x, view_shaped(lu, SHAPE_UPPER), head);
@@ -78,6 +80,32 @@ static int64_t run_chunk_expand(const struct executor *x, const struct task *tas
     expand(x, chunk, task->operand[1], task->operand[2]);
     op_copy(x, task->operand[3], top);
     op_copy(x, view_shaped(task->operand[4], SHAPE_UPPER), top);
+    return 0;
+}
+
+static bool is_zero(const struct executor *x, struct view v)
+{
+    double largest;
+    x->ops->largest(x, v, 1, &largest);
+    return largest == 0;
+}
+
+/* With v = e_j and tau = 2, a reflector commutes with the later ones. */
+static int64_t run_chunk_tidy(const struct executor *x, const struct task *task)
+{
+    struct view top = task->operand[0], t = task->operand[1], tail = task->operand[2];
+    for (int64_t j = 0; j < top.cols; j++) {
+        double complex tau = element_get(t, j, j);
+        if (creal(tau) < 1.999 || cimag(tau) != 0 ||
+            !is_zero(x, view_block(top, j + 1, j, top.rows - j - 1, 1)) ||
+            !is_zero(x, view_cols(tail, j, 1)))
+            continue;
+        for (int64_t k = 0; k < top.cols; k++) {
+            element_set(t, min64(j, k), max64(j, k), 0);
+            if (k >= j)
+                element_set(top, j, k, 0 - element_get(top, j, k));
+        }
+    }
     return 0;
 }
 
@@ -108,6 +136,11 @@ static double cost_of_pass(const struct task *task)
     return (double)a.rows * (double)a.cols * (double)a.cols / 2;
 }
 
+static double cost_of_tidying(const struct task *task)
+{
+    return (double)task->operand[0].cols;
+}
+
 static double cost_of_projection(const struct task *task)
 {
     struct view c = task->operand[2];
@@ -129,6 +162,9 @@ const struct kernel chunk_join_kernel = {"CHUNK_JOIN",          WORK_GEQRT,
 const struct kernel chunk_expand_kernel = {"CHUNK_EXPAND",          WORK_GEQRT,
                                            KERNEL_CRITICAL,         .outputs = 1,
                                            .run = run_chunk_expand, .cost = cost_of_pass};
+const struct kernel chunk_tidy_kernel = {"CHUNK_TIDY",          WORK_GEQRT,
+                                         KERNEL_CRITICAL,       .outputs = 2,
+                                         .run = run_chunk_tidy, .cost = cost_of_tidying};
 const struct kernel chunk_project_kernel = {"CHUNK_PROJECT",          WORK_SSRFB,
                                             KERNEL_FOLLOWS,           .outputs = 1,
                                             .run = run_chunk_project, .cost = cost_of_projection};

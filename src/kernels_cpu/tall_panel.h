@@ -18,6 +18,10 @@ extern const struct kernel chunk_join_kernel;
 /* CHUNK; T_i, M_i, HEAD, R: the panel's V replaces the chunk. HEAD and R are for chunk 0 alone. */
 extern const struct kernel chunk_expand_kernel;
 
+/* TOP, T; TAIL: takes out each reflector that only changes the sign of a row of R. As in LAPACK,
+ * its tau is then 0. */
+extern const struct kernel chunk_tidy_kernel;
+
 /* W_i; V_i^H, C_i: W_i = V_i^H C_i */
 extern const struct kernel chunk_project_kernel;
 

@@ -21,10 +21,4 @@ void blas_clear(const struct executor *x, struct view a);
 void blas_multiply_residues(struct stream *stream, struct residues l, int64_t i, int64_t rows,
                             int64_t j, int64_t cols, int32_t *sums);
 
-/* The diagonal of a view that is not an adjoint, as one row. */
-static inline struct view diagonal_as_row(struct view a)
-{
-    return view_of(a.precision, a.data, 1, min64(a.rows, a.cols), a.ld + 1);
-}
-
 #endif

@@ -52,6 +52,7 @@ __attribute__((visibility("default"))) const struct device_driver ashlar_device_
             .geqrf = solver_geqrf,
             .geqrt = panel_geqrt,
             .largest = passes_largest,
+            .solve_vector = solver_solve_vector,
             .hermitian_norm = passes_hermitian_norm,
             .convert = passes_convert,
             .encode = integers_encode,

@@ -3,6 +3,7 @@
 #include "kernels_gpu/blas.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* What a solver call gives besides the matrix. */
 struct report {
@@ -250,4 +251,22 @@ const double *solver_collect(struct stream *stream, int64_t count)
                       cudaMemcpyDeviceToHost);
     stream_drain(stream);
     return stream_failure(stream) ? NULL : (const double *)to->values;
+}
+
+void solver_solve_vector(const struct executor *x, struct view t, struct view v)
+{
+    struct stream *stream = x->stream;
+    int64_t bytes = v.rows * element_bytes(v.precision), doubles = ceil_div(bytes, sizeof(double));
+    struct view on_device =
+        view_of(v.precision, solver_results(stream, doubles).data, v.rows, 1, v.rows);
+    if (stream_failure(stream))
+        return;
+    struct report *pinned = stream->solver->buffers[HOST_REPORT];
+    memset(pinned->values, 0, doubles * sizeof(double));
+    memcpy(pinned->values, v.data, bytes);
+    stream_copy_bytes(stream, pinned->values, on_device.data, doubles * (int64_t)sizeof(double),
+                      cudaMemcpyHostToDevice);
+    blas_trsm(x, view_adjoint(t), view_adjoint(on_device));
+    if (solver_collect(stream, doubles))
+        memcpy(v.data, pinned->values, bytes);
 }

@@ -13,6 +13,7 @@ int64_t solver_potrf(const struct executor *x, struct view a);
 void solver_release(struct stream *stream);
 int64_t solver_pivot(struct stream *stream);
 void solver_geqrf(const struct executor *x, struct view a, struct view t);
+void solver_solve_vector(const struct executor *x, struct view t, struct view v);
 
 /* A row of doubles on the device for a kernel to fill. They last until the next potrf or geqrf. */
 struct view solver_results(struct stream *stream, int64_t count);

@@ -5,6 +5,7 @@
 #include "runtime/view.h"
 
 #include <complex.h>
+#include <math.h>
 
 static inline void *element_address(struct view v, int64_t i, int64_t j)
 {
@@ -29,6 +30,23 @@ static inline double complex element_get(struct view v, int64_t i, int64_t j)
                            : v.precision == PRECISION_C ? *(const float complex *)at
                                                         : *(const double complex *)at;
     return v.adjoint ? conj(value) : value;
+}
+
+/* The larger of the absolute values of its parts. */
+static inline double element_size(struct view v, int64_t i, int64_t j)
+{
+    double complex z = element_get(v, i, j);
+    return fmax(fabs(creal(z)), fabs(cimag(z)));
+}
+
+/* Other libraries' triangular solves multiply by the reciprocals of the diagonal, given here as a
+ * row. This is whether that would spoil the result. */
+static inline bool needs_division(struct view diagonal)
+{
+    for (int64_t k = 0; k < diagonal.cols; k++)
+        if (!has_safe_reciprocal(diagonal.precision, element_size(diagonal, 0, k)))
+            return true;
+    return false;
 }
 
 /* A real precision drops the imaginary part. */

@@ -107,7 +107,6 @@ static void serve(struct job *job, char *scratch)
     struct executor x = engine->host;
     struct seat seat = {.id = engine->timeline.trace ? gettid() : 0};
     x.scratch = scratch;
-    fesetenv(&engine->arithmetic);
     pthread_mutex_lock(&engine->lock);
     while (!engine->ending && !workers_crowded(engine->workers, job)) {
         struct task *task = scheduler_take(engine->scheduler, QUEUE_HOST);
@@ -242,7 +241,6 @@ bool engine_start(struct engine *engine)
     if (engine->scheduler) {
         bell_init(&engine->master_bell);
         bell_init(&engine->worker_bell);
-        fegetenv(&engine->arithmetic);
     }
     workers_open(engine->workers, &engine->job);
     for (int g = 0; g < engine->gpu_count; g++)

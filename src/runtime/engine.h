@@ -5,7 +5,6 @@
 #define ASHLAR_RUNTIME_ENGINE_H
 
 #include <ashlar/ashlar.h>
-#include <fenv.h>
 
 #include "runtime/journal.h"
 #include "runtime/scheduler.h"
@@ -57,7 +56,6 @@ struct engine {
     int window;        /* the part of the scheduler's that is used */
     int master_awaits; /* the master has work to do once no more than this many tasks are live */
     bool ending;
-    fenv_t arithmetic; /* the caller's rounding and denormal modes, for the workers */
     int pending_count;
     struct task **pending; /* up to WINDOW: started, and awaiting their poll */
 };

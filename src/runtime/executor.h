@@ -9,7 +9,7 @@ struct stream;
 
 /* What a GPU can do beyond the basic primitives, if it has shown that it does it right. */
 enum fast_method {
-    FAST_PASSES = 1,   /* convert, largest and hermitian_norm */
+    FAST_PASSES = 1,   /* convert, largest, solve_vector and hermitian_norm */
     FAST_PANELS = 2,   /* geqrt */
     FAST_INTEGERS = 4, /* encode and subtract_gram */
     ALL_FAST_METHODS = 7,
@@ -69,7 +69,7 @@ struct primitives {
      * of its square operand. */
     int64_t scratch_bytes;
 
-    /* The rest are the methods. The first three wait for their work, so they need a solver stream.
+    /* The rest are the methods. The first four wait for their work, so they need a solver stream.
      */
 
     /* As householder_factor, from matrix products. False, with A as it was, if A is too
@@ -77,8 +77,12 @@ struct primitives {
     bool (*geqrt)(const struct executor *x, struct view a, struct view t, struct view head);
 
     /* The largest absolute value of a real or imaginary part within the shape, or NaN if there is
-     * one. `results` is in host memory, and has one for each column, or else one for all. */
+     * one. `results` is in host memory, and has one for each column, or else one for all.
+     * The host has this one too. */
     void (*largest)(const struct executor *x, struct view a, int64_t count, double *results);
+
+    /* T^-1 v replaces v, a column in host memory. */
+    void (*solve_vector)(const struct executor *x, struct view t, struct view v);
 
     /* The infinity norm of the Hermitian matrix whose lower triangle is A. */
     double (*hermitian_norm)(const struct executor *x, struct view a);

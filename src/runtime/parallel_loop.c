@@ -1,7 +1,5 @@
 #include "runtime/parallel_loop.h"
 
-#include <fenv.h>
-
 struct loop {
     struct job job;
     struct workers *workers;
@@ -9,7 +7,6 @@ struct loop {
     void *argument;
     int64_t count;
     _Atomic int64_t next;
-    fenv_t arithmetic;
 };
 
 /* False if no pass was left. */
@@ -25,7 +22,6 @@ static void serve(struct job *job, char *scratch)
 {
     (void)scratch;
     struct loop *loop = (struct loop *)job;
-    fesetenv(&loop->arithmetic);
     while (!workers_crowded(loop->workers, job)) {
         if (!run_next(loop)) {
             workers_withdraw(loop->workers, job);
@@ -42,7 +38,6 @@ void parallel_loop(struct workers *workers, int threads, int64_t count,
                         .body = body,
                         .argument = argument,
                         .count = count};
-    fegetenv(&loop.arithmetic);
     workers_open(workers, &loop.job);
     while (run_next(&loop))
         continue;

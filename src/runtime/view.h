@@ -149,5 +149,19 @@ static inline struct view view_diagonal_block(struct view v, int64_t first, int6
     return block;
 }
 
+/* The diagonal as it is stored. */
+static inline struct view diagonal_as_row(struct view v)
+{
+    return view_of(v.precision, v.data, 1, min64(v.rows, v.cols), v.ld + 1);
+}
+
+/* Whether multiplying by the reciprocal of a number is as good as dividing by it. `size` is that of
+ * its larger part. */
+static inline bool has_safe_reciprocal(enum precision precision, double size)
+{
+    double least = is_single(precision) ? 0x1p-124 : 0x1p-1020;
+    return size >= least && size <= 1 / least;
+}
+
 #endif
 #endif

@@ -78,9 +78,11 @@ static void serve(struct worker *worker, struct job *job)
     workers->active++;
     pthread_mutex_unlock(&workers->lock);
     bool equipped = memory_reserve(&worker->scratch, job->scratch_bytes);
+    fesetenv(&job->arithmetic);
     if (equipped)
         job->serve(job, worker->scratch.data);
     pthread_mutex_lock(&workers->lock);
+    job->raised |= fetestexcept(FE_ALL_EXCEPT);
     if (!equipped)
         job->wanted--;
     workers->active--;
@@ -140,9 +142,10 @@ static void make_room_for_caller(struct workers *workers, const struct job *job)
 void workers_open(struct workers *workers, struct job *job)
 {
     workers->active++;
-    job->wanted = job->serving = 0;
+    job->wanted = job->serving = job->raised = 0;
     if (job->threads == 1)
         return;
+    fegetenv(&job->arithmetic);
     pthread_mutex_lock(&workers->lock);
     while (workers->count < job->threads - 1 && start_worker(workers))
         continue;
@@ -176,6 +179,8 @@ void workers_close(struct workers *workers, struct job *job)
     }
     while (job->serving > 0)
         bell_wait(&workers->leaving, &workers->lock, workers_may_spin(workers), FOREVER);
+    if (job->raised)
+        fesetexcept(job->raised);
     workers->active--;
     if (neediest_job(workers))
         bell_ring(&workers->hiring, 1);

@@ -5,6 +5,8 @@
 #ifndef ASHLAR_RUNTIME_WORKERS_H
 #define ASHLAR_RUNTIME_WORKERS_H
 
+#include <fenv.h>
+
 #include "runtime/threads.h"
 
 /* One call's request for help. */
@@ -15,6 +17,8 @@ struct job {
     int threads; /* the caller included */
 
     int wanted, serving;
+    fenv_t arithmetic; /* the caller's rounding and denormal modes, which the workers take */
+    int raised;        /* the workers' floating-point flags, which the caller gets */
     struct job *next;
 };
 

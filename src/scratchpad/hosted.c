@@ -7,8 +7,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "api/call.h"
 #include "api/errors.h"
+#include "api/passes.h"
+#include "runtime/element.h"
 #include "runtime/parallel_loop.h"
 #include "runtime/resources.h"
 #include "scratchpad/back_ends/back_ends.h"
@@ -149,6 +150,9 @@ static ashlar_status call_on(struct hosted_scratchpad *hosted, const struct host
     call.direct = true;
     if (!call.status)
         run_in_turn(hosted, work, &call);
+    call.exceptions.kept = work->result.data ? FE_UNDERFLOW : FE_ALL_EXCEPT;
+    if (!call.status)
+        exceptions_note_result(&call.exceptions, work->result);
     return call_end(&call, NULL);
 }
 
@@ -166,9 +170,35 @@ ashlar_status hosted_call(ashlar_scratchpad *pad, const struct hosted_work *work
     return status;
 }
 
-static ashlar_status perform_request(struct session *session, const void *request)
+/* An accelerator may solve by the reciprocals of a triangle's diagonal, and it multiplies the zeros
+ * beside that. */
+static bool would_be_spoilt(const struct session *session, const struct product *p)
 {
-    return perform(session, request);
+    const ashlar_scratchpad *pad = session->pad;
+    if (!pad->dma.compute || p->triangle == NO_SIDE || view_is_empty(p->c))
+        return false;
+    const struct operand *t = &p->operands[0][p->triangle];
+    if (!pad->dma.is_global(pad->state, t->view.data) || !pad->dma.is_global(pad->state, p->c.data))
+        return false;
+    return p->solve ? t->structure == TRIANGULAR && needs_division(diagonal_as_row(t->view))
+                    : !isfinite(pass_largest(session->platform, p->c));
+}
+
+static ashlar_status perform_request(struct session *session, const void *argument)
+{
+    const struct level3_request *request = argument;
+    if (!would_be_spoilt(session, &request->product))
+        return perform(session, request);
+    const struct call *call = session->platform;
+    ashlar_scratchpad *accelerator = session->pad, direct;
+    ashlar_status status = scratchpad_start(&direct, &direct_dma, call->context, ASHLAR_AUTO);
+    if (status)
+        return ASHLAR_ERROR_OUT_OF_MEMORY;
+    session->pad = &direct;
+    status = perform(session, request);
+    session->pad = accelerator;
+    direct_dma.finalize(direct.state);
+    return status;
 }
 
 ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
@@ -180,7 +210,8 @@ ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request 
                                                                      : request->name + 1,
                                .precision = c.precision,
                                .rows = request->swapped ? c.cols : c.rows,
-                               .cols = request->swapped ? c.rows : c.cols};
+                               .cols = request->swapped ? c.rows : c.cols,
+                               .result = request->semiring ? (struct view){0} : c};
     return hosted_call(pad, &work);
 }
 

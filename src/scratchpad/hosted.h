@@ -13,6 +13,9 @@ struct hosted_work {
     enum precision precision;
     bool untyped;
     int64_t rows, cols;
+
+    /* What accounts for the floating-point exceptions, unless they are the caller's own code's. */
+    struct view result;
 };
 
 /* Runs the work in its turn, as a call of the scratchpad's context. For NULL it borrows one. */

@@ -172,6 +172,7 @@ static void a_device_matrix_stays_on_the_device(void **state)
 }
 
 /* Only what the guards, the pivots and the tests of convergence need comes down, and QR's records.
+ * Only the vector that tries the rank goes up, once or twice.
  */
 static void gels_and_mixed_posv_keep_device_arrays_there(void **state)
 {
@@ -186,7 +187,8 @@ static void gels_and_mixed_posv_keep_device_arrays_there(void **state)
         expect(run.counts.bytes_up == 0 && run.counts.bytes_down < rhs_bytes / 8);
         expect_equal(run.counts.creations, 0);
         expect_equal(run_job(JOB_GELS, &run), 0);
-        expect(run.counts.bytes_up == 0 && run.counts.bytes_down < rhs_bytes * 3 / 4);
+        expect(run.counts.bytes_up <= 2 * rhs_bytes / run.nrhs &&
+               run.counts.bytes_down < rhs_bytes * 3 / 4);
         expect_equal(statistic(ASHLAR_STATISTIC_HOST_TASKS), 0);
     }
 }

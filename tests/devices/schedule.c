@@ -70,7 +70,8 @@ static void a_warm_cholesky_makes_few_large_calls_and_creates_nothing(void **sta
 }
 
 /* An update is three products, two of them with V's triangle apart. On the device, one update takes
- * all the columns after the next panel's. A panel waits three times for its guard. */
+ * all the columns after the next panel's. A panel waits three times for its guard. A device array
+ * is waited for once, and twice more in the search for columns near overflow. */
 static void a_warm_qr_makes_few_large_calls_and_creates_nothing(void **state)
 {
     (void)state;
@@ -85,7 +86,7 @@ static void a_warm_qr_makes_few_large_calls_and_creates_nothing(void **state)
         expect(resident ? bulk == 5 * (columns - 2) : bulk < 5 * (columns - 1) * (columns - 2) / 4);
         expect(run.counts.urgent_launches <= 40 * columns);
         expect_equal(run.counts.creations, 0);
-        expect_equal(run.counts.synchronizations, 3 * columns + resident);
+        expect_equal(run.counts.synchronizations, 3 * columns + 3 * (int64_t)resident);
     }
 }
 

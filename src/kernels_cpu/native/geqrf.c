@@ -1,8 +1,16 @@
 /* Unblocked Householder QR, for the narrow leaves of a panel. */
 #include "kernels_cpu/native/native.h"
 
+/* Long sums are made in parts. One of equal terms, as from a column of ones, would otherwise err in
+ * proportion to its length. */
+#define PART (128 * (int64_t)WIDTH)
+
 static real sum_of_squares(const scalar *x, int64_t n)
 {
+    if (n > 4 * PART) {
+        int64_t half = round_up(n / 2, PART);
+        return sum_of_squares(x, half) + sum_of_squares(x + half, n - half);
+    }
     vec sum[4] = {0};
     int64_t i = 0;
     while (i + 4 * (int64_t)WIDTH <= n) {
@@ -69,8 +77,9 @@ static scalar make_reflector(scalar *column, int64_t n, real *beta)
     return -pivot / norm;
 }
 
-/* C -= conj(tau) v v^H C, for `cols` columns. */
-SPECIALIZED void reflect(const scalar *v, scalar tau, scalar *c, int64_t ld, int64_t n, int cols)
+/* Adds to each column's sums the terms of v^H c, as vec_dot_terms takes them. */
+SPECIALIZED void project(const scalar *v, const scalar *c, int64_t ld, int64_t n, int cols,
+                         vec total[4][PARTS])
 {
     vec sum[4][PARTS] = {0};
     int64_t whole = n - n % WIDTH;
@@ -85,6 +94,19 @@ SPECIALIZED void reflect(const scalar *v, scalar tau, scalar *c, int64_t ld, int
                 sum[j][PARTS - 1] = vec_fma(vec_swap_parts(part), x, sum[j][PARTS - 1]);
         }
     }
+    UNROLLED
+    for (int j = 0; j < cols * PARTS; j++)
+        total[j / PARTS][j % PARTS] += sum[j / PARTS][j % PARTS];
+}
+
+/* C -= conj(tau) v v^H C, for `cols` columns. */
+SPECIALIZED void reflect(const scalar *v, scalar tau, scalar *c, int64_t ld, int64_t n, int cols)
+{
+    vec sum[4][PARTS] = {0};
+    for (int64_t i = 0; i < n; i += PART)
+        project(v + i, c + i, ld, min64(PART, n - i), cols, sum);
+    int64_t whole = n - n % WIDTH;
+    lane_mask rest = scalars_between(0, n - whole);
     scalar w[4];
     UNROLLED
     for (int j = 0; j < cols; j++)

@@ -5,6 +5,12 @@ SPECIALIZED vec load_rows(const scalar *p, bool masked, lane_mask mask)
     return masked ? vec_load_masked(p, mask) : vec_load(p);
 }
 
+/* Zeros in the other lanes would raise the invalid flag on meeting an infinity. NaN raises none. */
+SPECIALIZED vec load_padded(const scalar *p, lane_mask mask, vec_bits padding)
+{
+    return (vec)((vec_bits)vec_load_masked(p, mask) | padding);
+}
+
 /* A bit for each lane of a tile's column that holds one of the rows first <= i < end. */
 static inline uint64_t tile_lanes(int64_t first, int64_t end)
 {
@@ -65,6 +71,7 @@ SPECIALIZED void accumulate(const struct tile_product *p, int64_t tile, int vect
                             vec sum[TILE_REAL_COLS][TILE_VECTORS])
 {
     lane_mask last = scalars_between(0, p->rows - (int64_t)(vectors - 1) * WIDTH);
+    vec_bits padding = lanes_from(p->rows - (int64_t)(vectors - 1) * WIDTH);
     int64_t a_step = layout == BOTH_PACKED ? MR : p->a_step;
     int64_t b_step = layout == BOTH_PACKED ? MR : layout == B_BY_COLUMNS ? 1 : p->b_step;
     int64_t b_next = layout == BOTH_PACKED || layout == B_BY_ROWS ? 1 : p->b_next;
@@ -87,7 +94,8 @@ SPECIALIZED void accumulate(const struct tile_product *p, int64_t tile, int vect
             vec rows[TILE_VECTORS];
             UNROLLED
             for (int64_t i = 0; i < vectors; i++)
-                rows[i] = load_rows(a + i * WIDTH, edge && i == vectors - 1, last);
+                rows[i] = edge && i == vectors - 1 ? load_padded(a + i * WIDTH, last, padding)
+                                                   : vec_load(a + i * WIDTH);
             add_outer_product(rows, vectors, b, column, real_cols, sum);
         }
     }

@@ -32,4 +32,7 @@ void native_geqrf(const struct executor *x, struct view a, struct view t);
 #define BLOCK_COLS (4 * BLOCK_ROWS)
 #define LARGEST_TRIANGLE ((int64_t)BLOCK_DEPTH)
 
+/* A product packs a block of each factor. A triangle and a sliver take less. */
+#define PACKED_SCALARS ((BLOCK_ROWS + BLOCK_COLS + LARGEST_TRIANGLE) * BLOCK_DEPTH)
+
 #endif

@@ -1,8 +1,5 @@
 #include "kernels_cpu/native/native.h"
 
-/* A product packs a block of each factor. A triangle and a sliver take less. */
-#define PACKED_SCALARS ((BLOCK_ROWS + BLOCK_COLS + LARGEST_TRIANGLE) * BLOCK_DEPTH)
-
 const struct primitives VARIANT(native_primitives) = {
     .gemm = native_gemm,
     .herk = native_herk,
@@ -10,6 +7,7 @@ const struct primitives VARIANT(native_primitives) = {
     .copy = move_copy,
     .add = move_add,
     .clear = move_clear,
+    .largest = move_largest,
     .potrf = native_potrf,
     .geqrf = native_geqrf,
     .sliver = MR,

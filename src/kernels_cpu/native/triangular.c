@@ -29,8 +29,7 @@ static void subtract_finished(scalar *x, int64_t rows, const struct view *l, int
 /* 1 / conj(d), or 0 if that would overflow or lose digits. */
 static scalar safe_reciprocal(scalar d)
 {
-    real size = largest_part(d);
-    return size >= 4 * REAL_MIN && size <= 1 / (4 * REAL_MIN) ? 1 / conjugate(d) : 0;
+    return has_safe_reciprocal(PRECISION, largest_part(d)) ? 1 / conjugate(d) : 0;
 }
 
 /* X = X L^-H */

@@ -46,14 +46,17 @@
         f(15)
 #endif
 
+/* A vector's bits, and the result of comparing two. */
+typedef real_bits vec_bits __attribute__((vector_size(VECTOR_BYTES)));
+
 /* Lane i of the result is lane f(i) of a and b laid end to end. */
 #ifdef __clang__
 #define SHUFFLE(a, b, f) __builtin_shufflevector(a, b, EACH_LANE(f))
 #else
-typedef real_bits lane_indices __attribute__((vector_size(VECTOR_BYTES)));
-#define SHUFFLE(a, b, f) __builtin_shuffle(a, b, (lane_indices){EACH_LANE(f)})
+#define SHUFFLE(a, b, f) __builtin_shuffle(a, b, (vec_bits){EACH_LANE(f)})
 #endif
 
+#define ITSELF(i) (i)
 #define OTHER_PART(i) ((i) ^ 1)
 #define ALTERNATE(i) ((i) % 2 ? (i) + LANES : (i))
 #define ZIP_LOW(i) ((i) / PARTS % 2 * LANES + (i) / PARTS / 2 * PARTS + (i) % PARTS)
@@ -127,6 +130,12 @@ static inline lane_mask scalars_between(int64_t first, int64_t end)
     uint64_t below_first = (UINT64_C(1) << min64(max64(first, 0), WIDTH) * PARTS) - 1;
     uint64_t below_end = (UINT64_C(1) << min64(max64(end, 0), WIDTH) * PARTS) - 1;
     return lanes_of(below_end & ~below_first);
+}
+
+/* All bits set in the scalars from `first` on. */
+static inline vec_bits lanes_from(int64_t first)
+{
+    return (vec_bits){EACH_LANE(ITSELF)} >= (real_bits)(first * PARTS);
 }
 
 /* The sums of neighbouring scalars: a's, then b's. */

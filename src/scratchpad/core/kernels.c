@@ -26,12 +26,56 @@ static void update_tile(const struct tile_product *p)
     }
 }
 
+static bool is_finite(scalar z)
+{
+    return largest_part(z) <= REAL_MAX;
+}
+
+/* Sums one element of C again, if it is NaN, over the bands alone. */
+static void mend(const struct block_product *q, int64_t i, int64_t j)
+{
+    scalar *c = stored_at(&q->c, i, j), sum = 0;
+    if (!__builtin_isnan(largest_part(*c)))
+        return;
+    int64_t first = max64(band_first_row(q->b_band, j), i - q->a_band.highest);
+    int64_t end = min64(band_end_row(q->b_band, j, q->a.cols), i + 1 - q->a_band.lowest);
+    for (int64_t k = first; k < end && !__builtin_isnan(re(sum)); k++) {
+        scalar b = q->b.adjoint ? *stored_at(&q->b, j, k) : *stored_at(&q->b, k, j);
+        sum += times(*stored_at(&q->a, i, k), q->b.adjoint != q->conjugate_b ? conjugate(b) : b);
+    }
+    *c = sum * (real)q->alpha;
+}
+
+/* A register tile that straddles a triangle's edge multiplies some of its zeros, which turns an
+ * infinity or NaN in the other factor into NaN where it has no part. Any such value shows in the
+ * product by the triangle's longest row or column. */
+static void undo_products_by_zeros(const struct block_product *q)
+{
+    const struct view *c = &q->c;
+    if (!band_covers(q->a_band, c->rows, q->a.cols)) {
+        int64_t longest = band_is_lower(q->a_band) ? c->rows - 1 : 0;
+        for (int64_t j = 0; j < c->cols; j++)
+            for (int64_t i = 0, end = is_finite(*stored_at(c, longest, j)) ? 0 : c->rows; i < end;
+                 i++)
+                mend(q, i, j);
+    } else if (!band_covers(q->b_band, q->a.cols, c->cols)) {
+        int64_t longest = band_is_lower(q->b_band) ? 0 : c->cols - 1;
+        for (int64_t i = 0; i < c->rows; i++)
+            for (int64_t j = 0, end = is_finite(*stored_at(c, i, longest)) ? 0 : c->cols; j < end;
+                 j++)
+                mend(q, i, j);
+    }
+}
+
+/* A triangular factor is one step deep, so its product is never added to C. */
 static void multiply(const struct block_product *q)
 {
-    if (q->algebra)
+    if (q->algebra) {
         multiply_block_with(q, update_tile);
-    else
-        multiply_block(q);
+        return;
+    }
+    multiply_block(q);
+    undo_products_by_zeros(q);
 }
 
 /* A real factor keeps the parts apart, so that a NaN in one does not reach the other. */

@@ -5,23 +5,18 @@ static struct band band_transposed(struct band band)
     return (struct band){-band.highest, -band.lowest};
 }
 
-/* Of the next three, the band is a triangle's. */
-
-static bool is_lower(struct band band)
-{
-    return band.highest > UNBOUNDED / 2;
-}
+/* In the next two, the band is a triangle's. */
 
 static struct band outside(struct band band)
 {
-    return is_lower(band) ? (struct band){-UNBOUNDED, band.lowest - 1}
-                          : (struct band){band.highest + 1, UNBOUNDED};
+    return band_is_lower(band) ? (struct band){-UNBOUNDED, band.lowest - 1}
+                               : (struct band){band.highest + 1, UNBOUNDED};
 }
 
 /* i - j on the diagonal. */
 static int64_t edge_of(struct band band)
 {
-    return is_lower(band) ? band.lowest : band.highest;
+    return band_is_lower(band) ? band.lowest : band.highest;
 }
 
 struct operand operand_of(struct view v, enum structure structure)
@@ -77,7 +72,7 @@ struct operand operand_block(const struct operand *o, struct rectangle r)
 
 enum shape operand_shape(const struct operand *o)
 {
-    return is_lower(o->band) ? SHAPE_LOWER : SHAPE_UPPER;
+    return band_is_lower(o->band) ? SHAPE_LOWER : SHAPE_UPPER;
 }
 
 struct band operand_extent(const struct operand *o)
@@ -151,7 +146,7 @@ void set_diagonal(const struct algebra *algebra, struct view v, struct band band
 static void copy_triangle(const struct algebra *algebra, struct view from, struct band band,
                           struct view to)
 {
-    if (!is_lower(band)) {
+    if (!band_is_lower(band)) {
         copy_triangle(algebra, view_adjoint(from), band_transposed(band), view_adjoint(to));
         return;
     }
@@ -193,7 +188,7 @@ void operand_pack(const struct algebra *algebra, const struct operand *o, struct
     else
         copy_triangle(algebra, o->view, o->band, to);
     complete(algebra, o, to);
-    scale_band(algebra, to, band_everything(), o->factor, o->conjugate);
+    scale_band(algebra, to, operand_extent(o), o->factor, o->conjugate);
     if (algebra->semiring && to.sliver)
         repeat_last_row(algebra, to);
 }
@@ -201,5 +196,5 @@ void operand_pack(const struct algebra *algebra, const struct operand *o, struct
 void operand_settle(const struct algebra *algebra, const struct operand *o)
 {
     complete(algebra, o, o->view);
-    scale_band(algebra, o->view, band_everything(), o->factor, false);
+    scale_band(algebra, o->view, operand_extent(o), o->factor, false);
 }

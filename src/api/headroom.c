@@ -1,0 +1,65 @@
+#include "api/headroom.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "api/passes.h"
+
+bool needs_headroom(enum precision precision, double largest)
+{
+    return largest >= (is_single(precision) ? FLT_MAX : DBL_MAX) / HEADROOM;
+}
+
+static void search(struct call *call, struct headroom *room)
+{
+    struct view v = room->array;
+    if (room->is_searched || call->status || view_is_empty(v) ||
+        call->settings.experiment.predicted)
+        return;
+    room->is_searched = true;
+    double largest = pass_largest(call, v);
+    if ((needs_headroom(v.precision, largest) || isnan(largest)) &&
+        (room->largest = call_allocate(call, v.cols * (int64_t)sizeof(double))))
+        pass_largest_of_columns(call, v, room->largest);
+}
+
+/* An array in host memory waits for the graph's threads. */
+struct headroom headroom_begin(struct call *call, struct view *array)
+{
+    struct headroom room = {.array = *array};
+    if (is_on_device(call, *array)) {
+        room.array = for_passes(call, *array);
+        search(call, &room);
+        *array = room.largest ? room.array : *array;
+    }
+    return room;
+}
+
+static void scale(struct call *call, const struct headroom *room, enum shape shape, double factor)
+{
+    struct view v = room->array;
+    for (int64_t j = 0; j < v.cols; j++) {
+        int64_t rows = shape == SHAPE_UPPER ? min64(j + 1, v.rows) : v.rows;
+        if (needs_headroom(v.precision, room->largest[j]))
+            pass_scale(call, view_block(v, 0, j, rows, 1), factor, factor);
+    }
+}
+
+bool headroom_make(struct call *call, struct headroom *room)
+{
+    search(call, room);
+    room->is_made = room->largest && !call->status;
+    if (room->is_made)
+        scale(call, room, SHAPE_FULL, 1 / HEADROOM);
+    return !call->status;
+}
+
+void headroom_end(struct call *call, struct headroom *room, enum shape shape)
+{
+    if (room->is_made) {
+        scale(call, room, shape, HEADROOM);
+        write_back(call, room->array);
+    }
+    free(room->largest);
+}

@@ -1,0 +1,40 @@
+/* Whether a matrix has full rank to working precision, judged from the R of its QR factors.
+ *
+ * Householder QR errs in each column by a few roundings of that column's norm. So the test is on
+ * the least singular value of R with its columns scaled to norm 1, which no choice of units moves.
+ * It is not on the 1-norm condition number, which can be n times too large for this. */
+#ifndef ASHLAR_API_RANK_H
+#define ASHLAR_API_RANK_H
+
+#include "api/call.h"
+
+/* The first three are one allocation, which free(norms) ends. */
+struct rank_probe {
+    double *norms, *diagonal; /* of R's columns, and the sizes of its diagonal */
+    struct view x;            /* a column in host memory */
+    struct call *call;
+    int64_t rows; /* of the matrix */
+
+    /* R^-1 x or R^-H x replaces x. */
+    void (*solve)(const struct rank_probe *probe, bool adjoint);
+    struct view r; /* for that to use */
+};
+
+/* All but `solve` and `r`, with zeros in the vectors. Without memory it fails the call. */
+struct rank_probe rank_probe_make(struct call *call, int64_t rows, int64_t cols);
+
+/* 0, or the 1-based index of a column that depends on the others. It takes one or two solves unless
+ * R is nearly singular. Norms that are too large make it err only towards finding one. */
+int64_t find_dependent_column(const struct rank_probe *probe);
+
+/* The 2-norm of a column in host memory, or DBL_MAX if that is less; infinite unless it is finite.
+ */
+double column_norm(struct view column);
+
+void call_fail_at_dependent_column(struct call *call, int64_t pivot);
+
+/* All of that, for an upper triangle from for_passes, in a call whose graph is idle. True if the
+ * call has not failed. */
+bool require_independent_columns(struct rank_probe *probe, struct view r);
+
+#endif
