@@ -3,10 +3,10 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "backward_error.h"
 #include "failure.h"
 #include "matrix.h"
 #include "memory_limit.h"
-#include "residual.h"
 
 /* Calls the routine of the workload's precision. */
 #define TYPED(w, real_name, complex_name, ...)                             \

@@ -12,6 +12,12 @@ foreach(name reader usage solve output)
     ashlar_test(command_${name} SOURCES test_${name}.c LIBRARIES command_harness LABELS quick)
 endforeach()
 
+pkg_check_modules(GMP IMPORTED_TARGET gmp)
+if(GMP_FOUND)
+    ashlar_test(command_exact SOURCES test_exact.c LIBRARIES command_harness PkgConfig::GMP
+                LABELS quick)
+endif()
+
 # Large matrices, and limits under which a sanitizer cannot start.
 ashlar_test(command_process SOURCES test_process.c LIBRARIES command_harness)
 

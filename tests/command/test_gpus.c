@@ -19,7 +19,8 @@ static void solve_names_the_gpus_that_took_part(void **state)
         for (int i = 0; i < N; i++)
             set_entry(&a, i, j, i == j ? 5 : cexp(I * (i - j)) / ((i - j) * (i - j)));
     write_matrix("a.mtx", &a);
-    matrix_fill(&ones, 1);
+    for (int i = 0; i < N; i++)
+        set_entry(&ones, i, 0, 1);
     static const char *const lines[] = {"ashlar solve a.mtx -o x.mtx --method cholesky",
                                         "ashlar solve a.mtx -o x.mtx --method qr"};
     for (size_t k = 0; k < COUNT(lines); k++) {

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "residual.h"
+#include "backward_error.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -127,11 +127,57 @@ static void heavy_weights_are_kept(void **state)
                   COMPLEX(2, 1, -2, 4), "least squares");
     /* x = A^T (1, -1 + 3 / w^2) */
     assert_solves(REAL(2, 3, 1, 0, 0, 1, w, w), REAL(2, 1, 4, 2), REAL(3, 1, 1, -1, 0), "minimum");
-    write_matrix("b.mtx", &REAL(3, 1, 1e-300, 7e-300, 2e300));
-    unlink("x.mtx");
-    assert_fails(REAL(3, 2, 1e-300, 0, 1e300, 0, 1e-300, 1e300),
-                 "ashlar solve a.mtx b.mtx -o x.mtx", 1,
-                 "has full rank, but its rows differ too much in size");
+    assert_solves(REAL(3, 2, 1e-300, 0, 1e300, 0, 1e-300, 1e300), REAL(3, 1, 1e-300, 7e-300, 2e300),
+                  REAL(2, 1, -2, 4), "least squares");
+}
+
+/* The heavy rows contradict each other, so that a rounding of either would decide x1 - x2. */
+static void what_rounding_would_decide_is_refused(void **state)
+{
+    (void)state;
+    const double w = 1e30;
+    write_matrix("b.mtx", &REAL(3, 1, w, 3 * w, 1));
+    assert_fails(REAL(3, 2, w, w / 3, 1, 7 * w, 7 * w / 3, -1), "ashlar solve a.mtx b.mtx -o x.mtx",
+                 1, "has full rank, but its rows differ too much in size");
+}
+
+static void unknowns_in_unlike_units_are_each_right(void **state)
+{
+    (void)state;
+    assert_solves(REAL(3, 3, 1e-8, 1e-8, -1e-8, -1, 0, 0, 3e8, 2e8, 0), REAL(3, 1, 8, 7, -1),
+                  REAL(3, 1, 1e8, 2, 3e-8), "QR");
+}
+
+static void columns_that_cancel_are_solved(void **state)
+{
+    (void)state;
+    assert_solves(REAL(1, 1, 7), REAL(1, 2, 3, -21), REAL(1, 2, 3.0 / 7, -3), "Cholesky");
+}
+
+/* Its inverse has zeros above the diagonal and (-1/16)^k below, down to underflow. So many columns
+ * are checked by matrix products. */
+static void an_inverse_is_right_in_every_entry(void **state)
+{
+    (void)state;
+    enum { N = 300 };
+    struct matrix a = matrix_zeros(N, N, false), b = matrix_zeros(N, N, false);
+    for (int j = 0; j < N; j++) {
+        set_entry(&a, j, j, 1), set_entry(&b, j, j, 1);
+        if (j > 0)
+            set_entry(&a, j, j - 1, 1.0 / 16);
+    }
+    write_matrix("a.mtx", &a);
+    write_matrix("b.mtx", &b);
+    expect("ashlar solve a.mtx b.mtx -o x.mtx", 0, "QR");
+    struct matrix x = read_matrix("x.mtx");
+    for (int j = 0; j < N; j++)
+        for (int i = 0; i < N; i++) {
+            const double want = i < j ? 0 : pow(-1.0 / 16, i - j);
+            assert_true(cabs(entry(&x, i, j) - want) <= 1e-11 * fmax(fabs(want), DBL_MIN));
+        }
+    matrix_free(&a);
+    matrix_free(&b);
+    matrix_free(&x);
 }
 
 static void a_singular_matrix_is_a_numerical_failure(void **state)
@@ -185,17 +231,27 @@ static void the_condition_estimate_finds_known_values(void **state)
     expect("ashlar solve a.mtx", 0, "condition  5e+06 "); /* n 2^(n - 1) */
 }
 
+/* The least-squares solution is 2 in each column's units, and leaves residuals of -1 and 1. */
+static double backward_error_of(double second)
+{
+    const struct system system = {REAL(2, 1, 1, 1), REAL(2, 2, 1e100, 3e100, 1e-100, 3e-100),
+                                  .trans = 'N'};
+    const double unknowns[] = {-1e100, 1e100, 2e100, -1e-100, 1e-100, second};
+    struct iterate z = iterate_make(&system, 0, 2);
+    for (size_t k = 0; k < COUNT(unknowns); k++)
+        z.unknowns[k] = unknowns[k];
+    const double error = iterate_measure(&z);
+    iterate_free(&z);
+    return error;
+}
+
 static void the_residual_shows_an_error_in_any_column(void **state)
 {
     (void)state;
-    const struct matrix a = REAL(2, 1, 1, 1), b = REAL(2, 2, 1e100, 3e100, 1e-100, 3e-100);
-    const struct residual right = scaled_residual(&a, 'N', &REAL(1, 2, 2e100, 2e-100), &b);
-    assert_true(is_rounding_error(right.of_least_squares));
-    assert_false(is_rounding_error(right.of_equations));
+    assert_true(is_rounding_error(backward_error_of(2e-100)));
     const double wrong[] = {2.000000000002e-100, NAN, INFINITY};
     for (size_t k = 0; k < COUNT(wrong); k++)
-        assert_false(is_rounding_error(
-            scaled_residual(&a, 'N', &REAL(1, 2, 2e100, wrong[k]), &b).of_least_squares));
+        assert_false(is_rounding_error(backward_error_of(wrong[k])));
 }
 
 int main(void)
@@ -208,6 +264,10 @@ int main(void)
         SCRATCH_TEST(bad_scaling_alone_is_no_failure),
         SCRATCH_TEST(a_band_matrix_may_be_badly_scaled_on_both_sides),
         SCRATCH_TEST(heavy_weights_are_kept),
+        SCRATCH_TEST(what_rounding_would_decide_is_refused),
+        SCRATCH_TEST(unknowns_in_unlike_units_are_each_right),
+        SCRATCH_TEST(columns_that_cancel_are_solved),
+        SCRATCH_TEST(an_inverse_is_right_in_every_entry),
         SCRATCH_TEST(a_singular_matrix_is_a_numerical_failure),
         SCRATCH_TEST(a_solution_that_overflows_is_not_written),
         SCRATCH_TEST(empty_matrices_are_solved),

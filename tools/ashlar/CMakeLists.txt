@@ -1,9 +1,9 @@
 # Everything but the subcommands, so that tests can link it. No BLAS: loading OpenBLAS starts its
 # threads, which a run on the native kernels must not pay for.
 add_library(ashlar_command_parts STATIC
-    condition.c equilibrate.c factorization.c failure.c geometric_scaling.c grading.c matrix.c
-    matrix_market_read.c matrix_market_write.c memory_limit.c output_file.c progress.c report.c
-    residual.c solver.c)
+    backward_error.c equilibrate.c factorization.c failure.c geometric_scaling.c matrix.c
+    matrix_market_read.c matrix_market_write.c memory_limit.c output_file.c progress.c refinement.c
+    report.c solver.c)
 target_include_directories(ashlar_command_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ashlar_command_parts PUBLIC ashlar::ashlar m)
 

@@ -39,15 +39,28 @@ static int64_t choose_size(void)
     return n;
 }
 
-/* Solving for a random vector probes every entry of the factors. */
+/* Solving for a random vector, with no refinement, probes every entry of the factors. */
+static double probe(const struct factorization *f, const struct matrix *a)
+{
+    struct system system = {*a, matrix_random(a->rows, 1, false), .trans = 'N'};
+    struct iterate z = iterate_make(&system, 0, 1);
+    struct matrix w = matrix_copy(&system.b, z.height);
+    factorization_solve(f, &w);
+    for (int64_t i = 0; i < z.height; i++)
+        z.unknowns[i] = entry(&w, i, 0);
+    const double residual = iterate_measure(&z);
+    iterate_free(&z);
+    matrix_free(&system.b);
+    matrix_free(&w);
+    return residual;
+}
+
 static void demonstrate(enum method method, const char *name, const struct matrix *a)
 {
     struct factorization f = factorize(method, matrix_copy(a, a->rows));
     if (f.pivot)
         fail(EXIT_NUMERICAL, "%s failed at pivot %" PRId64, name, f.pivot);
-    struct matrix b = matrix_random(a->rows, 1, false), x = matrix_copy(&b, b.rows);
-    factorization_solve(&f, 'N', &x);
-    const double residual = scaled_residual(a, 'N', &x, &b).of_equations;
+    const double residual = probe(&f, a);
     progress_clear();
     putchar('\n');
     report(stdout, "method", "%s", name);
@@ -56,8 +69,6 @@ static void demonstrate(enum method method, const char *name, const struct matri
     if (!is_rounding_error(residual))
         fail(EXIT_NUMERICAL, "the residual of %s is too large", name);
     factorization_free(&f);
-    matrix_free(&b);
-    matrix_free(&x);
 }
 
 void run_demonstration(void)

@@ -3,134 +3,169 @@
 #include "failure.h"
 #include "progress.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
-/* The least and greatest of some exponents. */
-struct span {
-    int low, high;
+/* Beyond any sum of exponents. */
+enum { FAR = 1 << 29 };
+
+static int exponent_of(const struct matrix *a, int64_t i, int64_t j)
+{
+    return entry(a, i, j) == 0 ? -FAR : ilogb(larger_part(entry(a, i, j)));
+}
+
+static int least(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+/* Gives each column, or else each row, its largest entry near 1. */
+static void normalize(const struct matrix *a, struct scaling s, bool columns)
+{
+    int *scale = columns ? s.column : s.row;
+    const int64_t count = columns ? a->columns : a->rows;
+    for (int64_t k = 0; k < count; k++)
+        scale[k] = FAR;
+    for (int64_t j = 0; j < a->columns; j++)
+        for (int64_t i = 0; i < a->rows; i++) {
+            const int64_t k = columns ? j : i;
+            scale[k] = least(scale[k], -exponent_of(a, i, j) - (columns ? s.row[i] : s.column[j]));
+        }
+    for (int64_t k = 0; k < count; k++)
+        scale[k] = scale[k] > FAR / 2 ? 0 : scale[k];
+}
+
+/* ---- The Hungarian method: a row for each column, with the largest product of entries ----------
+ */
+
+struct row {
+    int64_t column; /* that it is matched to, or -1 */
+    int lowered;    /* by how much, in all */
+
+    /* In a search: the least scaling that would join it to the new column, and through which row.
+     */
+    int distance;
+    int64_t from;
+    bool is_reached;
 };
 
-static const struct span empty_span = {INT_MAX, INT_MIN};
-
-static void widen(struct span *span, int exponent)
-{
-    span->low = exponent < span->low ? exponent : span->low;
-    span->high = exponent > span->high ? exponent : span->high;
-}
-
-static int exponent_of(double complex nonzero)
-{
-    return ilogb(larger_part(nonzero));
-}
-
-/* The exponents in column j once the rows are scaled: 0 if it is all zeros. */
-static struct span column_span(const struct matrix *a, int64_t j, const int *row)
-{
-    struct span span = empty_span;
-    for (int64_t i = 0; i < a->rows; i++)
-        if (entry(a, i, j) != 0)
-            widen(&span, exponent_of(entry(a, i, j)) + row[i]);
-    return span.low <= span.high ? span : (struct span){0, 0};
-}
-
-static void scale_columns(const struct matrix *a, struct scaling scaling)
-{
-    for (int64_t j = 0; j < a->columns; j++)
-        scaling.column[j] = -column_span(a, j, scaling.row).high;
-}
-
-static void scale_rows(const struct matrix *a, struct scaling scaling)
+/* Dijkstra's search from a column to the nearest row that has none, or -1. The length of a step is
+ * how far its entry is below 1. */
+static int64_t search(const struct matrix *a, struct scaling s, struct row *rows, int64_t column)
 {
     for (int64_t i = 0; i < a->rows; i++)
-        scaling.row[i] = INT_MAX;
-    for (int64_t j = 0; j < a->columns; j++)
-        for (int64_t i = 0; i < a->rows; i++)
-            if (entry(a, i, j) != 0) {
-                const int exponent = -exponent_of(entry(a, i, j)) - scaling.column[j];
-                scaling.row[i] = exponent < scaling.row[i] ? exponent : scaling.row[i];
+        rows[i] = (struct row){rows[i].column, rows[i].lowered, FAR / 2, -1, false};
+    for (int64_t from = -1, j = column;; j = rows[from].column) {
+        const int base = (from < 0 ? 0 : rows[from].distance) - s.column[j];
+        int64_t nearest = -1;
+        for (int64_t i = 0, best = FAR; i < a->rows; i++) {
+            if (rows[i].is_reached)
+                continue;
+            const int distance = base - exponent_of(a, i, j) - s.row[i];
+            if (distance < rows[i].distance)
+                rows[i].distance = distance, rows[i].from = from;
+            const int rank = 2 * rows[i].distance + (rows[i].column >= 0);
+            if (rank < best)
+                best = rank, nearest = i;
+        }
+        if (nearest < 0 || rows[nearest].column < 0)
+            return nearest;
+        rows[from = nearest].is_reached = true;
+    }
+}
+
+/* False if the pattern of zeros makes A singular. */
+static bool match(const struct matrix *a, struct scaling s, struct row *rows)
+{
+    for (int64_t i = 0; i < a->rows; i++)
+        rows[i].column = -1;
+    for (int64_t j = 0; j < a->columns; j++) {
+        progress_update((double)j / (double)a->columns);
+        const int64_t end = search(a, s, rows, j);
+        if (end < 0)
+            return false;
+        s.column[j] += rows[end].distance;
+        for (int64_t i = 0; i < a->rows; i++) {
+            const int shift = rows[end].distance - rows[i].distance;
+            if (rows[i].is_reached)
+                s.row[i] -= shift, rows[i].lowered += shift, s.column[rows[i].column] += shift;
+        }
+        for (int64_t i = end; i >= 0; i = rows[i].from)
+            rows[i].column = rows[i].from < 0 ? j : rows[rows[i].from].column;
+    }
+    return true;
+}
+
+/* Puts the matching on the diagonal, and gives its rows back up to 2^most of their weight. With the
+ * heaviest first, Householder QR spares the light ones. */
+static void arrange(const struct matrix *a, struct scaling s, const struct row *rows, int most)
+{
+    int64_t *partner = allocate(a->columns, sizeof *partner), place = 0, spare = a->columns;
+    for (int64_t i = 0; i < a->rows; i++)
+        if (rows[i].column < 0)
+            s.place[i] = spare++;
+        else
+            partner[rows[i].column] = i;
+    for (int weight = most; weight >= 0; weight--)
+        for (int64_t j = 0; j < a->columns; j++) {
+            const int64_t i = partner[j];
+            if (weight == least(rows[i].lowered, most)) {
+                s.row[i] += weight;
+                s.place[i] = place++;
+                s.place[a->rows + j] = a->rows + s.place[i];
             }
-    for (int64_t i = 0; i < a->rows; i++)
-        if (scaling.row[i] == INT_MAX)
-            scaling.row[i] = 0;
+        }
+    free(partner);
 }
+
+/* ---- Scalings ----------------------------------------------------------------------------------
+ */
 
 struct scaling equilibrate(const struct matrix *a, enum scaling_kind kind)
 {
     progress_phase("equilibrating");
-    const struct scaling scaling = {allocate(a->rows, sizeof(int)),
-                                    allocate(a->columns, sizeof(int))};
-    switch (kind) {
-    case SCALE_DIAGONAL:
+    int *exponents = allocate(a->rows + a->columns, sizeof *exponents);
+    const struct scaling s = {exponents, exponents + a->rows,
+                              allocate(a->rows + a->columns, sizeof *s.place)};
+    for (int64_t k = 0; k < a->rows + a->columns; k++)
+        s.place[k] = k;
+    if (kind == SCALE_DIAGONAL) {
         for (int64_t i = 0; i < a->rows; i++)
-            if (entry(a, i, i) != 0)
-                scaling.row[i] = scaling.column[i] = -exponent_of(entry(a, i, i)) / 2;
-        break;
-    case SCALE_COLUMNS:
-        scale_columns(a, scaling);
-        break;
-    case SCALE_COLUMNS_FIRST:
-        scale_columns(a, scaling);
-        scale_rows(a, scaling);
-        break;
-    case SCALE_GEOMETRIC:
-        scale_geometrically(a, scaling);
-        __attribute__((fallthrough));
-    case SCALE_ROWS_FIRST:
-        scale_rows(a, scaling);
-        scale_columns(a, scaling);
+            s.row[i] = s.column[i] = entry(a, i, i) == 0 ? 0 : -exponent_of(a, i, i) / 2;
+        return s;
     }
-    return scaling;
+    if (kind == SCALE_ROWS_FIRST)
+        normalize(a, s, false);
+    if (kind == SCALE_GEOMETRIC)
+        scale_geometrically(a, s.row);
+    normalize(a, s, true);
+    if (kind != SCALE_COLUMNS) {
+        struct row *rows = allocate(a->rows, sizeof *rows);
+        if (match(a, s, rows))
+            arrange(a, s, rows, kind == SCALE_AS_GIVEN && a->rows > a->columns ? MOST_WEIGHT : 0);
+        free(rows);
+    }
+    return s;
 }
 
 void scaling_free(struct scaling *scaling)
 {
     free(scaling->row);
-    free(scaling->column);
-    *scaling = (struct scaling){0};
+    free(scaling->place);
 }
 
-static int spread_of_difference(const int *s, const int *t, int64_t count)
-{
-    struct span span = empty_span;
-    for (int64_t k = 0; k < count; k++)
-        widen(&span, s[k] - t[k]);
-    return count > 0 ? span.high - span.low : 0;
-}
-
-/* The two condition numbers are within 2^spread of each other. */
-bool scalings_are_alike(const struct matrix *a, struct scaling s, struct scaling t)
-{
-    const int spread = spread_of_difference(s.row, t.row, a->rows) +
-                       spread_of_difference(s.column, t.column, a->columns);
-    return spread <= 8;
-}
-
-struct matrix scaled_copy(const struct matrix *a, struct scaling scaling)
+struct matrix scaled_copy(const struct matrix *a, struct scaling s)
 {
     struct matrix copy = matrix_zeros(a->rows, a->columns, a->is_complex);
     for (int64_t j = 0; j < a->columns; j++) {
         progress_update((double)j / (double)a->columns);
+        /* Zeros are written too, or their page faults would count as time to factor. */
         for (int64_t i = 0; i < a->rows; i++) {
-            const int exponent = scaling.row[i] + scaling.column[j];
+            const int exponent = s.row[i] + s.column[j];
             const double re = creal(entry(a, i, j)), im = cimag(entry(a, i, j));
-            /* Zeros are written too, or their page faults would count as time to factor. */
             set_entry(
-                &copy, i, j,
+                &copy, s.place[i], s.place[a->rows + j] - a->rows,
                 make_complex(re == 0 ? 0 : ldexp(re, exponent), im == 0 ? 0 : ldexp(im, exponent)));
         }
     }
     return copy;
-}
-
-int *centre_columns(const struct matrix *b, const int *row)
-{
-    const int ceiling = 1000;
-    int *column = allocate(b->columns, sizeof *column);
-    for (int64_t j = 0; j < b->columns; j++) {
-        const struct span span = column_span(b, j, row);
-        const int half = (span.high - span.low) / 2;
-        column[j] = (half < ceiling ? half : ceiling) - span.high;
-    }
-    return column;
 }

@@ -3,11 +3,6 @@
 #include "failure.h"
 #include "progress.h"
 
-/* The routine of the matrix's precision, in the default context. */
-#define CALL(matrix, routine, ...)                               \
-    ((matrix)->is_complex ? ashlar_z##routine(NULL, __VA_ARGS__) \
-                          : ashlar_d##routine(NULL, __VA_ARGS__))
-
 static double count_flops(enum method method, const struct matrix *a)
 {
     const double m = (double)a->rows, n = (double)a->columns;
@@ -42,27 +37,38 @@ void factorization_free(struct factorization *f)
     f->qr = NULL;
 }
 
-void factorization_solve(const struct factorization *f, char trans, struct matrix *x)
+double factorization_condition(const struct factorization *f)
 {
     const struct matrix *a = &f->factors;
     const int64_t ld = leading_dimension(a);
+    double rcond = 0;
+    progress_phase("estimating the condition");
     if (f->run.method == METHOD_QR)
-        require(CALL(a, qr_solve, f->qr, trans, x->columns, a->data, ld, x->data, ld, NULL));
-    else
-        require(
-            CALL(a, potrs, ASHLAR_COL_MAJOR, 'L', a->rows, x->columns, a->data, ld, x->data, ld));
+        require(CALL(a, trcon, ASHLAR_COL_MAJOR, '1', 'U', 'N', a->columns, a->data, ld, &rcond));
+    else if (!f->pivot)
+        require(CALL(a, pocon, ASHLAR_COL_MAJOR, 'L', a->rows, a->data, ld, f->norm, &rcond));
+    return 1 / rcond;
 }
 
-void factorization_solve_r(const struct factorization *f, char trans, struct matrix *x)
+/* With H = R^-H G and Q^H F = [D1; D2]:  V = R^-1 (D1 - H),  U = Q [H; D2]. */
+void factorization_solve(const struct factorization *f, struct matrix *w)
 {
     const struct matrix *a = &f->factors;
-    require(CALL(a, trtrs, ASHLAR_COL_MAJOR, 'U', trans, 'N', a->columns, x->columns, a->data,
-                 leading_dimension(a), x->data, leading_dimension(x), NULL));
-}
-
-void factorization_apply_q(const struct factorization *f, char side, char trans, struct matrix *c)
-{
-    const struct matrix *a = &f->factors;
-    require(CALL(a, qr_apply, f->qr, side, trans, side == 'L' ? a->rows : c->rows, c->columns,
-                 a->data, leading_dimension(a), c->data, leading_dimension(c)));
+    const int64_t m = a->rows, n = a->columns, k = w->columns;
+    const int64_t lda = leading_dimension(a), ld = leading_dimension(w);
+    void *u = w->data, *v = address_of(w, m);
+    if (f->qr)
+        require(CALL(a, qr_apply, f->qr, 'L', 'C', m, k, a->data, lda, u, ld));
+    if (m > n)
+        require(CALL(a, trtrs, ASHLAR_COL_MAJOR, 'U', 'C', 'N', n, k, a->data, lda, v, ld, NULL));
+    for (int64_t j = 0; j < k; j++)
+        for (int64_t i = 0; i < n; i++) {
+            const double complex h = entry(w, m + i, j);
+            set_entry(w, m + i, j, entry(w, i, j) - h);
+            set_entry(w, i, j, h);
+        }
+    if (m > n)
+        require(CALL(a, qr_apply, f->qr, 'L', 'N', m, k, a->data, lda, u, ld));
+    require(f->qr ? CALL(a, trtrs, ASHLAR_COL_MAJOR, 'U', 'N', 'N', n, k, a->data, lda, v, ld, NULL)
+                  : CALL(a, potrs, ASHLAR_COL_MAJOR, 'L', n, k, a->data, lda, v, ld));
 }

@@ -7,6 +7,11 @@
 
 #include <ashlar/ashlar.h>
 
+/* The routine of the matrix's precision, in the default context. */
+#define CALL(matrix, routine, ...)                               \
+    ((matrix)->is_complex ? ashlar_z##routine(NULL, __VA_ARGS__) \
+                          : ashlar_d##routine(NULL, __VA_ARGS__))
+
 enum method { METHOD_AUTO, METHOD_CHOLESKY, METHOD_QR };
 
 /* How a factorization ran. */
@@ -28,14 +33,12 @@ struct factorization {
 struct factorization factorize(enum method method, struct matrix a);
 void factorization_free(struct factorization *f);
 
-/* Solves op(A) X = B, for a nonsingular factor and `trans` 'N' or 'C'. `x` has as many rows as A,
- * and its first ones hold B before and X after. */
-void factorization_solve(const struct factorization *f, char trans, struct matrix *x);
+/* An estimate of the 1-norm condition number: of A after Cholesky, and of R after QR. It is
+ * infinite for a factor that failed. */
+double factorization_condition(const struct factorization *f);
 
-/* X = op(R)^-1 X, for QR factors with no zero on the diagonal. */
-void factorization_solve_r(const struct factorization *f, char trans, struct matrix *x);
-
-/* C = C op(Q) with `side` 'R'. With 'L', op(Q) multiplies as many rows of C as Q has. */
-void factorization_apply_q(const struct factorization *f, char side, char trans, struct matrix *c);
+/* Solves U + A V = F and A^H U = G. W is [F; G] before and [U; V] after. For a square A, G and U
+ * are 0. */
+void factorization_solve(const struct factorization *f, struct matrix *w);
 
 #endif

@@ -47,7 +47,7 @@ static double multiply(const struct edge *edges, int64_t count, struct unknown *
     return square;
 }
 
-void scale_geometrically(const struct matrix *a, struct scaling scaling)
+void scale_geometrically(const struct matrix *a, int *row)
 {
     const int64_t n = a->rows + a->columns;
     struct unknown *u = allocate(n, sizeof *u);
@@ -71,8 +71,8 @@ void scale_geometrically(const struct matrix *a, struct scaling scaling)
         }
         previous = square;
     }
-    for (int64_t k = 0; k < n; k++)
-        *(k < a->rows ? &scaling.row[k] : &scaling.column[k - a->rows]) = (int)lround(u[k].value);
+    for (int64_t i = 0; i < a->rows; i++)
+        row[i] = (int)lround(u[i].value);
     free(edges);
     free(u);
 }

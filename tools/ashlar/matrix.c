@@ -45,27 +45,6 @@ struct matrix matrix_adjoint(const struct matrix *a)
     return adjoint;
 }
 
-struct matrix matrix_product(const struct matrix *a, char trans, const struct matrix *x)
-{
-    struct matrix y = matrix_zeros(trans == 'N' ? a->rows : a->columns, x->columns, a->is_complex);
-    for (int64_t k = 0; k < x->columns; k++)
-        for (int64_t j = 0; j < a->columns; j++)
-            for (int64_t i = 0; i < a->rows; i++) {
-                if (trans == 'N')
-                    set_entry(&y, i, k, entry(&y, i, k) + entry(a, i, j) * entry(x, j, k));
-                else
-                    set_entry(&y, j, k, entry(&y, j, k) + conj(entry(a, i, j)) * entry(x, i, k));
-            }
-    return y;
-}
-
-void matrix_fill(struct matrix *a, double value)
-{
-    for (int64_t j = 0; j < a->columns; j++)
-        for (int64_t i = 0; i < a->rows; i++)
-            set_entry(a, i, j, value);
-}
-
 double matrix_norm(const struct matrix *a)
 {
     double norm = 0;

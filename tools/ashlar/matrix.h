@@ -20,6 +20,12 @@ static inline double complex entry(const struct matrix *a, int64_t i, int64_t j)
     return a->is_complex ? ((double complex *)a->data)[k] : ((double *)a->data)[k];
 }
 
+/* Of row i's first entry. */
+static inline void *address_of(const struct matrix *a, int64_t i)
+{
+    return (double *)a->data + (a->is_complex ? 2 * i : i);
+}
+
 /* A real matrix takes the real part. */
 static inline void set_entry(struct matrix *a, int64_t i, int64_t j, double complex value)
 {
@@ -68,11 +74,6 @@ struct matrix matrix_random(int64_t rows, int64_t columns, bool is_complex);
 struct matrix matrix_copy(const struct matrix *a, int64_t rows);
 
 struct matrix matrix_adjoint(const struct matrix *a);
-
-/* op(A) X, with `trans` 'N' or 'C'. Meant for a single column. */
-struct matrix matrix_product(const struct matrix *a, char trans, const struct matrix *x);
-
-void matrix_fill(struct matrix *a, double value);
 
 /* The 1-norm: NaN if any entry is. */
 double matrix_norm(const struct matrix *a);

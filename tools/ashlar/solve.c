@@ -83,10 +83,10 @@ static void open_files(const struct request *request, struct mm_reader *a, struc
 
 static struct matrix times_ones(const struct matrix *a)
 {
-    struct matrix ones = matrix_zeros(a->columns, 1, a->is_complex);
-    matrix_fill(&ones, 1);
-    struct matrix b = matrix_product(a, 'N', &ones);
-    matrix_free(&ones);
+    struct matrix b = matrix_zeros(a->rows, 1, a->is_complex);
+    for (int64_t j = 0; j < a->columns; j++)
+        for (int64_t i = 0; i < a->rows; i++)
+            set_entry(&b, i, 0, entry(&b, i, 0) + entry(a, i, j));
     if (!matrix_is_finite(&b))
         fail(EXIT_NUMERICAL, "A times ones overflows; give a right-hand side");
     return b;
@@ -194,11 +194,6 @@ static void judge(const struct request *request, const struct system *system,
 {
     const bool is_wide = system->trans == 'C';
     const bool is_tall = !is_wide && system->a.rows > system->a.columns;
-    if (!solution->x.data && solution->is_too_graded)
-        fail(EXIT_NUMERICAL,
-             "%s: the matrix has full rank, but its %s differ too much in size for double "
-             "precision, and scaling them would change the solution",
-             request->a_path, is_wide ? "columns" : "rows");
     if (!solution->x.data)
         fail(EXIT_NUMERICAL,
              "%s: the matrix is numerically singular%s: its condition estimate is %.2g after "
@@ -206,16 +201,19 @@ static void judge(const struct request *request, const struct system *system,
              request->a_path, is_wide || is_tall ? " (rank-deficient)" : "", solution->condition);
     if (!matrix_is_finite(&solution->x))
         fail(EXIT_NUMERICAL, "the solution overflows double precision");
+    if (!is_rounding_error(solution->residual) && (is_wide || is_tall))
+        fail(EXIT_NUMERICAL,
+             "%s: the matrix has full rank, but its %s differ too much in size, or it is too "
+             "ill-conditioned, for double precision to determine the solution",
+             request->a_path, is_wide ? "columns" : "rows");
 
-    const double residual =
-        is_tall ? solution->residual.of_least_squares : solution->residual.of_equations;
     report_run(out, &solution->run);
-    report(out, "residual", "%.2g (scaled%s; under 30 is rounding error)", residual,
-           is_tall ? ", of the normal equations" : "");
+    report(out, "residual", "%.2g (scaled, of the worst equation; under 30 is rounding error)",
+           solution->residual);
     report(out, "condition", "%.2g (1-norm estimate, after equilibration)", solution->condition);
     if (!request->b_path && !is_wide)
         report(out, "error", "%.2g (the largest |x - 1|)", distance_from_ones(&solution->x));
-    if (!is_rounding_error(residual))
+    if (!is_rounding_error(solution->residual))
         fail(EXIT_NUMERICAL, "the residual is too large for the solution to be trusted");
 }
 

@@ -1,12 +1,9 @@
 #include "solver.h"
 
-#include "condition.h"
-#include "equilibrate.h"
-#include "grading.h"
 #include "progress.h"
+#include "refinement.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 /* Half the digits are safe: another scaling is not worth another factorization. */
 static const double good_condition = 1e8;
@@ -18,152 +15,85 @@ static double singular_condition(const struct matrix *a)
     return 1 / (4 * DBL_EPSILON * sqrt(fmax(1, (double)a->rows) / fmax(1, (double)a->columns)));
 }
 
+/* How many of B's columns are refined together. */
+static double columns_at_once(double m, double n, double right_hand_sides)
+{
+    return fmin(right_hand_sides, fmax(4, floor(0x1p19 / (m + n + 1))));
+}
+
 double solver_memory(double m, double n, double right_hand_sides, bool is_complex)
 {
     const double entries = 2 * m * n + 4 * fmax(m, n) * right_hand_sides;
-    return entries * (is_complex ? 16 : 8) + 32 * (m + n + right_hand_sides);
+    return entries * (is_complex ? 16 : 8) +
+           (m + n) * (48 + 112 * columns_at_once(m, n, right_hand_sides));
 }
 
-/* ---- One factorization, with one scaling ----------------------------------------------------- */
-
-static void drop_overflows(struct matrix *x, struct matrix *y)
+static bool is_sound(const struct solution *solution)
 {
-    for (int64_t j = 0; j < x->columns; j++)
-        for (int64_t i = 0; i < x->rows; i++)
-            if (!is_finite(entry(x, i, j)) && is_finite(entry(y, i, j))) {
-                set_entry(x, i, j, 0);
-                set_entry(y, i, j, 0);
-            }
+    return solution->x.data && is_rounding_error(solution->residual);
 }
 
-/* For row and column scales D and E, (D A E) Y = D B with X = E Y, or (D A E)^H Y = E B with
- * X = D Y. Frees the factors, whose room the residual needs. */
-static void substitute(const struct system *system, struct scaling scaling, struct factorization *f,
-                       const struct grading *grading, struct solution *solution)
+/* Weights spoil a condition number as a test of the rank, so with them a `known` one stands. */
+static struct scaled_factors factor(const struct matrix *a, enum method method,
+                                    enum scaling_kind kind, double known)
 {
-    const bool is_adjoint = system->trans == 'C';
-    int *b_rows = is_adjoint ? scaling.column : scaling.row;
-    int *x_rows = is_adjoint ? scaling.row : scaling.column;
-    int *shifts = centre_columns(&system->b, b_rows);
-    progress_phase("solving");
-    struct matrix b = scaled_copy(&system->b, (struct scaling){b_rows, shifts});
-    struct matrix work = matrix_copy(&b, system->a.rows);
-    if (grading->order)
-        grading_solve(grading, f, system->trans, &work);
-    else
-        factorization_solve(f, system->trans, &work);
-    factorization_free(f);
-    struct matrix y = matrix_copy(&work, is_adjoint ? system->a.rows : system->a.columns);
-    matrix_free(&work);
-
-    for (int64_t j = 0; j < b.columns; j++)
-        shifts[j] = -shifts[j];
-    solution->x = scaled_copy(&y, (struct scaling){x_rows, shifts});
-    if (system->x_is_small)
-        drop_overflows(&solution->x, &y);
-    struct matrix a = scaled_copy(&system->a, scaling);
-    solution->residual = scaled_residual(&a, system->trans, &y, &b);
-    matrix_free(&a);
-    matrix_free(&b);
-    matrix_free(&y);
-    free(shifts);
+    struct scaled_factors s = {.scaling = equilibrate(a, kind)};
+    s.f = factorize(method, scaled_copy(a, s.scaling));
+    s.condition = factorization_condition(&s.f);
+    if (a->rows > a->columns) {
+        s.is_unweighted = kind == SCALE_ROWS_FIRST || kind == SCALE_GEOMETRIC;
+        s.may_be_unequal =
+            !s.is_unweighted && (kind == SCALE_AS_GIVEN || s.condition >= good_condition);
+        if (kind == SCALE_AS_GIVEN && isfinite(s.condition))
+            s.condition = fmin(s.condition, known);
+    }
+    return s;
 }
 
 static struct solution attempt(const struct system *system, enum method method,
-                               struct scaling scaling, bool is_graded)
+                               enum scaling_kind kind, double known)
 {
-    struct matrix a = scaled_copy(&system->a, scaling);
-    struct grading grading = is_graded ? grade(&a) : (struct grading){0};
-    struct factorization f = factorize(method, a);
-    struct solution solution = {
-        .condition = estimate_condition(&f, grading.row_sizes), .pivot = f.pivot, .run = f.run};
-    if (solution.condition < singular_condition(&system->a))
-        substitute(system, scaling, &f, &grading, &solution);
-    factorization_free(&f);
-    grading_free(&grading);
+    const struct matrix *a = &system->a;
+    struct scaled_factors s = factor(a, method, kind, known);
+    struct solution solution = {.condition = s.condition, .pivot = s.f.pivot, .run = s.f.run};
+    const int64_t sides = system->b.columns;
+    if (s.condition < singular_condition(a))
+        solution.x =
+            matrix_zeros(system->trans == 'N' ? a->columns : a->rows, sides, a->is_complex);
+    progress_phase("solving");
+    int64_t step = (int64_t)columns_at_once((double)a->rows, (double)a->columns, (double)sides);
+    for (int64_t first = 0; first < sides && is_sound(&solution);) {
+        const int64_t count = sides - first < step ? sides - first : step;
+        const double residual = refine(system, &s, first, count, &solution.x);
+        if (is_rounding_error(residual) || count == 1)
+            solution.residual = fmax(solution.residual, residual), first += count;
+        else
+            step = 1; /* a column alone gets more precise sums */
+    }
+    factorization_free(&s.f);
+    scaling_free(&s.scaling);
     return solution;
 }
-
-/* ---- The choice of scaling ------------------------------------------------------------------- */
 
 struct solution solve_by_cholesky(const struct system *system)
 {
-    struct scaling scaling = equilibrate(&system->a, SCALE_DIAGONAL);
-    const struct solution solution = attempt(system, METHOD_CHOLESKY, scaling, false);
-    scaling_free(&scaling);
-    return solution;
+    return attempt(system, METHOD_CHOLESKY, SCALE_DIAGONAL, INFINITY);
 }
 
-/* Returns whether `other` took the place of `best`. */
-static bool keep_better(struct solution *best, struct solution other)
-{
-    const bool is_better = other.condition < best->condition;
-    matrix_free(is_better ? &best->x : &other.x);
-    if (is_better)
-        *best = other;
-    return is_better;
-}
-
-/* No one scaling of rows and columns undoes every bad one, so each kind gets its turn while the
- * condition is poor. `scaling` is the one to beat, if any, and ends as the best one. */
-static struct solution scale_both_sides(const struct system *system, struct scaling *scaling,
-                                        double condition_to_beat)
-{
-    const struct {
-        enum scaling_kind kind;
-        double needed_from;
-    } turns[] = {{SCALE_ROWS_FIRST, good_condition},
-                 {SCALE_COLUMNS_FIRST, good_condition},
-                 {SCALE_GEOMETRIC, singular_condition(&system->a)}};
-    struct solution best = {.condition = condition_to_beat};
-    for (int k = 0; k < 3 && best.condition >= turns[k].needed_from; k++) {
-        struct scaling next = equilibrate(&system->a, turns[k].kind);
-        const bool is_new = !scaling->row || !scalings_are_alike(&system->a, *scaling, next);
-        if (is_new &&
-            (keep_better(&best, attempt(system, METHOD_QR, next, false)) || !scaling->row)) {
-            scaling_free(scaling);
-            *scaling = next;
-        } else
-            scaling_free(&next);
-    }
-    return best;
-}
-
-/* Keeps the column scales, and gives all rows one scale, which puts the largest at 2^500. */
-static struct solution solve_graded(const struct system *system, struct scaling scaling)
-{
-    int least = scaling.row[0];
-    for (int64_t i = 1; i < system->a.rows; i++)
-        least = scaling.row[i] < least ? scaling.row[i] : least;
-    for (int64_t i = 0; i < system->a.rows; i++)
-        scaling.row[i] = least + 500;
-    return attempt(system, METHOD_QR, scaling, true);
-}
-
-/* Scaling the rows of a tall A changes X, unless X satisfies every equation of A X = B. It still
- * shows whether A has full rank. */
-static struct solution solve_rectangular(const struct system *system, struct scaling *scaling)
-{
-    *scaling = equilibrate(&system->a, SCALE_COLUMNS);
-    struct solution best = attempt(system, METHOD_QR, *scaling, false);
-    struct solution other = scale_both_sides(system, scaling, best.condition);
-    const bool has_full_rank = other.x.data != NULL;
-    if (has_full_rank &&
-        (system->trans == 'C' || !is_rounding_error(other.residual.of_equations))) {
-        matrix_free(&other.x);
-        other = solve_graded(system, *scaling);
-    }
-    keep_better(&best, other);
-    best.is_too_graded = has_full_rank;
-    return best;
-}
-
+/* The verdict does not depend on the scaling, so a poor one costs only time. */
 struct solution solve_by_qr(const struct system *system)
 {
-    struct scaling scaling = {0};
-    const struct solution solution = system->a.rows == system->a.columns
-                                         ? scale_both_sides(system, &scaling, INFINITY)
-                                         : solve_rectangular(system, &scaling);
-    scaling_free(&scaling);
-    return solution;
+    struct solution best = attempt(system, METHOD_QR, SCALE_COLUMNS, INFINITY);
+    if (is_sound(&best) && best.condition < good_condition)
+        return best;
+    enum scaling_kind kind = SCALE_ROWS_FIRST;
+    do {
+        struct solution other = attempt(system, METHOD_QR, kind, best.condition);
+        const bool is_better = is_sound(&other) != is_sound(&best)
+                                   ? is_sound(&other)
+                                   : other.condition < best.condition;
+        matrix_free(is_better ? &best.x : &other.x);
+        best = is_better ? other : best;
+    } while (!is_sound(&best) && kind++ < SCALE_AS_GIVEN);
+    return best;
 }
