@@ -108,6 +108,16 @@ static bool write_buffer(struct trace *trace)
     return false;
 }
 
+/* A program that has closed a standard stream may still write to it. */
+static int above_standard_streams(int file)
+{
+    if (file < 0 || file > STDERR_FILENO)
+        return file;
+    int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(file);
+    return moved;
+}
+
 /* Returns the descriptor or -1, with errno EWOULDBLOCK if another process has the file. */
 static int claim_file(const char *pattern, bool add_id)
 {
@@ -124,7 +134,8 @@ static int claim_file(const char *pattern, bool add_id)
     path[length] = '\0';
     if (add_id)
         sprintf(path + length, ".%d", (int)getpid());
-    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+    int file =
+        above_standard_streams(open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666));
     if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         close(file);
         return -1;

@@ -256,6 +256,27 @@ static void a_child_writes_its_own_file_which_stays_whole_on_a_full_disk(void **
     ashlar_context_destroy(context);
 }
 
+/* Whatever a program writes to a stream that it has closed must fail. */
+static void with_standard_streams_closed_the_trace_is_whole(void **state)
+{
+    (void)state;
+    for (int first = STDIN_FILENO; first <= STDERR_FILENO; first++) {
+        int status = -1;
+        fflush(NULL);
+        pid_t child = fork();
+        if (child == 0) {
+            for (int stream = first; stream <= STDERR_FILENO; stream++)
+                close(stream);
+            ashlar_context *context = new_context("closed.json");
+            ashlar_set_option(context, ASHLAR_OPTION_NUM_THREADS, 1);
+            _exit(factor(context) || write(first, "output", 6) >= 0);
+        }
+        waitpid(child, &status, 0);
+        expect_equal(status, 0);
+        json_decref(load_events("closed.json"));
+    }
+}
+
 static void a_path_that_cannot_be_written_is_named(void **state)
 {
     (void)state;
@@ -293,6 +314,7 @@ int main(void)
         cmocka_unit_test(thousands_of_calls_take_no_more_memory),
         cmocka_unit_test(contexts_share_the_variables_file_and_add_to_it),
         cmocka_unit_test(a_child_writes_its_own_file_which_stays_whole_on_a_full_disk),
+        cmocka_unit_test(with_standard_streams_closed_the_trace_is_whole),
         cmocka_unit_test(a_path_that_cannot_be_written_is_named),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
