@@ -24,16 +24,16 @@ static void update_batch(struct graph *graph, struct matrix *a, struct range pan
                          struct range cols)
 {
     struct tiling runs = {.tile = graph_update_depth(graph, a)};
-    FOR_TOP_TILES (run, &runs, panels) {
+    FOR_TOP_STEPS (run, graph, &runs, panels) {
         update(graph, a, run, cols, GPUS);
-        FOR_TOP_TILES (k, &a->tiling, run)
+        FOR_TOP_STEPS (k, graph, &a->tiling, run)
             update(graph, a, k, cols, HOSTS);
     }
 }
 
 static void factor_top_column(struct graph *graph, struct matrix *a, struct range t)
 {
-    FOR_TILE_COLUMNS (k, &a->tiling, t) {
+    FOR_TILE_STEPS (k, graph, &a->tiling, t) {
         potf2(graph, block(a, k, k));
         trsm(graph, RIGHT, adjoint(lower(block(a, k, k))), block(a, range(k.end, a->home.rows), k));
         graph_publish(graph, a, k);
@@ -61,7 +61,7 @@ void cholesky(struct graph *graph, struct matrix *a)
     FOR_BATCHES (batch, graph, a) {
         update_batch(graph, a, range(0, previous.begin), batch);
         struct range owed = range(previous.begin, previous.begin);
-        FOR_TOP_TILES (t, &a->tiling, batch) {
+        FOR_TOP_STEPS (t, graph, &a->tiling, batch) {
             struct range rest = range(t.end, batch.end);
             catch_up(graph, a, owed, t);
             update(graph, a, previous, t, ALL);

@@ -6,7 +6,7 @@
 static void negated_inverse(struct graph *graph, struct matrix *a)
 {
     int64_t n = a->home.cols;
-    FOR_TILE_COLUMNS (k, &a->tiling, range(0, n)) {
+    FOR_TILE_STEPS (k, graph, &a->tiling, range(0, n)) {
         struct range below = range(k.end, n);
         struct block diagonal = lower(block(a, k, k));
         trsm(graph, RIGHT, diagonal, block(a, below, k));
@@ -22,7 +22,7 @@ static void negated_inverse(struct graph *graph, struct matrix *a)
 static void gram_matrix(struct graph *graph, struct matrix *a)
 {
     int64_t n = a->home.cols;
-    FOR_TILE_COLUMNS (i, &a->tiling, range(0, n)) {
+    FOR_TILE_STEPS (i, graph, &a->tiling, range(0, n)) {
         struct range below = range(i.end, n);
         struct block diagonal = lower(block(a, i, i));
         struct block panel = adjoint(shared(block(a, below, i)));

@@ -93,7 +93,7 @@ void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struc
 {
     /* Packing pays once a panel meets several tile columns. */
     bool share = tile_column(&c->tiling, cols.begin, c->home.cols).end < c->home.cols;
-    for (int64_t done = 0; done < length(items);) {
+    for (int64_t done = 0; done < length(items) && !graph_has_stopped(graph);) {
         struct range panel = form == APPLY_Q ? panel_items_before(qr->list, items.end - done)
                                              : panel_items(qr->list, items.begin + done);
         for (struct range j = update_columns(graph, qr, c, cols.begin, cols.end); !is_empty(j);
@@ -111,7 +111,7 @@ static struct range factor_batch(struct graph *graph, const struct qr *qr, struc
 {
     struct matrix *a = qr->a;
     int64_t reflectors = qr->list->cols;
-    FOR_TILE_COLUMNS (k, &a->tiling, range(batch.begin, min64(batch.end, reflectors))) {
+    FOR_TILE_STEPS (k, graph, &a->tiling, range(batch.begin, min64(batch.end, reflectors))) {
         struct range panel = panel_items(qr->list, previous.end);
         struct range own = tile_column(&a->tiling, k.begin, batch.end);
         struct range ahead =

@@ -46,7 +46,7 @@ void triangular_update(struct graph *graph, struct block t, struct matrix *b, st
     const struct tiling *tiling = &t.matrix->tiling;
     int64_t steps = ceil_div(t.cols.end, tiling->tile);
     bool forward = (t.shape == SHAPE_LOWER) != t.adjoint;
-    for (int64_t step = 0; step < steps; step++) {
+    for (int64_t step = 0; step < steps && !graph_has_stopped(graph); step++) {
         int64_t first = (forward ? step : steps - 1 - step) * tiling->tile;
         solve_step(graph, t, top_tile(tiling, first, t.cols.end), b, cols);
     }
@@ -71,7 +71,7 @@ void subtract_hermitian_product(struct graph *graph, struct matrix *a, struct ma
 {
     int64_t n = a->home.cols;
     FOR_BATCHES (batch, graph, r) {
-        FOR_TOP_TILES (k, &a->tiling, range(0, n)) {
+        FOR_TOP_STEPS (k, graph, &a->tiling, range(0, n)) {
             struct range below = range(k.end, n);
             struct block panel = panel_for(a, below, k, r);
             FOR_TILE_COLUMNS (j, &r->tiling, batch) {

@@ -187,6 +187,6 @@ void spread_begin(struct spread *spread, const struct spread_matrix *a,
     spread->box = graph_add_workspace(graph, rows, along_cols ? local->home.cols : 0, local->tiling,
                                       MATRIX_RECORDS);
     spread->box->blank_from = 0;
-    graph->engine.looks_far = true;
+    graph->engine.on_grid = true;
     graph->engine.outcome.irreversible = true; /* the others' panels are not kept */
 }

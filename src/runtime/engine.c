@@ -196,6 +196,7 @@ void engine_submit(struct engine *engine, const struct task *task)
             account(engine, task,
                     run_kernel(engine, &engine->host, &engine->timeline.master, task));
     }
+    engine->failure_seen = engine->outcome.status != ASHLAR_SUCCESS;
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -220,6 +221,7 @@ void engine_set_status(struct engine *engine, ashlar_status status)
 {
     pthread_mutex_lock(&engine->lock);
     engine->outcome.status = status;
+    engine->failure_seen = status != ASHLAR_SUCCESS;
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -227,7 +229,7 @@ static int window_size(const struct engine *engine)
 {
     if (engine->one_at_a_time)
         return 1;
-    return engine->gpu_count || engine->looks_far
+    return engine->gpu_count || engine->on_grid
                ? WINDOW
                : (int)min64(WINDOW, (int64_t)TASKS_PER_THREAD * engine->job.threads);
 }

@@ -48,7 +48,7 @@ struct engine {
     struct timeline timeline;
     struct virtual_clock *clock; /* NULL in real time */
     bool one_at_a_time;          /* a window of one task, to time each kernel alone */
-    bool looks_far;              /* the whole window, so that messages are posted early */
+    bool on_grid;                /* it takes the whole window, so that messages are posted early */
 
     struct outcome outcome;
     struct journal journal;
@@ -57,6 +57,7 @@ struct engine {
     int window;        /* the part of the scheduler's that is used */
     int master_awaits; /* the master has work to do once no more than this many tasks are live */
     bool ending;
+    bool failure_seen; /* by the master, which alone uses this, and needs no lock for it */
     fenv_t arithmetic; /* the caller's rounding and denormal modes, for the workers */
     int pending_count;
     struct task **pending; /* up to WINDOW: started, and awaiting their poll */

@@ -130,7 +130,15 @@ struct request {
     bool of_factor;
 };
 
-/* The task runs where its first operand lives. It is dropped if that is empty. */
+/* After a failure no task would run, so the loops may end. On a grid they may not, since the other
+ * processes wait for this one's messages. */
+static inline bool graph_has_stopped(const struct graph *graph)
+{
+    return graph->engine.failure_seen && !graph->engine.on_grid;
+}
+
+/* The task runs where its first operand lives. It is dropped if that is empty, or if the graph has
+ * stopped. */
 void graph_submit(struct graph *graph, const struct request *request);
 
 bool request_is_critical(const struct request *request);
@@ -147,9 +155,18 @@ void graph_publish(struct graph *graph, struct matrix *matrix, struct range cols
  * down may be used until the next call. */
 struct range graph_next_batch(struct graph *graph, struct matrix *matrix, struct range previous);
 
-#define FOR_BATCHES(r, graph, matrix)                                                 \
-    for (struct range r = graph_next_batch(graph, matrix, range(0, 0)); !is_empty(r); \
-         (r) = graph_next_batch(graph, matrix, r))
+#define FOR_BATCHES(r, graph, matrix)                                   \
+    for (struct range r = graph_next_batch(graph, matrix, range(0, 0)); \
+         !is_empty(r) && !graph_has_stopped(graph); (r) = graph_next_batch(graph, matrix, r))
+
+/* For a loop with another inside it: FOR_TOP_TILES and FOR_TILE_COLUMNS, until the graph stops. */
+#define FOR_TOP_STEPS(r, graph, tiling, whole)                          \
+    for (struct range r = top_tile(tiling, (whole).begin, (whole).end); \
+         !is_empty(r) && !graph_has_stopped(graph); (r) = top_tile(tiling, (r).end, (whole).end))
+#define FOR_TILE_STEPS(r, graph, tiling, whole)                            \
+    for (struct range r = tile_column(tiling, (whole).begin, (whole).end); \
+         !is_empty(r) && !graph_has_stopped(graph);                        \
+         (r) = tile_column(tiling, (r).end, (whole).end))
 
 /* Whether one GPU has all the matrix side by side, and does all the work on it. */
 bool graph_has_side_by_side(const struct graph *graph, const struct matrix *matrix);

@@ -157,7 +157,7 @@ int64_t graph_update_depth(const struct graph *graph, const struct matrix *facto
 void graph_submit(struct graph *graph, const struct request *request)
 {
     struct block output = request->operand[0];
-    if (is_empty(output.rows) || is_empty(output.cols))
+    if (is_empty(output.rows) || is_empty(output.cols) || graph_has_stopped(graph))
         return;
     if (graph->intercept)
         graph->intercept(graph, request);
