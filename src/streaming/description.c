@@ -1,9 +1,9 @@
 #include "streaming/description.h"
 
-#include <jansson.h>
 #include <string.h>
 
 #include "api/errors.h"
+#include "tuning/json.h"
 
 enum { DESCRIPTION_VERSION = 1 };
 
@@ -12,7 +12,7 @@ extern const char built_in_description[];
 /* The first failure sticks, and reading goes on with harmless values. */
 struct fields {
     const char *path;
-    const json_t *root;
+    const struct json *root;
     ashlar_status status;
 };
 
@@ -20,9 +20,9 @@ struct fields {
 static double field(struct fields *f, const char *group, const char *key, double least, double most,
                     bool whole)
 {
-    const json_t *value = json_object_get(*group ? json_object_get(f->root, group) : f->root, key);
-    double x = json_number_value(value);
-    if (json_is_number(value) && x >= least && x <= most && (!whole || x == (double)(int64_t)x))
+    const struct json *value = json_member(*group ? json_member(f->root, group) : f->root, key);
+    double x = json_as_number(value);
+    if (x >= least && x <= most && (!whole || x == (double)(int64_t)x))
         return x;
     if (!f->status)
         f->status =
@@ -54,7 +54,7 @@ static void read_levels(struct fields *f, struct description *d)
 
 static ashlar_status read_fields(struct fields *f, struct description *d)
 {
-    const char *format = json_string_value(json_object_get(f->root, "format"));
+    const char *format = json_as_string(json_member(f->root, "format"));
     if (!format || strcmp(format, "ashlar-chip") != 0)
         return fail(ASHLAR_ERROR_SETTING, "%s: \"format\" must be \"ashlar-chip\"", f->path);
     int64_t version = count(f, "", "version", 1, INT32_MAX);
@@ -82,15 +82,12 @@ static ashlar_status read_fields(struct fields *f, struct description *d)
 
 ashlar_status description_read(const char *path, struct description *description)
 {
-    json_error_t error;
-    json_t *root = path ? json_load_file(path, JSON_REJECT_DUPLICATES, &error)
-                        : json_loads(built_in_description, 0, &error);
-    struct fields f = {.path = path ? path : "the built-in chip", .root = root};
-    if (!root && error.line > 0)
-        return fail(ASHLAR_ERROR_SETTING, "%s: line %d: %s", f.path, error.line, error.text);
-    if (!root)
-        return fail(ASHLAR_ERROR_SETTING, "%s: %s", f.path, error.text);
-    ashlar_status status = read_fields(&f, description);
-    json_decref(root);
+    struct json_document document;
+    bool parsed =
+        path ? json_read_file(&document, path) : json_read_text(&document, built_in_description);
+    struct fields f = {.path = path ? path : "the built-in chip", .root = document.root};
+    ashlar_status status = parsed ? read_fields(&f, description)
+                                  : fail(ASHLAR_ERROR_SETTING, "%s: %s", f.path, document.cause);
+    json_document_free(&document);
     return status;
 }

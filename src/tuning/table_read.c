@@ -1,13 +1,13 @@
-#include <errno.h>
-#include <jansson.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "kernels_cpu/kernel_sets.h"
+#include "tuning/json.h"
 #include "tuning/table.h"
 
-enum { LARGEST_FILE = 1 << 20, MOST_CORES = 4096, WIDEST = 65536 };
+enum { MOST_CORES = 4096, WIDEST = 65536 };
 
 /* The first complaint sticks, and reading goes on with harmless values. */
 struct reader {
@@ -25,39 +25,39 @@ __attribute__((format(printf, 2, 3))) static void complain(struct reader *r, con
     va_end(arguments);
 }
 
-/* The member, or NULL if it is absent or has another type. */
-static json_t *member(struct reader *r, const json_t *object, const char *key, json_type type,
-                      bool required)
+/* The member, or NULL if it is absent or has another kind. */
+static const struct json *member(struct reader *r, const struct json *object, const char *key,
+                                 enum json_kind kind, bool required)
 {
-    json_t *value = json_object_get(object, key);
-    if (value && json_typeof(value) == type)
+    const struct json *value = json_member(object, key);
+    if (value && value->kind == kind)
         return value;
     if (value || required)
         complain(r, "\"%s\" must be %s", key,
-                 type == JSON_OBJECT  ? "an object"
-                 : type == JSON_ARRAY ? "a list"
-                                      : "a string");
+                 kind == JSON_AN_OBJECT ? "an object"
+                 : kind == JSON_A_LIST  ? "a list"
+                                        : "a string");
     return NULL;
 }
 
-static double number(struct reader *r, const json_t *object, const char *key, double least,
+static double number(struct reader *r, const struct json *object, const char *key, double least,
                      double most)
 {
-    const json_t *value = json_object_get(object, key);
-    const json_t *assumed = json_object_get(value, "assumed");
-    const json_t *published = json_object_get(value, "published");
-    const json_t *measured = json_object_get(value, "measured");
+    const struct json *value = json_member(object, key);
+    const struct json *assumed = json_member(value, "assumed");
+    const struct json *published = json_member(value, "published");
+    const struct json *measured = json_member(value, "measured");
     r->assumed += assumed != NULL;
     r->published += !assumed && published;
     value = assumed ? assumed : published ? published : measured ? measured : value;
-    double x = json_number_value(value);
-    if (json_is_number(value) && x >= least && x <= most)
+    double x = json_as_number(value);
+    if (x >= least && x <= most)
         return x;
     complain(r, "\"%.40s\" must be a number from %.10g to %.10g", key, least, most);
     return least;
 }
 
-static int64_t integer(struct reader *r, const json_t *object, const char *key, int64_t least,
+static int64_t integer(struct reader *r, const struct json *object, const char *key, int64_t least,
                        int64_t most)
 {
     double x = number(r, object, key, (double)least, (double)most);
@@ -66,28 +66,28 @@ static int64_t integer(struct reader *r, const json_t *object, const char *key, 
     return (int64_t)x;
 }
 
-static int64_t integer_or_auto(struct reader *r, const json_t *object, const char *key,
+static int64_t integer_or_auto(struct reader *r, const struct json *object, const char *key,
                                int64_t most)
 {
-    return json_object_get(object, key) ? integer(r, object, key, 1, most) : ASHLAR_AUTO;
+    return json_member(object, key) ? integer(r, object, key, 1, most) : ASHLAR_AUTO;
 }
 
-static double giga(struct reader *r, const json_t *object, const char *key)
+static double giga(struct reader *r, const struct json *object, const char *key)
 {
     return 1e9 * number(r, object, key, 1e-6, 1e8);
 }
 
-static double micro(struct reader *r, const json_t *object, const char *key)
+static double micro(struct reader *r, const struct json *object, const char *key)
 {
     return 1e-6 * number(r, object, key, 0, 1e6);
 }
 
-static void copy_name(struct reader *r, const json_t *string, char *name)
+static void copy_name(struct reader *r, const struct json *string, char *name)
 {
-    if (!json_is_string(string) || json_string_length(string) >= MODEL_NAME_BYTES)
+    if (!json_as_string(string) || strlen(string->string) >= MODEL_NAME_BYTES)
         complain(r, "a model's name must be a string of under %d bytes", MODEL_NAME_BYTES);
     else
-        snprintf(name, MODEL_NAME_BYTES, "%s", json_string_value(string));
+        snprintf(name, MODEL_NAME_BYTES, "%s", string->string);
 }
 
 static int by_size(const void *a, const void *b)
@@ -96,10 +96,10 @@ static int by_size(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static void read_curve(struct reader *r, json_t *points, struct curve *curve)
+static void read_curve(struct reader *r, const struct json *points, struct curve *curve)
 {
-    for (void *i = json_object_iter(points); i; i = json_object_iter_next(points, i)) {
-        const char *key = json_object_iter_key(i);
+    FOR_JSON (point, points) {
+        const char *key = point->key;
         char *end;
         long size = strtol(key, &end, 10);
         if (*end || key[0] < '1' || key[0] > '9' || size > WIDEST)
@@ -113,31 +113,32 @@ static void read_curve(struct reader *r, json_t *points, struct curve *curve)
     qsort(curve->points, curve->count, sizeof *curve->points, by_size);
 }
 
-static void read_curves(struct reader *r, const json_t *object, struct processor *processor)
+static void read_curves(struct reader *r, const struct json *object, struct processor *processor)
 {
-    const json_t *gflops = member(r, object, "gflops", JSON_OBJECT, true);
+    const struct json *gflops = member(r, object, "gflops", JSON_AN_OBJECT, true);
     for (int precision = 0; precision < PRECISIONS; precision++) {
-        const json_t *kinds = member(r, gflops, precision_name(precision), JSON_OBJECT, false);
+        const struct json *kinds =
+            member(r, gflops, precision_name(precision), JSON_AN_OBJECT, false);
         for (int work = 0; work < ARITHMETIC_KINDS; work++)
-            read_curve(r, member(r, kinds, work_name(work), JSON_OBJECT, false),
+            read_curve(r, member(r, kinds, work_name(work), JSON_AN_OBJECT, false),
                        &processor->curves[precision][work]);
     }
 }
 
-static void read_gpu(struct reader *r, const json_t *name, const json_t *models,
+static void read_gpu(struct reader *r, const struct json *name, const struct json *models,
                      struct machine_rates *machine)
 {
     char text[MODEL_NAME_BYTES] = "";
     copy_name(r, name, text);
     if (find_model(machine, text) < 0 && machine->model_count < GPU_MODELS) {
         struct processor *gpu = &machine->models[machine->model_count++];
-        const json_t *model = member(r, models, text, JSON_OBJECT, true);
+        const struct json *model = member(r, models, text, JSON_AN_OBJECT, true);
         copy_name(r, name, gpu->name);
         gpu->memory = giga(r, model, "memory_gigabytes");
         gpu->upload_rate = giga(r, model, "upload_gigabytes_per_second");
         gpu->download_rate = giga(r, model, "download_gigabytes_per_second");
         gpu->latency = micro(r, model, "latency_microseconds");
-        if (json_object_get(model, "householder_rows"))
+        if (json_member(model, "householder_rows"))
             gpu->householder_rows = number(r, model, "householder_rows", 1, INT32_MAX);
         read_curves(r, model, gpu);
     }
@@ -147,27 +148,27 @@ static void read_gpu(struct reader *r, const json_t *name, const json_t *models,
         machine->model_of[machine->gpu_count++] = find_model(machine, text);
 }
 
-static void read_rates(struct reader *r, const json_t *root, struct machine_rates *machine)
+static void read_rates(struct reader *r, const struct json *root, struct machine_rates *machine)
 {
-    const json_t *signature = member(r, root, "signature", JSON_OBJECT, true);
-    copy_name(r, member(r, signature, "cpu", JSON_STRING, true), machine->core.name);
+    const struct json *signature = member(r, root, "signature", JSON_AN_OBJECT, true);
+    copy_name(r, member(r, signature, "cpu", JSON_A_STRING, true), machine->core.name);
     machine->cores = (int)integer(r, signature, "cores", 1, MOST_CORES);
     machine->task_seconds = micro(r, root, "task_microseconds");
 
-    const json_t *core = member(r, root, "core", JSON_OBJECT, true);
-    if (json_object_get(core, "copy_gigabytes_per_second"))
+    const struct json *core = member(r, root, "core", JSON_AN_OBJECT, true);
+    if (json_member(core, "copy_gigabytes_per_second"))
         machine->core.copy_rate = giga(r, core, "copy_gigabytes_per_second");
     read_curves(r, core, &machine->core);
 
-    const json_t *gpus = member(r, signature, "gpus", JSON_ARRAY, true);
-    const json_t *models = member(r, root, "gpu_models", JSON_OBJECT, json_array_size(gpus) > 0);
-    for (size_t i = 0; i < json_array_size(gpus); i++)
-        read_gpu(r, json_array_get(gpus, i), models, machine);
+    const struct json *gpus = member(r, signature, "gpus", JSON_A_LIST, true);
+    const struct json *models = member(r, root, "gpu_models", JSON_AN_OBJECT, gpus && gpus->first);
+    FOR_JSON (name, gpus)
+        read_gpu(r, name, models, machine);
 }
 
-static int64_t read_kernels(struct reader *r, const json_t *choice)
+static int64_t read_kernels(struct reader *r, const struct json *choice)
 {
-    const char *name = json_string_value(member(r, choice, "kernels", JSON_STRING, false));
+    const char *name = json_as_string(member(r, choice, "kernels", JSON_A_STRING, false));
     for (int kernels = 0; name && kernels < KERNEL_SETS; kernels++)
         if (strcmp(name, kernel_sets[kernels].name) == 0)
             return kernels;
@@ -177,27 +178,27 @@ static int64_t read_kernels(struct reader *r, const json_t *choice)
 }
 
 /* Tiles under this would make any call crawl. */
-static int64_t sane_width(struct reader *r, const json_t *choice, const char *key)
+static int64_t sane_width(struct reader *r, const struct json *choice, const char *key)
 {
-    return json_object_get(choice, key) ? integer(r, choice, key, 8, 8192) : ASHLAR_AUTO;
+    return json_member(choice, key) ? integer(r, choice, key, 8, 8192) : ASHLAR_AUTO;
 }
 
-static void read_choices(struct reader *r, const json_t *routine, struct choices *choices)
+static void read_choices(struct reader *r, const struct json *routine, struct choices *choices)
 {
-    const json_t *classes = member(r, routine, "host", JSON_ARRAY, false);
-    if (json_array_size(classes) > SIZE_CLASSES)
-        complain(r, "a routine has over %d size classes", SIZE_CLASSES);
-    choices->class_count = (int)min64((int64_t)json_array_size(classes), SIZE_CLASSES);
-    for (int i = 0; i < choices->class_count; i++) {
-        const json_t *choice = json_array_get(classes, i);
-        struct host_choice *c = &choices->classes[i];
+    const struct json *classes = member(r, routine, "host", JSON_A_LIST, false);
+    FOR_JSON (choice, classes) {
+        if (choices->class_count == SIZE_CLASSES) {
+            complain(r, "a routine has over %d size classes", SIZE_CLASSES);
+            break;
+        }
+        struct host_choice *c = &choices->classes[choices->class_count++];
         c->size = integer(r, choice, "size", 1, INT32_MAX);
         c->tile = sane_width(r, choice, "tile");
         c->narrow_width = sane_width(r, choice, "narrow_width");
         c->inner_block = integer_or_auto(r, choice, "inner_block", 8192);
         c->kernels = read_kernels(r, choice);
     }
-    const json_t *gpus = member(r, routine, "gpus", JSON_OBJECT, false);
+    const struct json *gpus = member(r, routine, "gpus", JSON_AN_OBJECT, false);
     if (!gpus)
         return;
     choices->gpus.size = integer(r, gpus, "size", 1, INT32_MAX);
@@ -208,9 +209,9 @@ static void read_choices(struct reader *r, const json_t *routine, struct choices
     choices->gpus.floats_to = integer_or_auto(r, gpus, "floats_to", INT32_MAX);
 }
 
-static void read_table(struct reader *r, const json_t *root, struct table *table)
+static void read_table(struct reader *r, const struct json *root, struct table *table)
 {
-    const char *format = json_string_value(json_object_get(root, "format"));
+    const char *format = json_as_string(json_member(root, "format"));
     if (!format || strcmp(format, TABLE_FORMAT) != 0)
         complain(r, "it is not a machine table: \"format\" must be \"" TABLE_FORMAT "\"");
     int version = (int)integer(r, root, "version", 1, INT32_MAX);
@@ -218,26 +219,14 @@ static void read_table(struct reader *r, const json_t *root, struct table *table
         complain(r, "it has format version %d, and this release reads up to %d", version,
                  TABLE_VERSION);
     read_rates(r, root, &table->rates);
-    const json_t *choices = member(r, root, "choices", JSON_OBJECT, false);
+    const struct json *choices = member(r, root, "choices", JSON_AN_OBJECT, false);
     for (int kind = 0; kind < FACTORIZATIONS; kind++)
         for (int precision = 0; precision < PRECISIONS; precision++)
-            read_choices(r, member(r, choices, routine_name(kind, precision), JSON_OBJECT, false),
+            read_choices(r,
+                         member(r, choices, routine_name(kind, precision), JSON_AN_OBJECT, false),
                          &table->choices[kind][precision]);
     table->assumed = r->assumed;
     table->published = r->published;
-}
-
-/* Jansson refuses the byte-order mark that some editors write. */
-static json_t *parse(struct reader *r, FILE *file)
-{
-    char mark[3];
-    if (fread(mark, 1, sizeof mark, file) != sizeof mark || memcmp(mark, "\xef\xbb\xbf", 3) != 0)
-        rewind(file);
-    json_error_t error;
-    json_t *root = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
-    if (!root)
-        complain(r, "line %d: %s", error.line, error.text);
-    return root;
 }
 
 bool ashlar_private_table_read(const char *path, struct table *table,
@@ -247,16 +236,15 @@ bool ashlar_private_table_read(const char *path, struct table *table,
     cause[0] = '\0';
     memset(table, 0, sizeof *table);
     struct stat status;
-    FILE *file = NULL;
-    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE))
-        complain(&r, "it is not a regular file of at most 1 MiB");
-    else if (!(file = fopen(path, "re")))
-        complain(&r, "%s", strerror(errno));
-    if (!file)
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        complain(&r, "it is not a regular file");
         return false;
-    json_t *root = parse(&r, file);
-    fclose(file);
-    read_table(&r, root, table);
-    json_decref(root);
+    }
+    struct json_document document;
+    if (json_read_file(&document, path))
+        read_table(&r, document.root, table);
+    else
+        complain(&r, "%s", document.cause);
+    json_document_free(&document);
     return !cause[0];
 }

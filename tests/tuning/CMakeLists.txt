@@ -1,3 +1,5 @@
+ashlar_test(json SOURCES json.c ${PROJECT_SOURCE_DIR}/src/tuning/json.c
+            LIBRARIES testing ashlar_headers PkgConfig::JANSSON LABELS quick)
 ashlar_test(trace SOURCES trace.c LIBRARIES testing ashlar PkgConfig::JANSSON LABELS quick)
 if(TARGET ashlar_cuda_sim)
     add_test(NAME trace_with_gpus COMMAND test_trace)
