@@ -2,8 +2,9 @@
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.5)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.10)
+if(ASHLAR_TOOLS OR ASHLAR_TESTS)
+    pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.10)
+endif()
 
 if(ASHLAR_CUDA)
     find_package(CUDAToolkit 12.0 QUIET)

@@ -8,7 +8,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION math)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "The libraries, their development files, the LAPACK and BLAS drop-ins and the ashlar command.")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, libclang-dev, libisl-dev") # scale; translate
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libhwloc-dev, libjansson-dev, libopenmpi-dev") # to link statically; MPI
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libopenmpi-dev)
 
 file(WRITE ${PROJECT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)

@@ -11,11 +11,7 @@ target_include_directories(ashlar_static PUBLIC $<BUILD_INTERFACE:${PROJECT_SOUR
 target_sources(ashlar_static PRIVATE
     $<TARGET_GENEX_EVAL:ashlar_objects,$<TARGET_PROPERTY:ashlar_objects,INTERFACE_SOURCES>>)
 set(system_libraries pthread ${CMAKE_DL_LIBS} m)
-target_link_libraries(ashlar_static INTERFACE "$<BUILD_INTERFACE:${HWLOC_LINK_LIBRARIES}>"
-                                              "$<BUILD_INTERFACE:${JANSSON_LINK_LIBRARIES}>"
-                                              $<INSTALL_INTERFACE:ashlar::hwloc>
-                                              $<INSTALL_INTERFACE:ashlar::jansson>
-                                              ${system_libraries})
+target_link_libraries(ashlar_static INTERFACE ${system_libraries})
 
 set(archive $<TARGET_FILE:ashlar_static>)
 add_custom_command(TARGET ashlar_static POST_BUILD VERBATIM

@@ -6,8 +6,7 @@ target_include_directories(ashlar_headers INTERFACE ${PROJECT_SOURCE_DIR}/includ
 # ashlar_objects is the whole library as object files, for the shared and static libraries and for
 # the tests of its insides. Each part is one object library.
 add_library(ashlar_objects INTERFACE)
-target_link_libraries(ashlar_objects INTERFACE ashlar_headers PkgConfig::HWLOC PkgConfig::JANSSON
-                                               Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(ashlar_objects INTERFACE ashlar_headers Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # Without -mprfchw, a fetch for writing leaves the line shared with the core that had it last. Intel
 # cores before Broadwell ignore the instruction.
@@ -19,7 +18,7 @@ endif()
 function(ashlar_part name)
     cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;DEFINITIONS;OPTIONS")
     add_library(ashlar_${name} OBJECT ${part_SOURCES})
-    target_link_libraries(ashlar_${name} PRIVATE ashlar_headers PkgConfig::HWLOC PkgConfig::JANSSON)
+    target_link_libraries(ashlar_${name} PRIVATE ashlar_headers)
     target_compile_definitions(ashlar_${name} PRIVATE ${part_DEFINITIONS})
     target_compile_options(ashlar_${name} PRIVATE ${common_options} ${part_OPTIONS})
     target_sources(ashlar_objects INTERFACE $<TARGET_OBJECTS:ashlar_${name}>)
@@ -37,9 +36,12 @@ endfunction()
 file(GLOB untyped CONFIGURE_DEPENDS api/*.c algorithms/*.c grid/*.c kernels/*.c runtime/*.c
      tuning/*.c)
 list(FILTER untyped EXCLUDE REGEX "entry_points.c$")
-ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_library.c
-                    kernels_cpu/tall_panel.c
+ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_gate.c
+                    kernels_cpu/lapack_library.c kernels_cpu/openblas.c kernels_cpu/tall_panel.c
             DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}")
+if(lapack_headers MATCHES "NEEDED +lib[gi]?omp")
+    target_compile_definitions(ashlar_untyped PRIVATE ASHLAR_LAPACK_USES_OPENMP)
+endif()
 
 file(GLOB scratchpad CONFIGURE_DEPENDS scratchpad/*.c scratchpad/back_ends/*.c scratchpad/core/*.c)
 list(FILTER scratchpad EXCLUDE REGEX "/(bare_metal|entry_points|kernels|semirings).c$")
@@ -69,14 +71,15 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 add_subdirectory(streaming)
 
-# Idle workers run this library's code, so dlclose must leave it mapped.
+# Idle workers run this library's code, so dlclose must leave it mapped. Binding a symbol on first
+# use would take some KiB of a caller's stack.
 add_library(ashlar SHARED)
 add_library(ashlar::ashlar ALIAS ashlar)
 target_include_directories(ashlar PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(ashlar PRIVATE $<BUILD_INTERFACE:ashlar_objects>)
 target_link_options(ashlar PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/ashlar.map
-                                   LINKER:-z,nodelete)
+                                   LINKER:-z,nodelete LINKER:-z,now)
 set_target_properties(ashlar PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C
                                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/ashlar.map)
 

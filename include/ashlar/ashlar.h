@@ -4,8 +4,9 @@
  * take its letters in either case. The prefixes s, d, c and z name the precision. Sizes and leading
  * dimensions are at most 2^31 - 1; an array may hold more elements than that.
  *
- * Any number of threads may call at once, with one context or with several. Enumerators keep their
- * values in every release, and new ones are appended. */
+ * Any number of threads may call at once, with one context or with several. A stack of 32 KiB is
+ * enough, and no call is a cancellation point. Enumerators keep their values in every release, and
+ * new ones are appended. */
 #ifndef ASHLAR_ASHLAR_H
 #define ASHLAR_ASHLAR_H
 

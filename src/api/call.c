@@ -10,11 +10,13 @@
 #include "api/report.h"
 #include "kernels_cpu/kernel_sets.h"
 #include "runtime/element.h"
+#include "runtime/pthread_cancel.h"
 
 void call_begin(struct call *call, ashlar_context *context, enum precision precision,
                 const char *routine)
 {
     memset(call, 0, offsetof(struct call, a));
+    call->cancel_state = defer_pthread_cancel();
     call->routine = routine;
     call->precision = precision;
     call->context = context;
@@ -60,18 +62,21 @@ bool call_hold_resources(struct call *call)
 
 bool call_go_direct(struct call *call, struct view a, struct executor *x)
 {
+    static struct thread_buffer tiny = {.bytes = TINY_SCRATCH_BYTES};
     int64_t *statistics = call->statistics;
     if (call->status || call->settings.progress.callback || statistics[ASHLAR_STATISTIC_TILE] ||
         call->settings.experiment.predicted || is_on_device(call, a) ||
         !plan_is_tiny(&call->settings.options, a))
         return false;
+    *x = (struct executor){
+        .ops = kernel_sets[options_kernels(&call->settings.options)].primitives[a.precision],
+        .scratch = thread_buffer_get(&tiny)};
+    if (!x->scratch)
+        return false;
     call->direct = true;
     statistics[ASHLAR_STATISTIC_THREADS] = statistics[ASHLAR_STATISTIC_HOST_TASKS] = 1;
     statistics[ASHLAR_STATISTIC_TILE] = statistics[ASHLAR_STATISTIC_HOST_WIDTH] =
         statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = a.cols;
-    *x = (struct executor){
-        .ops = kernel_sets[options_kernels(&call->settings.options)].primitives[a.precision],
-        .scratch = call->tiny_scratch};
     return true;
 }
 
@@ -136,5 +141,6 @@ ashlar_status call_end(struct call *call, int64_t *pivot)
         *pivot = call->pivot;
     report_end(call);
     settings_drop(&call->settings);
+    restore_pthread_cancel(&call->cancel_state);
     return call->status;
 }

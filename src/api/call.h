@@ -22,6 +22,7 @@ struct call {
     unsigned tolerated; /* a bit for each status that is not final, and leaves no last error */
     int64_t statistics[STATISTICS];
     int64_t start_ns;
+    int cancel_state; /* the caller's, for pthread_cancel */
 
     bool direct;  /* it ran no graph */
     bool untyped; /* its name has no precision's letter */
@@ -40,7 +41,6 @@ struct call {
     struct graph graph;
 
     struct totals totals; /* only if the call is timed */
-    _Alignas(64) char tiny_scratch[TINY_SCRATCH_BYTES];
 };
 
 /* `routine` is the name without its precision's letter. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "api/errors.h"
+#include "runtime/pthread_cancel.h"
 #include "runtime/resources.h"
 
 enum { FAULT_TEXT_BYTES = 320 };
@@ -60,6 +61,7 @@ static ashlar_status lock_context(ashlar_context **context)
 ashlar_status ashlar_private_context_create(ashlar_context **context,
                                             void (*warn)(const char *message))
 {
+    DEFER_PTHREAD_CANCEL;
     if (!context)
         return fail(ASHLAR_ERROR_ARGUMENT, "context is NULL");
     *context = NULL;
@@ -93,6 +95,7 @@ ashlar_status ashlar_context_create(ashlar_context **context)
 
 ashlar_status ashlar_context_release(ashlar_context *context)
 {
+    DEFER_PTHREAD_CANCEL;
     if (!context)
         context = &default_context;
     process_lock();
@@ -105,6 +108,7 @@ ashlar_status ashlar_context_release(ashlar_context *context)
 
 void ashlar_context_destroy(ashlar_context *context)
 {
+    DEFER_PTHREAD_CANCEL;
     if (!context)
         return;
     ashlar_context_release(context);
@@ -181,9 +185,13 @@ ashlar_status ashlar_set_profile(ashlar_context *context, const char *path)
 
 ashlar_status ashlar_profile_describe(ashlar_context *context, const char **description)
 {
-    static _Thread_local char text[2048];
+    DEFER_PTHREAD_CANCEL;
+    static struct thread_buffer buffer = {.bytes = 2048};
     if (!description)
         return fail(ASHLAR_ERROR_ARGUMENT, "description is NULL");
+    char *text = thread_buffer_get(&buffer);
+    if (!text)
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a description");
     ashlar_status status = lock_context(&context);
     if (status)
         return status;
@@ -193,7 +201,7 @@ ashlar_status ashlar_profile_describe(ashlar_context *context, const char **desc
     process_unlock();
     if (gpus)
         gpus &= plugin_may_find_gpus() ? (UINT64_C(1) << plugin_get()->count) - 1 : 0;
-    profile_describe(profile, gpus, text, sizeof text);
+    profile_describe(profile, gpus, text, buffer.bytes);
     profile_drop(profile);
     *description = text;
     return ASHLAR_SUCCESS;
@@ -201,6 +209,7 @@ ashlar_status ashlar_profile_describe(ashlar_context *context, const char **desc
 
 ashlar_status ashlar_set_trace(ashlar_context *context, const char *path)
 {
+    DEFER_PTHREAD_CANCEL;
     ashlar_status status = lock_context(&context);
     if (status)
         return status;

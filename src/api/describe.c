@@ -6,6 +6,7 @@
 #include "kernels_cpu/kernel_sets.h"
 #include "kernels_cpu/lapack_library.h"
 #include "runtime/plugin.h"
+#include "runtime/pthread_cancel.h"
 
 #define TEXT_(number) #number
 #define TEXT(number) TEXT_(number)
@@ -22,10 +23,10 @@ const char *ashlar_kernels_name(ashlar_kernels kernels)
 
 ashlar_status ashlar_blas_describe(const char **description)
 {
-    const struct lapack_library *library = ashlar_private_lapack();
+    const char *cause = lapack_prepare();
     if (description)
-        *description = library->description;
-    return library->usable ? ASHLAR_SUCCESS : fail(ASHLAR_ERROR_BLAS, "%s", library->description);
+        *description = cause ? cause : ashlar_private_lapack()->description;
+    return cause ? fail(ASHLAR_ERROR_BLAS, "%s", cause) : ASHLAR_SUCCESS;
 }
 
 ashlar_status ashlar_gpu_count(int64_t *count)
@@ -52,6 +53,7 @@ ashlar_status ashlar_gpu_describe(int64_t gpu, const char **name, int64_t *memor
 
 const struct proof *ashlar_private_gpu_proof(int gpu)
 {
+    DEFER_PTHREAD_CANCEL;
     const struct proof *proof = plugin_proof(gpu);
     if (!proof)
         fail(ASHLAR_ERROR_DEVICE, "%s", plugin_get()->driver->why());

@@ -180,6 +180,12 @@ ashlar_status options_from_environment(struct options *options, void (*warn)(con
 
 int options_threads(const struct options *options)
 {
+    machine_follow();
+    return options_threads_as_last(options);
+}
+
+int options_threads_as_last(const struct options *options)
+{
     int64_t threads = options->value[ASHLAR_OPTION_NUM_THREADS];
     return threads == ASHLAR_AUTO ? machine_cores() : (int)threads;
 }

@@ -25,4 +25,7 @@ ashlar_status options_from_environment(struct options *options, void (*warn)(con
 int options_threads(const struct options *options);
 ashlar_kernels options_kernels(const struct options *options);
 
+/* options_threads looks at the job's CPUs. This is for calls too small to afford that. */
+int options_threads_as_last(const struct options *options);
+
 #endif

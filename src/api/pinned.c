@@ -4,6 +4,7 @@
 
 #include "api/errors.h"
 #include "runtime/plugin.h"
+#include "runtime/pthread_cancel.h"
 #include "runtime/task.h"
 
 enum { PAGE = 4096 };
@@ -32,6 +33,7 @@ static bool pin(struct header *header, int64_t bytes, int64_t option)
 
 ashlar_status ashlar_pinned_allocate(ashlar_context *context, int64_t bytes, void **memory)
 {
+    DEFER_PTHREAD_CANCEL;
     if (!memory)
         return fail(ASHLAR_ERROR_ARGUMENT, "memory is NULL");
     *memory = NULL;
@@ -55,6 +57,7 @@ ashlar_status ashlar_pinned_allocate(ashlar_context *context, int64_t bytes, voi
 
 void ashlar_pinned_free(void *memory)
 {
+    DEFER_PTHREAD_CANCEL;
     if (!memory)
         return;
     struct header *header = (struct header *)((char *)memory - PAGE);

@@ -95,7 +95,7 @@ int64_t hybrid_tile(const struct options *options, const struct problem *problem
 double worthwhile_share(double share);
 int64_t host_width_for(double share, int64_t tile);
 
-/* A tiny matrix, packed, fits in this much of the stack. */
+/* A tiny matrix, packed, fits in this much. */
 enum { TINY_SCRATCH_BYTES = 20 << 10 };
 
 /* Whether A is tiny, and the options leave it to the native kernels. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "api/errors.h"
+#include "runtime/stderr_line.h"
 #include "runtime/virtual_clock.h"
 
 static _Thread_local struct {
@@ -55,19 +56,18 @@ static void print_line(const struct call *call, const char *name, int64_t end_ns
     char left_off[64] = "";
     for (unsigned left = call->lacking, at = 0; left; left &= left - 1)
         at += sprintf(left_off + at, at ? ",%s" : " left_off=%s", method_name(left & -left));
-    fprintf(stderr,
-            "ashlar: %s n=%" PRId64 " m=%" PRId64 " host_tasks=%" PRId64 " gpu_tasks=%" PRId64
-            " gpu_faults=%" PRId64 " threads=%" PRId64 " gpus=%d tile=%" PRId64
-            " host_width=%" PRId64 " narrow_width=%" PRId64 " kernels=%s microseconds=%" PRId64
-            " integer_tasks=%" PRId64 "%s status=%s%s\n",
-            name, call->cols, call->rows, s[ASHLAR_STATISTIC_HOST_TASKS],
-            s[ASHLAR_STATISTIC_GPU_TASKS], s[ASHLAR_STATISTIC_GPU_FAULTS],
-            s[ASHLAR_STATISTIC_THREADS], __builtin_popcountll(s[ASHLAR_STATISTIC_GPUS]),
-            s[ASHLAR_STATISTIC_TILE], s[ASHLAR_STATISTIC_HOST_WIDTH],
-            s[ASHLAR_STATISTIC_NARROW_WIDTH], ashlar_kernels_name(s[ASHLAR_STATISTIC_KERNELS]),
-            (end_ns - call->start_ns) / 1000, s[ASHLAR_STATISTIC_INTEGER_TASKS], left_off,
-            ashlar_status_name(call->status),
-            call->settings.experiment.predicted ? " (prediction)" : "");
+    stderr_line("ashlar: %s n=%" PRId64 " m=%" PRId64 " host_tasks=%" PRId64 " gpu_tasks=%" PRId64
+                " gpu_faults=%" PRId64 " threads=%" PRId64 " gpus=%d tile=%" PRId64
+                " host_width=%" PRId64 " narrow_width=%" PRId64 " kernels=%s microseconds=%" PRId64
+                " integer_tasks=%" PRId64 "%s status=%s%s\n",
+                name, call->cols, call->rows, s[ASHLAR_STATISTIC_HOST_TASKS],
+                s[ASHLAR_STATISTIC_GPU_TASKS], s[ASHLAR_STATISTIC_GPU_FAULTS],
+                s[ASHLAR_STATISTIC_THREADS], __builtin_popcountll(s[ASHLAR_STATISTIC_GPUS]),
+                s[ASHLAR_STATISTIC_TILE], s[ASHLAR_STATISTIC_HOST_WIDTH],
+                s[ASHLAR_STATISTIC_NARROW_WIDTH], ashlar_kernels_name(s[ASHLAR_STATISTIC_KERNELS]),
+                (end_ns - call->start_ns) / 1000, s[ASHLAR_STATISTIC_INTEGER_TASKS], left_off,
+                ashlar_status_name(call->status),
+                call->settings.experiment.predicted ? " (prediction)" : "");
 }
 
 static void report_faults(struct call *call)
@@ -80,7 +80,7 @@ static void report_faults(struct call *call)
                                                  : "the call went on without it");
     context_note_faults(call->context, call->faults.gpus, text);
     if (is_verbose(call))
-        fprintf(stderr, "ashlar: %s\n", text);
+        stderr_line("ashlar: %s\n", text);
 }
 
 void report_end(struct call *call)

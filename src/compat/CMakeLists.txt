@@ -2,7 +2,7 @@
 # The routines have no header: callers declare them, as they do LAPACK's.
 function(ashlar_drop_in name)
     set(target ashlar_${name})
-    add_library(${target} SHARED call.c real_library.c ${name}_dispatch.c ${ARGN})
+    add_library(${target} SHARED call.c real_library.c wide_integers.c ${name}_dispatch.c ${ARGN})
     add_library(ashlar::${name} ALIAS ${target})
     target_link_libraries(${target} PRIVATE ashlar $<BUILD_INTERFACE:ashlar_headers>
                                             Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -31,10 +31,12 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const i
                                    a, *lda, b, *ldb, *beta, c, *ldc);
 }
 
-static void symmetric_product(const char *symbol, __typeof__(ASHLAR(symm)) *routine,
-                              const char *side, const char *uplo, const int *m, const int *n,
-                              const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
-                              const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
+                                                 __typeof__(ASHLAR(symm)) *routine,
+                                                 const char *side, const char *uplo, const int *m,
+                                                 const int *n, const scalar *alpha, const scalar *a,
+                                                 const int *lda, const scalar *b, const int *ldb,
+                                                 const scalar *beta, scalar *c, const int *ldc)
 {
     struct fortran_call call = {
         symbol,
@@ -55,10 +57,11 @@ static void symmetric_product(const char *symbol, __typeof__(ASHLAR(symm)) *rout
                               *ldb, *beta, c, *ldc);
 }
 
-static void triangular(const char *symbol, __typeof__(ASHLAR(trmm)) *routine, const char *side,
-                       const char *uplo, const char *trans, const char *diag, const int *m,
-                       const int *n, const scalar *alpha, const scalar *a, const int *lda,
-                       scalar *b, const int *ldb)
+static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(trmm)) *routine,
+                                          const char *side, const char *uplo, const char *trans,
+                                          const char *diag, const int *m, const int *n,
+                                          const scalar *alpha, const scalar *a, const int *lda,
+                                          scalar *b, const int *ldb)
 {
     struct fortran_call call = {
         symbol,

@@ -1,16 +1,19 @@
 #include "compat/call.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "api/context.h"
+#include "compat/wide_integers.h"
+#include "runtime/stderr_line.h"
 
 static ashlar_context *context;
 
 void warn_of_variable(const char *message)
 {
-    fprintf(stderr, "ashlar: warning: %s; using the default\n", message);
+    stderr_line("ashlar: warning: %s; using the default\n", message);
 }
 
 static void make_context(void)
@@ -24,8 +27,34 @@ static void set_info(const struct fortran_call *call, int info)
         *call->info = info;
 }
 
-bool accept_call(struct fortran_call *call)
+/* Set while a library with 64-bit integers makes a call. Its tail calls do not show their caller.
+ */
+static _Thread_local void *const *wide_scope;
+
+static void forward_wide(const struct fortran_call *call, void *scope)
 {
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&warned))
+        stderr_line("ashlar: warning: this program's BLAS takes 64-bit integers (ILP64), and the "
+                    "drop-in 32-bit ones; calls go to the program's own library\n");
+    void *const *outer = wide_scope;
+    wide_scope = &scope;
+    bool called = real_call_in(scope, call->symbol, call->arguments);
+    wide_scope = outer;
+    if (called)
+        return;
+    stderr_line("ashlar: error: no other library has %s\n", call->symbol);
+    if (call->info)
+        memcpy(call->info, &(int64_t){INFO_NO_RESULT}, sizeof(int64_t));
+}
+
+bool accept_call_from(struct fortran_call *call, const void *caller)
+{
+    void *scope = wide_scope ? *wide_scope : NULL;
+    if ((call->wide = wide_scope || has_wide_integers(caller, &scope))) {
+        forward_wide(call, scope);
+        return false;
+    }
     for (int position = 1; position < MOST_ARGUMENTS; position++) {
         if (call->illegal[position]) {
             set_info(call, -position);
@@ -55,8 +84,8 @@ void give_up(const struct fortran_call *call, const char *sequel)
     char info[32] = "";
     if (call->info)
         snprintf(info, sizeof info, "info = %d and ", INFO_NO_RESULT);
-    fprintf(stderr, "ashlar: error: %s; %s returns %sNaN; %s\n", ashlar_last_error(), call->symbol,
-            info, sequel);
+    stderr_line("ashlar: error: %s; %s returns %sNaN; %s\n", ashlar_last_error(), call->symbol,
+                info, sequel);
     fill_with_nan(&call->outputs[0]);
     fill_with_nan(&call->outputs[1]);
     set_info(call, INFO_NO_RESULT);

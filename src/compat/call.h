@@ -26,6 +26,7 @@ struct fortran_call {
     struct output outputs[2];     /* filled with NaN if there is no result */
     bool pass_on;                 /* to the real library, without trying Ashlar */
 
+    bool wide; /* its integers have 64 bits */
     int attempts;
     ashlar_context *context;
     ashlar_scratchpad *pad;
@@ -33,8 +34,17 @@ struct fortran_call {
     int64_t pivot;
 };
 
-/* Sets info. False, after xerbla_ has been told of the first, if an argument is illegal. */
-bool accept_call(struct fortran_call *call);
+/* Sets info. False, after xerbla_ has been told of the first, if an argument is illegal. False too
+ * if the caller has 64-bit integers, and then its own library has made the call. */
+bool accept_call_from(struct fortran_call *call, const void *caller);
+
+/* For a function between a Fortran symbol and accept_call, so that the caller is the program. */
+#define PART_OF_ITS_CALLER __attribute__((always_inline)) inline
+
+static PART_OF_ITS_CALLER bool accept_call(struct fortran_call *call)
+{
+    return accept_call_from(call, __builtin_return_address(0));
+}
 
 /* Gives the call the drop-in's context. If it is not for Ashlar, forwards it and is false. */
 bool begin_call(struct fortran_call *call);

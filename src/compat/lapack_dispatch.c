@@ -40,7 +40,7 @@ bool dispatch(struct fortran_call *call)
         if (call->attempts <= MOST_ATTEMPTS)
             return true;
         break;
-    case ASHLAR_ERROR_BLAS: /* beside an ILP64 BLAS the real library is unsafe too */
+    case ASHLAR_ERROR_BLAS:
         use_default(call->context, ASHLAR_OPTION_KERNELS, &warned_of_blas);
         if (call->attempts <= MOST_ATTEMPTS && has_native_kernels(call->context))
             return true;

@@ -59,8 +59,8 @@ void FORTRAN(potri)(const char *uplo, const int *n, scalar *a, const int *lda, i
 }
 
 /* The first seven arguments of potrs, posv and the mixed-precision posv. */
-static bool accept_system(struct fortran_call *call, const char *uplo, int n, int nrhs, int lda,
-                          int ldb)
+static PART_OF_ITS_CALLER bool accept_system(struct fortran_call *call, const char *uplo, int n,
+                                             int nrhs, int lda, int ldb)
 {
     call->illegal[1] = not_among(uplo, "UL");
     call->illegal[2] = n < 0;
@@ -258,7 +258,8 @@ void FORTRAN(gels)(const char *trans, const int *m, const int *n, const int *nrh
                     [10] = too_little_work(*lwork, k + widest)},
         .outputs = {whole(a, *m, *n, *lda), whole(b, rows, *nrhs, *ldb)},
     };
-    if (!accept_call(&call) && *info != -10) /* too little workspace is told how much to bring */
+    /* Too little workspace is told how much to bring. */
+    if (!accept_call(&call) && (call.wide || *info != -10))
         return;
     while (*info == 0 && *lwork != QUERY && dispatch(&call))
         call.status = ASHLAR(gels)(call.context, ASHLAR_COL_MAJOR, *trans, *m, *n, *nrhs, a, *lda,

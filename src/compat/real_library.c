@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "kernels_cpu/lapack_library.h"
+#include "runtime/pthread_cancel.h"
+#include "runtime/stack.h"
 
 typedef void xerbla_function(const char *name, const int *position, size_t name_length);
 
@@ -35,21 +37,46 @@ static void *find(const char *symbol)
     return found && !is_in_drop_in(found) ? found : NULL;
 }
 
-bool real_call(const char *symbol, const void *const arguments[MOST_ARGUMENTS])
-{
+struct real_call {
     fortran_routine *routine;
-    *(void **)&routine = find(symbol);
+    word w[MOST_ARGUMENTS];
+};
+
+static void call_with_words(void *argument)
+{
+    const struct real_call *call = argument;
+    const word *w = call->w;
+    call->routine(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
+                  w[13], w[14]);
+}
+
+static bool call_routine(void *routine, const void *const arguments[MOST_ARGUMENTS])
+{
     if (!routine)
         return false;
-    word w[MOST_ARGUMENTS];
-    memcpy(w, arguments, sizeof w);
-    for (int i = MOST_ARGUMENTS - 1; !w[i]; i--)
-        w[i] = (word)1; /* a letter's length */
+    DEFER_PTHREAD_CANCEL;
+    struct real_call call;
+    *(void **)&call.routine = routine;
+    memcpy(call.w, arguments, sizeof call.w);
+    for (int i = MOST_ARGUMENTS - 1; !call.w[i]; i--)
+        call.w[i] = (word)1; /* a letter's length */
     depth++;
-    routine(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13],
-            w[14]);
+    ashlar_private_run_deep(call_with_words, &call);
     depth--;
     return true;
+}
+
+bool real_call(const char *symbol, const void *const arguments[MOST_ARGUMENTS])
+{
+    return call_routine(find(symbol), arguments);
+}
+
+bool real_call_in(void *scope, const char *symbol, const void *const arguments[MOST_ARGUMENTS])
+{
+    void *found = scope == RTLD_DEFAULT ? dlsym(RTLD_NEXT, symbol) : NULL;
+    if (!found && (found = dlsym(scope, symbol)) && is_in_drop_in(found))
+        return false;
+    return call_routine(found, arguments);
 }
 
 bool real_is_calling(void)

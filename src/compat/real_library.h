@@ -11,6 +11,9 @@ enum { MOST_ARGUMENTS = 15 };
  * False if there is no such routine. */
 bool real_call(const char *symbol, const void *const arguments[MOST_ARGUMENTS]);
 
+/* The same, but the library is never Ashlar's own: it follows the drop-in, or is in this scope. */
+bool real_call_in(void *scope, const char *symbol, const void *const arguments[MOST_ARGUMENTS]);
+
 /* Whether the real library is this thread's caller, on behalf of real_call or of Ashlar's kernels.
  * Its inner calls then go back to it, so that a call enters Ashlar at most once. */
 bool real_is_calling(void);

@@ -31,6 +31,20 @@ struct lapack_library {
     struct lapack_routines routines[PRECISIONS];
 };
 
+typedef int idamax_function(const void *n, const double *x, const void *step);
+
+/* The count below is 2 as a 32-bit integer and negative as a 64-bit one, for which idamax is 0. */
+static inline bool takes_64_bit_integers(idamax_function *idamax)
+{
+    _Alignas(int64_t) const int32_t count[2] = {2, -1};
+    const int64_t step = 1;
+    const double x[2] = {1, 2};
+    return idamax && idamax(count, x, &step) == 0;
+}
+
+/* Before a call's first kernel: NULL, or why the library cannot run it. */
+const char *lapack_prepare(void);
+
 #pragma GCC visibility push(default)
 
 const struct lapack_library *ashlar_private_lapack(void);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/axis.h"
+#include "runtime/pthread_cancel.h"
 
 static ashlar_status refuse(const char *cause)
 {
@@ -67,6 +68,7 @@ static void arrange(ashlar_grid *grid, MPI_Comm comm, int order)
 ashlar_status ashlar_grid_create(ashlar_context *context, MPI_Comm comm, int order, int64_t rows,
                                  int64_t cols, ashlar_grid **grid)
 {
+    DEFER_PTHREAD_CANCEL;
     if (grid)
         *grid = NULL;
     if (!mpi_is_running())
@@ -106,6 +108,7 @@ ashlar_status ashlar_fortran_grid_create(ashlar_context *context, MPI_Fint comm,
 
 void ashlar_grid_destroy(ashlar_grid *grid)
 {
+    DEFER_PTHREAD_CANCEL;
     if (grid && mpi_is_running())
         MPI_Comm_free(&grid->comm);
     free(grid);

@@ -1,4 +1,4 @@
-/* The CPU quota of a control group, version 1 or 2, which hwloc does not report. */
+/* The CPU quota of a control group, version 1 or 2. */
 #ifndef ASHLAR_RUNTIME_CGROUP_H
 #define ASHLAR_RUNTIME_CGROUP_H
 

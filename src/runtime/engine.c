@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/gpu_threads.h"
+#include "runtime/stack.h"
 #include "runtime/virtual_clock.h"
 
 /* A fuller window only makes dependencies slower to find. */
@@ -72,6 +73,18 @@ void engine_finish(struct engine *engine, struct task *task, int64_t pivot)
         engine_wake(engine);
 }
 
+struct kernel_run {
+    const struct executor *x;
+    const struct task *task;
+    int64_t pivot;
+};
+
+static void call_kernel(void *argument)
+{
+    struct kernel_run *run = argument;
+    run->pivot = run->task->kernel->run(run->x, run->task);
+}
+
 /* Lets go of the lock for the length of the kernel. */
 static int64_t run_kernel(struct engine *engine, const struct executor *x, struct seat *seat,
                           const struct task *task)
@@ -79,12 +92,13 @@ static int64_t run_kernel(struct engine *engine, const struct executor *x, struc
     bool timed = engine->timeline.totals;
     pthread_mutex_unlock(&engine->lock);
     int64_t begin = timed ? now_ns() : 0;
-    int64_t pivot = task->kernel->run(x, task);
+    struct kernel_run run = {x, task, 0};
+    ashlar_private_run_deep(call_kernel, &run);
     int64_t end = timed ? now_ns() : 0;
     pthread_mutex_lock(&engine->lock);
     if (timed)
         timeline_host_task(&engine->timeline, seat, task, begin, end);
-    return pivot;
+    return run.pivot;
 }
 
 static void run_on_host(struct engine *engine, const struct executor *x, struct seat *seat,

@@ -2,6 +2,7 @@
 #include "runtime/graph.h"
 
 #include "runtime/site.h"
+#include "runtime/stack.h"
 #include "runtime/virtual_clock.h"
 
 void graph_init(struct graph *graph, struct resources *resources, const struct progress *progress)
@@ -57,6 +58,8 @@ ashlar_status graph_start(struct graph *graph)
     engine->job.scratch_bytes = plan->host_scratch + plan->kernels->scratch_bytes;
     engine->host = (struct executor){.ops = plan->kernels, .inner_block = plan->inner_block};
 
+    if (!stack_reserve())
+        return ASHLAR_ERROR_OUT_OF_MEMORY;
     struct carver host = {0};
     lay_out_host(graph, &host);
     if (graph->lent ? !memory_reserve(graph->lent, host.used)

@@ -1,114 +1,199 @@
 #include "runtime/machine.h"
 
 #include <dlfcn.h>
-#include <hwloc.h>
 #include <math.h>
-#include <stdio.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <unistd.h>
 
 #include "runtime/cgroup.h"
+#include "runtime/process.h"
+#include "runtime/topology.h"
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static hwloc_topology_t topology;
-static hwloc_cpuset_t job_cpus;
-static int cores = 1;
-static char cpu_name[256] = "unknown";
+struct cpus {
+    cpu_set_t set[MOST_CPUS / CPU_SETSIZE];
+};
 
-/* With OMP_PROC_BIND, OpenMP pins the first thread before main, and only its list of places still
- * tells which CPUs the job was given. */
-static void add_openmp_places(void *openmp, hwloc_cpuset_t cpus)
+/* The process lock guards these. */
+static struct {
+    unsigned generation;
+    struct cpus first_thread, cpus;
+    int end;                  /* no CPU of the job has this number, or a higher one */
+    short core_of[MOST_CPUS]; /* for the job's CPUs */
+    struct placed_thread *threads;
+} job;
+
+static atomic_int cores;
+
+static bool are_equal(const struct cpus *a, const struct cpus *b)
+{
+    return CPU_EQUAL_S(sizeof *a, a->set, b->set);
+}
+
+static void add_cpus(struct cpus *to, const struct cpus *more)
+{
+    CPU_OR_S(sizeof *to, to->set, to->set, more->set);
+}
+
+/* With OMP_PROC_BIND, OpenMP pins the first thread to its first place, and only its list of places
+ * still tells which CPUs the job was given. A thread that is elsewhere was put there on purpose. */
+static void add_openmp_places(void *openmp, const struct cpus *first_thread, struct cpus *cpus)
 {
     int (*places)(void), (*place_size)(int);
     void (*place_cpus)(int, int *);
     *(void **)&places = dlsym(openmp, "omp_get_num_places");
     *(void **)&place_size = dlsym(openmp, "omp_get_place_num_procs");
     *(void **)&place_cpus = dlsym(openmp, "omp_get_place_proc_ids");
+    struct cpus listed = {0};
     for (int place = 0; places && place_size && place_cpus && place < places(); place++) {
-        int ids[CPU_SETSIZE];
-        int size = place_size(place);
-        if (size > CPU_SETSIZE)
-            continue;
+        int ids[MOST_CPUS], size = place_size(place);
+        if (size > MOST_CPUS)
+            return;
         place_cpus(place, ids);
         for (int i = 0; i < size; i++)
-            hwloc_bitmap_set(cpus, ids[i]);
+            CPU_SET_S(ids[i], sizeof listed, listed.set);
+        if (place == 0 && !are_equal(&listed, first_thread))
+            return;
     }
+    add_cpus(cpus, &listed);
 }
 
-static hwloc_cpuset_t find_job_cpus(void)
+static void add_places_of_any_openmp(const struct cpus *first_thread, struct cpus *cpus)
 {
-    hwloc_cpuset_t cpus = hwloc_bitmap_alloc();
-    if (!cpus || hwloc_get_cpubind(topology, cpus, HWLOC_CPUBIND_PROCESS) != 0) {
-        hwloc_bitmap_free(cpus);
-        return NULL;
+    static const char *const private_ones[] = {"libgomp.so.1", "libomp.so.5", "libiomp5.so"};
+    add_openmp_places(RTLD_DEFAULT, first_thread, cpus);
+    for (size_t i = 0; i < sizeof private_ones / sizeof *private_ones; i++) {
+        void *openmp = dlopen(private_ones[i], RTLD_LAZY | RTLD_NOLOAD);
+        if (openmp) {
+            add_openmp_places(openmp, first_thread, cpus);
+            dlclose(openmp);
+        }
     }
-    add_openmp_places(RTLD_DEFAULT, cpus);
-    void *private_openmp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    if (private_openmp) {
-        add_openmp_places(private_openmp, cpus);
-        dlclose(private_openmp);
-    }
-    return cpus;
+    (void)dlerror();
 }
 
-static void name_cpu(void)
+static bool is_jobs(int cpu)
 {
-    static const char *const keys[][2] = {{"CPUModel", ""},
-                                          {"CPUFamilyNumber", " family "},
-                                          {"CPUModelNumber", " model "},
-                                          {"CPUImplementer", " implementer "},
-                                          {"CPUPart", " part "}};
-    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
-    size_t length = 0;
-    for (size_t k = 0; k < sizeof keys / sizeof *keys && length < sizeof cpu_name; k++) {
-        const char *value = hwloc_obj_get_info_by_name(
-            package ? package : hwloc_get_root_obj(topology), keys[k][0]);
-        int end = value ? (int)strlen(value) : 0;
-        while (end > 0 && value[end - 1] == ' ')
-            end--;
-        if (end > 0)
-            length += snprintf(cpu_name + length, sizeof cpu_name - length, "%s%.*s", keys[k][1],
-                               end, value);
-    }
+    return cpu >= 0 && CPU_ISSET_S(cpu, sizeof job.cpus, job.cpus.set);
 }
 
-static void look_up(void)
+static void count_cores(void)
 {
-    if (hwloc_topology_init(&topology) != 0)
+    struct cpus lowest = {0};
+    for (int cpu = 0; cpu < MOST_CPUS; cpu++) {
+        if (is_jobs(cpu)) {
+            job.core_of[cpu] = (short)topology_core("/sys/devices/system/cpu", cpu);
+            job.end = cpu + 1;
+            CPU_SET_S(job.core_of[cpu], sizeof lowest, lowest.set);
+        }
+    }
+    double quota = cgroup_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    cores = (int)fmax(1, fmin(CPU_COUNT_S(sizeof lowest, lowest.set), ceil(quota)));
+}
+
+static void place(const struct placed_thread *thread)
+{
+    struct cpus cpus = job.cpus;
+    for (int cpu = 0; cores > 1 && is_jobs(thread->avoided) && cpu < job.end; cpu++)
+        if (job.core_of[cpu] == job.core_of[thread->avoided])
+            CPU_CLR_S(cpu, sizeof cpus, cpus.set);
+    pthread_setaffinity_np(thread->id, sizeof cpus, cpus.set);
+}
+
+/* A forked child has none of its parent's threads. */
+static void lock_job(void)
+{
+    process_lock();
+    if (job.generation == process_generation())
         return;
-    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-    if (hwloc_topology_load(topology) != 0 || !(job_cpus = find_job_cpus()))
-        return;
-    name_cpu();
-    int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
-    int count = 0;
-    for (hwloc_obj_t core = NULL;
-         (core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, job_cpus, depth, core));)
-        count++;
-    cores =
-        (int)fmax(1, fmin(count, ceil(cgroup_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup"))));
+    job.generation = process_generation();
+    job.first_thread = (struct cpus){0};
+    job.threads = NULL;
+}
+
+struct look {
+    struct cpus first_thread, with_callers;
+};
+
+static void take_up(void *argument)
+{
+    struct look *look = argument;
+    add_places_of_any_openmp(&look->first_thread, &look->with_callers);
+    lock_job();
+    if (!are_equal(&job.first_thread, &look->first_thread))
+        job.cpus = job.first_thread = look->first_thread;
+    add_cpus(&job.cpus, &look->with_callers);
+    count_cores();
+    for (const struct placed_thread *thread = job.threads; thread; thread = thread->next)
+        place(thread);
+    process_unlock();
+}
+
+/* If Linux refuses to tell, the sets stay empty: there is one core, and no thread is moved. */
+void machine_follow(void)
+{
+    struct look look = {0};
+    sched_getaffinity(getpid(), sizeof look.first_thread, look.first_thread.set);
+    sched_getaffinity(0, sizeof look.with_callers, look.with_callers.set);
+    lock_job();
+    bool same = cores && are_equal(&job.first_thread, &look.first_thread);
+    if (same)
+        add_cpus(&look.with_callers, &job.cpus);
+    same = same && are_equal(&job.cpus, &look.with_callers);
+    process_unlock();
+    if (!same)
+        process_set_up(take_up, &look);
 }
 
 int machine_cores(void)
 {
-    pthread_once(&once, look_up);
+    if (!cores)
+        machine_follow();
     return cores;
+}
+
+static char cpu_name[CPU_NAME_BYTES];
+
+static void name_cpu(void)
+{
+    topology_name("/proc/cpuinfo", cpu_name);
 }
 
 const char *machine_cpu_name(void)
 {
-    pthread_once(&once, look_up);
+    static struct once once = {.function = name_cpu};
+    process_once(&once);
     return cpu_name;
 }
 
-void machine_place(pthread_t thread, int avoided)
+void machine_adopt(struct placed_thread *thread)
 {
-    pthread_once(&once, look_up);
-    hwloc_cpuset_t cpus = job_cpus ? hwloc_bitmap_dup(job_cpus) : NULL;
-    if (!cpus)
+    machine_cores();
+    lock_job();
+    thread->avoided = ANY_CPU;
+    thread->next = job.threads;
+    job.threads = thread;
+    place(thread);
+    process_unlock();
+}
+
+void machine_dismiss(struct placed_thread *thread)
+{
+    lock_job();
+    struct placed_thread **link = &job.threads;
+    while (*link && *link != thread)
+        link = &(*link)->next;
+    if (*link)
+        *link = thread->next;
+    process_unlock();
+}
+
+void machine_avoid(struct placed_thread *thread, int cpu)
+{
+    if (thread->avoided == cpu)
         return;
-    hwloc_obj_t cpu = avoided == ANY_CPU ? NULL : hwloc_get_pu_obj_by_os_index(topology, avoided);
-    if (cpu && cores > 1)
-        hwloc_bitmap_andnot(cpus, cpus,
-                            (cpu->parent->type == HWLOC_OBJ_CORE ? cpu->parent : cpu)->cpuset);
-    hwloc_set_thread_cpubind(topology, thread, cpus, 0);
-    hwloc_bitmap_free(cpus);
+    lock_job();
+    thread->avoided = cpu;
+    place(thread);
+    process_unlock();
 }

@@ -1,10 +1,18 @@
-/* The CPUs that this job may use. They are looked up once, on first need. */
+/* The CPUs that this job may use, and Ashlar's threads on them. They are those of the process's
+ * first thread, and of any other that has called since that one's last changed. */
 #ifndef ASHLAR_RUNTIME_MACHINE_H
 #define ASHLAR_RUNTIME_MACHINE_H
 
 #include <pthread.h>
 
-/* The physical cores that the job's CPU set and cgroup quota allow: at least 1. */
+/* The most that Linux can be built for. */
+enum { MOST_CPUS = 8192 };
+
+/* Looks at the job's CPUs, which takes a few system calls. If they have changed, the count of cores
+ * and all the adopted threads follow. */
+void machine_follow(void);
+
+/* The physical cores that the job's CPUs and cgroup quota allowed at the last look: at least 1. */
 int machine_cores(void);
 
 /* The processor's name, with its family and model numbers, since virtual machines give one name to
@@ -13,8 +21,18 @@ const char *machine_cpu_name(void);
 
 enum { ANY_CPU = -1 };
 
-/* Lets the thread run on any of the job's CPUs, whatever its creator was pinned to, except those of
- * the core that holds CPU `avoided`. */
-void machine_place(pthread_t thread, int avoided);
+struct placed_thread {
+    pthread_t id;
+    int avoided;
+    struct placed_thread *next;
+};
+
+/* From then on the thread may run on any of the job's CPUs, whatever its creator was pinned to. It
+ * must be dismissed before it ends. */
+void machine_adopt(struct placed_thread *thread);
+void machine_dismiss(struct placed_thread *thread);
+
+/* Keeps an adopted thread off the core that holds this CPU. One thread at a time may ask. */
+void machine_avoid(struct placed_thread *thread, int cpu);
 
 #endif

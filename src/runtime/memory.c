@@ -1,5 +1,6 @@
 #include "runtime/memory.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -26,4 +27,30 @@ void memory_free(struct memory *memory)
 {
     free(memory->data);
     *memory = (struct memory){0};
+}
+
+/* Threads that race here each make a key, and one is kept. */
+static bool make_key(struct thread_buffer *buffer)
+{
+    pthread_key_t key;
+    unsigned none = 0;
+    if (pthread_key_create(&key, free) != 0)
+        return false;
+    if (!atomic_compare_exchange_strong(&buffer->key, &none, key + 1))
+        pthread_key_delete(key);
+    return true;
+}
+
+void *thread_buffer_get(struct thread_buffer *buffer)
+{
+    if (!buffer->key && !make_key(buffer))
+        return NULL;
+    void *data = pthread_getspecific(buffer->key - 1);
+    if (data)
+        return data;
+    data = aligned_alloc(SCRATCH_ALIGNMENT, round_up(buffer->bytes, SCRATCH_ALIGNMENT));
+    if (data && pthread_setspecific(buffer->key - 1, data) == 0)
+        return data;
+    free(data);
+    return NULL;
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/threads.h"
+#include "runtime/process.h"
 
 #define PLUGIN_FILE "libashlar_cuda.so"
 
@@ -71,10 +71,10 @@ static void load(void)
 const struct plugin *plugin_get(void)
 {
     static const struct plugin forked = {.why = "CUDA had started before this process was forked"};
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct once once = {.function = load};
     if (started && started_in != process_generation())
         return &forked;
-    pthread_once(&once, load);
+    process_once(&once);
     return &plugin;
 }
 
@@ -98,6 +98,9 @@ static void look_for_driver(void)
 
 bool plugin_may_find_gpus(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    return named_plugin() || (pthread_once(&once, look_for_driver) == 0 && has_driver);
+    static struct once once = {.function = look_for_driver};
+    if (named_plugin())
+        return true;
+    process_once(&once);
+    return has_driver;
 }

@@ -2,13 +2,12 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "runtime/plugin.h"
-#include "runtime/threads.h"
+#include "runtime/process.h"
 
 /* cuPointerGetAttributes and its constants, from cuda.h. */
 typedef int (*pointer_query)(unsigned count, int *attributes, void **answers, uint64_t address);
@@ -48,17 +47,14 @@ static pointer_query query_of(const char *library)
 }
 
 /* It looks again only when the process has loaded something, and opens only what it has seen:
- * dlopen waits for any library's constructor, which may be waiting for this thread. The process
- * lock keeps a fork from finding the loader's list locked. A plug-in may bring a driver of its own.
- */
+ * dlopen waits for any library's constructor, which may be waiting for this thread. A plug-in may
+ * bring a driver of its own. */
 bool cuda_is_loaded(void)
 {
     if (query)
         return true;
     struct scan scan = {0};
-    process_lock();
-    dl_iterate_phdr(scan_object, &scan);
-    process_unlock();
+    ashlar_private_scan_objects(scan_object, &scan);
     pointer_query found = scan.has_plugin ? query_of(named_plugin()) : NULL;
     if (found || (scan.has_driver && (found = query_of("libcuda.so.1"))))
         query = found;

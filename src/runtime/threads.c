@@ -3,16 +3,40 @@
 #include <signal.h>
 #include <time.h>
 
-#include "runtime/machine.h"
-
 enum { SPIN_NS = 200000, STACK_BYTES = 4 << 20, NS_PER_SECOND = 1000000000 };
 
-bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument)
+static int add_thread_locals(struct dl_phdr_info *object, size_t size, void *bytes)
 {
+    (void)size;
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)bytes += object->dlpi_phdr[i].p_memsz + 4 * object->dlpi_phdr[i].p_align;
+    return 0;
+}
+
+/* glibc rounds to the alignment up to four times. */
+size_t thread_local_bytes(void)
+{
+    size_t bytes = 0;
+    ashlar_private_scan_objects(add_thread_locals, &bytes);
+    return bytes;
+}
+
+static void *run_thread(void *argument)
+{
+    struct thread *thread = argument;
+    thread->main(thread->argument);
+    machine_dismiss(&thread->placed);
+    return NULL;
+}
+
+bool thread_start(struct thread *thread, void (*main)(void *argument), void *argument)
+{
+    *thread = (struct thread){.main = main, .argument = argument};
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES + thread_local_bytes());
 
     /* A thread inherits its creator's mask. Faults stay open, so that crash handlers still run. */
     sigset_t blocked, saved;
@@ -22,15 +46,20 @@ bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument)
     sigdelset(&blocked, SIGFPE);
     sigdelset(&blocked, SIGILL);
     pthread_sigmask(SIG_SETMASK, &blocked, &saved);
-    bool started = pthread_create(thread, &attributes, main, argument) == 0;
+    bool started = pthread_create(&thread->placed.id, &attributes, run_thread, thread) == 0;
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     pthread_attr_destroy(&attributes);
 
     if (started) {
-        pthread_setname_np(*thread, "ashlar");
-        machine_place(*thread, ANY_CPU);
+        pthread_setname_np(thread->placed.id, "ashlar");
+        machine_adopt(&thread->placed);
     }
     return started;
+}
+
+void thread_join(struct thread *thread)
+{
+    pthread_join(thread->placed.id, NULL);
 }
 
 void lock_init(pthread_mutex_t *lock)
@@ -51,11 +80,7 @@ int64_t now_ns(void)
 
 void bell_init(struct bell *bell)
 {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&bell->cond, &attributes);
-    pthread_condattr_destroy(&attributes);
+    pthread_cond_init(&bell->cond, NULL);
     atomic_init(&bell->rings, 0);
     bell->spinning = bell->sleeping = 0;
 }
@@ -101,7 +126,7 @@ void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t time
     } else {
         int64_t end = now_ns() + timeout_ns;
         struct timespec deadline = {end / NS_PER_SECOND, end % NS_PER_SECOND};
-        pthread_cond_timedwait(&bell->cond, lock, &deadline);
+        pthread_cond_clockwait(&bell->cond, lock, CLOCK_MONOTONIC, &deadline);
     }
     bell->sleeping--;
 }
@@ -114,7 +139,7 @@ void bell_ring(struct bell *bell, int count)
         pthread_cond_signal(&bell->cond);
 }
 
-static void *run_errands(void *argument)
+static void run_errands(void *argument)
 {
     struct runner *runner = argument;
     pthread_mutex_lock(&runner->lock);
@@ -130,7 +155,6 @@ static void *run_errands(void *argument)
         pthread_cond_signal(&runner->changed);
     }
     pthread_mutex_unlock(&runner->lock);
-    return NULL;
 }
 
 bool runner_send(struct runner *runner, void (*errand)(void *argument), void *argument)
@@ -168,35 +192,6 @@ void runner_end(struct runner *runner)
     runner->ending = true;
     pthread_cond_signal(&runner->changed);
     pthread_mutex_unlock(&runner->lock);
-    pthread_join(runner->thread, NULL);
+    thread_join(&runner->thread);
     runner->started = false;
-}
-
-static pthread_mutex_t shared_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-static unsigned generation;
-
-void process_lock(void)
-{
-    pthread_mutex_lock(&shared_lock);
-}
-
-void process_unlock(void)
-{
-    pthread_mutex_unlock(&shared_lock);
-}
-
-unsigned process_generation(void)
-{
-    return generation;
-}
-
-static void begin_child(void)
-{
-    generation++;
-    process_unlock();
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(process_lock, process_unlock, begin_child);
 }

@@ -1,4 +1,4 @@
-/* How Ashlar's threads start, wait and survive a fork. */
+/* How Ashlar's threads start and wait. */
 #ifndef ASHLAR_RUNTIME_THREADS_H
 #define ASHLAR_RUNTIME_THREADS_H
 
@@ -7,8 +7,22 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/machine.h"
+#include "runtime/process.h"
+
+/* It stays where it is in memory until it has been joined. */
+struct thread {
+    struct placed_thread placed;
+    void (*main)(void *argument);
+    void *argument;
+};
+
 /* Starts a thread that may run on any of the job's CPUs and takes none of the program's signals. */
-bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument);
+bool thread_start(struct thread *thread, void (*main)(void *argument), void *argument);
+void thread_join(struct thread *thread);
+
+/* The most that the program's thread-local data takes out of each thread's stack. */
+size_t thread_local_bytes(void);
 
 /* A mutex that spins briefly before it sleeps. */
 void lock_init(pthread_mutex_t *lock);
@@ -38,7 +52,7 @@ void bell_ring(struct bell *bell, int count);
  * started. Only its holder calls these. */
 struct runner {
     bool started, ending;
-    pthread_t thread;
+    struct thread thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     void (*errand)(void *argument); /* NULL while it is idle */
@@ -51,12 +65,5 @@ bool runner_send(struct runner *runner, void (*errand)(void *argument), void *ar
 /* Returns once it is idle. */
 void runner_await(struct runner *runner);
 void runner_end(struct runner *runner);
-
-/* Guards the little that contexts share. It is held only briefly, and is free in a forked child. */
-void process_lock(void);
-void process_unlock(void);
-
-/* Changes in a forked child, where the parent's threads are gone and their locks may be held. */
-unsigned process_generation(void);
 
 #endif

@@ -11,10 +11,9 @@
 enum { KEPT_NS = 2000000 };
 
 struct worker {
-    pthread_t thread;
+    struct thread thread;
     struct workers *workers;
     struct memory scratch;
-    int avoided; /* the CPU that it keeps off */
     struct worker *next;
 };
 
@@ -35,7 +34,7 @@ void workers_destroy(struct workers *workers)
     while (workers->started) {
         struct worker *worker = workers->started;
         workers->started = worker->next;
-        pthread_join(worker->thread, NULL);
+        thread_join(&worker->thread);
         memory_free(&worker->scratch);
         free(worker);
     }
@@ -88,7 +87,7 @@ static void serve(struct worker *worker, struct job *job)
         bell_ring(&workers->leaving, INT32_MAX);
 }
 
-static void *work(void *argument)
+static void work(void *argument)
 {
     struct worker *worker = argument;
     struct workers *workers = worker->workers;
@@ -107,7 +106,6 @@ static void *work(void *argument)
         just_served = job != NULL;
     }
     pthread_mutex_unlock(&workers->lock);
-    return NULL;
 }
 
 static bool start_worker(struct workers *workers)
@@ -115,7 +113,7 @@ static bool start_worker(struct workers *workers)
     struct worker *worker = malloc(sizeof *worker);
     if (!worker)
         return false;
-    *worker = (struct worker){.workers = workers, .avoided = ANY_CPU, .next = workers->started};
+    *worker = (struct worker){.workers = workers, .next = workers->started};
     if (!thread_start(&worker->thread, work, worker)) {
         free(worker);
         return false;
@@ -130,11 +128,8 @@ static bool start_worker(struct workers *workers)
 static void make_room_for_caller(struct workers *workers, const struct job *job)
 {
     int avoided = !workers->jobs && job->threads <= machine_cores() ? sched_getcpu() : ANY_CPU;
-    for (struct worker *worker = workers->started; worker; worker = worker->next) {
-        if (worker->avoided != avoided)
-            machine_place(worker->thread, avoided);
-        worker->avoided = avoided;
-    }
+    for (struct worker *worker = workers->started; worker; worker = worker->next)
+        machine_avoid(&worker->thread.placed, avoided);
 }
 
 void workers_open(struct workers *workers, struct job *job)

@@ -10,9 +10,14 @@
 #include "api/call.h"
 #include "api/errors.h"
 #include "runtime/parallel_loop.h"
+#include "runtime/pthread_cancel.h"
 #include "runtime/resources.h"
+#include "runtime/stack.h"
 #include "scratchpad/back_ends/back_ends.h"
 #include "scratchpad/pool.h"
+
+/* A smaller call looks at the job's CPUs only if it comes to use workers. */
+enum { SMALL_ORDER = 64 };
 
 struct hosted_scratchpad {
     ashlar_scratchpad pad;
@@ -71,6 +76,7 @@ static void find_caches(int64_t bytes[3])
 ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma *dma, void *user,
                                        int64_t bytes, ashlar_scratchpad **pad)
 {
+    DEFER_PTHREAD_CANCEL;
     if (!pad)
         return fail(ASHLAR_ERROR_ARGUMENT, "pad is NULL");
     *pad = NULL;
@@ -95,6 +101,7 @@ ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma
 
 void ashlar_scratchpad_destroy(ashlar_scratchpad *pad)
 {
+    DEFER_PTHREAD_CANCEL;
     if (!pad)
         return;
     pad->dma.finalize(pad->state);
@@ -118,22 +125,39 @@ static const struct block_kernels *kernels_of(const struct call *call)
     return BLOCK_KERNELS(portable, call->precision);
 }
 
+struct turn {
+    const struct hosted_work *work;
+    struct session *session;
+    ashlar_status status;
+};
+
+static void take_turn(void *argument)
+{
+    struct turn *turn = argument;
+    turn->status = turn->work->run(turn->session, turn->work->argument);
+}
+
 static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_work *work,
                         struct call *call)
 {
+    const struct options *options = &call->settings.options;
+    bool small = work->rows <= SMALL_ORDER && work->cols <= SMALL_ORDER;
     struct session session = {.pad = &hosted->pad,
                               .kernels = kernels_of(call),
-                              .threads = options_threads(&call->settings.options),
+                              .threads =
+                                  (small ? options_threads_as_last : options_threads)(options),
                               .platform = call};
     memcpy(session.cache_bytes, hosted->cache_bytes, sizeof session.cache_bytes);
+    struct turn turn = {.work = work, .session = &session};
     pthread_mutex_lock(&hosted->turn);
-    call->status = work->run(&session, work->argument);
+    ashlar_private_run_deep(take_turn, &turn);
     pthread_mutex_unlock(&hosted->turn);
+    call->status = turn.status;
     call->statistics[ASHLAR_STATISTIC_THREADS] = session.threads_used;
     call->statistics[ASHLAR_STATISTIC_TILE] = session.tile;
     call->statistics[ASHLAR_STATISTIC_HOST_TASKS] = session.host_tasks;
     call->statistics[ASHLAR_STATISTIC_GPU_TASKS] = session.device_tasks;
-    int64_t gpus = call->settings.options.value[ASHLAR_OPTION_GPUS];
+    int64_t gpus = options->value[ASHLAR_OPTION_GPUS];
     if (session.device_tasks && hosted->pad.dma.init == cuda_dma.init)
         call->statistics[ASHLAR_STATISTIC_GPUS] = gpus & -gpus;
 }
@@ -147,6 +171,8 @@ static ashlar_status call_on(struct hosted_scratchpad *hosted, const struct host
     call.rows = work->rows;
     call.cols = work->cols;
     call.direct = true;
+    if (!stack_reserve())
+        call_fail(&call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a stack");
     if (!call.status)
         run_in_turn(hosted, work, &call);
     return call_end(&call, NULL);
@@ -189,6 +215,7 @@ void platform_parallel(const struct session *session, int64_t threads,
                        void (*body)(void *argument, int64_t i), void *argument)
 {
     struct call *call = session->platform;
+    machine_follow();
     if (call_hold_resources(call))
         parallel_loop(&call->resources->workers, (int)threads, threads, body, argument);
     else

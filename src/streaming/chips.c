@@ -4,20 +4,37 @@
 #include <stdlib.h>
 
 #include "api/errors.h"
+#include "runtime/pthread_cancel.h"
+#include "runtime/stack.h"
+
+struct fitting {
+    ashlar_chip *chip;
+    bool fitted;
+};
+
+static void fit(void *argument)
+{
+    struct fitting *fitting = argument;
+    fitting->fitted = contention_fit(&fitting->chip->description, &fitting->chip->contention);
+}
 
 static ashlar_status make_chip(const char *path, ashlar_chip **chip)
 {
+    DEFER_PTHREAD_CANCEL;
     struct description description;
     ashlar_status status = description_read(path, &description);
     if (status)
         return status;
-    ashlar_chip *made = malloc(sizeof *made);
-    if (!made || !contention_fit(&description, &made->contention)) {
-        free(made);
+    struct fitting fitting = {.chip = stack_reserve() ? malloc(sizeof **chip) : NULL};
+    if (fitting.chip) {
+        fitting.chip->description = description;
+        ashlar_private_run_deep(fit, &fitting);
+    }
+    if (!fitting.fitted) {
+        free(fitting.chip);
         return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a chip");
     }
-    made->description = description;
-    *chip = made;
+    *chip = fitting.chip;
     return ASHLAR_SUCCESS;
 }
 

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "api/errors.h"
+#include "runtime/pthread_cancel.h"
+#include "runtime/stack.h"
 #include "scratchpad/hosted.h"
 #include "streaming/chips.h"
 #include "streaming/model/ranking.h"
@@ -116,6 +118,51 @@ ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, con
                                                   .cols = inner->end - inner->begin});
 }
 
+/* A question to a chip's model, which takes no scratchpad. */
+struct question {
+    ashlar_status (*answer)(const struct question *question, struct search *search);
+    const ashlar_chip *chip;
+    const ashlar_nest *nest;
+    const char *mapping;
+    int (*report)(void *user, const char *mapping, double cycles);
+    void *user;
+    double *cycles;
+    ashlar_status status;
+};
+
+static void consider(void *argument)
+{
+    struct question *q = argument;
+    ashlar_nest accepted;
+    struct search search;
+    if (!(q->status = begin_search(q->nest, q->mapping, &accepted, &search)) &&
+        !(q->status = search_on_chip(q->chip, &search)))
+        q->status = q->answer(q, &search);
+}
+
+static ashlar_status ask(struct question question)
+{
+    DEFER_PTHREAD_CANCEL;
+    if (!stack_reserve())
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "stream: out of memory for a stack");
+    ashlar_private_run_deep(consider, &question);
+    return question.status;
+}
+
+static ashlar_status rank(const struct question *question, struct search *search)
+{
+    struct ranking ranking;
+    ashlar_status status = rank_mappings(search, &ranking);
+    for (int64_t i = 0; !status && i < ranking.count; i++) {
+        char text[MAPPING_TEXT_BYTES];
+        mapping_format(search->nest, &ranking.items[i].mapping, text);
+        if (question->report(question->user, text, ranking.items[i].cycles))
+            break;
+    }
+    free(ranking.items);
+    return status;
+}
+
 ashlar_status ashlar_stream_rank(const ashlar_chip *chip, const ashlar_nest *nest,
                                  const char *mapping,
                                  int (*report)(void *user, const char *mapping, double cycles),
@@ -123,20 +170,21 @@ ashlar_status ashlar_stream_rank(const ashlar_chip *chip, const ashlar_nest *nes
 {
     if (!report)
         return fail(ASHLAR_ERROR_ARGUMENT, "stream: report is NULL");
-    ashlar_nest accepted;
-    struct search search;
-    struct ranking ranking;
-    ashlar_status status = begin_search(nest, mapping, &accepted, &search);
-    if (status || (status = search_on_chip(chip, &search)))
-        return status;
-    status = rank_mappings(&search, &ranking);
-    for (int64_t i = 0; !status && i < ranking.count; i++) {
-        char text[MAPPING_TEXT_BYTES];
-        mapping_format(&accepted, &ranking.items[i].mapping, text);
-        if (report(user, text, ranking.items[i].cycles))
-            break;
-    }
-    free(ranking.items);
+    return ask((struct question){rank, chip, nest, mapping, .report = report, .user = user});
+}
+
+static ashlar_status simulate(const struct question *question, struct search *search)
+{
+    ashlar_probe *probe = probe_create(&search->chip->description, search->nest, false);
+    if (!probe)
+        return ASHLAR_ERROR_OUT_OF_MEMORY;
+    ashlar_status status =
+        run(search, (struct stream){.dma = &timed_dma, .state = probe, .probe = probe});
+    if (!status && isnan(probe->cycles))
+        status = fail(ASHLAR_ERROR_BACK_END, "stream: the timed back end ran out of memory");
+    if (!status)
+        *question->cycles = probe->cycles;
+    probe_destroy(probe);
     return status;
 }
 
@@ -145,19 +193,5 @@ ashlar_status ashlar_stream_simulate(const ashlar_chip *chip, const ashlar_nest 
 {
     if (!cycles)
         return fail(ASHLAR_ERROR_ARGUMENT, "stream: cycles is NULL");
-    ashlar_nest accepted;
-    struct search search;
-    ashlar_status status = begin_search(nest, mapping, &accepted, &search);
-    if (status || (status = search_on_chip(chip, &search)))
-        return status;
-    ashlar_probe *probe = probe_create(&search.chip->description, &accepted, false);
-    if (!probe)
-        return ASHLAR_ERROR_OUT_OF_MEMORY;
-    status = run(&search, (struct stream){.dma = &timed_dma, .state = probe, .probe = probe});
-    if (!status && isnan(probe->cycles))
-        status = fail(ASHLAR_ERROR_BACK_END, "stream: the timed back end ran out of memory");
-    if (!status)
-        *cycles = probe->cycles;
-    probe_destroy(probe);
-    return status;
+    return ask((struct question){simulate, chip, nest, mapping, .cycles = cycles});
 }

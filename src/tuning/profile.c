@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "runtime/machine.h"
+#include "runtime/stack.h"
 
 struct candidate {
     struct candidate *next;
@@ -16,6 +17,7 @@ struct candidate {
 };
 
 struct findings {
+    const char *source;
     struct candidate *best;
     int folders;
     char passed_over[2 * PATH_MAX]; /* the folders searched, and the files ignored with the cause */
@@ -148,6 +150,17 @@ static void try_usual_folders(struct findings *findings)
     }
 }
 
+static void search(void *argument)
+{
+    struct findings *findings = argument;
+    if (!findings->source[0])
+        try_usual_folders(findings);
+    else if (strcasecmp(findings->source, "none") == 0)
+        note(findings, "ASHLAR_PROFILE", "is none", "");
+    else if (!try_folder(findings, findings->source))
+        try_file(findings, findings->source);
+}
+
 /* Threads that race here each search, and one's findings are kept. So there is no lock for a fork
  * to leave held. NULL if out of memory. */
 static const struct findings *findings_of(struct profile *profile)
@@ -155,12 +168,8 @@ static const struct findings *findings_of(struct profile *profile)
     struct findings *findings = profile->findings, *earlier = NULL;
     if (findings || !(findings = calloc(1, sizeof *findings)))
         return findings;
-    if (!profile->source[0])
-        try_usual_folders(findings);
-    else if (strcasecmp(profile->source, "none") == 0)
-        note(findings, "ASHLAR_PROFILE", "is none", "");
-    else if (!try_folder(findings, profile->source))
-        try_file(findings, profile->source);
+    findings->source = profile->source;
+    ashlar_private_run_deep(search, findings);
     if (atomic_compare_exchange_strong(&profile->findings, &earlier, findings))
         return findings;
     free_findings(findings);

@@ -17,14 +17,25 @@ endif()
 
 add_executable(drop_in_client client.c)
 target_link_libraries(drop_in_client PRIVATE lapack_calls)
-add_library(mock_ilp64_blas MODULE ilp64_blas.c)
+add_library(mock_ilp64_blas SHARED ilp64_blas.c)
+target_compile_options(mock_ilp64_blas PRIVATE -Wno-missing-prototypes)
+add_executable(ilp64_client ilp64_client.c)
+add_library(wide_module MODULE ilp64_client.c)
+add_executable(ilp64_host ilp64_host.c)
+target_link_libraries(ilp64_client PRIVATE mock_ilp64_blas)
+target_link_libraries(wide_module PRIVATE mock_ilp64_blas)
+target_link_libraries(ilp64_host PRIVATE ${CMAKE_DL_LIBS})
 add_library(mock_no_memory MODULE no_memory.c)
-ashlar_test(drop_in_processes SOURCES processes.c LIBRARIES testing LABELS ${simulator_label}
+ashlar_test(drop_in_processes SOURCES processes.c LIBRARIES testing ashlar ${CMAKE_DL_LIBS}
+            LABELS ${simulator_label}
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_GPUS=none ${simulator})
 target_compile_definitions(test_drop_in_processes PRIVATE
     DROP_IN="${drop_in}" CLIENT="$<TARGET_FILE:drop_in_client>"
+    BLAS_DROP_IN="$<TARGET_FILE:ashlar_blas>" ILP64_CLIENT="$<TARGET_FILE:ilp64_client>"
+    ILP64_HOST="$<TARGET_FILE:ilp64_host>" ILP64_MODULE="$<TARGET_FILE:wide_module>"
     ILP64_BLAS="$<TARGET_FILE:mock_ilp64_blas>" NO_MEMORY="$<TARGET_FILE:mock_no_memory>")
-add_dependencies(test_drop_in_processes ashlar_lapack drop_in_client mock_ilp64_blas mock_no_memory)
+add_dependencies(test_drop_in_processes ashlar_lapack ashlar_blas drop_in_client mock_no_memory
+                 ilp64_client ilp64_host wide_module)
 
 add_executable(blas_client blas_client.c)
 target_link_libraries(blas_client PRIVATE LAPACK::LAPACK)

@@ -1,4 +1,6 @@
 /* Runs the client with the drop-in preloaded or opened, and reads from its log where calls went. */
+#include <ashlar/ashlar.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,17 @@ static int count(const char *text)
 
 enum loading { PRELOADED, OPENED, LOADINGS };
 
+static void run(const char *command)
+{
+    FILE *client = popen(command, "r");
+    assert_non_null(client);
+    output[fread(output, 1, sizeof output - 1, client)] = '\0';
+    int status = pclose(client);
+    if (status)
+        fputs(output, stderr);
+    expect_equal(status, 0);
+}
+
 /* `mock` is a library to preload, or "". */
 static void run_client(enum loading loading, const char *mock, const char *variables,
                        const char *mode)
@@ -29,14 +42,8 @@ static void run_client(enum loading loading, const char *mock, const char *varia
              "ASHLAR_VERBOSE=1 ASHLAR_TILE=8 %s LD_PRELOAD='%s %s' '%s' %s %s 2>&1", variables,
              loading == PRELOADED ? DROP_IN : "", mock, CLIENT, mode,
              loading == OPENED ? "'" DROP_IN "'" : "");
-    FILE *client = popen(command, "r");
-    assert_non_null(client);
-    output[fread(output, 1, sizeof output - 1, client)] = '\0';
-    int status = pclose(client);
     describe_case("%s %s %s", variables, mode, loading == OPENED ? "opened" : "preloaded");
-    if (status)
-        fputs(output, stderr);
-    expect_equal(status, 0);
+    run(command);
 }
 
 /* Each call has one line, so none of the real library's inner calls came back to Ashlar. */
@@ -99,11 +106,30 @@ static void without_memory_the_real_library_does_the_work(void **state)
     }
 }
 
+/* The module's host makes two calls of its own, with 32-bit integers. */
+static void calls_with_64_bit_integers_go_to_the_callers_own_library(void **state)
+{
+    (void)state;
+    for (int in_module = 0; in_module <= 1; in_module++) {
+        for (int blas = 0; blas <= 1; blas++) {
+            char command[4096];
+            snprintf(command, sizeof command, "ASHLAR_VERBOSE=1 LD_PRELOAD='%s' %s 2>&1",
+                     blas ? BLAS_DROP_IN : DROP_IN,
+                     in_module ? "'" ILP64_HOST "' '" ILP64_MODULE "'" : "'" ILP64_CLIENT "'");
+            describe_case("%s", command);
+            run(command);
+            expect_equal(count("warning: this program's BLAS takes 64-bit integers"), 1);
+            expect_equal(count(" status="), in_module && !blas ? 2 : 0);
+        }
+    }
+}
+
 static void an_ilp64_blas_is_refused_by_the_blas_kernels(void **state)
 {
     (void)state;
-    run_client(PRELOADED, ILP64_BLAS, "ASHLAR_KERNELS=blas", "routines");
-    expect_one_refusal("64-bit integers (ILP64)", "status=ASHLAR_ERROR_BLAS");
+    expect(dlopen(ILP64_BLAS, RTLD_NOW | RTLD_GLOBAL));
+    expect_equal(ashlar_blas_describe(NULL), ASHLAR_ERROR_BLAS);
+    expect(strstr(ashlar_last_error(), "64-bit integers (ILP64)"));
 }
 
 /* SERIAL_OPENBLAS names a folder that holds that build's libraries. */
@@ -151,6 +177,7 @@ int main(void)
         cmocka_unit_test(calls_from_inside_a_kernel_go_to_the_real_library),
         cmocka_unit_test(a_bad_variable_warns_once),
         cmocka_unit_test(without_memory_the_real_library_does_the_work),
+        cmocka_unit_test(calls_with_64_bit_integers_go_to_the_callers_own_library),
         cmocka_unit_test(an_ilp64_blas_is_refused_by_the_blas_kernels),
         cmocka_unit_test(serial_openblas_is_refused_by_the_blas_kernels),
         cmocka_unit_test(a_missing_gpu_warns_once),

@@ -1,39 +1,14 @@
 /* Runs the benchmark's routines once each, on random small cases, for their residual checks alone.
- * It stands in for the libraries that a cross-compiler lacks: Google Benchmark, hwloc, Jansson. */
+ * It stands in for Google Benchmark, which a cross-compiler lacks. */
 #include <ashlar/ashlar.h>
 #include <stdio.h>
 
 #include "host/case.h"
-#include "runtime/machine.h"
-#include "tuning/table.h"
 
 struct bench_state {
     int turns;
     bool right;
 };
-
-int machine_cores(void)
-{
-    return 2;
-}
-
-const char *machine_cpu_name(void)
-{
-    return "qemu";
-}
-
-bool ashlar_private_table_read(const char *path, struct table *table,
-                               char cause[static CAUSE_BYTES])
-{
-    (void)path, (void)table;
-    snprintf(cause, CAUSE_BYTES, "this build reads no JSON");
-    return false;
-}
-
-void machine_place(pthread_t thread, int avoided)
-{
-    (void)thread, (void)avoided;
-}
 
 bool bench_next(struct bench_state *state)
 {

@@ -11,6 +11,7 @@ foreach(name chips timed)
     ashlar_test(streaming_${name} SOURCES ${name}.c LIBRARIES streaming_examples ashlar_objects
                 LABELS quick)
 endforeach()
+target_link_libraries(test_streaming_chips PRIVATE PkgConfig::JANSSON)
 target_compile_definitions(test_streaming_chips
                            PRIVATE CHIP_V1="${CMAKE_CURRENT_SOURCE_DIR}/chip-v1.json")
 ashlar_test(streaming_model SOURCES model.c LIBRARIES streaming_examples ashlar)

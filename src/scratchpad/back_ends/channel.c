@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "runtime/pthread_cancel.h"
+
 struct entry {
     union channel_request request;
     struct channel *channel;
@@ -10,7 +12,7 @@ struct entry {
     bool served;
 };
 
-static void *serve_all(void *argument)
+static void serve_all(void *argument)
 {
     struct channel *channel = argument;
     pthread_mutex_lock(&channel->lock);
@@ -28,7 +30,6 @@ static void *serve_all(void *argument)
         bell_ring(&channel->done, INT32_MAX);
     }
     pthread_mutex_unlock(&channel->lock);
-    return NULL;
 }
 
 static void destroy(struct channel *channel)
@@ -51,13 +52,14 @@ bool channel_start(struct channel *channel)
 
 void channel_stop(struct channel *channel)
 {
+    DEFER_PTHREAD_CANCEL;
     if (!channel->running)
         return;
     pthread_mutex_lock(&channel->lock);
     channel->stopping = true;
     bell_ring(&channel->work, 1);
     pthread_mutex_unlock(&channel->lock);
-    pthread_join(channel->thread, NULL);
+    thread_join(&channel->thread);
     destroy(channel);
 }
 
@@ -79,6 +81,7 @@ const char *channel_submit(struct channel *channel, const union channel_request 
 const char *channel_wait(void *state, ashlar_event event)
 {
     (void)state;
+    DEFER_PTHREAD_CANCEL;
     struct entry *entry = event.pointer;
     struct channel *channel = entry->channel;
     pthread_mutex_lock(&channel->lock);

@@ -19,7 +19,7 @@ struct channel {
     void *server;
     bool has_a_core; /* so it may spin before it sleeps */
 
-    pthread_t thread;
+    struct thread thread;
     pthread_mutex_t lock;
     struct bell work, done;
     struct entry *first, *last;

@@ -1,6 +1,7 @@
 #include "cuda/sim/queue.h"
 
 #include "kernels_cpu/lapack_library.h"
+#include "runtime/stack.h"
 
 #include <stdlib.h>
 
@@ -161,8 +162,10 @@ void queue_trap(const char *name, const char *rule)
     snprintf(trap, sizeof trap, "in the kernel %s, %s", name, rule);
 }
 
-static void run_first(struct handle *stream)
+/* A device takes none of its caller's stack, so this is run as deep work. */
+static void run_first(void *argument)
 {
+    struct handle *stream = argument;
     retire_first(stream, stream->first->run);
     if (*trap)
         call_violate(stream->device, cudaErrorIllegalAddress, trap);
@@ -179,7 +182,7 @@ static void run_towards(struct mark goal, int64_t budget)
         struct handle *stream = choose_stream(goal.stream->device);
         int64_t turn = (int64_t)1 << random_below(6);
         for (; turn > 0 && budget > 0 && can_run(stream) && !reached(goal); turn--, budget--)
-            run_first(stream);
+            ashlar_private_run_deep(run_first, stream);
     }
     ashlar_private_lapack_leave();
 }
