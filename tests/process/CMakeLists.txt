@@ -17,8 +17,40 @@ endif()
 
 add_library(probes STATIC probes.c)
 target_link_libraries(probes PUBLIC setups)
-ashlar_test(threads SOURCES threads.c LIBRARIES probes)
-ashlar_test(memory SOURCES memory.c LIBRARIES probes)
+foreach(name affinity limits memory stopping threads)
+    ashlar_test(${name} SOURCES ${name}.c LIBRARIES probes)
+endforeach()
+
+add_library(process_files INTERFACE)
+target_compile_definitions(process_files INTERFACE
+    LAPACK_DROP_IN="$<TARGET_FILE:ashlar_lapack>" BLAS_DROP_IN="$<TARGET_FILE:ashlar_blas>"
+    CHIP="${PROJECT_SOURCE_DIR}/src/streaming/keystone2.json"
+    PROFILES="${PROJECT_SOURCE_DIR}/autotune/machines")
+add_dependencies(process_files ashlar_lapack ashlar_blas)
+
+add_library(slow_module MODULE slow_module.c)
+ashlar_test(fork_and_exit SOURCES fork_and_exit.c LIBRARIES probes process_files ashlar_headers)
+target_compile_definitions(test_fork_and_exit PRIVATE SLOW_MODULE="$<TARGET_FILE:slow_module>")
+add_dependencies(test_fork_and_exit slow_module)
+
+ashlar_test(foreign_symbols SOURCES foreign_symbols.c
+            LIBRARIES testing process_files ashlar_headers ${CMAKE_DL_LIBS})
+set_target_properties(test_foreign_symbols PROPERTIES ENABLE_EXPORTS ON)
+
+add_library(tour STATIC tour.c)
+target_link_libraries(tour PUBLIC probes process_files streaming_examples)
+ashlar_test(callers SOURCES callers.c LIBRARIES tour)
+ashlar_test(thread_locals SOURCES thread_locals.c LIBRARIES tour ENVIRONMENT ASHLAR_NUM_THREADS=3)
+if(TARGET ashlar_cuda)
+    set(simulator $<TARGET_FILE:ashlar_cuda_sim>)
+    target_compile_definitions(test_callers PRIVATE SIMULATOR="${simulator}")
+    add_dependencies(test_callers ashlar_cuda_sim)
+    foreach(name stopping thread_locals)
+        add_test(NAME ${name}_with_gpus COMMAND test_${name})
+        set_tests_properties(${name}_with_gpus PROPERTIES LABELS simulator TIMEOUT 600 ENVIRONMENT
+            "ASHLAR_NUM_THREADS=3;ASHLAR_GPUS=all;ASHLAR_CUDA_PLUGIN=${simulator}")
+    endforeach()
+endif()
 
 ashlar_test(unloading SOURCES unloading.c LIBRARIES testing ashlar_headers ${CMAKE_DL_LIBS})
 add_library(eager_module MODULE eager_module.c)

@@ -1,6 +1,7 @@
 #include "process/probes.h"
 
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,15 +62,28 @@ bool factors_exactly(ashlar_context *context, int64_t n)
     return right;
 }
 
-void expect_in_child(bool (*holds)(void))
+static int status_of_child(bool (*holds)(void))
 {
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
+        /* cmocka's handlers would go on to the next test. */
+        for (int number = 1; number < NSIG; number++)
+            signal(number, SIG_DFL);
         alarm(120);
         exit(holds() ? 0 : 1);
     }
     int status = -1;
     waitpid(child, &status, 0);
-    expect_equal(status, 0);
+    return status;
+}
+
+bool holds_in_child(bool (*holds)(void))
+{
+    return status_of_child(holds) == 0;
+}
+
+void expect_in_child(bool (*holds)(void))
+{
+    expect_equal(status_of_child(holds), 0);
 }

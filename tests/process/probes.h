@@ -15,6 +15,7 @@ int ashlar_threads(int *ids, int most);
 bool factors_exactly(ashlar_context *context, int64_t n);
 
 /* Runs the function in a forked child, which must end by exit() with it having held. */
+bool holds_in_child(bool (*holds)(void));
 void expect_in_child(bool (*holds)(void));
 
 #endif
