@@ -179,8 +179,9 @@ ashlar_status ashlar_gpu_describe(int64_t gpu, const char **name, int64_t *memor
  * gives the latest such call's cause and how it ended, and lasts until this thread asks again.
  * Either output may be NULL.
  *
- * A call cannot be finished if an array is in device memory, if a direct download has begun, or if
- * any work of potri, orgqr or ungqr, which overwrite their input, has reached host memory. */
+ * A call cannot be finished if an array is in device memory, or if a direct download has begun.
+ * potri, orgqr and ungqr keep a copy of a host array while GPUs work on it, and start again from
+ * that, direct download or not. Without memory for the copy, they use no GPU. */
 ashlar_status ashlar_context_faults(ashlar_context *context, int64_t *gpus,
                                     const char **description);
 

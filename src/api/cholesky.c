@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "algorithms/triangular.h"
+#include "api/in_place.h"
 #include "api/passes.h"
 #include "api/routines.h"
 #include "runtime/element.h"
@@ -82,6 +83,12 @@ ashlar_status api_posv(ashlar_context *context, enum precision precision, int la
     return call_end(&call, pivot);
 }
 
+static void invert(struct call *call, const void *unused)
+{
+    (void)unused;
+    cholesky_inverse(&call->graph, call->a);
+}
+
 ashlar_status api_potri(ashlar_context *context, enum precision precision, int layout, char uplo,
                         int64_t n, struct array a, int64_t *pivot)
 {
@@ -89,11 +96,9 @@ ashlar_status api_potri(ashlar_context *context, enum precision precision, int l
     call_begin(&call, context, precision, "potri");
     check_layout(&call, layout);
     struct view l = check_triangle(&call, uplo, n, a);
-    if (call_require_full_rank(&call, l) &&
-        call_start(&call, &(struct problem){STEP_INVERSE, square(n) * (double)n / 3, .a = l})) {
-        RUN(&call.graph, INPUTS_OVERWRITTEN, cholesky_inverse(&call.graph, call.a));
-        call_finish(&call);
-    }
+    if (call_require_full_rank(&call, l))
+        run_in_place(&call, (struct problem){STEP_INVERSE, square(n) * (double)n / 3, .a = l},
+                     invert, NULL);
     return call_end(&call, pivot);
 }
 

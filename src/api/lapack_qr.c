@@ -1,5 +1,6 @@
 /* QR in LAPACK's format: one domain for each column, with tau as the diagonals of the T factors. */
 #include "algorithms/tasks.h"
+#include "api/in_place.h"
 #include "api/routines.h"
 #include "runtime/element.h"
 
@@ -63,10 +64,12 @@ static void apply_reflectors(struct call *call, enum q_form form)
     qr_apply(&call->graph, &call->qr, form, call->b);
 }
 
-static void form_q(struct call *call, int64_t reflectors)
+static void form_q(struct call *call, const void *taus)
 {
-    set_identity(&call->graph, call->a, range(reflectors, call->a->home.cols));
-    if (reflectors > 0) {
+    struct view tau = *(const struct view *)taus;
+    set_identity(&call->graph, call->a, range(tau.rows, call->a->home.cols));
+    if (tau.rows > 0) {
+        load_tau(call, tau);
         qr_rebuild_records(&call->graph, &call->qr);
         qr_form_in_place(&call->graph, &call->qr);
     }
@@ -142,11 +145,6 @@ ashlar_status api_orgqr(ashlar_context *context, enum precision precision, int l
                               qr_cost(q.rows, taus.rows) +
                                   apply_cost(q.rows, taus.rows, q.cols - taus.rows),
                               .a = q, .reflectors = k, .tree = ASHLAR_TREE_COLUMN};
-    if (call_start(&call, &problem)) {
-        if (k > 0)
-            load_tau(&call, taus);
-        RUN(&call.graph, INPUTS_OVERWRITTEN, form_q(&call, k));
-        call_finish(&call);
-    }
+    run_in_place(&call, problem, form_q, &taus);
     return call_end(&call, NULL);
 }

@@ -49,6 +49,10 @@ struct problem {
     ashlar_qr *keep;                /* or one to fill */
     const struct given_plan *given; /* if not NULL, the views have only sizes to plan by */
 
+    /* If not NULL, GPUs get a host's A only with room here for a copy of it. It is otherwise left
+     * empty. */
+    struct memory *backup;
+
     /* Set by choose_products. */
     bool weak_doubles; /* it is in doubles, which these GPUs multiply far faster as integers */
     bool integers;     /* and whether its updates will be so */

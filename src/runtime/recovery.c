@@ -13,22 +13,13 @@ bool recovery_has_result(struct graph *graph, int64_t number, struct block outpu
     return number < output.matrix->accepted[output.cols.begin / output.matrix->tiling.tile];
 }
 
-static bool homes_have_changed(struct graph *graph)
-{
-    FOR_MATRICES (matrix, graph)
-        for (int64_t column = 0; column < top_columns(matrix); column++)
-            if (matrix->accepted[column])
-                return true;
-    return graph->engine.outcome.host_tasks > 0;
-}
-
 static bool can_recover(struct graph *graph, enum inputs inputs)
 {
     FOR_MATRICES (matrix, graph)
         if (matrix->home_kind == ARRAY_DEVICE)
             return false;
-    return !graph->engine.outcome.irreversible && !graph->engine.journal.incomplete &&
-           (inputs == INPUTS_STAY || !homes_have_changed(graph));
+    return inputs == INPUTS_STAY && !graph->engine.outcome.irreversible &&
+           !graph->engine.journal.incomplete;
 }
 
 /* Tasks were skipped, so no copy on a GPU or in a pack can be trusted. */

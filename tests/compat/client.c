@@ -7,24 +7,39 @@
 
 #include "compat/calls.h"
 
-/* A GPU may fail during either call. The factorization always finishes, and the inverse may not. */
-static void invert_or_get_nan(void)
+enum { N = 64, NO_RESULT = -1100 };
+
+/* A GPU may fail during either call. */
+static void invert(void)
 {
-    enum { N = 64, NO_RESULT = -1100 };
     struct dense a = dominant_matrix('d', N);
     struct stored u = by_columns('d', a);
     expect_equal(LAPACK('d', "potrf", "U", INT(N), MATRIX(u)), 0);
     expect_small(cholesky_ratio('d', 'U', a, load(u)));
-    int info = LAPACK('d', "potri", "U", INT(N), MATRIX(u));
-    struct dense inverse = load(u);
+    expect_equal(LAPACK('d', "potri", "U", INT(N), MATRIX(u)), 0);
+    expect_small(solve_ratio('d', a, hermitian('U', load(u)), identity(N, N)));
+}
+
+/* A direct download into a pinned array gives up recovery. */
+static void factor_pinned_or_get_nan(void)
+{
+    struct dense a = dominant_matrix('d', N);
+    struct stored pageable = by_columns('d', a), l = pageable;
+    int (*pin)(void *context, int64_t bytes, void **array);
+    *(void **)&pin = dlsym(lapack_scope, "ashlar_pinned_allocate");
+    void *pinned = NULL;
+    expect(pin && pin(NULL, (int64_t)bytes_of(l), &pinned) == 0);
+    l.data = memcpy(pinned, pageable.data, bytes_of(l));
+    int info = LAPACK('d', "potrf", "L", INT(N), MATRIX(l));
+    struct dense factor = load(l);
     if (info == 0) {
-        expect_small(solve_ratio('d', a, hermitian('U', inverse), identity(N, N)));
+        expect_small(cholesky_ratio('d', 'L', a, factor));
         return;
     }
     expect_equal(info, NO_RESULT);
     for (int j = 0; j < N; j++)
         for (int i = 0; i < N; i++)
-            expect(i <= j ? isnan(creal(*at(inverse, i, j))) : *at(inverse, i, j) == *at(a, i, j));
+            expect(i >= j ? isnan(creal(*at(factor, i, j))) : *at(factor, i, j) == *at(a, i, j));
 }
 
 /* From here on the thread's calls come as those of a LAPACK that runs one of Ashlar's kernels. */
@@ -41,7 +56,8 @@ int main(int argc, char **argv)
     if (argc < 2 || (argc > 2 && !(lapack_scope = dlopen(argv[2], RTLD_NOW | RTLD_LOCAL))))
         return 2;
     if (strcmp(argv[1], "fault") == 0) {
-        invert_or_get_nan();
+        invert();
+        factor_pinned_or_get_nan();
         return 0;
     }
     if (strcmp(argv[1], "reentry") == 0)

@@ -134,9 +134,11 @@ static void a_gpu_fault_gives_the_result_or_nan(void **state)
     for (int call = 100; call < 2000; call += 61) {
         char variables[128];
         snprintf(variables, sizeof variables,
-                 "ASHLAR_GPUS=0 ASHLAR_TILE=16 ASHLAR_HOST_WIDTH=4 ASHLAR_SIM_FAIL_AT=%d", call);
+                 "ASHLAR_GPUS=0 ASHLAR_TILE=16 ASHLAR_HOST_WIDTH=4 ASHLAR_DIRECT_DOWNLOAD=1 "
+                 "ASHLAR_SIM_FAIL_AT=%d",
+                 call);
         run_client(PRELOADED, "", variables, "fault");
-        expect_equal(count("dpotri_ returns info = -1100"), count("status=ASHLAR_ERROR_DEVICE"));
+        expect_equal(count("dpotrf_ returns info = -1100"), count("status=ASHLAR_ERROR_DEVICE"));
         lost += count("status=ASHLAR_ERROR_DEVICE");
         recovered += count("went on without it");
     }

@@ -65,7 +65,7 @@ static void a_factorization_survives_the_failure_of_each_call(void **state)
 }
 
 /* With errors that stick and that do not, and with GPUs that fail one after another. */
-static void every_routine_finishes_or_says_that_it_cannot(void **state)
+static void every_routine_finishes_on_host_arrays(void **state)
 {
     (void)state;
     const struct arrangement arrangements[] = {alone, with_host, peers, three, out_of_core};
@@ -81,7 +81,7 @@ static void every_routine_finishes_or_says_that_it_cannot(void **state)
         run.passing = i % 3 == 1;
         run.fail_again = i % 3 == 2 ? random_between(stride, 6 * stride) : 0;
         struct tally tally = fail_in_turn(job, run, random_between(1, stride), stride);
-        expect(tally.lost == 0 || jobs[job].overwrites);
+        expect_equal(tally.lost, 0);
     }
 }
 
@@ -117,13 +117,20 @@ static void an_error_that_takes_every_gpu_leaves_the_work_to_the_host(void **sta
     simulator()->set_flaws(0);
 }
 
-static void potri_recovers_only_until_it_has_overwritten_its_input(void **state)
+/* In every precision, layout and triangle, and with direct downloads in the last four. */
+static void potri_and_orgqr_survive_though_they_overwrite_their_input(void **state)
 {
     (void)state;
-    struct tally tally = fail_in_turn(JOB_POTRI, small_run(0, alone), 1, 11);
-    expect(2 * tally.recovered > tally.runs);
-    tally = fail_in_turn(JOB_POTRI, small_run(0, with_host), 1, 11);
-    expect(2 * tally.lost > tally.runs);
+    const struct arrangement arrangements[] = {alone, with_host, peers, three};
+    for (int i = 0; i < 36; i += ASHLAR_SANITIZED ? 5 : 1) {
+        struct run run = small_run(i / 2 * 4, arrangements[(i / 2 + i / 8) % COUNT(arrangements)]);
+        run.kinds[0] = i >= 32 ? ARRAY_PINNED : ARRAY_PAGEABLE;
+        run.fail_again = i % 3 == 2 ? 150 : 0;
+        set_option(run.s.context, ASHLAR_OPTION_DIRECT_DOWNLOAD, i >= 32);
+        struct tally tally = fail_in_turn(i % 2 ? JOB_ORGQR : JOB_POTRI, run, 1 + i, 61);
+        expect(tally.lost == 0 && 2 * tally.recovered > tally.runs);
+        set_option(run.s.context, ASHLAR_OPTION_DIRECT_DOWNLOAD, 0);
+    }
 }
 
 static void direct_downloads_forfeit_recovery_and_staged_ones_do_not(void **state)
@@ -224,10 +231,10 @@ int fault_suite(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_factorization_survives_the_failure_of_each_call),
-        cmocka_unit_test(every_routine_finishes_or_says_that_it_cannot),
+        cmocka_unit_test(every_routine_finishes_on_host_arrays),
         cmocka_unit_test(updates_in_integers_survive_the_failure_of_any_call),
         cmocka_unit_test(an_error_that_takes_every_gpu_leaves_the_work_to_the_host),
-        cmocka_unit_test(potri_recovers_only_until_it_has_overwritten_its_input),
+        cmocka_unit_test(potri_and_orgqr_survive_though_they_overwrite_their_input),
         cmocka_unit_test(direct_downloads_forfeit_recovery_and_staged_ones_do_not),
         cmocka_unit_test(a_fault_under_a_device_array_is_an_error),
         cmocka_unit_test(the_others_finish_and_the_context_tells_of_it),

@@ -34,7 +34,6 @@ struct job {
     const char *name;
     ashlar_status (*run)(struct run *run, int variant); /* checks the result if it succeeds */
     int variant;
-    bool overwrites; /* its input, so that it cannot always recover */
 };
 
 enum {
@@ -52,6 +51,7 @@ enum {
     JOB_GELS,
     JOB_FALLING_BACK,
     JOB_TRANSPOSED_TRTRS,
+    JOB_ORGQR,
     JOBS = 20,
 };
 

@@ -3,6 +3,8 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <dirent.h>
+#include <malloc.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -337,6 +339,33 @@ static void gpu_threads_last_from_call_to_call(void **state)
     expect(during[0] == during[1] && during[0] == sum_of_thread_ids());
 }
 
+static atomic_bool refuse_next_buffer;
+
+#if !ASHLAR_SANITIZED
+/* Ashlar's buffers all come from here. */
+__attribute__((visibility("default"))) void *aligned_alloc(size_t alignment, size_t size)
+{
+    return atomic_exchange(&refuse_next_buffer, false) ? NULL : memalign(alignment, size);
+}
+#endif
+
+/* A warm context has every other buffer. */
+static void without_room_to_keep_their_input_potri_and_orgqr_stay_on_the_host(void **state)
+{
+    (void)state;
+    if (ASHLAR_SANITIZED)
+        skip();
+    const int chosen[] = {JOB_POTRI, JOB_ORGQR};
+    for (int i = 0; i < COUNT(chosen); i++) {
+        struct run run = run_on(1 << SOUND);
+        expect_equal(run_job(chosen[i], &run), 0);
+        expect_equal(statistic(ASHLAR_STATISTIC_GPUS), 1 << SOUND);
+        refuse_next_buffer = true;
+        expect_equal(run_job(chosen[i], &run), 0);
+        expect_equal(statistic(ASHLAR_STATISTIC_GPUS), 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -351,6 +380,7 @@ int main(void)
         cmocka_unit_test(a_thread_with_no_context_waits_for_the_arrays_device),
         cmocka_unit_test(after_an_error_that_takes_every_gpu_a_device_pointer_is_still_known),
         cmocka_unit_test(gpu_threads_last_from_call_to_call),
+        cmocka_unit_test(without_room_to_keep_their_input_potri_and_orgqr_stay_on_the_host),
     };
     ashlar_sim_control.set_gpus(GPUS);
     ashlar_sim_control.set_double_slowdown(WEAK, 64);
