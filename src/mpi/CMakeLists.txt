@@ -19,13 +19,16 @@ function(ashlar_mpi_library name typed exports)
     endforeach()
 endfunction()
 
-ashlar_mpi_library(mpi entry_points.c mpi.map grid.c network.c shares.c)
-target_link_libraries(ashlar_mpi PUBLIC ashlar MPI::MPI_C)
+ashlar_mpi_library(mpi entry_points.c mpi.map blacs.c grid.c network.c shares.c)
+target_link_libraries(ashlar_mpi PUBLIC ashlar MPI::MPI_C PRIVATE ${CMAKE_DL_LIBS})
 
-# MPI keeps the address of one of the drop-in's functions, so dlclose must leave it mapped.
-ashlar_mpi_library(scalapack scalapack/routines.c scalapack/scalapack.map scalapack/blacs.c)
-target_link_libraries(ashlar_scalapack PRIVATE ashlar_mpi ${CMAKE_DL_LIBS})
-target_link_options(ashlar_scalapack PRIVATE LINKER:-z,nodelete)
+# The drop-in opens libashlar_mpi from its own folder, at its first call.
+ashlar_mpi_library(scalapack scalapack/routines.c scalapack/scalapack.map scalapack/libraries.c)
+target_link_libraries(ashlar_scalapack PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(ashlar_scalapack PRIVATE
+                           ASHLAR_MPI_LIBRARY="$<TARGET_SONAME_FILE_NAME:ashlar_mpi>")
+set_target_properties(ashlar_scalapack PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+add_dependencies(ashlar_scalapack ashlar_mpi)
 
 function(ashlar_mpi_assemble)
     set(declarations "")

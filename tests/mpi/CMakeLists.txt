@@ -46,8 +46,24 @@ endif()
 
 if(SCALAPACK_LIBRARY)
     add_executable(test_scalapack drop_in.c)
-    target_link_libraries(test_scalapack PRIVATE cyclic ashlar_scalapack ${SCALAPACK_LIBRARY})
+    target_link_libraries(test_scalapack PRIVATE cyclic ashlar_scalapack ${SCALAPACK_LIBRARY}
+                                                 ${CMAKE_DL_LIBS})
+    target_compile_definitions(test_scalapack PRIVATE REAL_SCALAPACK="${SCALAPACK_LIBRARY}")
     mpi_test(scalapack "" ${launch} 4 $<TARGET_FILE:test_scalapack>)
+endif()
+
+# A program, its ScaLAPACK and that library's MPI, which the program does not link itself.
+if(NOT ASHLAR_SANITIZE)
+    add_library(mock_mpi SHARED other_mpi/mpi.c)
+    add_library(mock_scalapack SHARED other_mpi/scalapack.c)
+    target_link_libraries(mock_scalapack PRIVATE mock_mpi)
+    add_executable(other_mpi_client other_mpi/client.c)
+    target_link_libraries(other_mpi_client PRIVATE mock_scalapack)
+    add_dependencies(other_mpi_client ashlar_scalapack)
+    mpi_test(scalapack_other_mpi "" env LD_PRELOAD=$<TARGET_FILE:ashlar_scalapack>
+             $<TARGET_FILE:other_mpi_client>)
+    set_tests_properties(scalapack_other_mpi PROPERTIES PASS_REGULAR_EXPRESSION
+                         "^ashlar: warning: the program's MPI is not[^\n]*\ninfo 7 7\n$")
 endif()
 
 find_path(SCALAPACK_TESTS xdllt PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scalapack/openmpi-tests)

@@ -1,7 +1,9 @@
 /* A ScaLAPACK program, linked with the drop-in before the real library, on four processes. It
  * covers what ScaLAPACK's test programs leave out: posv, submatrices, and calls that are passed on.
  */
+#include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "mpi/cyclic.h"
 
@@ -93,11 +95,89 @@ static void submatrices_on_block_edges_are_ashlars_and_the_rest_are_passed_on(vo
     }
 }
 
+/* Replaces ScaLAPACK's, which prints. */
+__attribute__((visibility("default"))) void pxerbla_(void);
+void pxerbla_(void)
+{
+}
+
+/* The integer arguments of a solve, with both descriptors. */
+enum { N, RIGHT_SIDES, IA, JA, DESCA, IB = DESCA + 9, JB, DESCB, INTEGERS = DESCB + 9 };
+enum { CTXT = 1, MB = 4 };
+
+/* The arrays are zero, and large enough for any of the test's arguments. */
+static int info_of(void *library, const char *symbol, const int *x)
+{
+    enum { ELEMENTS = 1024 };
+    void *a = keep(ELEMENTS, 16), *b = keep(ELEMENTS, 16), *routine = dlsym(library, symbol);
+    void (*factor)(const char *, const int *, void *, const int *, const int *, const int *, int *,
+                   size_t);
+    void (*solve)(const char *, const int *, const int *, void *, const int *, const int *,
+                  const int *, void *, const int *, const int *, const int *, int *, size_t);
+    *(void **)&factor = *(void **)&solve = routine;
+    int info = 99;
+    if (strstr(symbol, "potrf"))
+        factor("L", &x[N], a, &x[IA], &x[JA], &x[DESCA], &info, 1);
+    else
+        solve("L", &x[N], &x[RIGHT_SIDES], a, &x[IA], &x[JA], &x[DESCA], b, &x[IB], &x[JB],
+              &x[DESCB], &info, 1);
+    free_kept();
+    return info;
+}
+
+/* Changes one argument in each of several ways, on all the processes or on one. Gives the number of
+ * refusals. ScaLAPACK itself hangs on a context that is bad on one process, and posv divides by B's
+ * MB before it checks it. */
+static int compare_checks(void *real, const char *symbol, int n, int changed, bool everywhere)
+{
+    const int valid[INTEGERS] = {n,  n, 1, 1, 1,       context, 16, 16,    BLOCK, BLOCK, 0, 0,
+                                 16, 1, 1, 1, context, 16,      16, BLOCK, BLOCK, 0,     0, 16};
+    const int v = valid[changed], values[] = {-BLOCK + 1, -1, 0, 2, v + 1, v + 2 * BLOCK, 17};
+    bool is_context = changed == DESCA + CTXT || changed == DESCB + CTXT;
+    int refusals = 0;
+    for (int k = 0; k < COUNT(values); k++) {
+        if ((is_context && !everywhere) || (changed == DESCB + MB && values[k] == 0))
+            continue;
+        int x[INTEGERS];
+        memcpy(x, valid, sizeof x);
+        x[changed] = everywhere || world.rank == 3 ? values[k] : v;
+        describe_case("%s, n = %d: integer %d is %d on %s", symbol, n, changed, values[k],
+                      everywhere ? "all" : "one");
+        int info = info_of(real, symbol, x);
+        expect_equal(info_of(RTLD_DEFAULT, symbol, x), info);
+        refusals += info < 0;
+    }
+    return refusals;
+}
+
+/* With n = 3 one block holds the whole matrix, whatever its size. */
+static void every_bad_argument_gets_the_real_librarys_info(void **state)
+{
+    (void)state;
+    static const char *const symbols[] = {"pspotrf_", "pdpotrs_", "pdposv_",
+                                          "pzpotrf_", "pcpotrs_", "pzposv_"};
+    static const int orders[] = {3, 0, 6};
+    void *real = dlopen(REAL_SCALAPACK, RTLD_LAZY | RTLD_NOLOAD);
+    expect(real && dlsym(real, "pdposv_") != dlsym(RTLD_DEFAULT, "pdposv_"));
+    Cblacs_get(0, 0, &context);
+    Cblacs_gridinit(&context, "Row", 2, 2);
+    for (int s = 0; s < COUNT(symbols); s++) {
+        int refusals = 0;
+        for (int i = 0; i < 2 * INTEGERS * (s < 3 ? COUNT(orders) : 1); i++)
+            refusals += compare_checks(real, symbols[s], orders[i / 2 / INTEGERS], i / 2 % INTEGERS,
+                                       i % 2 == 0);
+        expect(refusals > 0);
+    }
+    Cblacs_gridexit(context);
+}
+
 int main(void)
 {
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_bad_argument_gets_the_real_librarys_info),
         cmocka_unit_test(submatrices_on_block_edges_are_ashlars_and_the_rest_are_passed_on)};
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     MPI_Finalize();

@@ -1,11 +1,10 @@
 /* ScaLAPACK's Cholesky routines. This file is compiled once for each precision. */
 #include "kernels_cpu/precision.h"
-#include "mpi/scalapack/blacs.h"
+#include "mpi/scalapack/libraries.h"
 
 #define JOINED(before, letter, after) before##letter##after
 #define NAMED(before, letter, after) JOINED(before, letter, after)
 #define FORTRAN(name) NAMED(p, ASHLAR_LETTER, name##_)
-#define ASHLAR(name) NAMED(ashlar_mpi_, ASHLAR_LETTER, name)
 #define QUOTED(name) #name
 #define SYMBOL(name) QUOTED(name)
 
@@ -24,12 +23,10 @@ void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *ia, co
                     const int *desca, int *info, size_t uplo_length)
 {
     (void)uplo_length;
-    ashlar_grid *grid = grid_of_context(desca[CTXT]);
-    struct submatrix l = submatrix_of(grid, desca[CTXT], a, sizeof *a, desca, *ia, *ja, *n, *n);
-    int64_t pivot;
-    ashlar_status status = ASHLAR(potrf)(grid, *uplo, *n, (scalar *)l.data, &l.layout, &pivot);
+    const struct scalapack_call call = {PRECISION, GRID_POTRF, *uplo, *n,
+                                        .a = {a, *ia, *ja, desca}};
     factor_routine *theirs;
-    if (!settle(status, pivot, info) &&
+    if (!ashlar_took(&call, info) &&
         (*(void **)&theirs = real_routine(SYMBOL(FORTRAN(potrf)), info)))
         theirs(uplo, n, a, ia, ja, desca, info, 1);
 }
@@ -39,18 +36,16 @@ static void solve(bool factors, const char *uplo, const int *n, const int *nrhs,
                   const int *ia, const int *ja, const int *desca, scalar *b, const int *ib,
                   const int *jb, const int *descb, int *info)
 {
-    int context = desca[CTXT];
-    ashlar_grid *grid = grid_of_context(context);
-    struct submatrix l = submatrix_of(grid, context, a, sizeof *a, desca, *ia, *ja, *n, *n);
-    struct submatrix x = submatrix_of(grid, context, b, sizeof *b, descb, *ib, *jb, *n, *nrhs);
-    int64_t pivot = 0;
-    ashlar_status status = factors ? ASHLAR(posv)(grid, *uplo, *n, *nrhs, (scalar *)l.data,
-                                                  &l.layout, (scalar *)x.data, &x.layout, &pivot)
-                                   : ASHLAR(potrs)(grid, *uplo, *n, *nrhs, (scalar *)l.data,
-                                                   &l.layout, (scalar *)x.data, &x.layout);
+    const struct scalapack_call call = {PRECISION,
+                                        factors ? GRID_POSV : GRID_POTRS,
+                                        *uplo,
+                                        *n,
+                                        *nrhs,
+                                        .a = {a, *ia, *ja, desca},
+                                        .b = {b, *ib, *jb, descb}};
     solve_routine *theirs;
     const char *symbol = factors ? SYMBOL(FORTRAN(posv)) : SYMBOL(FORTRAN(potrs));
-    if (!settle(status, pivot, info) && (*(void **)&theirs = real_routine(symbol, info)))
+    if (!ashlar_took(&call, info) && (*(void **)&theirs = real_routine(symbol, info)))
         theirs(uplo, n, nrhs, a, ia, ja, desca, b, ib, jb, descb, info, 1);
 }
 
