@@ -18,7 +18,7 @@ int main(void)
 {
     ashlar_grid *grid;
     int64_t rows, cols, row, col;
-    MPI_Init(NULL, NULL);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
     require(ashlar_grid_create(NULL, MPI_COMM_WORLD, ASHLAR_ROW_MAJOR, 0, 0, &grid));
     require(ashlar_grid_describe(grid, &rows, &cols, &row, &col));
 

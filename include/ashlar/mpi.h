@@ -2,9 +2,11 @@
  * with -lashlar_mpi -lashlar.
  *
  * Unless stated, a function is collective over its grid, and every process gets the same status and
- * pivot. MPI is called only on the calling thread, so MPI_THREAD_FUNNELED is enough, and so is
- * plain MPI_Init. One thread at a time may use a grid. Statuses and letters are those of ashlar.h.
- */
+ * pivot. One thread at a time may use a grid. Statuses and letters are those of ashlar.h.
+ *
+ * MPI is called only on the calling thread, so MPI_THREAD_FUNNELED is enough if that is the thread
+ * that started MPI; any other needs MPI_THREAD_SERIALIZED. MPI_THREAD_SINGLE, which plain MPI_Init
+ * usually gives, allows no second thread: the defaults are then one thread and no GPU. */
 #ifndef ASHLAR_MPI_H
 #define ASHLAR_MPI_H
 

@@ -18,10 +18,6 @@ struct cards {
     unsigned char uuids[MAX_GPUS][16]; /* by device */
 };
 
-/* Starts CUDA, unless the context has no GPUs. It is exported under the version ASHLAR_PRIVATE. */
-__attribute__((visibility("default"))) void ashlar_private_grid_cards(ashlar_context *context,
-                                                                      struct cards *cards);
-
 /* Process (row, col) has the number row * cols + col. Only the calling thread uses the table. */
 struct network {
     ashlar_context *context;
@@ -29,6 +25,7 @@ struct network {
     struct share cores;
     uint64_t others_gpus; /* a bit for each device that is left to other processes */
     int tags;
+    bool single_threaded; /* the program has said so, and gets workers or GPUs only by asking */
 
     /* The message stays where it is until it is complete. At most WINDOW are under way. */
     void (*post)(struct network *network, struct message *message, bool sends, void *data,
@@ -40,5 +37,10 @@ struct network {
     /* Replaces each value by its largest over all the processes. */
     void (*largest)(struct network *network, int64_t *values, int count);
 };
+
+/* Starts CUDA, unless the process is to use no GPUs. It is exported under the version
+ * ASHLAR_PRIVATE. */
+__attribute__((visibility("default"))) void ashlar_private_grid_cards(const struct network *network,
+                                                                      struct cards *cards);
 
 #endif

@@ -24,11 +24,18 @@ static struct problem local_problem(const struct grid_call *g)
     return local;
 }
 
-void ashlar_private_grid_cards(ashlar_context *context, struct cards *cards)
+/* Each GPU takes threads. */
+static int64_t allowed_gpus(const struct network *network, int64_t option)
+{
+    return network->single_threaded && option == ASHLAR_AUTO ? 0 : option;
+}
+
+void ashlar_private_grid_cards(const struct network *network, struct cards *cards)
 {
     int64_t option = 0;
     *cards = (struct cards){0};
-    ashlar_get_option(context, ASHLAR_OPTION_GPUS, &option);
+    ashlar_get_option(network->context, ASHLAR_OPTION_GPUS, &option);
+    option = allowed_gpus(network, option);
     int count = option && plugin_may_find_gpus() ? plugin_get()->count : 0;
     cards->devices = option & ((UINT64_C(1) << count) - 1);
     for (int device = 0; device < count; device++)
@@ -71,7 +78,10 @@ static void plan_together(struct grid_call *g, const struct problem *local)
     int64_t tile = value[ASHLAR_OPTION_TILE] = output_of(&g->problem)->axes[COLS].block;
     if (value[ASHLAR_OPTION_NUM_THREADS] == ASHLAR_AUTO)
         value[ASHLAR_OPTION_NUM_THREADS] =
-            max64(1, options_threads(&g->call.settings.options) / g->network->cores.count);
+            g->network->single_threaded
+                ? 1
+                : max64(1, options_threads(&g->call.settings.options) / g->network->cores.count);
+    value[ASHLAR_OPTION_GPUS] = allowed_gpus(g->network, value[ASHLAR_OPTION_GPUS]);
     g->given.gpus = choose_my_gpus(g, local);
     struct tiling mine = preferred_tiling(&g->call, local, g->given.gpus);
     int64_t key = (tile - mine.host_width) << 31 | mine.narrow_width;

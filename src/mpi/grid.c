@@ -52,7 +52,7 @@ static ashlar_status check_together(MPI_Comm comm, int order, int64_t rows, int6
 static void arrange(ashlar_grid *grid, MPI_Comm comm, int order)
 {
     struct network *network = &grid->network;
-    int rank, found, *most_tag;
+    int rank, level, found, *most_tag;
     MPI_Comm_rank(comm, &rank);
     network->row = order == ASHLAR_ROW_MAJOR ? rank / network->cols : rank % network->rows;
     network->col = order == ASHLAR_ROW_MAJOR ? rank % network->cols : rank / network->rows;
@@ -61,6 +61,8 @@ static void arrange(ashlar_grid *grid, MPI_Comm comm, int order)
                             MPI_ERRORS_ARE_FATAL); /* a lost message cannot be agreed on */
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, (void *)&most_tag, &found);
     network->tags = *most_tag;
+    MPI_Query_thread(&level);
+    network->single_threaded = level == MPI_THREAD_SINGLE;
     find_shares(grid->comm, network);
 }
 

@@ -56,7 +56,7 @@ void find_shares(MPI_Comm comm, struct network *network)
     struct share shares[MAX_GPUS] = {0};
     sched_getaffinity(0, sizeof mine.cpus, &mine.cpus);
     if (count > 1)
-        ashlar_private_grid_cards(network->context, &mine.cards);
+        ashlar_private_grid_cards(network, &mine.cards);
     for (int other = 0; other < count; other++) {
         struct wishes theirs = mine;
         MPI_Bcast(&theirs, sizeof theirs, MPI_BYTE, other, machine);

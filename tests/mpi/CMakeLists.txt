@@ -22,7 +22,13 @@ foreach(grid 1x1 1x2 2x1 2x2 1x3 5x1)
     endif()
 endforeach()
 
+add_executable(test_mpi_single single.c)
+target_link_libraries(test_mpi_single PRIVATE ashlar_mpi ${CMAKE_DL_LIBS})
+mpi_test(mpi_single "" ${launch} 1 $<TARGET_FILE:test_mpi_single>)
+
 if(TARGET ashlar_cuda_sim)
+    mpi_test(mpi_single_gpus simulator ${launch} 2
+             -x ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim> $<TARGET_FILE:test_mpi_single>)
     add_executable(test_mpi_cards cards.c)
     target_link_libraries(test_mpi_cards PRIVATE ashlar_mpi)
     foreach(case apart together overlapping)

@@ -12,7 +12,7 @@ int main(int argc, char **argv)
     if (argc > 4)
         cmocka_set_test_filter(argv[4]);
     setenv("CMOCKA_TEST_ABORT", "1", 1);
-    MPI_Init(NULL, NULL);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &world.size);
     if (world.rank > 0 && !freopen("/dev/null", "w", stdout))
