@@ -18,7 +18,9 @@ option(ASHLAR_MPI "Build the libraries for MPI if it is found" ${top_level})
 option(ASHLAR_TOOLS "Build the ashlar command, the examples and the benchmark" ${top_level})
 option(ASHLAR_TESTS "Build the tests if cmocka and LAPACKE are found" ${top_level})
 option(ASHLAR_WERROR "Treat warnings as errors" OFF)
-set(ASHLAR_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(NOT DEFINED ASHLAR_SANITIZE) # unlike option(), this would discard a parent project's variable
+    set(ASHLAR_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+endif()
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
@@ -31,6 +33,7 @@ endif()
 
 add_subdirectory(src)
 include(cmake/StaticLibrary.cmake)
+include(cmake/DropIns.cmake)
 if(ASHLAR_TOOLS)
     add_subdirectory(autotune)
     add_subdirectory(tools)

@@ -8,7 +8,10 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.10)
 if(ASHLAR_CUDA)
     find_package(CUDAToolkit 12.0 QUIET)
 endif()
-if(NOT TARGET CUDA::cusolver)
+if(ASHLAR_CUDA AND TARGET CUDA::cusolver) # a parent project may have found the toolkit for itself
+    set(with_cuda ON)
+else()
+    set(with_cuda OFF)
     message(STATUS "Ashlar: building without the CUDA plug-in")
 endif()
 

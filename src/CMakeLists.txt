@@ -80,7 +80,7 @@ target_link_options(ashlar PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURC
 set_target_properties(ashlar PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C
                                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/ashlar.map)
 
-if(TARGET CUDA::cusolver)
+if(with_cuda)
     add_subdirectory(kernels_gpu)
 endif()
 add_subdirectory(compat)

@@ -13,7 +13,9 @@ set_target_properties(ashlar_cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
 
 # nvcc is called directly, since the project's C options mean nothing to it. all-major gives code
 # for every family of cards that it knows, and PTX for later ones.
-set(ASHLAR_NVCC "${CUDAToolkit_NVCC_EXECUTABLE}" CACHE FILEPATH "nvcc for the plug-in's kernels, or OFF")
+if(NOT DEFINED ASHLAR_NVCC)
+    set(ASHLAR_NVCC "${CUDAToolkit_NVCC_EXECUTABLE}" CACHE FILEPATH "nvcc for the plug-in's kernels, or OFF")
+endif()
 set(nvcc ${ASHLAR_NVCC} -c -O3 -std=c++17 -arch=all-major -Wno-deprecated-gpu-targets
          -I${PROJECT_SOURCE_DIR}/src
          -Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics)
