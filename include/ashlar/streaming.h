@@ -118,6 +118,7 @@ ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, con
  * NULL means the built-in KeyStone II. */
 typedef struct ashlar_chip ashlar_chip;
 
+/* The file is JSON, of at most 1 MiB. */
 ashlar_status ashlar_chip_load(const char *path, ashlar_chip **chip);
 void ashlar_chip_destroy(ashlar_chip *chip); /* NULL is ignored */
 

@@ -1,9 +1,9 @@
 #include "streaming/description.h"
 
-#include <jansson.h>
 #include <string.h>
 
 #include "api/errors.h"
+#include "tuning/json_file.h"
 
 enum { DESCRIPTION_VERSION = 1 };
 
@@ -82,14 +82,12 @@ static ashlar_status read_fields(struct fields *f, struct description *d)
 
 ashlar_status description_read(const char *path, struct description *description)
 {
-    json_error_t error;
-    json_t *root = path ? json_load_file(path, JSON_REJECT_DUPLICATES, &error)
-                        : json_loads(built_in_description, 0, &error);
+    char cause[256] = "out of memory";
+    json_t *root = path ? read_json_file(path, cause, sizeof cause)
+                        : json_loads(built_in_description, 0, NULL);
     struct fields f = {.path = path ? path : "the built-in chip", .root = root};
-    if (!root && error.line > 0)
-        return fail(ASHLAR_ERROR_SETTING, "%s: line %d: %s", f.path, error.line, error.text);
     if (!root)
-        return fail(ASHLAR_ERROR_SETTING, "%s: %s", f.path, error.text);
+        return fail(ASHLAR_ERROR_SETTING, "%s: %s", f.path, cause);
     ashlar_status status = read_fields(&f, description);
     json_decref(root);
     return status;

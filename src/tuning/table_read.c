@@ -1,13 +1,12 @@
-#include <errno.h>
-#include <jansson.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "kernels_cpu/kernel_sets.h"
+#include "tuning/json_file.h"
 #include "tuning/table.h"
 
-enum { LARGEST_FILE = 1 << 20, MOST_CORES = 4096, WIDEST = 65536 };
+enum { MOST_CORES = 4096, WIDEST = 65536 };
 
 /* The first complaint sticks, and reading goes on with harmless values. */
 struct reader {
@@ -227,19 +226,7 @@ static void read_table(struct reader *r, const json_t *root, struct table *table
     table->published = r->published;
 }
 
-/* Jansson refuses the byte-order mark that some editors write. */
-static json_t *parse(struct reader *r, FILE *file)
-{
-    char mark[3];
-    if (fread(mark, 1, sizeof mark, file) != sizeof mark || memcmp(mark, "\xef\xbb\xbf", 3) != 0)
-        rewind(file);
-    json_error_t error;
-    json_t *root = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
-    if (!root)
-        complain(r, "line %d: %s", error.line, error.text);
-    return root;
-}
-
+/* Profiles are read unasked, so a pipe or a terminal must not hold up the call. */
 bool ashlar_private_table_read(const char *path, struct table *table,
                                char cause[static CAUSE_BYTES])
 {
@@ -247,15 +234,11 @@ bool ashlar_private_table_read(const char *path, struct table *table,
     cause[0] = '\0';
     memset(table, 0, sizeof *table);
     struct stat status;
-    FILE *file = NULL;
-    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE))
-        complain(&r, "it is not a regular file of at most 1 MiB");
-    else if (!(file = fopen(path, "re")))
-        complain(&r, "%s", strerror(errno));
-    if (!file)
-        return false;
-    json_t *root = parse(&r, file);
-    fclose(file);
+    json_t *root = NULL;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        complain(&r, "it is not a regular file");
+    else
+        root = read_json_file(path, cause, CAUSE_BYTES);
     read_table(&r, root, table);
     json_decref(root);
     return !cause[0];

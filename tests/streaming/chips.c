@@ -75,6 +75,22 @@ static void a_bad_description_is_named(void **state)
     }
     unlink(path);
     expect_refusal(path, "No such file");
+    expect_refusal("/dev/zero", "over the limit of 1 MiB");
+}
+
+static void a_byte_order_mark_is_passed_over(void **state)
+{
+    (void)state;
+    char path[] = "chip-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "w");
+    json_t *root = json_load_file(CHIP_V1, 0, NULL);
+    expect(fputs("\xef\xbb\xbf", file) >= 0 && !json_dumpf(root, file, 0) && !fclose(file));
+    json_decref(root);
+    ashlar_chip *chip;
+    ashlar_status status = ashlar_chip_load(path, &chip);
+    unlink(path);
+    expect(!status && chip->description.cores == 3);
+    ashlar_chip_destroy(chip);
 }
 
 /* The fit saw at most 10 passes, so these points are new to it. */
@@ -105,6 +121,7 @@ int main(void)
         cmocka_unit_test(version_1_is_read_in_full),
         cmocka_unit_test(only_mappings_that_fit_are_ranked),
         cmocka_unit_test(a_bad_description_is_named),
+        cmocka_unit_test(a_byte_order_mark_is_passed_over),
         cmocka_unit_test(the_fit_predicts_kernels_outside_its_sweep)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

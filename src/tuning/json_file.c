@@ -1,0 +1,36 @@
+#include "tuning/json_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_BYTES = 1 << 20 };
+
+/* Jansson refuses the byte-order mark that some editors write. */
+static json_t *parse(const char *text, size_t length, char *cause, size_t cause_bytes)
+{
+    size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_error_t error;
+    json_t *root = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &error);
+    if (!root)
+        snprintf(cause, cause_bytes, "line %d: %s", error.line, error.text);
+    return root;
+}
+
+json_t *read_json_file(const char *path, char *cause, size_t cause_bytes)
+{
+    json_t *root = NULL;
+    char *text = malloc(MOST_BYTES + 1);
+    FILE *file = text ? fopen(path, "re") : NULL;
+    size_t length = file ? fread(text, 1, MOST_BYTES + 1, file) : 0;
+    if (!file || ferror(file))
+        snprintf(cause, cause_bytes, "%s", strerror(errno));
+    else if (length > MOST_BYTES)
+        snprintf(cause, cause_bytes, "it is over the limit of 1 MiB");
+    else
+        root = parse(text, length, cause, cause_bytes);
+    if (file)
+        fclose(file);
+    free(text);
+    return root;
+}
