@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static const char solution[] = ARRAY "real general\n1 1\n1\n";
@@ -18,6 +19,41 @@ static void x_replaces_the_old_file_and_keeps_its_mode(void **state)
     assert_string_equal(read_text("x.mtx"), solution);
     expect("umask 027; ashlar solve a.mtx -o new.mtx && ls -l new.mtx", 0, "-rw-r-----");
     assert_int_equal(hidden_file_size(), -1);
+}
+
+/* Without the right to give files away, root stands for any user who may write another's file. */
+static void anothers_file_keeps_its_owner_and_group(void **state)
+{
+    (void)state;
+    static const char *const lines[] = {
+        "ashlar solve a.mtx -o x.mtx",
+        "setpriv --bounding-set -chown --inh-caps -chown ashlar solve a.mtx -o x.mtx"};
+    write_problem();
+    if (chown("x.mtx", 1234, 5678) != 0)
+        skip();
+    for (size_t k = 0; k < COUNT(lines); k++) {
+        expect("seq 100 >x.mtx; chmod 660 x.mtx", 0, "");
+        expect(lines[k], 0, "");
+        expect("stat -c '%u:%g %a' x.mtx", 0, "1234:5678 660");
+        assert_string_equal(read_text("x.mtx"), solution);
+        assert_int_equal(hidden_file_size(), -1);
+    }
+}
+
+/* As Linux stores user::rw- user:1234:rw- group::--- mask::rw- other::---. The mode alone would
+ * give the mask's rights to the group. */
+static void a_file_keeps_its_access_control_list(void **state)
+{
+    (void)state;
+    static const char name[] = "system.posix_acl_access";
+    const uint32_t acl[] = {2, 0x60001, -1U, 0x60002, 1234, 0x4, -1U, 0x60010, -1U, 0x20, -1U};
+    uint32_t after[COUNT(acl)];
+    write_problem();
+    if (setxattr("x.mtx", name, acl, sizeof acl, 0) != 0)
+        skip();
+    expect("ashlar solve a.mtx -o x.mtx", 0, "");
+    assert_int_equal(getxattr("x.mtx", name, after, sizeof after), sizeof acl);
+    assert_memory_equal(after, acl, sizeof acl);
 }
 
 static void an_unwritable_output_is_found_before_any_reading(void **state)
@@ -80,6 +116,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(x_replaces_the_old_file_and_keeps_its_mode),
+        SCRATCH_TEST(anothers_file_keeps_its_owner_and_group),
+        SCRATCH_TEST(a_file_keeps_its_access_control_list),
         SCRATCH_TEST(an_unwritable_output_is_found_before_any_reading),
         SCRATCH_TEST(a_link_is_written_through),
         SCRATCH_TEST(standard_output_gets_x_alone),

@@ -4,10 +4,12 @@
 #include "progress.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static char temporary[PATH_MAX + 64];
@@ -75,6 +77,24 @@ void output_prepare(struct output_file *output, const char *path)
     output_discard();
 }
 
+/* False if the owner or the group cannot be given. Not every file system has modes or ACLs. */
+static bool take_attributes(int file, const char *path)
+{
+    static const char acl_name[] = "system.posix_acl_access";
+    static char acl[XATTR_SIZE_MAX];
+    struct stat old, new;
+    if (stat(path, &old) != 0 || fstat(file, &new) != 0)
+        return true;
+    const ssize_t acl_bytes = getxattr(path, acl_name, acl, sizeof acl);
+    if (acl_bytes > 0)
+        fsetxattr(file, acl_name, acl, acl_bytes, 0);
+    else
+        fremovexattr(file, acl_name); /* the folder's default */
+    fchmod(file, old.st_mode & ACCESSPERMS);
+    return (old.st_uid == new.st_uid &&old.st_gid == new.st_gid) ||
+           fchown(file, old.st_uid, old.st_gid) == 0;
+}
+
 FILE *output_begin(struct output_file *output)
 {
     if (!output->target[0])
@@ -83,18 +103,37 @@ FILE *output_begin(struct output_file *output)
     snprintf(temporary, sizeof temporary, "%.*s.ashlar-%d-%.0f", folder_length(output->target),
              output->target, (int)getpid(), 1e9 * now());
     has_temporary = true;
-    output->stream = fopen(temporary, "wx");
+    output->stream = fopen(temporary, "w+x");
     has_temporary = output->stream != NULL;
     check(output, has_temporary);
-    struct stat old;
-    if (stat(output->target, &old) == 0)
-        fchmod(fileno(output->stream), old.st_mode & ACCESSPERMS); /* not every file system can */
+    output->overwrites = !take_attributes(fileno(output->stream), output->target);
     return output->stream;
+}
+
+/* Room is taken first, and signals wait, so that only a crash or a failing disk can leave a part.
+ */
+static void overwrite(const struct output_file *output)
+{
+    const int from = fileno(output->stream), to = open(output->target, O_WRONLY | O_CLOEXEC);
+    const off_t size = lseek(from, 0, SEEK_END);
+    check(output, to >= 0 && size >= 0);
+    check(output,
+          size == 0 || fallocate(to, FALLOC_FL_KEEP_SIZE, 0, size) == 0 || errno == EOPNOTSUPP);
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    for (off_t done = 0; done < size;)
+        check(output, sendfile(to, from, &done, size - done) > 0);
+    check(output, ftruncate(to, size) == 0 && fsync(to) == 0 && close(to) == 0);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    output_discard();
 }
 
 void output_commit(struct output_file *output)
 {
     check(output, !ferror(output->stream) && fflush(output->stream) == 0);
+    if (output->overwrites)
+        overwrite(output);
     check(output, !has_temporary || fsync(fileno(output->stream)) == 0);
     check(output, output->stream == stdout || fclose(output->stream) == 0);
     check(output, !has_temporary || rename(temporary, output->target) == 0);

@@ -1,16 +1,19 @@
 /* An output that is written whole or not at all. A regular file is replaced by renaming a finished
- * temporary one, which neither a failure nor a signal leaves behind. Symbolic links are followed.
+ * temporary one, which neither a failure nor a signal leaves behind. It keeps its owner, group and
+ * permissions. Symbolic links are followed.
  * Pipes, devices and open descriptors are written as they are. Any error fails for bad input. */
 #ifndef ASHLAR_COMMAND_OUTPUT_FILE_H
 #define ASHLAR_COMMAND_OUTPUT_FILE_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 struct output_file {
     const char *name;
     char target[PATH_MAX]; /* the file to replace, or "" */
     FILE *stream;          /* stdout itself if the output leads there */
+    bool overwrites; /* the finished file is copied into the old one, whose owner it cannot take */
 };
 
 /* Checks that the path can be written, and changes nothing. "-" is standard output. */
