@@ -61,6 +61,10 @@ static void only_a_comment_may_be_very_long(void **state)
     snprintf(text, sizeof text, "%s1 1\n%0*d\n", ARRAY "real general\n", 2 * MM_MAX_LINE, 7);
     write_text("a.mtx", text);
     expect("ashlar solve a.mtx", 2, "a.mtx:3: the line is longer");
+    write_text("a.mtx", ARRAY "real general\n1 1\n7 %");
+    expect("(cat a.mtx; yes | tr -d '\\n') | ashlar solve -", 2, "the limit of 16 MiB");
+    expect("(cat a.mtx; yes '% more') | ashlar solve -", 2, "the limit of 16 MiB");
+    expect("yes '       ' | ashlar solve -", 2, "the limit of 16 MiB");
 }
 
 static void any_finite_bits_survive_writing_and_reading(void **state)

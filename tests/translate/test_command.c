@@ -89,6 +89,8 @@ static void bad_input_names_its_cause_and_touches_no_output(void **state)
     expect("ashlar-translate absent.c -o out.c", 2, "absent.c: cannot read");
     expect("ashlar-translate . -o out.c", 2, "cannot read");
     expect("printf 'i\\0n\\0' >wide.c; ashlar-translate wide.c -o out.c", 2, "has a zero byte");
+    expect("head -c 40M /dev/zero | tr '\\0' ' ' | ashlar-translate /dev/stdin -o out.c", 2,
+           "limit of 32 MiB");
     expect("ashlar-translate in.c -o absent/out.c", 2, "cannot write");
     expect("ashlar-translate in.c", 2, "an output are needed");
     expect("ashlar-translate in.c -o out.c --fast", 2, "--fast is not an option");

@@ -6,6 +6,7 @@
 
 /* Cuts the quoted machine off each row, and then keeps some columns: mode is the second. */
 #define COLUMNS(list, file) "sed 's/^\".*\"//' " file " | cut -d, -f" list
+#define RELEASED_CSV SOURCE_FOLDER "/tests/tuning/scaling-0.1.0.csv"
 #define IS_PNG(file) "head -c 4 " file " | grep -q PNG"
 
 static const char clean[] =
@@ -65,20 +66,73 @@ static void a_label_stays_text_and_the_rows_outlive_a_missing_gnuplot(void **sta
     assert_int_equal(hidden_file_size(), -1);
 }
 
+/* The real gnuplot draws in SVG, whose text can be read back. */
+static void a_label_is_drawn_as_it_was_given(void **state)
+{
+    (void)state;
+    static const char *const labels[] = {"'90s box", "''", "a'", "\\047 \\n1 `b` @c $d; #e_f^g",
+                                         "Zürich 7"};
+    write_text("gnuplot", "#!/bin/sh\nsed s/pngcairo/svg/ | PATH=${PATH#*:} gnuplot\n");
+    for (size_t k = 0; k < COUNT(labels); k++) {
+        setenv("LABEL", labels[k], 1);
+        expect("(head -1 '" RELEASED_CSV "' | cut -d, -f1-6,11-14; "
+               "printf '%s,weak,dpotrf,1,0,9,2,1,3,4\\n' \"$LABEL\" | sed 's/^\\x27\\x27/\\x27&/') "
+               ">l.csv; "
+               "chmod +x gnuplot; PATH=$PWD:$PATH ashlar scale plot l.csv -o p.svg && "
+               "grep -F \">$LABEL: weak<\" p.svg",
+               0, "");
+    }
+}
+
+/* With cat for gnuplot, the plot is its script. That has each point twice. */
+static void expect_points(const char *path, const char *twice)
+{
+    setenv("CSV", path, 1);
+    write_text("gnuplot", "#!/bin/sh\nexec cat\n");
+    expect("chmod +x gnuplot; PATH=$PWD:$PATH ashlar scale plot \"$CSV\" -o script && "
+           "echo \"($(grep -c '^[0-9]' script))\"",
+           0, twice);
+}
+
+/* Each routine has two rows for its cores, and three for its GPUs. */
+static void the_csv_of_the_first_release_opens_whole(void **state)
+{
+    (void)state;
+    expect_points(RELEASED_CSV, "(20)");
+    expect("ashlar scale plot '" RELEASED_CSV "' -o p.png && " IS_PNG("p.png"), 0, "");
+}
+
+static void input_is_read_up_to_the_stated_limits(void **state)
+{
+    (void)state;
+    write_text("a.csv", clean);
+    expect("seq 9998 | sed 's/$/,weak,dpotrf,1,0,9,2,1,3,4/' >>a.csv", 0, "");
+    expect_points("a.csv", "(20000)");
+    expect("(cat a.csv; tail -1 a.csv) >b.csv; ashlar scale plot b.csv -o p.png", 2,
+           "at most 10000 rows");
+    expect("ashlar scale plot /dev/zero -o p.png", 2, "over the limit of 32 MiB");
+    expect("yes '' | ashlar scale plot /dev/stdin -o p.png", 2, "over the limit of 32 MiB");
+}
+
 static void a_spreadsheets_copy_gives_the_same_plot(void **state)
 {
     (void)state;
     write_text("clean.csv", clean);
     write_text("saved.csv",
-               "\xef\xbb\xbfn;machine;mode;routine;cores;gpus;gflops;gflops_min;gflops_max;"
+               "\xef\xbb\xbfn;Machine; mode ;routine;cores;gpus;gflops;gflops_min;gflops_max;"
                "gflops_bound;note\r\n"
                "100;\"A, \"\"big\"\" one\";weak;dpotrf;1;0;10,5;10;11;12;\r\n;;;\r\n\r\n"
-               "141;\"A, \"\"big\"\" one\";weak;dpotrf;2;0;20,5;20;21;24;mine");
+               "141;\"A, \"\"big\"\" one\"; weak ;dpotrf;2;0;20,5;20;21;24;\"two\nlines\"");
     expect(
         "ashlar scale plot clean.csv -o 1.png && ashlar scale plot saved.csv -o 2.png && "
         "sed s/big/small/ clean.csv >other.csv && ashlar scale plot clean.csv other.csv -o 3.png "
         "&& cmp 1.png 2.png && ! cmp -s 1.png 3.png",
         0, "");
+    expect(
+        "tr '\\n' '\\r' <clean.csv >cr.csv; ashlar scale plot cr.csv -o 4.png && cmp 1.png 4.png",
+        0, "");
+    expect("sed s/20.5/fast/ cr.csv >b.csv; ashlar scale plot b.csv -o 4.png", 2,
+           "b.csv:3: gflops");
 }
 
 static void bad_input_is_named_and_touches_no_file(void **state)
@@ -110,6 +164,9 @@ int main(void)
         SCRATCH_TEST(strong_scaling_keeps_n),
         SCRATCH_TEST(weak_scaling_keeps_the_memory_for_each_resource),
         SCRATCH_TEST(a_label_stays_text_and_the_rows_outlive_a_missing_gnuplot),
+        SCRATCH_TEST(a_label_is_drawn_as_it_was_given),
+        SCRATCH_TEST(the_csv_of_the_first_release_opens_whole),
+        SCRATCH_TEST(input_is_read_up_to_the_stated_limits),
         SCRATCH_TEST(a_spreadsheets_copy_gives_the_same_plot),
         SCRATCH_TEST(bad_input_is_named_and_touches_no_file),
     };

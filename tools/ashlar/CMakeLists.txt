@@ -3,7 +3,8 @@
 add_library(ashlar_command_parts STATIC
     condition.c equilibrate.c factorization.c failure.c geometric_scaling.c grading.c matrix.c
     matrix_market_read.c matrix_market_write.c memory_limit.c output_file.c progress.c report.c
-    residual.c solver.c)
+    residual.c solver.c
+    input_file.c)
 target_include_directories(ashlar_command_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ashlar_command_parts PUBLIC ashlar::ashlar m)
 

@@ -10,7 +10,7 @@ enum mm_format { MM_ARRAY, MM_COORDINATE };
 enum mm_field { MM_REAL, MM_INTEGER, MM_COMPLEX, MM_PATTERN };
 enum mm_symmetry { MM_GENERAL, MM_SYMMETRIC, MM_SKEW_SYMMETRIC, MM_HERMITIAN };
 
-enum { MM_MAX_LINE = 4096, MM_MAX_WORDS = 5 };
+enum { MM_MAX_LINE = 4096, MM_MAX_WORDS = 5, MM_MAX_GAP_MIB = 16 };
 
 struct mm_reader {
     enum mm_format format;
@@ -21,6 +21,7 @@ struct mm_reader {
     FILE *file;
     const char *name;
     int64_t line;
+    int64_t gap; /* bytes since the last line of numbers, which bound an endless comment */
     char text[MM_MAX_LINE + 1];
     char *words[MM_MAX_WORDS]; /* the first ones of the line */
     int word_count;

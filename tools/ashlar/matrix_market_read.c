@@ -59,13 +59,20 @@ static void check_signature(const struct mm_reader *reader)
             mm_fail(reader, "the file is %s", kinds[k].cause);
 }
 
+static int next_byte(struct mm_reader *reader)
+{
+    if (++reader->gap > MM_MAX_GAP_MIB << 20)
+        mm_fail(reader, "comments and blank lines run on past the limit of %d MiB", MM_MAX_GAP_MIB);
+    return getc_unlocked(reader->file);
+}
+
 /* A line ends with LF, CRLF, CR or the file. Only a comment may be longer than the buffer. */
 static bool read_line(struct mm_reader *reader)
 {
     size_t length = 0;
-    int c = getc_unlocked(reader->file);
+    int c = next_byte(reader);
     const bool found = c != EOF;
-    for (; c != EOF && c != '\n' && c != '\r' && c != '\0'; c = getc_unlocked(reader->file)) {
+    for (; c != EOF && c != '\n' && c != '\r' && c != '\0'; c = next_byte(reader)) {
         if (length < MM_MAX_LINE)
             reader->text[length++] = (char)c;
         else if (!memchr(reader->text, '%', length))
@@ -102,8 +109,10 @@ static bool read_words(struct mm_reader *reader)
     while (read_line(reader)) {
         *strchrnul(reader->text, '%') = '\0';
         split_words(reader, reader->text);
-        if (reader->word_count > 0)
+        if (reader->word_count > 0) {
+            reader->gap = 0;
             return true;
+        }
     }
     return false;
 }

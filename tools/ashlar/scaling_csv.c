@@ -1,20 +1,25 @@
 #include "scaling_csv.h"
 
 #include "failure.h"
+#include "input_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_ROWS = 10000, MOST_FIELDS = 256, LINE_BYTES = 16384 };
+enum { MOST_ROWS = 10000, MOST_FIELDS = 256 };
 
 /* A spreadsheet takes text that starts with one of these for a formula, unless an apostrophe comes
  * first. */
-#define FORMULA_STARTS "=+-@'"
+static bool needs_apostrophe(const char *text)
+{
+    text += strspn(text, " ");
+    return *text && strchr("=+-@'", *text);
+}
 
 static void write_text(FILE *file, const char *text)
 {
-    fputs(*text && strchr(FORMULA_STARTS, text[strspn(text, " ")]) ? "\"'" : "\"", file);
+    fputs(needs_apostrophe(text) ? "\"'" : "\"", file);
     for (; *text; text++)
         fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
     fputc('"', file);
@@ -67,49 +72,71 @@ void csv_close(struct csv_writer *writer)
 struct line {
     const char *path;
     int number, count;
-    char text[LINE_BYTES], *fields[MOST_FIELDS];
+    char *fields[MOST_FIELDS];
 };
 
-/* Cuts the text into its fields, in place and without their quotes. */
-static void split(struct line *line, char separator)
+/* The text that is yet to be read. */
+struct rest {
+    char *text, separator;
+    int number;
+};
+
+/* A line ends with LF, CRLF or CR. */
+static bool ends_line(const char *c)
 {
-    const char *from = line->text + (strncmp(line->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    char *to = line->text;
+    return *c == '\n' || (*c == '\r' && c[1] != '\n');
+}
+
+/* Passes over lines that hold no value. False at the end of the text. */
+static bool find_line(struct rest *rest)
+{
+    char *c = rest->text;
+    for (; *c && strchr(" \t,;\r\n", *c); c++) {
+        rest->number += ends_line(c);
+        rest->text = ends_line(c) ? c + 1 : rest->text;
+    }
+    return *c;
+}
+
+/* Cuts the next line into its fields, in place and without their quotes. */
+static void split(struct rest *rest, struct line *line)
+{
+    char *from = rest->text, *to = line->fields[0] = rest->text;
     bool quoted = false;
-    line->fields[0] = to;
-    for (line->count = 1; *from && line->count < MOST_FIELDS; from++) {
+    line->number = rest->number;
+    for (line->count = 1; *from && (quoted || !ends_line(from)); from++) {
+        rest->number += ends_line(from);
         if (*from == '"' && !(quoted && from[1] == '"')) {
             quoted = !quoted;
-        } else if (*from == separator && !quoted) {
+        } else if (*from == rest->separator && !quoted) {
             *to++ = '\0';
-            line->fields[line->count++] = to;
-        } else {
+            if (line->count < MOST_FIELDS)
+                line->fields[line->count++] = to;
+        } else if (*from != '\r') {
             from += *from == '"';
             *to++ = *from;
         }
     }
+    if (quoted)
+        fail(EXIT_BAD_INPUT, "%s:%d: a quote is never closed", line->path, line->number);
+    rest->text = from + (*from != '\0');
+    rest->number++;
     *to = '\0';
 }
 
-/* Passes over lines that hold no value. */
-static bool next_line(FILE *file, struct line *line)
+static char *trimmed(char *text)
 {
-    do {
-        if (!fgets(line->text, LINE_BYTES, file))
-            return false;
-        line->number++;
-        if (strlen(line->text) == LINE_BYTES - 1)
-            fail(EXIT_BAD_INPUT, "%s:%d: the line is too long", line->path, line->number);
-        line->text[strcspn(line->text, "\r\n")] = '\0';
-    } while (!line->text[strspn(line->text, " \t,;")]);
-    return true;
+    text += strspn(text, " ");
+    for (char *end = text + strlen(text); end > text && end[-1] == ' '; end--)
+        end[-1] = '\0';
+    return text;
 }
 
 static char *field(const struct line *header, const struct line *row, const char *name)
 {
     for (int i = 0; i < header->count; i++)
-        if (strcmp(header->fields[i], name) == 0)
-            return row->fields[i];
+        if (strcasecmp(trimmed(header->fields[i]), name) == 0)
+            return trimmed(row->fields[i]);
     fail(EXIT_BAD_INPUT, "%s: there is no column '%s'; is it from 'ashlar scale'?", row->path,
          name);
 }
@@ -121,7 +148,7 @@ static double number(const struct line *header, const struct line *row, const ch
     if (comma)
         *comma = '.';
     const double value = strtod(text, &end);
-    if (end == text || end[strspn(end, " ")] || !isfinite(value) || value < 0)
+    if (end == text || *end || !isfinite(value) || value < 0)
         fail(EXIT_BAD_INPUT, "%s:%d: %s is '%.40s', which is no number from 0 up", row->path,
              row->number, name, text);
     return value;
@@ -133,7 +160,8 @@ static void read_point(const struct line *header, const struct line *row, struct
         fail(EXIT_BAD_INPUT, "%s:%d: there are %d fields, and the header has %d", row->path,
              row->number, row->count, header->count);
     const char *machine = field(header, row, "machine");
-    snprintf(p->machine, sizeof p->machine, "%s", machine + (*machine == '\''));
+    snprintf(p->machine, sizeof p->machine, "%s",
+             machine + (*machine == '\'' && needs_apostrophe(machine + 1)));
     snprintf(p->mode, sizeof p->mode, "%s", field(header, row, "mode"));
     snprintf(p->routine, sizeof p->routine, "%s", field(header, row, "routine"));
     p->cores = number(header, row, "cores");
@@ -143,29 +171,28 @@ static void read_point(const struct line *header, const struct line *row, struct
     p->slowest = number(header, row, "gflops_min");
     p->fastest = number(header, row, "gflops_max");
     p->bound = number(header, row, "gflops_bound");
-    p->path = row->path;
 }
 
 void csv_read(const char *path, struct points *points)
 {
-    static struct line header, row;
-    FILE *file = fopen(path, "re");
-    header = (struct line){.path = path};
-    if (!file || (!next_line(file, &header) && ferror(file)))
-        fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
-    const char separator = strchr(header.text, ';') ? ';' : ',';
-    split(&header, separator);
+    char *text = input_text(path);
+    struct rest rest = {text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), .number = 1};
+    struct line header = {.path = path}, row = header;
+    find_line(&rest);
+    rest.separator = memchr(rest.text, ';', strcspn(rest.text, "\r\n")) ? ';' : ',';
+    split(&rest, &header);
     field(&header, &header, "gflops");
     if (!points->list)
         points->list = allocate(MOST_ROWS, sizeof *points->list);
     const int before = points->count;
-    for (row = (struct line){.path = path, .number = header.number}; next_line(file, &row);) {
+    while (find_line(&rest)) {
         if (points->count == MOST_ROWS)
             fail(EXIT_BAD_INPUT, "%s: a plot takes at most %d rows", path, MOST_ROWS);
-        split(&row, separator);
+        split(&rest, &row);
+        points->list[points->count].file = before;
         read_point(&header, &row, &points->list[points->count++]);
     }
-    fclose(file);
+    free(text);
     if (points->count == before)
         fail(EXIT_BAD_INPUT, "%s: there are no rows", path);
 }

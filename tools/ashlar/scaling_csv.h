@@ -20,7 +20,7 @@ void csv_close(struct csv_writer *writer);
 struct point {
     char machine[MACHINE_TEXT_BYTES], mode[16], routine[16];
     double cores, gpus, n, gflops, slowest, fastest, bound;
-    const char *path;
+    int file; /* rises from one file to the next */
 };
 
 struct points {

@@ -1,8 +1,8 @@
 #include "failure.h"
+#include "input_file.h"
 #include "output_file.h"
 #include "translation.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -66,17 +66,9 @@ static struct options read_options(int argc, char **argv)
 
 static const char *contents(const char *path)
 {
-    FILE *file = fopen(path, "r");
-    char *buffer = NULL;
-    size_t capacity = 0;
-    const ssize_t length = file ? getdelim(&buffer, &capacity, '\0', file) : -1;
-    if (!file || ferror(file))
-        fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
-    fclose(file);
-    const char *text = format("%s", length > 0 ? buffer : "");
+    char *buffer = input_text(path);
+    const char *text = format("%s", buffer);
     free(buffer);
-    if (length > 0 && strlen(text) != (size_t)length)
-        fail(EXIT_BAD_INPUT, "%s: has a zero byte; save it as UTF-8", path);
     return text;
 }
 
