@@ -64,10 +64,20 @@ static int64_t statistic(ashlar_statistic which)
     return value;
 }
 
+static void factor_undisturbed(struct rig *rig, struct routine routine, int64_t n, int threads)
+{
+    double start;
+    do {
+        start = now();
+        workload_fill(&rig->workload, routine.precision, n);
+        workload_factor(rig->context, routine.kind, &rig->workload);
+    } while (watch_must_repeat(&rig->watch, threads, start));
+}
+
 struct trial run_trial(struct rig *rig, struct routine routine, int64_t n, struct setting setting)
 {
     if (rig->end)
-        progress_update(fmin(1, (now() - rig->start) / (rig->end - rig->start)));
+        progress_update(fmin(1, (rig_now(rig) - rig->start) / (rig->end - rig->start)));
     OPTION(setting, TIMING) = 1;
     for (int option = 0; option < OPTIONS; option++)
         require(ashlar_set_option(rig->context, option, setting.options.value[option]));
@@ -81,8 +91,7 @@ struct trial run_trial(struct rig *rig, struct routine routine, int64_t n, struc
                         &(struct workload){routine.precision, n, virtual_region(0), .tau = tau});
         free(tau);
     } else {
-        workload_fill(&rig->workload, routine.precision, n);
-        workload_factor(rig->context, routine.kind, &rig->workload);
+        factor_undisturbed(rig, routine, n, (int)OPTION(setting, NUM_THREADS));
     }
     const char *fault = NULL;
     require(ashlar_context_faults(rig->context, NULL, &fault));
@@ -108,7 +117,7 @@ double check_trial(struct rig *rig, struct routine routine)
 
 double rig_now(const struct rig *rig)
 {
-    return rig->predicted ? 0 : now();
+    return rig->predicted ? 0 : now() - rig->watch.lost;
 }
 
 const char *gpu_name(const struct rig *rig, int device)

@@ -4,6 +4,7 @@
 
 #include "api/experiment.h"
 #include "api/options.h"
+#include "watch.h"
 #include "workload.h"
 
 /* All that trials run on. */
@@ -15,6 +16,7 @@ struct rig {
     struct table *table; /* if not NULL, stands in for the profile */
     bool predicted;      /* and is the machine */
     struct workload workload;
+    struct watch watch; /* once it has begun, a trial that it finds spoilt is run again */
 
     /* For the progress line, if `end` is not 0. */
     double start, end;
@@ -55,7 +57,8 @@ struct trial run_trial(struct rig *rig, struct routine routine, int64_t n, struc
 /* Of the latest trial's factors; see workload_check. */
 double check_trial(struct rig *rig, struct routine routine);
 
-/* The wall clock, which stands still for predictions: they have no deadlines. */
+/* The wall clock, less the time lost to other programs. It stands still for predictions, which have
+ * no deadlines. */
 double rig_now(const struct rig *rig);
 
 const char *gpu_name(const struct rig *rig, int device);

@@ -124,7 +124,7 @@ static void tune_class(struct rig *rig, struct routine routine, int64_t n)
 {
     const double run = routine_flops(routine, n) /
                        (0.8 * rig->cores * dominant_rate(&rig->table->rates.core, routine));
-    const double seconds = fmin((rig->end - now()) / 4, 300 * run);
+    const double seconds = fmin((rig->end - rig_now(rig)) / 4, 300 * run);
     if (n < SMALLEST_CLASS || n > LARGEST_CLASS || seconds < LEAST_HOST_RUNS * run ||
         n > largest_order(routine.precision))
         return;
@@ -145,7 +145,7 @@ void tune(struct rig *rig, const struct routines *routines, double seconds)
     struct table *table = rig->table;
     const struct routine *const first = routines->list, *const end = first + routines->count;
     const double each = seconds / routines->count;
-    rig->start = now();
+    rig->start = rig_now(rig);
     rig->end = rig->start + seconds;
     require(ashlar_set_profile(rig->context, "none"));
 

@@ -6,6 +6,7 @@
 #include <ftw.h>
 #include <glob.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,6 +112,16 @@ void expect(const char *line, int code, const char *text)
         fail_msg("%s\nended with %d, not %d with \"%s\":\n%s", line, actual, code, text,
                  read_text("err.txt"));
     assert_contains(read_text(code == 0 ? "out.txt" : "err.txt"), text);
+}
+
+void expect_beside_a_busy_program(const char *line, int code, const char *text)
+{
+    char both[512];
+    const int cpu = sched_getcpu();
+    snprintf(both, sizeof both,
+             "taskset -c %d yes >/dev/null & trap \"kill $!\" EXIT; taskset -c %d %s", cpu, cpu,
+             line);
+    expect(both, code, text);
 }
 
 double reported(const char *name)

@@ -37,6 +37,9 @@ int finish(pid_t process);
  * otherwise on stderr. */
 void expect(const char *line, int code, const char *text);
 
+/* The same, on one CPU that another program never leaves. */
+void expect_beside_a_busy_program(const char *line, int code, const char *text);
+
 void assert_contains(const char *text, const char *part);
 
 /* The number after `name` at the start of a line of out.txt. */

@@ -17,8 +17,8 @@ static const char clean[] =
 static void strong_scaling_keeps_n(void **state)
 {
     (void)state;
-    expect("ashlar scale strong --quick -n 300,400 --method qr --precision c -o a/b", 0,
-           "efficiency");
+    expect("ashlar scale strong --allow-busy --quick -n 300,400 --method qr --precision c -o a/b",
+           0, "efficiency");
     expect(COLUMNS("2-6", "a/b/strong.csv") " && " IS_PNG("a/b/strong.png"), 0,
            "strong,cgeqrf,1,0,300\nstrong,cgeqrf,2,0,300\nstrong,cgeqrf,3,0,300\n"
            "strong,cgeqrf,1,0,400\n");
@@ -38,25 +38,36 @@ static void weak_scaling_keeps_the_memory_for_each_resource(void **state)
     (void)state;
 #ifdef SIMULATOR
     expect("ASHLAR_CUDA_PLUGIN='" SIMULATOR "' ASHLAR_SIM_GPUS=2 ASHLAR_GPUS=all "
-           "ashlar scale weak --quick -n 100 --gpu-size 200 --cores 1,3 --method cholesky -o .",
+           "ashlar scale weak --allow-busy --quick -n 100 --gpu-size 200 --cores 1,3 --method "
+           "cholesky -o .",
            0, "GPU 1: ");
     expect(COLUMNS("3-6", "weak.csv"), 0,
            "dpotrf,1,0,100\ndpotrf,3,0,173\ndpotrf,3,1,265\ndpotrf,3,2,332\n");
     expect(COLUMNS("22-", "weak.csv") " | awk -F, 'END { printf \"%.2f\", $1 + $2 + $3 }'", 0,
            "1.00");
 #else
-    expect("ashlar scale weak --quick -n 100 --cores 1,3 --method cholesky -o .", 0, "");
+    expect("ashlar scale weak --allow-busy --quick -n 100 --cores 1,3 --method cholesky -o .", 0,
+           "");
     expect(COLUMNS("3-6", "weak.csv"), 0, "dpotrf,1,0,100\ndpotrf,3,0,173\n");
 #endif
+}
+
+static void a_busy_core_is_refused(void **state)
+{
+    (void)state;
+    expect_beside_a_busy_program("ashlar scale strong --quick -n 300 --cores 1 -o .", 2,
+                                 "other programs keep");
+    assert_int_equal(access("strong.csv", F_OK), -1);
 }
 
 static void a_label_stays_text_and_the_rows_outlive_a_missing_gnuplot(void **state)
 {
     (void)state;
     setenv("LABEL", "=1+1 \"q\" `touch ran`'; system('touch ran') # @x\\", 1);
-    expect("a=$(command -v ashlar); PATH=/absent $a scale strong --quick -n 50 --cores 1 "
-           "--label \"$LABEL\" -o .",
-           2, "cannot run gnuplot");
+    expect(
+        "a=$(command -v ashlar); PATH=/absent $a scale strong --allow-busy --quick -n 50 --cores 1 "
+        "--label \"$LABEL\" -o .",
+        2, "cannot run gnuplot");
     assert_contains(read_text("strong.csv"), "\n\"'=1+1 \"\"q\"\" `touch ran`");
     expect(
         "cp strong.csv '<touch ran'; ashlar scale plot strong.csv '<touch ran' -o p.png && " IS_PNG(
@@ -163,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(strong_scaling_keeps_n),
         SCRATCH_TEST(weak_scaling_keeps_the_memory_for_each_resource),
+        SCRATCH_TEST(a_busy_core_is_refused),
         SCRATCH_TEST(a_label_stays_text_and_the_rows_outlive_a_missing_gnuplot),
         SCRATCH_TEST(a_label_is_drawn_as_it_was_given),
         SCRATCH_TEST(the_csv_of_the_first_release_opens_whole),

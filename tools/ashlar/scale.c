@@ -29,6 +29,7 @@ static const char *parse(int argc, char **argv, struct study *study)
                                             {"method", required_argument, NULL, 'm'},
                                             {"repeats", required_argument, NULL, 'r'},
                                             {"label", required_argument, NULL, 'l'},
+                                            {"allow-busy", no_argument, NULL, 'b'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     const char *output = NULL, *precisions = "d", *method = "both";
@@ -45,6 +46,7 @@ static const char *parse(int argc, char **argv, struct study *study)
             study->repeats = (int)whole_number("--repeats", optarg, 1, 1000);
         study->machine = option == 'l' ? checked_label(optarg) : study->machine;
         study->quick |= option == 'q';
+        study->allow_busy |= option == 'b';
         output = option == 'o' ? optarg : output;
         precisions = option == 'p' ? optarg : precisions;
         method = option == 'm' ? optarg : method;
@@ -124,6 +126,7 @@ const struct subcommand scale_subcommand = {
         "  --precision LETTERS   Any of s, d, c and z (default d)\n"
         "  --method METHOD       cholesky, qr or both (default)\n"
         "  --repeats R           Timed runs for each row (default 5, or 3 with --quick)\n"
-        "  --label TEXT          The machine's name in the CSV and the plot\n",
+        "  --label TEXT          The machine's name in the CSV and the plot\n"
+        "  --allow-busy          Measure even while other programs use the cores\n",
     .run = run_scale,
 };

@@ -8,6 +8,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* Seconds that a study may lose to other programs. */
+enum { FULL_PATIENCE = 100, QUICK_PATIENCE = 5 };
+
 struct step {
     int cores, gpus;
 };
@@ -190,6 +193,8 @@ void run_study(struct study *study, const char *csv_path)
     report(stdout, "profile", "%s", profile);
     csv.machine = study->machine ? study->machine : csv.machine;
 
+    if (!study->allow_busy)
+        watch_begin(&rig.watch, study->quick ? QUICK_PATIENCE : FULL_PATIENCE);
     measure_bounds(&rig, study, gpus, &table->rates);
     choose_sizes(study, &table->rates, gpus);
     check_memory(study, &steps);

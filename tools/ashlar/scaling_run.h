@@ -7,7 +7,7 @@
 
 /* An empty list or a 0 is chosen to suit the machine. */
 struct study {
-    bool weak, quick;
+    bool weak, quick, allow_busy;
     struct routines routines;
     struct list sizes; /* strong: each n; weak: the order of one core's share of the matrix */
     int64_t gpu_size;  /* weak: the order of one GPU's share */

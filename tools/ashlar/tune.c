@@ -22,15 +22,20 @@ struct request {
     struct routines routines;
     double seconds;
     struct list sweep;
+    bool allow_busy;
 };
 
 static struct request parse(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"quick", no_argument, NULL, 'q'},        {"seconds", required_argument, NULL, 's'},
-        {"output", required_argument, NULL, 'o'}, {"precision", required_argument, NULL, 'p'},
-        {"method", required_argument, NULL, 'm'}, {"sweep", required_argument, NULL, 'w'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option options[] = {{"quick", no_argument, NULL, 'q'},
+                                            {"seconds", required_argument, NULL, 's'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"precision", required_argument, NULL, 'p'},
+                                            {"method", required_argument, NULL, 'm'},
+                                            {"sweep", required_argument, NULL, 'w'},
+                                            {"allow-busy", no_argument, NULL, 'b'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     struct request request = {.seconds = FULL_SECONDS};
     const char *precisions = NULL, *method = "both";
     for (int option; (option = next_option(argc, argv, ":ho:", options, 0, 0)) != -1;) {
@@ -39,6 +44,7 @@ static struct request parse(int argc, char **argv)
                 option == 'q' ? QUICK_SECONDS : (double)whole_number("--seconds", optarg, 1, 86400);
         if (option == 'w')
             request.sweep = whole_numbers("--sweep", optarg, 96, LARGEST_ORDER);
+        request.allow_busy |= option == 'b';
         request.output = option == 'o' ? optarg : request.output;
         precisions = option == 'p' ? optarg : precisions;
         method = option == 'm' ? optarg : method;
@@ -134,6 +140,8 @@ static void run_tune(int argc, char **argv)
     start_library();
     struct rig rig;
     rig_open(&rig);
+    if (!request.allow_busy)
+        watch_begin(&rig.watch, request.seconds / 5);
     (request.sweep.count ? sweep : tune_and_save)(&rig, &request);
     rig_close(&rig);
 }
@@ -152,6 +160,7 @@ const struct subcommand tune_subcommand = {
         "  --precision LETTERS   Any of s, d, c and z (default: all)\n"
         "  --method METHOD       cholesky, qr or both (default)\n"
         "  --sweep N,...         Do not tune: time every host setting at these orders, in double\n"
-        "                        precision by default, and compare the profile in force\n",
+        "                        precision by default, and compare the profile in force\n"
+        "  --allow-busy          Measure even while other programs use the cores\n",
     .run = run_tune,
 };
