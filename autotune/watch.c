@@ -86,7 +86,9 @@ static bool is_harmful(const struct watch *watch, int threads, double load)
 
 bool watch_must_repeat(struct watch *watch, int threads, double start)
 {
-    double load = watch->others_seconds ? recent_load(watch) : 0;
+    if (!watch->others_seconds)
+        return false;
+    double load = recent_load(watch);
     if (!is_harmful(watch, threads, load))
         return false;
     for (const double end = now(); is_harmful(watch, threads, load); load = recent_load(watch)) {

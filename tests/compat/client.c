@@ -24,12 +24,13 @@ static void invert(void)
 static void factor_pinned_or_get_nan(void)
 {
     struct dense a = dominant_matrix('d', N);
-    struct stored pageable = by_columns('d', a), l = pageable;
+    struct stored l = by_columns('d', a);
     int (*pin)(void *context, int64_t bytes, void **array);
     *(void **)&pin = dlsym(lapack_scope, "ashlar_pinned_allocate");
     void *pinned = NULL;
     expect(pin && pin(NULL, (int64_t)bytes_of(l), &pinned) == 0);
-    l.data = memcpy(pinned, pageable.data, bytes_of(l));
+    l.data = pinned;
+    store_into(l, a);
     int info = LAPACK('d', "potrf", "L", INT(N), MATRIX(l));
     struct dense factor = load(l);
     if (info == 0) {

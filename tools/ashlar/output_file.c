@@ -82,8 +82,8 @@ static bool take_attributes(int file, const char *path)
 {
     static const char acl_name[] = "system.posix_acl_access";
     static char acl[XATTR_SIZE_MAX];
-    struct stat old, new;
-    if (stat(path, &old) != 0 || fstat(file, &new) != 0)
+    struct stat old, made;
+    if (stat(path, &old) != 0 || fstat(file, &made) != 0)
         return true;
     const ssize_t acl_bytes = getxattr(path, acl_name, acl, sizeof acl);
     if (acl_bytes > 0)
@@ -91,7 +91,7 @@ static bool take_attributes(int file, const char *path)
     else
         fremovexattr(file, acl_name); /* the folder's default */
     fchmod(file, old.st_mode & ACCESSPERMS);
-    return (old.st_uid == new.st_uid &&old.st_gid == new.st_gid) ||
+    return (old.st_uid == made.st_uid && old.st_gid == made.st_gid) ||
            fchown(file, old.st_uid, old.st_gid) == 0;
 }
 
