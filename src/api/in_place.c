@@ -6,18 +6,13 @@
 
 enum { PASS_BYTES = 1 << 18 };
 
-/* The bytes that come before column j in the copy of a stored view. */
+/* The bytes that come before column j in the copy of a stored view. A triangle is packed. */
 static int64_t packed_offset(struct view a, int64_t j)
 {
     int64_t elements = a.shape == SHAPE_FULL    ? j * a.rows
                        : a.shape == SHAPE_LOWER ? j * a.rows - j * (j - 1) / 2
                                                 : j * (j + 1) / 2;
     return elements * element_bytes(a.precision);
-}
-
-int64_t backup_bytes(struct view a)
-{
-    return packed_offset(view_stored(a), view_stored(a).cols);
 }
 
 struct exchange {
@@ -47,15 +42,26 @@ static void exchange(struct call *call, const struct problem *problem, bool rest
                   ceil_div(a.cols, e.pass_cols), exchange_columns, &e);
 }
 
+bool backup_prepare(struct call *call, const struct problem *problem, bool needed)
+{
+    struct view a = view_stored(problem->a);
+    if (!needed) {
+        memory_free(problem->backup);
+    } else if (!problem->backup->data) {
+        if (!memory_reserve(problem->backup, packed_offset(a, a.cols)))
+            return false;
+        exchange(call, problem, false);
+    }
+    return true;
+}
+
 /* Each new start leaves out the GPUs that have failed, so the last is the host's alone. */
 void run_in_place(struct call *call, struct problem problem,
                   void (*submit)(struct call *call, const void *argument), const void *argument)
 {
     struct memory backup = {0};
     problem.backup = &backup;
-    for (bool saved = false; call_start(call, &problem); saved = true) {
-        if (backup.data && !saved)
-            exchange(call, &problem, false);
+    while (call_start(call, &problem)) {
         RUN(&call->graph, INPUTS_OVERWRITTEN, submit(call, argument));
         call->tolerated = backup.data ? 1U << ASHLAR_ERROR_DEVICE : 0;
         call_finish(call);

@@ -49,8 +49,7 @@ struct problem {
     ashlar_qr *keep;                /* or one to fill */
     const struct given_plan *given; /* if not NULL, the views have only sizes to plan by */
 
-    /* If not NULL, GPUs get a host's A only with room here for a copy of it. It is otherwise left
-     * empty. */
+    /* If not NULL, GPUs get a host's A only once it has been copied here. */
     struct memory *backup;
 
     /* Set by choose_products. */

@@ -88,14 +88,6 @@ struct attempt {
     int64_t tile;  /* if not 0, in place of an automatic one that was too wide */
 };
 
-static bool fit_backup(const struct problem *problem, struct attempt attempt)
-{
-    if (attempt.gpus && !attempt.resident)
-        return memory_reserve(problem->backup, backup_bytes(problem->a));
-    memory_free(problem->backup);
-    return true;
-}
-
 static ashlar_status start_graph(struct call *call, const struct problem *asked_for,
                                  struct attempt attempt)
 {
@@ -113,7 +105,7 @@ static ashlar_status start_graph(struct call *call, const struct problem *asked_
     if (!call->statistics[ASHLAR_STATISTIC_TILE])
         call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&options);
     graph_init(graph, call->resources, &call->settings.progress);
-    if (problem->backup && !fit_backup(problem, attempt))
+    if (problem->backup && !backup_prepare(call, problem, attempt.gpus && !attempt.resident))
         return ASHLAR_ERROR_OUT_OF_MEMORY;
     graph->engine.timeline = report_timeline(call);
     graph->engine.one_at_a_time = experiment->one_at_a_time;
