@@ -6,7 +6,7 @@ target_include_directories(ashlar_headers INTERFACE ${PROJECT_SOURCE_DIR}/includ
 # ashlar_objects is the whole library as object files, for the shared and static libraries and for
 # the tests of its insides. Each part is one object library.
 add_library(ashlar_objects INTERFACE)
-target_link_libraries(ashlar_objects INTERFACE ashlar_headers Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(ashlar_objects INTERFACE ashlar_headers PkgConfig::JANSSON Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # Without -mprfchw, a fetch for writing leaves the line shared with the core that had it last. Intel
 # cores before Broadwell ignore the instruction.
@@ -83,7 +83,7 @@ target_link_options(ashlar PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURC
 set_target_properties(ashlar PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C
                                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/ashlar.map)
 
-if(TARGET CUDA::cusolver)
+if(with_cuda)
     add_subdirectory(kernels_gpu)
 endif()
 add_subdirectory(compat)

@@ -4,6 +4,7 @@
 #include "algorithms/tall_panel.h"
 #include "api/call.h"
 #include "api/devices.h"
+#include "api/in_place.h"
 #include "api/report.h"
 #include "api/tuned.h"
 
@@ -104,6 +105,8 @@ static ashlar_status start_graph(struct call *call, const struct problem *asked_
     if (!call->statistics[ASHLAR_STATISTIC_TILE])
         call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&options);
     graph_init(graph, call->resources, &call->settings.progress);
+    if (problem->backup && !backup_prepare(call, problem, attempt.gpus && !attempt.resident))
+        return ASHLAR_ERROR_OUT_OF_MEMORY;
     graph->engine.timeline = report_timeline(call);
     graph->engine.one_at_a_time = experiment->one_at_a_time;
     plan_tiles(&options, problem, attempt.gpus,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "api/errors.h"
-#include "tuning/json.h"
+#include "tuning/json_file.h"
 
 enum { DESCRIPTION_VERSION = 1 };
 
@@ -12,7 +12,7 @@ extern const char built_in_description[];
 /* The first failure sticks, and reading goes on with harmless values. */
 struct fields {
     const char *path;
-    const struct json *root;
+    const json_t *root;
     ashlar_status status;
 };
 
@@ -20,9 +20,9 @@ struct fields {
 static double field(struct fields *f, const char *group, const char *key, double least, double most,
                     bool whole)
 {
-    const struct json *value = json_member(*group ? json_member(f->root, group) : f->root, key);
-    double x = json_as_number(value);
-    if (x >= least && x <= most && (!whole || x == (double)(int64_t)x))
+    const json_t *value = json_object_get(*group ? json_object_get(f->root, group) : f->root, key);
+    double x = json_number_value(value);
+    if (json_is_number(value) && x >= least && x <= most && (!whole || x == (double)(int64_t)x))
         return x;
     if (!f->status)
         f->status =
@@ -54,7 +54,7 @@ static void read_levels(struct fields *f, struct description *d)
 
 static ashlar_status read_fields(struct fields *f, struct description *d)
 {
-    const char *format = json_as_string(json_member(f->root, "format"));
+    const char *format = json_string_value(json_object_get(f->root, "format"));
     if (!format || strcmp(format, "ashlar-chip") != 0)
         return fail(ASHLAR_ERROR_SETTING, "%s: \"format\" must be \"ashlar-chip\"", f->path);
     int64_t version = count(f, "", "version", 1, INT32_MAX);
@@ -82,12 +82,13 @@ static ashlar_status read_fields(struct fields *f, struct description *d)
 
 ashlar_status description_read(const char *path, struct description *description)
 {
-    struct json_document document;
-    bool parsed =
-        path ? json_read_file(&document, path) : json_read_text(&document, built_in_description);
-    struct fields f = {.path = path ? path : "the built-in chip", .root = document.root};
-    ashlar_status status = parsed ? read_fields(&f, description)
-                                  : fail(ASHLAR_ERROR_SETTING, "%s: %s", f.path, document.cause);
-    json_document_free(&document);
+    char cause[256] = "out of memory";
+    json_t *root = path ? read_json_file(path, cause, sizeof cause)
+                        : json_loads(built_in_description, 0, NULL);
+    struct fields f = {.path = path ? path : "the built-in chip", .root = root};
+    if (!root)
+        return fail(ASHLAR_ERROR_SETTING, "%s: %s", f.path, cause);
+    ashlar_status status = read_fields(&f, description);
+    json_decref(root);
     return status;
 }
