@@ -1,5 +1,5 @@
 # Run by cpack on the staged files. CPack's own scan would require CUDA, which only the optional
-# plug-in links, and would miss LAPACK, which is opened at run time.
+# plug-in links, and would miss hwloc, Jansson and LAPACK, which are opened at run time.
 if(NOT CPACK_GENERATOR STREQUAL "DEB")
     return()
 endif()
@@ -18,14 +18,21 @@ execute_process(COMMAND dpkg-shlibdeps -O --ignore-missing-info -xashlar -l${lib
 file(REMOVE_RECURSE ${stage}/DEBIAN)
 string(REPLACE "shlibs:Depends=" "" CPACK_DEBIAN_PACKAGE_DEPENDS "${linked}")
 
-file(REAL_PATH ${CPACK_ASHLAR_LAPACK_FILE} lapack_file)
-execute_process(COMMAND dpkg-query --search ${lapack_file} OUTPUT_VARIABLE owner ERROR_QUIET)
 if(CPACK_ASHLAR_LAPACK_LIBRARY STREQUAL "libopenblas.so.0") # the serial build is refused
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libopenblas0-pthread | libopenblas0-openmp")
 elseif(CPACK_ASHLAR_LAPACK_LIBRARY STREQUAL "liblapack.so.3")
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", liblapack3 | liblapack.so.3")
-elseif(owner MATCHES "^([^:,]+)")
-    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${CMAKE_MATCH_1}")
 else()
-    message(WARNING "No package owns ${lapack_file}, so the .deb cannot depend on it")
+    list(APPEND CPACK_ASHLAR_OPENED_FILES ${CPACK_ASHLAR_LAPACK_FILE})
 endif()
+foreach(opened ${CPACK_ASHLAR_OPENED_FILES})
+    file(REAL_PATH ${opened} opened)
+    execute_process(COMMAND dpkg-query --search ${opened} OUTPUT_VARIABLE owner ERROR_QUIET)
+    string(REGEX MATCH "^[^:,]+" owner "${owner}")
+    string(FIND "${linked}" "${owner} " place)
+    if(NOT owner)
+        message(WARNING "No package owns ${opened}, so the .deb cannot depend on it")
+    elseif(place EQUAL -1)
+        string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${owner}")
+    endif()
+endforeach()

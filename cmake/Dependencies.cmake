@@ -2,6 +2,7 @@
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(HWLOC REQUIRED hwloc>=2.5)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.10)
 
 if(ASHLAR_CUDA)
@@ -19,8 +20,31 @@ if(ASHLAR_TESTS)
     pkg_check_modules(LAPACKE IMPORTED_TARGET lapacke)
 endif()
 
-# LAPACK is opened at run time, so what the library needs is one name to give dlopen: the soname of
-# a library in a system folder, and the full path of any other.
+# hwloc, Jansson and LAPACK are opened at run time, so what the library needs of each is one name to
+# give dlopen: the soname of a library in a system folder, and the full path of any other. Sets
+# ASHLAR_<name>_LIBRARY to that, and <name>_headers to objdump's text.
+function(ashlar_opens name file)
+    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${file} OUTPUT_VARIABLE headers)
+    if(NOT headers MATCHES "NEEDED|SONAME")
+        message(FATAL_ERROR "Ashlar needs a shared ${name} library, and found ${file}")
+    endif()
+    get_filename_component(folder ${file} DIRECTORY)
+    get_filename_component(library ${file} NAME)
+    if(headers MATCHES "SONAME +([^\n]+)")
+        set(library ${CMAKE_MATCH_1})
+    endif()
+    if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES OR NOT folder MATCHES "^/(usr/)?lib")
+        set(library ${folder}/${library})
+    endif()
+    set(ASHLAR_${name}_LIBRARY ${library} PARENT_SCOPE)
+    set(${name}_headers "${headers}" PARENT_SCOPE)
+endfunction()
+
+list(GET HWLOC_LINK_LIBRARIES 0 hwloc_file)
+list(GET JANSSON_LINK_LIBRARIES 0 jansson_file)
+ashlar_opens(HWLOC ${hwloc_file})
+ashlar_opens(JANSSON ${jansson_file})
+
 set(BLA_STATIC OFF)
 if(NOT BLA_VENDOR AND NOT DEFINED ENV{BLA_VENDOR})
     set(BLA_VENDOR OpenBLAS)
@@ -39,12 +63,6 @@ get_filename_component(lapack_folder ${lapack_file} DIRECTORY)
 if(lapack_file MATCHES "libmkl_")
     set(lapack_file ${lapack_folder}/libmkl_rt.so) # the one MKL library that loads the others
 endif()
-execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${lapack_file} OUTPUT_VARIABLE lapack_headers)
-get_filename_component(ASHLAR_LAPACK_LIBRARY ${lapack_file} NAME)
-if(lapack_headers MATCHES "SONAME +([^\n]+)")
-    set(ASHLAR_LAPACK_LIBRARY ${CMAKE_MATCH_1})
-endif()
-if(NOT lapack_folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES OR NOT lapack_folder MATCHES "^/(usr/)?lib")
-    set(ASHLAR_LAPACK_LIBRARY ${lapack_folder}/${ASHLAR_LAPACK_LIBRARY})
-endif()
+ashlar_opens(LAPACK ${lapack_file})
+set(opened_libraries "${ASHLAR_HWLOC_LIBRARY} ${ASHLAR_JANSSON_LIBRARY} ${ASHLAR_LAPACK_LIBRARY}")
 message(STATUS "Ashlar: the blas kernels will load ${ASHLAR_LAPACK_LIBRARY}")

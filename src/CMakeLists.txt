@@ -6,7 +6,7 @@ target_include_directories(ashlar_headers INTERFACE ${PROJECT_SOURCE_DIR}/includ
 # ashlar_objects is the whole library as object files, for the shared and static libraries and for
 # the tests of its insides. Each part is one object library.
 add_library(ashlar_objects INTERFACE)
-target_link_libraries(ashlar_objects INTERFACE ashlar_headers PkgConfig::JANSSON Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(ashlar_objects INTERFACE ashlar_headers Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # Without -mprfchw, a fetch for writing leaves the line shared with the core that had it last. Intel
 # cores before Broadwell ignore the instruction.
@@ -19,6 +19,7 @@ function(ashlar_part name)
     cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;DEFINITIONS;OPTIONS")
     add_library(ashlar_${name} OBJECT ${part_SOURCES})
     target_link_libraries(ashlar_${name} PRIVATE ashlar_headers)
+    target_include_directories(ashlar_${name} SYSTEM PRIVATE ${HWLOC_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIRS})
     target_compile_definitions(ashlar_${name} PRIVATE ${part_DEFINITIONS})
     target_compile_options(ashlar_${name} PRIVATE ${common_options} ${part_OPTIONS})
     target_sources(ashlar_objects INTERFACE $<TARGET_OBJECTS:ashlar_${name}>)
@@ -38,8 +39,10 @@ file(GLOB untyped CONFIGURE_DEPENDS api/*.c algorithms/*.c grid/*.c kernels/*.c 
 list(FILTER untyped EXCLUDE REGEX "entry_points.c$")
 ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_gate.c
                     kernels_cpu/lapack_library.c kernels_cpu/openblas.c kernels_cpu/tall_panel.c
-            DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}")
-if(lapack_headers MATCHES "NEEDED +lib[gi]?omp")
+            DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}"
+                        ASHLAR_HWLOC_LIBRARY="${ASHLAR_HWLOC_LIBRARY}"
+                        ASHLAR_JANSSON_LIBRARY="${ASHLAR_JANSSON_LIBRARY}")
+if(LAPACK_headers MATCHES "NEEDED +lib[gi]?omp")
     target_compile_definitions(ashlar_untyped PRIVATE ASHLAR_LAPACK_USES_OPENMP)
 endif()
 

@@ -16,5 +16,5 @@ foreach(name bench probe rates)
     target_link_libraries(gpu_${name}_sim PRIVATE gpu_${name}_objects gpu_card ashlar_cuda_sim)
 endforeach()
 
-# libashlar opens LAPACK at run time, so ldd cannot tell a bundle to carry it.
-file(GENERATE OUTPUT lapack-library.txt CONTENT "${ASHLAR_LAPACK_LIBRARY}\n")
+# libashlar opens these at run time, so ldd cannot tell a bundle to carry them.
+file(GENERATE OUTPUT opened-libraries.txt CONTENT "${opened_libraries}\n")

@@ -27,8 +27,7 @@ static void set_info(const struct fortran_call *call, int info)
         *call->info = info;
 }
 
-/* Set while a library with 64-bit integers makes a call. Its tail calls do not show their caller.
- */
+/* Set while a library with 64-bit integers makes a call, since its tail calls hide it. */
 static _Thread_local void *const *wide_scope;
 
 static void forward_wide(const struct fortran_call *call, void *scope)

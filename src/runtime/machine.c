@@ -18,8 +18,8 @@ struct cpus {
 static struct {
     unsigned generation;
     struct cpus first_thread, cpus;
-    int end;                  /* no CPU of the job has this number, or a higher one */
-    short core_of[MOST_CPUS]; /* for the job's CPUs */
+    int end; /* no CPU of the job has this number, or a higher one */
+    const short *core_of;
     struct placed_thread *threads;
 } job;
 
@@ -82,7 +82,6 @@ static void count_cores(void)
     struct cpus lowest = {0};
     for (int cpu = 0; cpu < MOST_CPUS; cpu++) {
         if (is_jobs(cpu)) {
-            job.core_of[cpu] = (short)topology_core("/sys/devices/system/cpu", cpu);
             job.end = cpu + 1;
             CPU_SET_S(job.core_of[cpu], sizeof lowest, lowest.set);
         }
@@ -118,8 +117,10 @@ struct look {
 static void take_up(void *argument)
 {
     struct look *look = argument;
+    const struct topology *topology = topology_get();
     add_places_of_any_openmp(&look->first_thread, &look->with_callers);
     lock_job();
+    job.core_of = topology->core_of;
     if (!are_equal(&job.first_thread, &look->first_thread))
         job.cpus = job.first_thread = look->first_thread;
     add_cpus(&job.cpus, &look->with_callers);
@@ -152,18 +153,9 @@ int machine_cores(void)
     return cores;
 }
 
-static char cpu_name[CPU_NAME_BYTES];
-
-static void name_cpu(void)
-{
-    topology_name("/proc/cpuinfo", cpu_name);
-}
-
 const char *machine_cpu_name(void)
 {
-    static struct once once = {.function = name_cpu};
-    process_once(&once);
-    return cpu_name;
+    return topology_get()->cpu_name;
 }
 
 void machine_adopt(struct placed_thread *thread)

@@ -7,7 +7,7 @@
 #include "runtime/memory.h"
 
 struct spare {
-    char stack[4 * DEEP_STACK_BYTES];
+    char stack[2 * DEEP_STACK_BYTES];
     ucontext_t caller, callee;
     void (*function)(void *argument);
     void *argument;

@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-/* What deep work may take. */
-enum { DEEP_STACK_BYTES = 128 << 10 };
+/* What deep work may take. Jansson takes about 160 KiB for the deepest text that it accepts. */
+enum { DEEP_STACK_BYTES = 256 << 10 };
 
 /* False if the caller's deep work may need a spare stack, and there is no memory for one. */
 bool stack_reserve(void);

@@ -1,14 +1,15 @@
-/* What Linux's files say about the processors. */
+/* What hwloc says about the processors. It is asked once, so the process lock must not be held. */
 #ifndef ASHLAR_RUNTIME_TOPOLOGY_H
 #define ASHLAR_RUNTIME_TOPOLOGY_H
 
-enum { CPU_NAME_BYTES = 256 };
+#include "runtime/machine.h"
 
-/* The lowest CPU of the physical core that holds this one: itself, if that is not known. `folder`
- * is /sys/devices/system/cpu. */
-int topology_core(const char *folder, int cpu);
+/* Without hwloc, each CPU is a core and the name is "unknown". */
+struct topology {
+    short core_of[MOST_CPUS]; /* the lowest CPU of the physical core that holds this one */
+    char cpu_name[256];       /* profiles are signed with it */
+};
 
-/* The first processor's name in `cpuinfo`, which is /proc/cpuinfo. Profiles are signed with it. */
-void topology_name(const char *cpuinfo, char name[static CPU_NAME_BYTES]);
+const struct topology *topology_get(void);
 
 #endif

@@ -7,34 +7,37 @@
 #include "runtime/pthread_cancel.h"
 #include "runtime/stack.h"
 
-struct fitting {
+struct making {
+    const char *path;
     ashlar_chip *chip;
-    bool fitted;
+    ashlar_status status;
 };
 
-static void fit(void *argument)
+static ashlar_status no_memory(void)
 {
-    struct fitting *fitting = argument;
-    fitting->fitted = contention_fit(&fitting->chip->description, &fitting->chip->contention);
+    return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a chip");
+}
+
+static void read_and_fit(void *argument)
+{
+    struct making *m = argument;
+    m->status = description_read(m->path, &m->chip->description);
+    if (!m->status && !contention_fit(&m->chip->description, &m->chip->contention))
+        m->status = no_memory();
 }
 
 static ashlar_status make_chip(const char *path, ashlar_chip **chip)
 {
     DEFER_PTHREAD_CANCEL;
-    struct description description;
-    ashlar_status status = description_read(path, &description);
-    if (status)
-        return status;
-    struct fitting fitting = {.chip = stack_reserve() ? malloc(sizeof **chip) : NULL};
-    if (fitting.chip) {
-        fitting.chip->description = description;
-        ashlar_private_run_deep(fit, &fitting);
+    struct making making = {.path = path, .chip = stack_reserve() ? malloc(sizeof **chip) : NULL};
+    if (!making.chip)
+        return no_memory();
+    ashlar_private_run_deep(read_and_fit, &making);
+    if (making.status) {
+        free(making.chip);
+        return making.status;
     }
-    if (!fitting.fitted) {
-        free(fitting.chip);
-        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a chip");
-    }
-    *chip = fitting.chip;
+    *chip = making.chip;
     return ASHLAR_SUCCESS;
 }
 

@@ -20,8 +20,9 @@ struct fields {
 static double field(struct fields *f, const char *group, const char *key, double least, double most,
                     bool whole)
 {
-    const json_t *value = json_object_get(*group ? json_object_get(f->root, group) : f->root, key);
-    double x = json_number_value(value);
+    const json_t *value =
+        jansson.object_get(*group ? jansson.object_get(f->root, group) : f->root, key);
+    double x = jansson.number_value(value);
     if (json_is_number(value) && x >= least && x <= most && (!whole || x == (double)(int64_t)x))
         return x;
     if (!f->status)
@@ -54,7 +55,7 @@ static void read_levels(struct fields *f, struct description *d)
 
 static ashlar_status read_fields(struct fields *f, struct description *d)
 {
-    const char *format = json_string_value(json_object_get(f->root, "format"));
+    const char *format = jansson.string_value(jansson.object_get(f->root, "format"));
     if (!format || strcmp(format, "ashlar-chip") != 0)
         return fail(ASHLAR_ERROR_SETTING, "%s: \"format\" must be \"ashlar-chip\"", f->path);
     int64_t version = count(f, "", "version", 1, INT32_MAX);
@@ -82,13 +83,14 @@ static ashlar_status read_fields(struct fields *f, struct description *d)
 
 ashlar_status description_read(const char *path, struct description *description)
 {
-    char cause[256] = "out of memory";
+    char cause[256];
     json_t *root = path ? read_json_file(path, cause, sizeof cause)
-                        : json_loads(built_in_description, 0, NULL);
+                        : read_json_text(built_in_description, strlen(built_in_description), cause,
+                                         sizeof cause);
     struct fields f = {.path = path ? path : "the built-in chip", .root = root};
     if (!root)
         return fail(ASHLAR_ERROR_SETTING, "%s: %s", f.path, cause);
     ashlar_status status = read_fields(&f, description);
-    json_decref(root);
+    jansson.delete(root);
     return status;
 }

@@ -1,17 +1,35 @@
 #include "tuning/json_file.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/process.h"
+
 enum { MOST_BYTES = 1 << 20 };
 
-/* Jansson refuses the byte-order mark that some editors write. */
-static json_t *parse(const char *text, size_t length, char *cause, size_t cause_bytes)
+struct jansson jansson;
+static char why_not_open[256];
+
+static void open_jansson(void)
 {
+    if (!shared_library_open(ASHLAR_JANSSON_LIBRARY, JANSSON_FUNCTIONS(LIBRARY_NAME), &jansson))
+        snprintf(why_not_open, sizeof why_not_open, "cannot use Jansson: %s", dlerror());
+}
+
+/* Jansson refuses the byte-order mark that some editors write. */
+json_t *read_json_text(const char *text, size_t length, char *cause, size_t cause_bytes)
+{
+    static struct once once = {.function = open_jansson};
+    process_once(&once);
+    if (*why_not_open) {
+        snprintf(cause, cause_bytes, "%s", why_not_open);
+        return NULL;
+    }
     size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t error;
-    json_t *root = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &error);
+    json_t *root = jansson.loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &error);
     if (!root)
         snprintf(cause, cause_bytes, "line %d: %s", error.line, error.text);
     return root;
@@ -28,7 +46,7 @@ json_t *read_json_file(const char *path, char *cause, size_t cause_bytes)
     else if (length > MOST_BYTES)
         snprintf(cause, cause_bytes, "it is over the limit of 1 MiB");
     else
-        root = parse(text, length, cause, cause_bytes);
+        root = read_json_text(text, length, cause, cause_bytes);
     if (file)
         fclose(file);
     free(text);

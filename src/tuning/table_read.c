@@ -28,7 +28,7 @@ __attribute__((format(printf, 2, 3))) static void complain(struct reader *r, con
 static json_t *member(struct reader *r, const json_t *object, const char *key, json_type type,
                       bool required)
 {
-    json_t *value = json_object_get(object, key);
+    json_t *value = jansson.object_get(object, key);
     if (value && json_typeof(value) == type)
         return value;
     if (value || required)
@@ -42,14 +42,14 @@ static json_t *member(struct reader *r, const json_t *object, const char *key, j
 static double number(struct reader *r, const json_t *object, const char *key, double least,
                      double most)
 {
-    const json_t *value = json_object_get(object, key);
-    const json_t *assumed = json_object_get(value, "assumed");
-    const json_t *published = json_object_get(value, "published");
-    const json_t *measured = json_object_get(value, "measured");
+    const json_t *value = jansson.object_get(object, key);
+    const json_t *assumed = jansson.object_get(value, "assumed");
+    const json_t *published = jansson.object_get(value, "published");
+    const json_t *measured = jansson.object_get(value, "measured");
     r->assumed += assumed != NULL;
     r->published += !assumed && published;
     value = assumed ? assumed : published ? published : measured ? measured : value;
-    double x = json_number_value(value);
+    double x = jansson.number_value(value);
     if (json_is_number(value) && x >= least && x <= most)
         return x;
     complain(r, "\"%.40s\" must be a number from %.10g to %.10g", key, least, most);
@@ -68,7 +68,7 @@ static int64_t integer(struct reader *r, const json_t *object, const char *key, 
 static int64_t integer_or_auto(struct reader *r, const json_t *object, const char *key,
                                int64_t most)
 {
-    return json_object_get(object, key) ? integer(r, object, key, 1, most) : ASHLAR_AUTO;
+    return jansson.object_get(object, key) ? integer(r, object, key, 1, most) : ASHLAR_AUTO;
 }
 
 static double giga(struct reader *r, const json_t *object, const char *key)
@@ -83,10 +83,10 @@ static double micro(struct reader *r, const json_t *object, const char *key)
 
 static void copy_name(struct reader *r, const json_t *string, char *name)
 {
-    if (!json_is_string(string) || json_string_length(string) >= MODEL_NAME_BYTES)
+    if (!json_is_string(string) || jansson.string_length(string) >= MODEL_NAME_BYTES)
         complain(r, "a model's name must be a string of under %d bytes", MODEL_NAME_BYTES);
     else
-        snprintf(name, MODEL_NAME_BYTES, "%s", json_string_value(string));
+        snprintf(name, MODEL_NAME_BYTES, "%s", jansson.string_value(string));
 }
 
 static int by_size(const void *a, const void *b)
@@ -97,8 +97,8 @@ static int by_size(const void *a, const void *b)
 
 static void read_curve(struct reader *r, json_t *points, struct curve *curve)
 {
-    for (void *i = json_object_iter(points); i; i = json_object_iter_next(points, i)) {
-        const char *key = json_object_iter_key(i);
+    for (void *i = jansson.object_iter(points); i; i = jansson.object_iter_next(points, i)) {
+        const char *key = jansson.object_iter_key(i);
         char *end;
         long size = strtol(key, &end, 10);
         if (*end || key[0] < '1' || key[0] > '9' || size > WIDEST)
@@ -136,7 +136,7 @@ static void read_gpu(struct reader *r, const json_t *name, const json_t *models,
         gpu->upload_rate = giga(r, model, "upload_gigabytes_per_second");
         gpu->download_rate = giga(r, model, "download_gigabytes_per_second");
         gpu->latency = micro(r, model, "latency_microseconds");
-        if (json_object_get(model, "householder_rows"))
+        if (jansson.object_get(model, "householder_rows"))
             gpu->householder_rows = number(r, model, "householder_rows", 1, INT32_MAX);
         read_curves(r, model, gpu);
     }
@@ -154,19 +154,19 @@ static void read_rates(struct reader *r, const json_t *root, struct machine_rate
     machine->task_seconds = micro(r, root, "task_microseconds");
 
     const json_t *core = member(r, root, "core", JSON_OBJECT, true);
-    if (json_object_get(core, "copy_gigabytes_per_second"))
+    if (jansson.object_get(core, "copy_gigabytes_per_second"))
         machine->core.copy_rate = giga(r, core, "copy_gigabytes_per_second");
     read_curves(r, core, &machine->core);
 
     const json_t *gpus = member(r, signature, "gpus", JSON_ARRAY, true);
-    const json_t *models = member(r, root, "gpu_models", JSON_OBJECT, json_array_size(gpus) > 0);
-    for (size_t i = 0; i < json_array_size(gpus); i++)
-        read_gpu(r, json_array_get(gpus, i), models, machine);
+    const json_t *models = member(r, root, "gpu_models", JSON_OBJECT, jansson.array_size(gpus) > 0);
+    for (size_t i = 0; i < jansson.array_size(gpus); i++)
+        read_gpu(r, jansson.array_get(gpus, i), models, machine);
 }
 
 static int64_t read_kernels(struct reader *r, const json_t *choice)
 {
-    const char *name = json_string_value(member(r, choice, "kernels", JSON_STRING, false));
+    const char *name = jansson.string_value(member(r, choice, "kernels", JSON_STRING, false));
     for (int kernels = 0; name && kernels < KERNEL_SETS; kernels++)
         if (strcmp(name, kernel_sets[kernels].name) == 0)
             return kernels;
@@ -178,17 +178,17 @@ static int64_t read_kernels(struct reader *r, const json_t *choice)
 /* Tiles under this would make any call crawl. */
 static int64_t sane_width(struct reader *r, const json_t *choice, const char *key)
 {
-    return json_object_get(choice, key) ? integer(r, choice, key, 8, 8192) : ASHLAR_AUTO;
+    return jansson.object_get(choice, key) ? integer(r, choice, key, 8, 8192) : ASHLAR_AUTO;
 }
 
 static void read_choices(struct reader *r, const json_t *routine, struct choices *choices)
 {
     const json_t *classes = member(r, routine, "host", JSON_ARRAY, false);
-    if (json_array_size(classes) > SIZE_CLASSES)
+    if (jansson.array_size(classes) > SIZE_CLASSES)
         complain(r, "a routine has over %d size classes", SIZE_CLASSES);
-    choices->class_count = (int)min64((int64_t)json_array_size(classes), SIZE_CLASSES);
+    choices->class_count = (int)min64((int64_t)jansson.array_size(classes), SIZE_CLASSES);
     for (int i = 0; i < choices->class_count; i++) {
-        const json_t *choice = json_array_get(classes, i);
+        const json_t *choice = jansson.array_get(classes, i);
         struct host_choice *c = &choices->classes[i];
         c->size = integer(r, choice, "size", 1, INT32_MAX);
         c->tile = sane_width(r, choice, "tile");
@@ -209,7 +209,7 @@ static void read_choices(struct reader *r, const json_t *routine, struct choices
 
 static void read_table(struct reader *r, const json_t *root, struct table *table)
 {
-    const char *format = json_string_value(json_object_get(root, "format"));
+    const char *format = jansson.string_value(jansson.object_get(root, "format"));
     if (!format || strcmp(format, TABLE_FORMAT) != 0)
         complain(r, "it is not a machine table: \"format\" must be \"" TABLE_FORMAT "\"");
     int version = (int)integer(r, root, "version", 1, INT32_MAX);
@@ -239,7 +239,9 @@ bool ashlar_private_table_read(const char *path, struct table *table,
         complain(&r, "it is not a regular file");
     else
         root = read_json_file(path, cause, CAUSE_BYTES);
+    if (!root)
+        return false;
     read_table(&r, root, table);
-    json_decref(root);
+    jansson.delete(root);
     return !cause[0];
 }

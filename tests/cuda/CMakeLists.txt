@@ -40,7 +40,7 @@ add_dependencies(test_cuda_missing_waits forgetful_plugin)
 
 if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
     add_subdirectory(${PROJECT_SOURCE_DIR}/bench/gpu ${PROJECT_BINARY_DIR}/bench/gpu)
-    if(NOT ASHLAR_SANITIZE AND NOT IS_ABSOLUTE ${ASHLAR_LAPACK_LIBRARY})
+    if(NOT ASHLAR_SANITIZE AND NOT opened_libraries MATCHES "/")
         add_test(NAME gpu_check_bundle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rehearse-bundle
                                                ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
         set_tests_properties(gpu_check_bundle PROPERTIES LABELS simulator TIMEOUT 900)

@@ -1,14 +1,32 @@
 /* Runs the benchmark's routines once each, on random small cases, for their residual checks alone.
- * It stands in for Google Benchmark, which a cross-compiler lacks. */
+ * It stands in for the libraries that a cross-compiler lacks: Google Benchmark, hwloc, Jansson. */
 #include <ashlar/ashlar.h>
 #include <stdio.h>
 
 #include "host/case.h"
+#include "runtime/topology.h"
+#include "tuning/table.h"
 
 struct bench_state {
     int turns;
     bool right;
 };
+
+const struct topology *topology_get(void)
+{
+    static struct topology topology = {.cpu_name = "qemu"};
+    for (int cpu = 0; !topology.core_of[MOST_CPUS - 1]; cpu++)
+        topology.core_of[cpu] = (short)cpu;
+    return &topology;
+}
+
+bool ashlar_private_table_read(const char *path, struct table *table,
+                               char cause[static CAUSE_BYTES])
+{
+    (void)path, (void)table;
+    snprintf(cause, CAUSE_BYTES, "this build reads no JSON");
+    return false;
+}
 
 bool bench_next(struct bench_state *state)
 {

@@ -25,7 +25,8 @@ add_library(process_files INTERFACE)
 target_compile_definitions(process_files INTERFACE
     LAPACK_DROP_IN="$<TARGET_FILE:ashlar_lapack>" BLAS_DROP_IN="$<TARGET_FILE:ashlar_blas>"
     CHIP="${PROJECT_SOURCE_DIR}/src/streaming/keystone2.json"
-    PROFILES="${PROJECT_SOURCE_DIR}/autotune/machines")
+    PROFILES="${PROJECT_SOURCE_DIR}/autotune/machines"
+    HWLOC="${ASHLAR_HWLOC_LIBRARY}" JANSSON="${ASHLAR_JANSSON_LIBRARY}")
 add_dependencies(process_files ashlar_lapack ashlar_blas)
 
 add_library(slow_module MODULE slow_module.c)
@@ -35,7 +36,13 @@ add_dependencies(test_fork_and_exit slow_module)
 
 ashlar_test(foreign_symbols SOURCES foreign_symbols.c
             LIBRARIES testing process_files ashlar_headers ${CMAKE_DL_LIBS})
-set_target_properties(test_foreign_symbols PROPERTIES ENABLE_EXPORTS ON)
+ashlar_test(missing_libraries SOURCES missing_libraries.c LIBRARIES probes process_files)
+set_target_properties(test_foreign_symbols test_missing_libraries PROPERTIES ENABLE_EXPORTS ON)
+
+if(ASHLAR_TOOLS)
+    add_test(NAME faulty_firmware COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faulty-firmware
+                                          $<TARGET_FILE:ashlar_command>)
+endif()
 
 add_library(tour STATIC tour.c)
 target_link_libraries(tour PUBLIC probes process_files streaming_examples)

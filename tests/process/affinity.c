@@ -108,6 +108,18 @@ static bool stays_there_whatever_hwloc_is_told(void)
     return stays_on_one_cpu();
 }
 
+static bool counts_one_core(void)
+{
+    setenv("HWLOC_SYNTHETIC", "package:1 core:1 pu:1024", 1);
+    return threads_of_a_call() == 1;
+}
+
+static void cpus_that_share_a_core_count_once(void **state)
+{
+    (void)state;
+    expect_with_several_cpus(counts_one_core);
+}
+
 static void hwlocs_variables_widen_nothing(void **state)
 {
     (void)state;
@@ -139,6 +151,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_and_their_count_follow_sched_setaffinity),
         cmocka_unit_test(a_forked_child_has_its_own_cpus),
+        cmocka_unit_test(cpus_that_share_a_core_count_once),
         cmocka_unit_test(hwlocs_variables_widen_nothing),
         cmocka_unit_test(pinning_another_thread_does_not_narrow_the_job),
     };

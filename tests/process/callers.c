@@ -1,5 +1,6 @@
 /* Callers with a small stack, and with a pthread_cancel pending. Each runs in a child of its own,
  * where it makes the process's first call. */
+#include <ashlar/streaming.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,15 +60,24 @@ static void with_each_setting(bool (*holds)(void))
     }
 }
 
+/* The thread's result, or NULL if it could not start. */
+static void *on_stack(int bytes, void *(*main)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    void *result;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, bytes); /* some systems allow none so small */
+    pthread_attr_setguardsize(&attributes, GUARD);
+    bool ran =
+        !pthread_create(&thread, &attributes, main, argument) && !pthread_join(thread, &result);
+    return ran ? result : NULL;
+}
+
 static bool a_small_stack_gives_the_same_bits(void)
 {
     struct tour small = begin_child(), large = small;
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, SMALL_STACK); /* some systems allow none so small */
-    pthread_attr_setguardsize(&attributes, GUARD);
-    if (pthread_create(&thread, &attributes, tour_thread, &small) || pthread_join(thread, NULL))
+    if (!on_stack(SMALL_STACK, tour_thread, &small))
         return false;
     take_tour(&large);
     return small.failures == 0 && small.digest == large.digest;
@@ -77,6 +87,32 @@ static void every_routine_works_in_32_kib_of_stack(void **state)
 {
     (void)state;
     with_each_setting(a_small_stack_gives_the_same_bits);
+}
+
+static void *load_chip(void *path)
+{
+    ashlar_chip *chip;
+    ashlar_status status = ashlar_chip_load(path, &chip);
+    return status == ASHLAR_ERROR_SETTING && strstr(ashlar_last_error(), "depth") ? path : NULL;
+}
+
+/* A stack that has ended is used again for a smaller request, so the sizes rise. */
+static bool each_stack_refuses_endless_nesting(void)
+{
+    static char path[] = "endless_nesting.json";
+    FILE *file = fopen(path, "w");
+    for (int level = 0; file && level < 10000; level++)
+        fputs("{\"a\":", file);
+    void *refused = file && fclose(file) == 0 ? path : NULL;
+    for (int bytes = SMALL_STACK; refused && bytes <= 1 << 20; bytes += SMALL_STACK / 2)
+        refused = on_stack(bytes, load_chip, path);
+    return refused;
+}
+
+static void deeply_nested_json_overflows_no_stack(void **state)
+{
+    (void)state;
+    expect_in_child(each_stack_refuses_endless_nesting);
 }
 
 static bool toured;
@@ -110,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_routine_works_in_32_kib_of_stack),
+        cmocka_unit_test(deeply_nested_json_overflows_no_stack),
         cmocka_unit_test(no_call_is_a_cancellation_point),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,11 +47,27 @@ static void the_programs_json_library_is_not_called(void **state)
     expect_equal(captured, 0);
 }
 
+static void what_a_call_opens_stays_out_of_the_programs_scope(void **state)
+{
+    (void)state;
+    __typeof__(ashlar_profile_describe) *describe;
+    __typeof__(ashlar_set_profile) *set_profile;
+    const char *description;
+    void *drop_in = dlopen(LAPACK_DROP_IN, RTLD_NOW | RTLD_GLOBAL);
+    *(void **)&set_profile = dlsym(drop_in, "ashlar_set_profile");
+    *(void **)&describe = dlsym(drop_in, "ashlar_profile_describe");
+    expect(!set_profile(NULL, PROFILES) && !describe(NULL, &description));
+    expect(dlopen(HWLOC, RTLD_LAZY | RTLD_NOLOAD) && dlopen(JANSSON, RTLD_LAZY | RTLD_NOLOAD));
+    expect(!dlsym(RTLD_DEFAULT, "hwloc_topology_init") && !dlsym(RTLD_DEFAULT, "json_loadb"));
+    expect_equal(captured, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_drop_ins_bring_in_no_other_library),
         cmocka_unit_test(the_programs_json_library_is_not_called),
+        cmocka_unit_test(what_a_call_opens_stays_out_of_the_programs_scope),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

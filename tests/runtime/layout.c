@@ -7,7 +7,6 @@
 #include "algorithms/elimination.h"
 #include "runtime/cgroup.h"
 #include "runtime/distribution.h"
-#include "runtime/topology.h"
 #include "support/testing.h"
 
 static struct distribution dealt(uint64_t places, const double *rates)
@@ -114,38 +113,6 @@ static void the_lowest_quota_of_a_cgroup_and_its_ancestors_holds(void **state)
     expect(isinf(cgroup_cpu_quota("cgroups/self", "cgroups")));
 }
 
-static void a_core_is_named_by_its_lowest_cpu(void **state)
-{
-    (void)state;
-    const char *folders[] = {"cpus", "cpus/cpu70", "cpus/cpu70/topology"};
-    for (int i = 0; i < COUNT(folders); i++)
-        mkdir(folders[i], 0700);
-    write_file("cpus/cpu70/topology/thread_siblings_list", "6,70\n");
-    expect_equal(topology_core("cpus", 70), 6);
-    write_file("cpus/cpu70/topology/thread_siblings_list", "68-71\n");
-    expect_equal(topology_core("cpus", 70), 68);
-    expect_equal(topology_core("cpus", 71), 71);
-}
-
-/* Saved profiles are signed with these names. */
-static void a_processor_is_named_with_its_numbers(void **state)
-{
-    (void)state;
-    static const char *const cases[][2] = {
-        {"processor\t: 0\ncpu family\t: 6\nmodel\t\t: 85\nmodel name\t: Some Xeon @ 2GHz  \n\n"
-         "processor\t: 1\nmodel\t\t: 86\n",
-         "Some Xeon @ 2GHz family 6 model 85"},
-        {"processor\t: 0\nCPU implementer\t: 0x41\nCPU variant\t: 0x3\nCPU part\t: 0xd0c\n",
-         " implementer 0x41 part 0xd0c"},
-        {"", "unknown"}};
-    for (int i = 0; i < COUNT(cases); i++) {
-        char name[CPU_NAME_BYTES];
-        write_file("cpuinfo", cases[i][0]);
-        topology_name("cpuinfo", name);
-        assert_string_equal(name, cases[i][1]);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,8 +121,6 @@ int main(void)
         cmocka_unit_test(the_binary_tree_joins_domains_in_pairs),
         cmocka_unit_test(the_flat_tree_takes_each_tile_in_turn),
         cmocka_unit_test(the_lowest_quota_of_a_cgroup_and_its_ancestors_holds),
-        cmocka_unit_test(a_core_is_named_by_its_lowest_cpu),
-        cmocka_unit_test(a_processor_is_named_with_its_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
