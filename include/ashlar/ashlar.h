@@ -4,8 +4,9 @@
  * take its letters in either case. The prefixes s, d, c and z name the precision. Sizes and leading
  * dimensions are at most 2^31 - 1; an array may hold more elements than that.
  *
- * Any number of threads may call at once, with one context or with several. Enumerators keep their
- * values in every release, and new ones are appended. */
+ * Any number of threads may call at once, with one context or with several. A stack of 32 KiB is
+ * enough, and no call is a cancellation point. Enumerators keep their values in every release, and
+ * new ones are appended. */
 #ifndef ASHLAR_ASHLAR_H
 #define ASHLAR_ASHLAR_H
 
@@ -179,8 +180,9 @@ ashlar_status ashlar_gpu_describe(int64_t gpu, const char **name, int64_t *memor
  * gives the latest such call's cause and how it ended, and lasts until this thread asks again.
  * Either output may be NULL.
  *
- * A call cannot be finished if an array is in device memory, if a direct download has begun, or if
- * any work of potri, orgqr or ungqr, which overwrite their input, has reached host memory. */
+ * A call cannot be finished if an array is in device memory, or if a direct download has begun.
+ * potri, orgqr and ungqr keep a copy of a host array while GPUs work on it, and start again from
+ * that, direct download or not. Without memory for the copy, they use no GPU. */
 ashlar_status ashlar_context_faults(ashlar_context *context, int64_t *gpus,
                                     const char **description);
 

@@ -49,6 +49,9 @@ struct problem {
     ashlar_qr *keep;                /* or one to fill */
     const struct given_plan *given; /* if not NULL, the views have only sizes to plan by */
 
+    /* If not NULL, GPUs get a host's A only once it has been copied here. */
+    struct memory *backup;
+
     /* Set by choose_products. */
     bool weak_doubles; /* it is in doubles, which these GPUs multiply far faster as integers */
     bool integers;     /* and whether its updates will be so */
@@ -95,7 +98,7 @@ int64_t hybrid_tile(const struct options *options, const struct problem *problem
 double worthwhile_share(double share);
 int64_t host_width_for(double share, int64_t tile);
 
-/* A tiny matrix, packed, fits in this much of the stack. */
+/* A tiny matrix, packed, fits in this much. */
 enum { TINY_SCRATCH_BYTES = 20 << 10 };
 
 /* Whether A is tiny, and the options leave it to the native kernels. */

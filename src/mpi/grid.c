@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/axis.h"
+#include "runtime/pthread_cancel.h"
 
 static ashlar_status refuse(const char *cause)
 {
@@ -52,7 +53,7 @@ static ashlar_status check_together(MPI_Comm comm, int order, int64_t rows, int6
 static void arrange(ashlar_grid *grid, MPI_Comm comm, int order)
 {
     struct network *network = &grid->network;
-    int rank, found, *most_tag;
+    int rank, level, found, *most_tag;
     MPI_Comm_rank(comm, &rank);
     network->row = order == ASHLAR_ROW_MAJOR ? rank / network->cols : rank % network->rows;
     network->col = order == ASHLAR_ROW_MAJOR ? rank % network->cols : rank / network->rows;
@@ -61,12 +62,15 @@ static void arrange(ashlar_grid *grid, MPI_Comm comm, int order)
                             MPI_ERRORS_ARE_FATAL); /* a lost message cannot be agreed on */
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, (void *)&most_tag, &found);
     network->tags = *most_tag;
+    MPI_Query_thread(&level);
+    network->single_threaded = level == MPI_THREAD_SINGLE;
     find_shares(grid->comm, network);
 }
 
 ashlar_status ashlar_grid_create(ashlar_context *context, MPI_Comm comm, int order, int64_t rows,
                                  int64_t cols, ashlar_grid **grid)
 {
+    DEFER_PTHREAD_CANCEL;
     if (grid)
         *grid = NULL;
     if (!mpi_is_running())
@@ -106,6 +110,7 @@ ashlar_status ashlar_fortran_grid_create(ashlar_context *context, MPI_Fint comm,
 
 void ashlar_grid_destroy(ashlar_grid *grid)
 {
+    DEFER_PTHREAD_CANCEL;
     if (grid && mpi_is_running())
         MPI_Comm_free(&grid->comm);
     free(grid);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/gpu_threads.h"
+#include "runtime/stack.h"
 #include "runtime/virtual_clock.h"
 
 /* A fuller window only makes dependencies slower to find. */
@@ -72,6 +73,18 @@ void engine_finish(struct engine *engine, struct task *task, int64_t pivot)
         engine_wake(engine);
 }
 
+struct kernel_run {
+    const struct executor *x;
+    const struct task *task;
+    int64_t pivot;
+};
+
+static void call_kernel(void *argument)
+{
+    struct kernel_run *run = argument;
+    run->pivot = run->task->kernel->run(run->x, run->task);
+}
+
 /* Lets go of the lock for the length of the kernel. */
 static int64_t run_kernel(struct engine *engine, const struct executor *x, struct seat *seat,
                           const struct task *task)
@@ -79,12 +92,13 @@ static int64_t run_kernel(struct engine *engine, const struct executor *x, struc
     bool timed = engine->timeline.totals;
     pthread_mutex_unlock(&engine->lock);
     int64_t begin = timed ? now_ns() : 0;
-    int64_t pivot = task->kernel->run(x, task);
+    struct kernel_run run = {x, task, 0};
+    ashlar_private_run_deep(call_kernel, &run);
     int64_t end = timed ? now_ns() : 0;
     pthread_mutex_lock(&engine->lock);
     if (timed)
         timeline_host_task(&engine->timeline, seat, task, begin, end);
-    return pivot;
+    return run.pivot;
 }
 
 static void run_on_host(struct engine *engine, const struct executor *x, struct seat *seat,
@@ -195,6 +209,7 @@ void engine_submit(struct engine *engine, const struct task *task)
             account(engine, task,
                     run_kernel(engine, &engine->host, &engine->timeline.master, task));
     }
+    engine->failure_seen = engine->outcome.status != ASHLAR_SUCCESS;
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -219,6 +234,7 @@ void engine_set_status(struct engine *engine, ashlar_status status)
 {
     pthread_mutex_lock(&engine->lock);
     engine->outcome.status = status;
+    engine->failure_seen = status != ASHLAR_SUCCESS;
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -226,7 +242,7 @@ static int window_size(const struct engine *engine)
 {
     if (engine->one_at_a_time)
         return 1;
-    return engine->gpu_count || engine->looks_far
+    return engine->gpu_count || engine->on_grid
                ? WINDOW
                : (int)min64(WINDOW, (int64_t)TASKS_PER_THREAD * engine->job.threads);
 }

@@ -4,20 +4,40 @@
 #include <stdlib.h>
 
 #include "api/errors.h"
+#include "runtime/pthread_cancel.h"
+#include "runtime/stack.h"
+
+struct making {
+    const char *path;
+    ashlar_chip *chip;
+    ashlar_status status;
+};
+
+static ashlar_status no_memory(void)
+{
+    return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a chip");
+}
+
+static void read_and_fit(void *argument)
+{
+    struct making *m = argument;
+    m->status = description_read(m->path, &m->chip->description);
+    if (!m->status && !contention_fit(&m->chip->description, &m->chip->contention))
+        m->status = no_memory();
+}
 
 static ashlar_status make_chip(const char *path, ashlar_chip **chip)
 {
-    struct description description;
-    ashlar_status status = description_read(path, &description);
-    if (status)
-        return status;
-    ashlar_chip *made = malloc(sizeof *made);
-    if (!made || !contention_fit(&description, &made->contention)) {
-        free(made);
-        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a chip");
+    DEFER_PTHREAD_CANCEL;
+    struct making making = {.path = path, .chip = stack_reserve() ? malloc(sizeof **chip) : NULL};
+    if (!making.chip)
+        return no_memory();
+    ashlar_private_run_deep(read_and_fit, &making);
+    if (making.status) {
+        free(making.chip);
+        return making.status;
     }
-    made->description = description;
-    *chip = made;
+    *chip = making.chip;
     return ASHLAR_SUCCESS;
 }
 

@@ -22,7 +22,13 @@ foreach(grid 1x1 1x2 2x1 2x2 1x3 5x1)
     endif()
 endforeach()
 
+add_executable(test_mpi_single single.c)
+target_link_libraries(test_mpi_single PRIVATE ashlar_mpi ${CMAKE_DL_LIBS})
+mpi_test(mpi_single "" ${launch} 1 $<TARGET_FILE:test_mpi_single>)
+
 if(TARGET ashlar_cuda_sim)
+    mpi_test(mpi_single_gpus simulator ${launch} 2
+             -x ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim> $<TARGET_FILE:test_mpi_single>)
     add_executable(test_mpi_cards cards.c)
     target_link_libraries(test_mpi_cards PRIVATE ashlar_mpi)
     foreach(case apart together overlapping)
@@ -46,8 +52,24 @@ endif()
 
 if(SCALAPACK_LIBRARY)
     add_executable(test_scalapack drop_in.c)
-    target_link_libraries(test_scalapack PRIVATE cyclic ashlar_scalapack ${SCALAPACK_LIBRARY})
+    target_link_libraries(test_scalapack PRIVATE cyclic ashlar_scalapack ${SCALAPACK_LIBRARY}
+                                                 ${CMAKE_DL_LIBS})
+    target_compile_definitions(test_scalapack PRIVATE REAL_SCALAPACK="${SCALAPACK_LIBRARY}")
     mpi_test(scalapack "" ${launch} 4 $<TARGET_FILE:test_scalapack>)
+endif()
+
+# A program, its ScaLAPACK and that library's MPI, which the program does not link itself.
+if(NOT ASHLAR_SANITIZE)
+    add_library(mock_mpi SHARED other_mpi/mpi.c)
+    add_library(mock_scalapack SHARED other_mpi/scalapack.c)
+    target_link_libraries(mock_scalapack PRIVATE mock_mpi)
+    add_executable(other_mpi_client other_mpi/client.c)
+    target_link_libraries(other_mpi_client PRIVATE mock_scalapack)
+    add_dependencies(other_mpi_client ashlar_scalapack)
+    mpi_test(scalapack_other_mpi "" env LD_PRELOAD=$<TARGET_FILE:ashlar_scalapack>
+             $<TARGET_FILE:other_mpi_client>)
+    set_tests_properties(scalapack_other_mpi PROPERTIES PASS_REGULAR_EXPRESSION
+                         "^ashlar: warning: the program's MPI is not[^\n]*\ninfo 7 7\n$")
 endif()
 
 find_path(SCALAPACK_TESTS xdllt PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scalapack/openmpi-tests)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "host/case.h"
-#include "runtime/machine.h"
+#include "runtime/topology.h"
 #include "tuning/table.h"
 
 struct bench_state {
@@ -12,14 +12,12 @@ struct bench_state {
     bool right;
 };
 
-int machine_cores(void)
+const struct topology *topology_get(void)
 {
-    return 2;
-}
-
-const char *machine_cpu_name(void)
-{
-    return "qemu";
+    static struct topology topology = {.cpu_name = "qemu"};
+    for (int cpu = 0; !topology.core_of[MOST_CPUS - 1]; cpu++)
+        topology.core_of[cpu] = (short)cpu;
+    return &topology;
 }
 
 bool ashlar_private_table_read(const char *path, struct table *table,
@@ -28,11 +26,6 @@ bool ashlar_private_table_read(const char *path, struct table *table,
     (void)path, (void)table;
     snprintf(cause, CAUSE_BYTES, "this build reads no JSON");
     return false;
-}
-
-void machine_place(pthread_t thread, int avoided)
-{
-    (void)thread, (void)avoided;
 }
 
 bool bench_next(struct bench_state *state)
