@@ -5,6 +5,7 @@
 #include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/kernel_sets.h"
 #include "runtime/element.h"
+#include "runtime/stack.h"
 
 struct view for_passes(struct call *call, struct view array)
 {
@@ -96,15 +97,25 @@ double pass_largest(struct call *call, struct view v)
     return largest;
 }
 
+struct solve {
+    const struct executor *x;
+    struct view t, b;
+};
+
+static void run_solve(void *argument)
+{
+    const struct solve *s = argument;
+    s->x->ops->trsm(s->x, view_adjoint(s->t), view_adjoint(s->b));
+}
+
 void pass_solve(struct call *call, struct view t, struct view b)
 {
     struct visit visit;
-    const struct executor *host = &call->graph.engine.host;
     if (begin_if_on_device(call, t, &visit)) {
         visit.x.ops->solve_vector(&visit.x, t, b);
         end(call, &visit);
     } else if (!call->status) {
-        host->ops->trsm(host, view_adjoint(t), view_adjoint(b));
+        ashlar_private_run_deep(run_solve, &(struct solve){&call->graph.engine.host, t, b});
     }
 }
 

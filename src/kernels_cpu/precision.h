@@ -91,7 +91,7 @@ static inline real squared(scalar z)
 static inline real largest_part(scalar z)
 {
     real a = REAL_MATH(fabs)(re(z)), b = REAL_MATH(fabs)(im(z));
-    return a >= b || __builtin_isnan(a) ? a : b;
+    return __builtin_isgreaterequal(a, b) || __builtin_isnan(a) ? a : b;
 }
 
 static inline scalar *elements(struct view v)

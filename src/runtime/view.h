@@ -160,7 +160,7 @@ static inline struct view diagonal_as_row(struct view v)
 static inline bool has_safe_reciprocal(enum precision precision, double size)
 {
     double least = is_single(precision) ? 0x1p-124 : 0x1p-1020;
-    return size >= least && size <= 1 / least;
+    return __builtin_isgreaterequal(size, least) && __builtin_islessequal(size, 1 / least);
 }
 
 #endif

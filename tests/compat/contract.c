@@ -162,6 +162,16 @@ static void a_zero_on_the_diagonal_is_reported(void **state)
     expect(same_bits(r, before) && same_bits(x, b));
 }
 
+/* The second column is within a rounding of the first, and LAPACK asks only that it differ. */
+static void gels_keeps_to_lapacks_test_of_the_rank(void **state)
+{
+    (void)state;
+    double a[] = {1, 0, 1, 0x1p-80}, b[] = {2, 0x1p-80}, work[4];
+    const int *two = INT(2);
+    expect_equal(LAPACK('d', "gels", "N", two, two, INT(1), a, two, b, two, work, INT(4)), 0);
+    expect(b[0] == 1 && b[1] == 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +183,7 @@ int main(void)
         cmocka_unit_test(empty_problems_return_at_once),
         cmocka_unit_test(a_nan_or_negative_pivot_is_reported_and_b_is_left),
         cmocka_unit_test(a_zero_on_the_diagonal_is_reported),
+        cmocka_unit_test(gels_keeps_to_lapacks_test_of_the_rank),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     free_kept();

@@ -1,5 +1,5 @@
 ashlar_test(devices SOURCES arrays.c faults.c integers.c job_runs.c jobs.c main.c memory.c panels.c
-                            schedule.c
+                            schedule.c special_values.c
             LIBRARIES suites LABELS gpu simulator quick
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
 

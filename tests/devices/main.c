@@ -17,8 +17,8 @@ int main(int argc, char **argv)
     for (int gpu = 0; gpu < count; gpu++) /* now, so that no test counts that work */
         if (!ashlar_private_gpu_proof(gpu))
             return 1;
-    int failed = schedule_suite() + memory_suite() + array_suite() + fault_suite() +
-                 integer_suite() + panel_suite();
+    int failed = schedule_suite() + memory_suite() + array_suite() + special_value_suite() +
+                 fault_suite() + integer_suite() + panel_suite();
     setups_end();
     return failed != 0;
 }

@@ -1,4 +1,5 @@
 /* Right results, on ragged sizes, with processes that own nothing among them. */
+#include <float.h>
 #include <math.h>
 
 #include "mpi/cyclic.h"
@@ -103,6 +104,55 @@ static void qr_solves_least_squares_and_least_norm(void **state)
     }
 }
 
+static ashlar_status solved(struct part f, struct dense b, struct dense *x, int64_t *pivot)
+{
+    struct part p = scatter(f.type, b, layout_beside(f.layout));
+    ashlar_mpi_qr *qr = factored(f);
+    ashlar_status status = CALL_MPI(f.type, qr_solve, world.grid, qr, 'N', b.cols, f.local.data,
+                                    p.local.data, &p.layout, pivot);
+    ashlar_mpi_qr_destroy(qr);
+    *x = gather(p);
+    return status;
+}
+
+/* First a column is the sum of two others. Then no diagonal element is small, and only solves show
+ * that the least singular value is 2^-n. */
+static void dependent_columns_are_rank_deficient(void **state)
+{
+    (void)state;
+    for (int number = 0; number < 8; number++) {
+        char type = begin_case(number);
+        int64_t n = 8 - ilogb(epsilon(type)), pivot = 0, block = random_between(1, 12);
+        struct dense a = random_matrix(type, n + 20, n), b = random_matrix(type, a.rows, 2), x;
+        for (int64_t j = 0; j < n; j++)
+            for (int64_t i = 0; i < a.rows; i++)
+                if (number >= 4)
+                    *at(a, i, j) = i < j ? -1 : i == j;
+                else if (j == 9)
+                    *at(a, i, j) = *at(a, i, 2) + *at(a, i, 7);
+        expect_equal(solved(scatter(type, a, random_layout(block)), b, &x, &pivot),
+                     ASHLAR_ERROR_RANK_DEFICIENT);
+        expect_equal(pivot, number >= 4 ? n : 10);
+        expect(norm(difference(x, b)) == 0);
+    }
+}
+
+static void huge_and_subnormal_columns_keep_their_digits(void **state)
+{
+    (void)state;
+    for (int number = 0; number < 8; number++) {
+        char type = begin_case(number);
+        bool single = epsilon(type) > DBL_EPSILON;
+        double size =
+            number < 4 ? (single ? 0x1p127 : 0x1p1023) : (single ? FLT_MIN : DBL_MIN) / 64;
+        struct dense a = scaled(conditioned_matrix(type, 9, 4, 1.2), 1.9), x;
+        struct part f = scatter(type, scaled(a, size), random_layout(random_between(1, 5)));
+        expect_equal(solved(f, part(gather(f), 0, 1, 9, 1), &x, NULL), 0);
+        struct dense want = part(identity(4, 4), 0, 1, 4, 1);
+        expect_small(error_ratio(type, part(x, 0, 0, 4, 1), want) / (number < 4 ? 1 : 64));
+    }
+}
+
 /* Each panel is over 2 MiB on its process, which is several messages. */
 static void a_tall_panel_travels_in_pieces(void **state)
 {
@@ -135,6 +185,8 @@ int result_suite(void)
         cmocka_unit_test(cholesky_gives_the_factor_and_the_solution),
         cmocka_unit_test(qr_gives_a_unitary_q_and_a_triangle),
         cmocka_unit_test(qr_solves_least_squares_and_least_norm),
+        cmocka_unit_test(dependent_columns_are_rank_deficient),
+        cmocka_unit_test(huge_and_subnormal_columns_keep_their_digits),
         cmocka_unit_test(a_tall_panel_travels_in_pieces),
         cmocka_unit_test(the_bits_do_not_depend_on_timing_or_threads),
     };

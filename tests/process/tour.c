@@ -110,6 +110,7 @@ static void visit_qr(const struct operands *o, int layout)
     C_CALL("gels", layout, 'N', n, n, n, a, n, b, n);
     fill(o, a);
     C_CALL("qr_factor", layout, ASHLAR_TREE_BINARY, n, n, a, n, (word)&qr);
+    C_CALL("trcon", layout, 'I', 'U', 'N', n, a, n, o->tau);
     C_CALL("qr_apply", qr, 'L', 'N', n, n, a, n, b, n);
     C_CALL("qr_form", qr, n, a, n, b, n);
     C_CALL("qr_solve", qr, 'N', n, a, n, b, n);

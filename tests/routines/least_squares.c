@@ -122,6 +122,136 @@ static void a_zero_column_is_rank_deficient_there(void **state)
     }
 }
 
+/* Gives the pivot, on which gels and qr_solve agree, or 0 and the solution. A is tall. */
+static int64_t solve_both_ways(struct setup s, struct dense a, struct dense b, struct dense *x)
+{
+    char trans = "NC"[random_between(0, a.rows > a.cols)];
+    struct stored f = store(s.type, s.layout, op(trans, a)), rhs = store(s.type, s.layout, b);
+    struct stored before = duplicate(rhs), other = duplicate(rhs);
+    int64_t pivot = -1, other_pivot = -1;
+    ashlar_status status = CALL(s.type, gels, s.context, s.layout, trans, f.rows, f.cols, b.cols,
+                                f.data, f.ld, rhs.data, rhs.ld, &pivot);
+    expect_equal(status, pivot ? ASHLAR_ERROR_RANK_DEFICIENT : ASHLAR_SUCCESS);
+
+    ashlar_qr *qr = NULL;
+    f = store(s.type, s.layout, a);
+    expect_equal(CALL(s.type, qr_factor, s.context, s.layout, random_between(0, 2), a.rows, a.cols,
+                      f.data, f.ld, &qr),
+                 0);
+    expect_equal(CALL(s.type, qr_solve, s.context, qr, 'N', b.cols, f.data, f.ld, other.data,
+                      other.ld, &other_pivot),
+                 status);
+    ashlar_qr_destroy(qr);
+    expect_equal(other_pivot, pivot);
+    expect(!pivot || (same_bits(rhs, before) && same_bits(other, before)));
+    *x = part(load(s.number % 2 ? rhs : other), 0, 0, a.cols, b.cols);
+    return pivot;
+}
+
+/* Multiplies each column by a power of two, from all over the range. */
+static struct dense in_unlike_units(char type, struct dense a, double *units)
+{
+    int64_t span = epsilon(type) > DBL_EPSILON ? 100 : 960;
+    a = scaled(a, 1);
+    for (int64_t j = 0; j < a.cols; j++) {
+        units[j] = ldexp(1, (int)random_between(-span, span));
+        for (int64_t i = 0; i < a.rows; i++)
+            *at(a, i, j) *= units[j];
+    }
+    return a;
+}
+
+/* An intercept and a column for each group. Long sums of ones round badly. */
+static void dependent_columns_are_rank_deficient(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 3) {
+        int64_t m = (int64_t[]){150, 150, 12, 1100, 9000}[s.number % 5],
+                groups = random_between(2, 5);
+        if (m > 1000)
+            set_tiles(s, 480, 0, 480);
+        struct dense a = random_matrix(s.type, m, groups + 3), x;
+        for (int64_t i = 0; i < m; i++)
+            for (int64_t j = 0; j <= groups; j++)
+                *at(a, i, j + 1) = j == 0 || j - 1 == i * groups / m;
+        double units[8];
+        a = s.number % 3 ? a : in_unlike_units(s.type, a, units);
+        expect_equal(solve_both_ways(s, a, random_matrix(s.type, m, 2), &x), groups + 2);
+    }
+}
+
+/* With ones on the diagonal and -1 above, R is its own factor, and its diagonal hides that its
+ * least singular value is 2^-n. */
+static void a_singular_factor_need_not_have_a_small_diagonal(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        int64_t digits = -ilogb(epsilon(s.type));
+        for (int64_t n = digits - 10; n <= digits + 10; n += 20) {
+            struct dense a = identity(n + 3, n), x;
+            for (int64_t j = 0; j < n; j++)
+                for (int64_t i = 0; i < j; i++)
+                    *at(a, i, j) = -1;
+            expect_equal(solve_both_ways(s, a, zeros(n + 3, 1), &x), n > digits ? n : 0);
+        }
+    }
+}
+
+static void graded_and_ill_conditioned_problems_are_solved(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 2) {
+        int64_t n = random_between(2, 30), m = n + random_between(0, 60);
+        double units[30], condition = s.number % 2 ? 4 : 0.002 / epsilon(s.type);
+        struct dense a = conditioned_matrix(s.type, m, n, condition), x;
+        struct dense b = product(a, random_matrix(s.type, n, 3));
+        expect_equal(solve_both_ways(s, in_unlike_units(s.type, a, units), b, &x), 0);
+        for (int64_t i = 0; i < n * b.cols; i++)
+            x.data[i] *= units[i % n];
+        expect_small(least_squares_ratio(s.type, a, x, b));
+    }
+}
+
+/* The size and range of NIST's Filip: its columns, even once scaled, have a condition near 1e10. */
+static void a_polynomial_of_degree_ten_is_fitted(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        s.type = is_complex_type(s.type) ? 'z' : 'd';
+        struct dense a = zeros(82, 11), b = zeros(82, 1), x;
+        for (int64_t i = 0; i < a.rows; i++) {
+            double t = -8.8 + 0.07 * (double)i;
+            *at(b, i, 0) = sin(t);
+            for (int64_t j = 0; j < a.cols; j++)
+                *at(a, i, j) = pow(t, (double)j);
+        }
+        expect_equal(solve_both_ways(s, a, b, &x), 0);
+        expect(norm(difference(product(a, x), b)) < 1e-5 * norm(b));
+    }
+}
+
+/* R is A, and the reciprocal of its second pivot overflows. */
+static void a_subnormal_pivot_is_divided_by(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        double tiny = (epsilon(s.type) > DBL_EPSILON ? FLT_MIN : DBL_MIN) / 64;
+        struct dense a = identity(3, 2), b = zeros(3, 1), x;
+        *at(a, 1, 1) = tiny;
+        *at(b, 0, 0) = 5;
+        *at(b, 1, 0) = 3 * tiny;
+        expect_equal(solve_both_ways(s, a, b, &x), 0);
+        expect(x.data[0] == 5 && x.data[1] == 3);
+
+        struct stored f = store(s.type, s.layout, a), y = store(s.type, s.layout, b);
+        expect_equal(
+            CALL(s.type, gels, s.context, s.layout, 'C', 3, 2, 1, f.data, f.ld, y.data, y.ld, NULL),
+            0);
+        x = load(y);
+        expect(x.data[0] == 5 && x.data[1] == 3 && x.data[2] == 0);
+    }
+}
+
 int least_squares_suite(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +259,11 @@ int least_squares_suite(void)
         cmocka_unit_test(gels_scales_what_is_near_overflow_or_underflow),
         cmocka_unit_test(tile_factors_solve_both_ways),
         cmocka_unit_test(a_zero_column_is_rank_deficient_there),
+        cmocka_unit_test(dependent_columns_are_rank_deficient),
+        cmocka_unit_test(a_singular_factor_need_not_have_a_small_diagonal),
+        cmocka_unit_test(graded_and_ill_conditioned_problems_are_solved),
+        cmocka_unit_test(a_polynomial_of_degree_ten_is_fitted),
+        cmocka_unit_test(a_subnormal_pivot_is_divided_by),
     };
     return cmocka_run_group_tests_name("least squares", tests, NULL, NULL);
 }

@@ -8,7 +8,7 @@ int main(int argc, char **argv)
     if (!setups_begin(ON_GPUS))
         return 1;
     int failed = cholesky_suite() + pivot_suite() + solver_suite() + qr_suite() +
-                 least_squares_suite() + size_suite() + control_suite();
+                 least_squares_suite() + condition_suite() + size_suite() + control_suite();
     setups_end();
     return failed != 0;
 }

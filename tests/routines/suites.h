@@ -10,6 +10,7 @@ int pivot_suite(void);
 int solver_suite(void);
 int qr_suite(void);
 int least_squares_suite(void);
+int condition_suite(void);
 int size_suite(void);
 int control_suite(void);
 

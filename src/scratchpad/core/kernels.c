@@ -28,7 +28,7 @@ static void update_tile(const struct tile_product *p)
 
 static bool is_finite(scalar z)
 {
-    return largest_part(z) <= REAL_MAX;
+    return __builtin_isfinite(re(z)) && __builtin_isfinite(im(z));
 }
 
 /* Sums one element of C again, if it is NaN, over the bands alone. */
