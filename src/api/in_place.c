@@ -4,7 +4,7 @@
 
 #include "runtime/parallel_loop.h"
 
-enum { PASS_BYTES = 1 << 18 };
+enum { PASS_BYTES = 1 << 18, PASSES_AT_ONCE = 1024 };
 
 /* The bytes that come before column j in the copy of a stored view. A triangle is packed. */
 static int64_t packed_offset(struct view a, int64_t j)
@@ -19,12 +19,13 @@ struct exchange {
     struct view a; /* as it is stored */
     char *backup;
     bool restores;
-    int64_t pass_cols;
+    int64_t pass_cols, first_pass;
 };
 
 static void exchange_columns(void *argument, int64_t pass)
 {
     const struct exchange *e = argument;
+    pass += e->first_pass;
     for (int64_t j = pass * e->pass_cols; j < min64((pass + 1) * e->pass_cols, e->a.cols); j++) {
         char *column = view_block(e->a, e->a.shape == SHAPE_LOWER ? j : 0, j, 1, 1).data;
         char *kept = e->backup + packed_offset(e->a, j);
@@ -33,13 +34,26 @@ static void exchange_columns(void *argument, int64_t pass)
     }
 }
 
+static void fail_as_cancelled(struct call *call)
+{
+    call_fail(call, ASHLAR_ERROR_CANCELLED, "%s", ashlar_status_message(ASHLAR_ERROR_CANCELLED));
+}
+
+/* Saving may be cancelled. */
 static void exchange(struct call *call, const struct problem *problem, bool restores)
 {
     struct view a = view_stored(problem->a);
     struct exchange e = {a, problem->backup->data, restores,
-                         ceil_div(PASS_BYTES, a.rows * element_bytes(a.precision))};
-    parallel_loop(&call->resources->workers, options_threads(&call->settings.options),
-                  ceil_div(a.cols, e.pass_cols), exchange_columns, &e);
+                         .pass_cols = ceil_div(PASS_BYTES, a.rows * element_bytes(a.precision))};
+    int64_t passes = ceil_div(a.cols, e.pass_cols);
+    for (; e.first_pass < passes; e.first_pass += PASSES_AT_ONCE) {
+        if (!restores && progress_cancels(&call->graph.engine.progress, NULL)) {
+            fail_as_cancelled(call);
+            return;
+        }
+        parallel_loop(&call->resources->workers, options_threads(&call->settings.options),
+                      min64(PASSES_AT_ONCE, passes - e.first_pass), exchange_columns, &e);
+    }
 }
 
 bool backup_prepare(struct call *call, const struct problem *problem, bool needed)
@@ -52,7 +66,7 @@ bool backup_prepare(struct call *call, const struct problem *problem, bool neede
             return false;
         exchange(call, problem, false);
     }
-    return true;
+    return !call->status;
 }
 
 /* Each new start leaves out the GPUs that have failed, so the last is the host's alone. */
@@ -69,8 +83,7 @@ void run_in_place(struct call *call, struct problem problem,
             break;
         exchange(call, &problem, true);
         if (call->graph.engine.outcome.cancelled)
-            call_fail(call, ASHLAR_ERROR_CANCELLED, "%s",
-                      ashlar_status_message(ASHLAR_ERROR_CANCELLED));
+            fail_as_cancelled(call);
     }
     memory_free(&backup);
 }

@@ -9,8 +9,8 @@
 void run_in_place(struct call *call, struct problem problem,
                   void (*submit)(struct call *call, const void *argument), const void *argument);
 
-/* Makes the problem's copy of A if it is needed, and frees it if not. False if out of memory. This
- * comes before the graph starts, since the graph then holds the workers. */
+/* Makes the problem's copy of A if it is needed, and frees it if not. False if out of memory or
+ * cancelled. This comes before the graph starts, since the graph then holds the workers. */
 bool backup_prepare(struct call *call, const struct problem *problem, bool needed);
 
 #endif

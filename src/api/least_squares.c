@@ -32,7 +32,7 @@ void run_qr_solve(struct call *call, struct view r, bool least_norm, struct view
             RUN(graph, INPUTS_STAY, qr_solve(graph, &call->qr, least_norm, call->b));
     } else if (least_norm) {
         solve_on_host(call, view_adjoint(r), b);
-        if (!call->status)
+        if (!call->status && graph_succeeded(graph))
             RUN(graph, INPUTS_STAY, qr_apply_to_top(graph, &call->qr, call->b));
     } else {
         RUN(graph, INPUTS_STAY, qr_apply(graph, &call->qr, APPLY_Q_ADJOINT, call->b));

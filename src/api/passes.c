@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "kernels/level3.h"
 #include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/kernel_sets.h"
 #include "runtime/element.h"
@@ -126,8 +127,15 @@ bool gpus_cannot_solve(struct call *call, struct view t)
 
 void solve_on_host(struct call *call, struct view t, struct view b)
 {
-    struct view x = on_host(call, b);
-    pass_solve(call, on_host(call, t), view_rows(x, 0, t.rows));
+    enum { SHARE_COLUMNS = 64 };
+    struct view triangle = view_adjoint(on_host(call, t)), x = on_host(call, b);
+    struct engine *engine = &call->graph.engine;
+    for (int64_t j = 0; j < x.cols && !call->status; j += SHARE_COLUMNS) {
+        struct view share = view_block(x, 0, j, t.rows, min64(SHARE_COLUMNS, x.cols - j));
+        engine_submit(engine, &(struct task){&trsm_kernel, HOST, .priority = PRIORITY_BULK,
+                                             .operand = {view_adjoint(share), triangle}});
+    }
+    engine_wait(engine);
     write_back(call, x);
 }
 

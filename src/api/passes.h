@@ -23,7 +23,7 @@ void pass_clear(struct call *call, struct view v);
 /* One result for each column. */
 void pass_largest_of_columns(struct call *call, struct view v, double *results);
 
-/* T^-1 B replaces B, which is in host memory, and is one column if T is not. The call has a graph
+/* T^-1 B replaces B, which is one column in host memory. The call has a graph
  * with no task under way, which lends its scratch. */
 void pass_solve(struct call *call, struct view t, struct view b);
 

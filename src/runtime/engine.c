@@ -133,18 +133,24 @@ static void serve(struct job *job, char *scratch)
     pthread_mutex_unlock(&engine->lock);
 }
 
+bool progress_cancels(struct progress *progress, pthread_mutex_t *held)
+{
+    if (!progress->callback || now_ns() < progress->next_ns)
+        return false;
+    double fraction = progress->done < progress->cost ? progress->done / progress->cost : 1;
+    if (held)
+        pthread_mutex_unlock(held);
+    bool cancels = progress->callback(progress->user, fraction) != 0;
+    if (held)
+        pthread_mutex_lock(held);
+    progress->next_ns = now_ns() + PROGRESS_PERIOD_NS;
+    return cancels;
+}
+
 static void report_progress(struct engine *engine)
 {
-    struct progress *progress = &engine->progress;
-    if (!progress->callback || engine->outcome.status != ASHLAR_SUCCESS ||
-        now_ns() < progress->next_ns)
-        return;
-    double fraction = progress->done < progress->cost ? progress->done / progress->cost : 1;
-    pthread_mutex_unlock(&engine->lock);
-    bool cancel = progress->callback(progress->user, fraction) != 0;
-    pthread_mutex_lock(&engine->lock);
-    progress->next_ns = now_ns() + PROGRESS_PERIOD_NS;
-    if (cancel)
+    if (engine->outcome.status == ASHLAR_SUCCESS &&
+        progress_cancels(&engine->progress, &engine->lock))
         engine_fail(engine, ASHLAR_ERROR_CANCELLED, 0);
 }
 

@@ -35,6 +35,9 @@ struct progress {
     int64_t next_ns;
 };
 
+/* Makes the callback if it is due. A lock that is `held` is let go meanwhile. */
+bool progress_cancels(struct progress *progress, pthread_mutex_t *held);
+
 struct engine {
     /* Set before engine_start. */
     struct job job; /* threads and scratch_bytes; first, so that a job's address is its engine's */

@@ -38,18 +38,23 @@ static void qr_of_huge_columns_is_finite(void **state)
 static void a_subnormal_triangle_is_solved_and_estimated(void **state)
 {
     (void)state;
+    enum { SIDES = 150 }; /* for several of the host's tasks */
     FOR_SETUPS (s, 1) {
         struct run run = on_device(s);
         double tiny = (is_single_type(s.type) ? FLT_MIN : DBL_MIN) / 64;
-        struct stored a = store(s.type, s.layout, scaled(identity(3, 3), tiny)), b = duplicate(a);
+        struct dense x = zeros(3, SIDES);
+        for (int64_t j = 0; j < SIDES; j++)
+            *at(x, j % 3, j) = (double)(j + 1);
+        struct stored a = store(s.type, s.layout, scaled(identity(3, 3), tiny));
+        struct stored b = store(s.type, s.layout, scaled(x, tiny));
         void *pa = place(&run, a), *pb = place(&run, b), *rcond = keep(1, sizeof(double));
         arm(&run);
         expect_equal(CALL(s.type, trcon, s.context, s.layout, '1', s.uplo, 'N', 3, pa, a.ld, rcond),
                      0);
         expect(fabs((is_single_type(s.type) ? *(float *)rcond : *(double *)rcond) - 1) < 1e-5);
-        expect(succeeded(&run, CALL(s.type, trtrs, s.context, s.layout, s.uplo, 'T', 'N', 3, 3, pa,
-                                    a.ld, pb, b.ld, NULL)));
-        expect(norm(difference(load(b), identity(3, 3))) == 0);
+        expect(succeeded(&run, CALL(s.type, trtrs, s.context, s.layout, s.uplo, 'T', 'N', 3, SIDES,
+                                    pa, a.ld, pb, b.ld, NULL)));
+        expect(norm(difference(load(b), x)) == 0);
     }
 }
 

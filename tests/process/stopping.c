@@ -6,7 +6,7 @@
 #include "process/probes.h"
 
 enum { N = 16000, COL = ASHLAR_COL_MAJOR, CPU_SECONDS = 2 };
-enum routine { PIVOT, POTRF, POTRS, POTRI, TRTRS, GEQRF, ORMQR, ORGQR, ROUTINES };
+enum routine { PIVOT, POTRF, POTRS, POTRS_BY_ZEROS, POTRI, TRTRS, GEQRF, ORMQR, ORGQR, ROUTINES };
 
 static enum routine routine;
 
@@ -30,6 +30,7 @@ static ashlar_status run(float *a, float *b, float *tau)
 {
     switch (routine) {
     case POTRS:
+    case POTRS_BY_ZEROS: /* which GPUs leave to the host */
         return ashlar_spotrs(NULL, COL, 'L', N, N, a, N, b, N);
     case POTRI:
         return ashlar_spotri(NULL, COL, 'L', N, a, N, NULL);
@@ -49,7 +50,7 @@ static ashlar_status run(float *a, float *b, float *tau)
 static bool ends_at_once(void)
 {
     float *a = untouched();
-    for (int64_t i = 0; routine == POTRI && i < N; i++)
+    for (int64_t i = 0; (routine == POTRS || routine == POTRI) && i < N; i++)
         a[i * (N + 1)] = 1;
     ashlar_set_option(NULL, ASHLAR_OPTION_TILE, 1);
     if (routine != PIVOT)
