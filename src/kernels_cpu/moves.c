@@ -152,17 +152,19 @@ void move_clear(const struct executor *x, struct view a)
 /* Sizes are compared by their bits, which puts NaN above infinity and raises no flag. */
 static inline vec_bits larger_bits(vec_bits best, vec v)
 {
-    vec_bits size = (vec_bits)v & ~(vec_bits)-vec_zero(), wins = size > best;
-    return (size & wins) | (best & ~wins);
+    vec_bits size = (vec_bits)v & ~(vec_bits)-vec_zero();
+    for (int lane = 0; lane < LANES; lane++)
+        best[lane] = size[lane] > best[lane] ? size[lane] : best[lane];
+    return best;
 }
 
-static real largest_in_columns(struct view stored, int64_t first, int64_t end)
+static real largest_in_columns(const struct view *stored, int64_t first, int64_t end)
 {
-    struct band band = band_of(stored);
+    struct band band = band_of(*stored);
     vec_bits best[2] = {0};
     for (int64_t j = first; j < end; j++) {
-        const scalar *column = elements(stored) + j * stored.ld;
-        int64_t i = band_first_row(band, j), last = band_end_row(band, j, stored.rows);
+        const scalar *column = elements(*stored) + j * stored->ld;
+        int64_t i = band_first_row(band, j), last = band_end_row(band, j, stored->rows);
         for (; i + 2 * (int64_t)WIDTH <= last; i += 2 * (int64_t)WIDTH) {
             best[0] = larger_bits(best[0], vec_load(column + i));
             best[1] = larger_bits(best[1], vec_load(column + i + WIDTH));
@@ -172,10 +174,10 @@ static real largest_in_columns(struct view stored, int64_t first, int64_t end)
                 larger_bits(best[0], vec_load_masked(column + i, scalars_between(0, last - i)));
     }
     vec_bits all = larger_bits(best[0], (vec)best[1]);
-    int winner = 0;
-    for (int lane = 1; lane < LANES; lane++)
-        winner = all[lane] > all[winner] ? lane : winner;
-    return ((vec)all)[winner];
+    real_bits winner = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        winner = all[lane] > winner ? all[lane] : winner;
+    return ((vec)(vec_bits){winner})[0];
 }
 
 static void largest_in_rows(struct view stored, double *results)
@@ -196,10 +198,10 @@ void move_largest(const struct executor *x, struct view a, int64_t count, double
     (void)x;
     struct view stored = view_stored(a);
     if (count == 1)
-        *results = largest_in_columns(stored, 0, stored.cols);
+        *results = largest_in_columns(&stored, 0, stored.cols);
     else if (a.adjoint)
         largest_in_rows(stored, results);
     else
         for (int64_t j = 0; j < count; j++)
-            results[j] = largest_in_columns(stored, j, j + 1);
+            results[j] = largest_in_columns(&stored, j, j + 1);
 }

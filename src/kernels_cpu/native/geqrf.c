@@ -79,9 +79,8 @@ static scalar make_reflector(scalar *column, int64_t n, real *beta)
 
 /* Adds to each column's sums the terms of v^H c, as vec_dot_terms takes them. */
 SPECIALIZED void project(const scalar *v, const scalar *c, int64_t ld, int64_t n, int cols,
-                         vec total[4][PARTS])
+                         vec sum[4][PARTS])
 {
-    vec sum[4][PARTS] = {0};
     int64_t whole = n - n % WIDTH;
     lane_mask rest = scalars_between(0, n - whole);
     for (int64_t i = 0; i < n; i += WIDTH) {
@@ -94,17 +93,20 @@ SPECIALIZED void project(const scalar *v, const scalar *c, int64_t ld, int64_t n
                 sum[j][PARTS - 1] = vec_fma(vec_swap_parts(part), x, sum[j][PARTS - 1]);
         }
     }
-    UNROLLED
-    for (int j = 0; j < cols * PARTS; j++)
-        total[j / PARTS][j % PARTS] += sum[j / PARTS][j % PARTS];
 }
 
 /* C -= conj(tau) v v^H C, for `cols` columns. */
 SPECIALIZED void reflect(const scalar *v, scalar tau, scalar *c, int64_t ld, int64_t n, int cols)
 {
     vec sum[4][PARTS] = {0};
-    for (int64_t i = 0; i < n; i += PART)
-        project(v + i, c + i, ld, min64(PART, n - i), cols, sum);
+    project(v, c, ld, min64(PART, n), cols, sum);
+    for (int64_t i = PART; i < n; i += PART) {
+        vec part[4][PARTS] = {0};
+        project(v + i, c + i, ld, min64(PART, n - i), cols, part);
+        UNROLLED
+        for (int j = 0; j < cols * PARTS; j++)
+            sum[j / PARTS][j % PARTS] += part[j / PARTS][j % PARTS];
+    }
     int64_t whole = n - n % WIDTH;
     lane_mask rest = scalars_between(0, n - whole);
     scalar w[4];
