@@ -141,6 +141,26 @@ static void what_rounding_would_decide_is_refused(void **state)
                  1, "has full rank, but its rows differ too much in size");
 }
 
+/* Each has a wrong X that is the exact one for entries a rounding away. */
+static void heavy_rows_or_columns_that_depend_on_each_other_are_refused(void **state)
+{
+    (void)state;
+    const double w = 1e18;
+    const struct matrix cases[][2] = {
+        {REAL(4, 2, -2 * w, 2 * w, -3, 0, -w, w, 1, 1), REAL(4, 1, -6, 9, -9, -2)},
+        {REAL(2, 3, -3 * w, w, 3 * w, -w, 1, -3), REAL(2, 1, -3 * w, w)},
+        {REAL(3, 4, -1e20, 2e20, 0, -1e20, 2e20, 0, -1, -3, -1, 1, 0, -3), REAL(3, 1, 7, 1, -4)},
+        {REAL(5, 3, 3e20, 0.1 * 3e20, 3, 1, 1, 2e20, 2e19, -1, -3, 0, -3e20, -0.1 * 3e20, -3, 1,
+              -2),
+         REAL(5, 1, 8, 9, 7, 2, -1)},
+    };
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        write_matrix("b.mtx", &cases[k][1]);
+        assert_fails(cases[k][0], "ashlar solve a.mtx b.mtx -o x.mtx", 1,
+                     "differ too much in size");
+    }
+}
+
 static void unknowns_in_unlike_units_are_each_right(void **state)
 {
     (void)state;
@@ -265,6 +285,7 @@ int main(void)
         SCRATCH_TEST(a_band_matrix_may_be_badly_scaled_on_both_sides),
         SCRATCH_TEST(heavy_weights_are_kept),
         SCRATCH_TEST(what_rounding_would_decide_is_refused),
+        SCRATCH_TEST(heavy_rows_or_columns_that_depend_on_each_other_are_refused),
         SCRATCH_TEST(unknowns_in_unlike_units_are_each_right),
         SCRATCH_TEST(columns_that_cancel_are_solved),
         SCRATCH_TEST(an_inverse_is_right_in_every_entry),

@@ -121,7 +121,9 @@ static struct products multiply(const struct iterate *z, bool adjoint)
 static struct terms terms_of(const struct iterate *z, const struct products *p, bool adjoint,
                              int64_t i, int64_t k)
 {
-    const double size = p->sizes.data ? creal(entry(&p->sizes, i, k)) : NAN;
+    if (!p->sizes.data)
+        return slow_terms(z, adjoint, i, k);
+    const double size = creal(entry(&p->sizes, i, k));
     if (size == 0 ? p->has_underflow : !(size > 0x1p-960 * p->largest && size < DBL_MAX / 4))
         return slow_terms(z, adjoint, i, k);
     return (struct terms){entry(&p->sums, i, k) * p->units[k], size * p->units[k]};
@@ -132,20 +134,21 @@ static void measure(struct iterate *z, bool adjoint)
 {
     const struct system *system = z->system;
     const int64_t first = adjoint ? system->a.rows : 0, end = adjoint ? z->height : system->a.rows;
+    const bool is_wide = system->trans == 'C';
     struct products p = is_large(z) ? multiply(z, adjoint) : (struct products){0};
     for (int64_t k = 0; k < z->columns; k++)
         for (int64_t i = first; i < end; i++) {
             const struct terms terms = terms_of(z, &p, adjoint, i - first, k);
-            const bool has_b = adjoint == (system->trans == 'C');
-            const wide b = has_b ? entry(&system->b, i - first, z->first + k) : 0;
+            const wide b = adjoint == is_wide ? entry(&system->b, i - first, z->first + k) : 0;
             const wide u = adjoint ? 0 : z->unknowns[k * z->height + i], r = b - u - terms.sum;
             const long double size =
                 terms.size + size_of(b) + size_of(u) + (adjoint ? 0 : floor_of(z, true));
             const double error = r == 0 ? 0 : (double)(size_of(r) / size);
-            const wide shake = z->is_shaken && size > 0x1p20 * size_of(b)
-                                   ? size * sin((double)(3 * i * i + 1)) * DBL_EPSILON / 2
-                                   : 0;
-            z->residuals[k * z->height + i] = z->is_shaken || error <= z->noise ? shake : r;
+            const wide shake =
+                z->shake && (is_wide || size > 0x1p20 * size_of(b))
+                    ? size * sin((double)(3 * i * i + 1) * z->shake) * DBL_EPSILON / 2
+                    : 0;
+            z->residuals[k * z->height + i] = z->shake || error <= z->noise ? shake : r;
             z->errors[k] = fmax(z->errors[k], isnan(error) ? INFINITY : error);
         }
     matrix_free(&p.sums);

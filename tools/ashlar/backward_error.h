@@ -29,8 +29,9 @@ struct iterate {
     double *errors;  /* the largest residual of each column, over the sum of its terms' sizes */
     double noise;    /* what rounding adds to those */
 
-    /* The residuals are then roundings of either sign, in the equations whose terms cancel. */
-    bool is_shaken;
+    /* If not 0, it seeds roundings of either sign, which stand for the residuals. B's own are left
+     * out unless X is of least norm: they would only show a column of A that adds little to B. */
+    int shake;
 };
 
 /* It starts from zeros. */

@@ -96,15 +96,18 @@ static bool match(const struct matrix *a, struct scaling s, struct row *rows)
 }
 
 /* Puts the matching on the diagonal, and gives its rows back up to 2^most of their weight. With the
- * heaviest first, Householder QR spares the light ones. */
-static void arrange(const struct matrix *a, struct scaling s, const struct row *rows, int most)
+ * heaviest first, Householder QR spares the light ones. Returns the largest weight. */
+static int arrange(const struct matrix *a, struct scaling s, const struct row *rows, int most)
 {
     int64_t *partner = allocate(a->columns, sizeof *partner), place = 0, spare = a->columns;
+    int heaviest = 0;
     for (int64_t i = 0; i < a->rows; i++)
         if (rows[i].column < 0)
             s.place[i] = spare++;
         else
-            partner[rows[i].column] = i;
+            partner[rows[i].column] = i,
+            heaviest = heaviest < rows[i].lowered ? rows[i].lowered : heaviest;
+    most = least(most, heaviest);
     for (int weight = most; weight >= 0; weight--)
         for (int64_t j = 0; j < a->columns; j++) {
             const int64_t i = partner[j];
@@ -115,6 +118,7 @@ static void arrange(const struct matrix *a, struct scaling s, const struct row *
             }
         }
     free(partner);
+    return most;
 }
 
 /* ---- Scalings ----------------------------------------------------------------------------------
@@ -124,8 +128,8 @@ struct scaling equilibrate(const struct matrix *a, enum scaling_kind kind)
 {
     progress_phase("equilibrating");
     int *exponents = allocate(a->rows + a->columns, sizeof *exponents);
-    const struct scaling s = {exponents, exponents + a->rows,
-                              allocate(a->rows + a->columns, sizeof *s.place)};
+    struct scaling s = {exponents, exponents + a->rows,
+                        .place = allocate(a->rows + a->columns, sizeof *s.place)};
     for (int64_t k = 0; k < a->rows + a->columns; k++)
         s.place[k] = k;
     if (kind == SCALE_DIAGONAL) {
@@ -141,7 +145,8 @@ struct scaling equilibrate(const struct matrix *a, enum scaling_kind kind)
     if (kind != SCALE_COLUMNS) {
         struct row *rows = allocate(a->rows, sizeof *rows);
         if (match(a, s, rows))
-            arrange(a, s, rows, kind == SCALE_AS_GIVEN && a->rows > a->columns ? MOST_WEIGHT : 0);
+            s.weight = arrange(a, s, rows,
+                               kind == SCALE_AS_GIVEN && a->rows > a->columns ? MOST_WEIGHT : 0);
         free(rows);
     }
     return s;

@@ -10,6 +10,7 @@
 struct scaling {
     int *row, *column;
     int64_t *place;
+    int weight; /* the largest entry is near 2 to this power */
 };
 
 /* The last three differ in the row scales that they start from. They then give each column an entry

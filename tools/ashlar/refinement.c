@@ -9,7 +9,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum { MOST_STEPS = 200, MOST_IDLE_STEPS = 4 };
+enum { MOST_STEPS = 200, MOST_IDLE_STEPS = 4, SHAKES = 4 };
 
 struct column {
     long double unit;        /* its largest scaled residual */
@@ -118,14 +118,16 @@ static bool moves_little(const struct refinement *r, int64_t k)
     return size == 0 || change <= size / 64;
 }
 
+/* One trial may happen to miss the direction that matters. */
 static bool survives_rounding(struct refinement *r)
 {
-    r->z.is_shaken = true;
-    iterate_measure(&r->z);
-    find_corrections(r);
-    for (int64_t k = 0; k < r->z.columns; k++)
-        if (!moves_little(r, k))
-            return false;
+    for (r->z.shake = 1; r->z.shake <= SHAKES; r->z.shake++) {
+        iterate_measure(&r->z);
+        find_corrections(r);
+        for (int64_t k = 0; k < r->z.columns; k++)
+            if (!moves_little(r, k))
+                return false;
+    }
     return true;
 }
 

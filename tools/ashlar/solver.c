@@ -33,7 +33,26 @@ static bool is_sound(const struct solution *solution)
     return solution->x.data && is_rounding_error(solution->residual);
 }
 
-/* Weights spoil a condition number as a test of the rank, so with them a `known` one stands. */
+/* Whether some rows depend on each other although they are so heavy that their rounding errors
+ * outweigh the light ones. A right-hand side in those rows then leaves a residual in them alone. */
+static bool heavy_rows_are_dependent(const struct scaled_factors *s)
+{
+    const int64_t m = s->f.factors.rows, *place = s->scaling.place;
+    const int least_cut = DBL_MANT_DIG - 7 - MOST_WEIGHT;
+    struct matrix w = matrix_random(m + s->f.factors.columns, 1, s->f.factors.is_complex);
+    for (int64_t i = 0; i < w.rows; i++)
+        if (i >= m || -s->scaling.row[i] < least_cut)
+            set_entry(&w, place[i], 0, 0);
+    factorization_solve(&s->f, &w);
+    double sums[2] = {0};
+    for (int64_t i = 0; i < m; i++)
+        sums[-s->scaling.row[i] >= least_cut] += modulus(entry(&w, place[i], 0));
+    matrix_free(&w);
+    return sums[1] > 0x1p-20 + 0x1p10 * sums[0];
+}
+
+/* Weights spoil a condition number as a test of the rank, so with them a `known` one stands, unless
+ * they cannot account for it. */
 static struct scaled_factors factor(const struct matrix *a, enum method method,
                                     enum scaling_kind kind, double known)
 {
@@ -44,8 +63,8 @@ static struct scaled_factors factor(const struct matrix *a, enum method method,
         s.is_unweighted = kind == SCALE_ROWS_FIRST || kind == SCALE_GEOMETRIC;
         s.may_be_unequal =
             !s.is_unweighted && (kind == SCALE_AS_GIVEN || s.condition >= good_condition);
-        if (kind == SCALE_AS_GIVEN && isfinite(s.condition))
-            s.condition = fmin(s.condition, known);
+        if (kind == SCALE_AS_GIVEN && ldexp(s.condition, -s.scaling.weight) < singular_condition(a))
+            s.condition = heavy_rows_are_dependent(&s) ? INFINITY : fmin(s.condition, known);
     }
     return s;
 }
