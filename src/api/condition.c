@@ -114,7 +114,9 @@ ashlar_status api_pocon(ashlar_context *context, enum precision precision, int l
     if (!(anorm >= 0))
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "anorm is %g, but must be 0 or more", anorm);
     check_pointer(&call, "rcond", rcond, true);
-    struct estimate e = {&call, on_host(&call, l), .is_gram = true, .shift = sqrt(anorm)};
+    l = on_host(&call, l);
+    struct estimate e = {&call, l, .is_gram = true,
+                         .shift = isfinite(pass_largest(&call, l)) ? sqrt(anorm) : NAN};
     return end_with(&call, reciprocal_condition(e), rcond);
 }
 

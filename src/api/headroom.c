@@ -13,7 +13,7 @@ bool needs_headroom(enum precision precision, double largest)
 
 static void search(struct call *call, struct headroom *room)
 {
-    struct view v = room->array;
+    struct view v = view_rows(room->array, 0, room->given_rows);
     if (room->is_searched || call->status || view_is_empty(v) ||
         call->settings.experiment.predicted)
         return;
@@ -25,9 +25,9 @@ static void search(struct call *call, struct headroom *room)
 }
 
 /* An array in host memory waits for the graph's threads. */
-struct headroom headroom_begin(struct call *call, struct view *array)
+struct headroom headroom_begin(struct call *call, struct view *array, int64_t given_rows)
 {
-    struct headroom room = {.array = *array};
+    struct headroom room = {*array, given_rows, .largest = NULL};
     if (is_on_device(call, *array)) {
         room.array = for_passes(call, *array);
         search(call, &room);
@@ -36,13 +36,12 @@ struct headroom headroom_begin(struct call *call, struct view *array)
     return room;
 }
 
-static void scale(struct call *call, const struct headroom *room, enum shape shape, double factor)
+static void scale(struct call *call, const struct headroom *room, struct view v, double factor)
 {
-    struct view v = room->array;
     for (int64_t j = 0; j < v.cols; j++) {
-        int64_t rows = shape == SHAPE_UPPER ? min64(j + 1, v.rows) : v.rows;
+        int64_t rows = v.shape == SHAPE_UPPER ? min64(j + 1, v.rows) : v.rows;
         if (needs_headroom(v.precision, room->largest[j]))
-            pass_scale(call, view_block(v, 0, j, rows, 1), factor, factor);
+            pass_scale(call, view_block(room->array, 0, j, rows, 1), factor, factor);
     }
 }
 
@@ -51,14 +50,14 @@ bool headroom_make(struct call *call, struct headroom *room)
     search(call, room);
     room->is_made = room->largest && !call->status;
     if (room->is_made)
-        scale(call, room, SHAPE_FULL, 1 / HEADROOM);
+        scale(call, room, view_rows(room->array, 0, room->given_rows), 1 / HEADROOM);
     return !call->status;
 }
 
 void headroom_end(struct call *call, struct headroom *room, enum shape shape)
 {
     if (room->is_made) {
-        scale(call, room, shape, HEADROOM);
+        scale(call, room, view_shaped(room->array, shape), HEADROOM);
         write_back(call, room->array);
     }
     free(room->largest);

@@ -13,13 +13,14 @@ bool needs_headroom(enum precision precision, double largest);
 
 struct headroom {
     struct view array;
+    int64_t given_rows; /* the others are not yet set */
     bool is_searched;
     double *largest; /* of each column, or NULL if none needs room */
     bool is_made;
 };
 
 /* It comes before call_start, and writes nothing. It may replace *array by its copy on the host. */
-struct headroom headroom_begin(struct call *call, struct view *array);
+struct headroom headroom_begin(struct call *call, struct view *array, int64_t given_rows);
 
 /* False if the call has failed, and then it has written nothing. */
 bool headroom_make(struct call *call, struct headroom *room);

@@ -87,7 +87,7 @@ ashlar_status api_geqrf(ashlar_context *context, enum precision precision, int l
     struct problem problem = {STEP_QR, qr_cost(m, n), .a = check_matrix(&call, "a", a, m, n),
                               .reflectors = min64(m, n), .tree = ASHLAR_TREE_COLUMN};
     struct view taus = check_tau(&call, tau, problem.reflectors);
-    struct headroom room = headroom_begin(&call, &problem.a);
+    struct headroom room = headroom_begin(&call, &problem.a, problem.a.rows);
     struct executor x;
     if (layout == ASHLAR_COL_MAJOR && m >= n && call_go_direct(&call, problem.a, &x)) {
         struct view diagonal = taus;
@@ -125,7 +125,7 @@ ashlar_status api_ormqr(ashlar_context *context, enum precision precision, int l
                               .b = target,
                               .reflectors = k,
                               .tree = ASHLAR_TREE_COLUMN};
-    struct headroom room = headroom_begin(&call, &problem.b);
+    struct headroom room = headroom_begin(&call, &problem.b, problem.b.rows);
     if (!view_is_empty(target) && call_start(&call, &problem)) {
         load_tau(&call, taus);
         if (headroom_make(&call, &room))

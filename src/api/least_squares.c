@@ -3,25 +3,57 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "api/headroom.h"
 #include "api/passes.h"
 #include "api/rank.h"
 #include "api/routines.h"
 
-/* The power of two that brings a matrix's largest element into the range where LAPACK solves
- * unscaled: within a factor of 1 / epsilon from underflow and overflow. */
-static double safe_scale(enum precision precision, double largest)
+/* The power of two that brings a matrix's largest element within a factor of 1 / epsilon from
+ * underflow, as LAPACK does, and within `room` from overflow. */
+static double safe_scale(enum precision precision, double largest, double room)
 {
-    int limit = is_single(precision) ? -FLT_MIN_EXP - FLT_MANT_DIG : -DBL_MIN_EXP - DBL_MANT_DIG;
+    bool single = is_single(precision);
+    double least = single ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
+    double most = (single ? FLT_MAX : DBL_MAX) / room;
     if (!(largest > 0 && isfinite(largest)))
         return 1;
-    int exponent = ilogb(largest);
-    return ldexp(1, (int)max64(-limit, min64(exponent, limit)) - exponent);
+    return ldexp(1, ilogb(fmax(least, fmin(largest, most))) - ilogb(largest));
+}
+
+/* The terms of a solve may cancel, so B needs more room than A. */
+static double scale_of_side(enum precision precision, double largest)
+{
+    return safe_scale(precision, largest, is_single(precision) ? 0x1p24 : 0x1p53);
+}
+
+/* A scale for each of B's columns, to be freed; or NULL, if none is needed. */
+static double *find_scales(struct call *call, struct view b)
+{
+    double largest = pass_largest(call, b);
+    if (isfinite(largest) && scale_of_side(b.precision, largest) == 1)
+        return NULL;
+    double *scales = call_allocate(call, b.cols * (int64_t)sizeof *scales);
+    if (scales)
+        pass_largest_of_columns(call, b, scales);
+    for (int64_t j = 0; scales && j < b.cols; j++)
+        scales[j] = scale_of_side(b.precision, scales[j]);
+    return scales;
 }
 
 static void rescale(struct call *call, struct view v, double factor)
 {
     if (factor != 1)
         pass_scale(call, v, factor, factor);
+}
+
+/* Multiplies column j by factor * scales[j]^power. */
+static void rescale_columns(struct call *call, struct view v, double factor, const double *scales,
+                            int power)
+{
+    if (!scales)
+        rescale(call, v, factor);
+    for (int64_t j = 0; scales && j < v.cols; j++)
+        rescale(call, view_cols(v, j, 1), factor * pow(scales[j], power));
 }
 
 void run_qr_solve(struct call *call, struct view r, bool least_norm, struct view b)
@@ -55,11 +87,14 @@ static void factor_and_solve(struct rank_probe *probe, struct view a, bool least
     struct call *call = probe->call;
     struct view r = view_shaped(view_rows(a, 0, a.cols), SHAPE_UPPER);
     struct view given = view_rows(b, 0, least_norm ? a.cols : a.rows);
-    double a_largest = pass_largest(call, a), a_scale = safe_scale(a.precision, a_largest);
-    double b_scale = safe_scale(a.precision, pass_largest(call, given));
-    if (a_largest == 0 && graph_succeeded(&call->graph)) {
+    double a_largest = pass_largest(call, a),
+           a_scale = safe_scale(a.precision, a_largest, HEADROOM);
+    if (a_largest == 0 && graph_succeeded(&call->graph))
         pass_clear(call, b);
+    double *b_scales = a_largest == 0 ? NULL : find_scales(call, given);
+    if (a_largest == 0 || call->status) {
         call_finish(call);
+        free(b_scales);
         return;
     }
     call->tolerated = 0;
@@ -67,18 +102,19 @@ static void factor_and_solve(struct rank_probe *probe, struct view a, bool least
     if (!call->status)
         RUN(&call->graph, INPUTS_STAY, qr_factor(&call->graph, &call->qr));
     if (graph_succeeded(&call->graph) && has_full_rank(probe, r)) {
-        rescale(call, given, b_scale);
+        rescale_columns(call, given, 1, b_scales, 1);
         run_qr_solve(call, r, least_norm, b);
     }
     call_finish(call);
     rescale(call, r, 1 / a_scale);
     if (call->status == ASHLAR_ERROR_OUT_OF_MEMORY) /* for a copy of a device array; A is spent */
         call->status = ASHLAR_ERROR_DEVICE;
-    if (call->status)
-        return;
     int64_t unknowns = least_norm ? a.rows : a.cols;
-    rescale(call, view_rows(b, 0, unknowns), a_scale / b_scale);
-    rescale(call, view_rows(b, unknowns, b.rows - unknowns), 1 / b_scale);
+    if (!call->status) {
+        rescale_columns(call, view_rows(b, 0, unknowns), a_scale, b_scales, -1);
+        rescale_columns(call, view_rows(b, unknowns, b.rows - unknowns), 1, b_scales, -1);
+    }
+    free(b_scales);
 }
 
 static void solve(struct call *call, struct view matrix, bool transposed, struct view b)

@@ -35,7 +35,7 @@ ashlar_status api_qr_factor(ashlar_context *context, enum precision precision, i
         *problem.keep = (ashlar_qr){.precision = precision, .layout = layout, .rows = m, .cols = n};
     else
         call_fail(&call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
-    struct headroom room = headroom_begin(&call, &problem.a);
+    struct headroom room = headroom_begin(&call, &problem.a, problem.a.rows);
     if (call_start(&call, &problem)) {
         if (headroom_make(&call, &room))
             RUN(&call.graph, INPUTS_STAY, qr_factor(&call.graph, &call.qr));
@@ -90,7 +90,7 @@ ashlar_status api_qr_apply(ashlar_context *context, enum precision precision, co
     if (target.rows != problem.a.rows)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "%s is %" PRId64 ", but the order of Q is %" PRId64,
                   side == 'L' || side == 'l' ? "m" : "n", target.rows, problem.a.rows);
-    struct headroom room = headroom_begin(&call, &target);
+    struct headroom room = headroom_begin(&call, &target, target.rows);
     if (start_on(&call, &problem, target)) {
         if (headroom_make(&call, &room))
             RUN(&call.graph, INPUTS_STAY, qr_apply(&call.graph, &call.qr, form, call.b));
@@ -127,7 +127,7 @@ static void solve(struct call *call, struct problem problem, bool least_norm, st
         return;
     struct view r = for_passes(call, view_shaped(view_rows(problem.a, 0, n), SHAPE_UPPER));
     struct rank_probe probe = rank_probe_make(call, problem.a.rows, n);
-    struct headroom room = least_norm ? (struct headroom){0} : headroom_begin(call, &b);
+    struct headroom room = headroom_begin(call, &b, least_norm ? n : b.rows);
     problem.steps |= STEP_SOLVE;
     if (start_on(call, &problem, b)) {
         if (require_independent_columns(&probe, r) && headroom_make(call, &room))

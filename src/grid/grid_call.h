@@ -19,6 +19,14 @@ struct cyclic {
     bool transposed; /* its rows are dealt over the grid's columns */
 };
 
+static inline struct cyclic cyclic_top(const struct cyclic *a, int64_t rows)
+{
+    struct cyclic top = *a;
+    top.rows = rows;
+    top.local.rows = axis_count(&a->axes[ROWS], rows, a->axes[ROWS].me);
+    return top;
+}
+
 struct ashlar_mpi_qr {
     ashlar_qr factors; /* with the whole matrix's sizes, and this process's records */
     struct cyclic a;

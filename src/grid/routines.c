@@ -137,9 +137,10 @@ static void use_qr(struct grid_call *g, struct grid_problem *problem, bool solve
         return;
     if (solves)
         grid_prepare_to_solve(g, a);
-    double *largest = least_norm ? NULL : grid_find_headroom(g, b);
+    struct cyclic given = cyclic_top(b, least_norm ? a->cols : b->rows);
+    double *largest = grid_find_headroom(g, &given);
     if (!g->call.status && grid_start(g, problem)) {
-        grid_scale_for_headroom(g, b, largest, SHAPE_FULL, 1 / HEADROOM);
+        grid_scale_for_headroom(g, &given, largest, SHAPE_FULL, 1 / HEADROOM);
         if (solves)
             qr_solve(&g->spread.front, &g->qr, transposed, &g->b.whole);
         else

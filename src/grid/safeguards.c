@@ -136,17 +136,17 @@ static void check_rank(struct grid_probe *p)
 
 bool grid_require_full_rank(struct grid_call *g, const struct cyclic *a)
 {
-    int64_t n = a->cols, rows = axis_count(&a->axes[ROWS], n, a->axes[ROWS].me);
-    struct grid_probe p = {rank_probe_make(&g->call, a->rows, n), g,
-                           .problem = {STEP_SOLVE, (double)n * (double)n / 2, .a = *a},
-                           call_allocate(&g->call, 4 * n * (int64_t)sizeof(double))};
+    int64_t n = a->cols;
+    struct grid_probe p = {
+        rank_probe_make(&g->call, a->rows, n), g,
+        .problem = {STEP_SOLVE, (double)n * (double)n / 2, .a = cyclic_top(a, n)},
+        call_allocate(&g->call, 4 * n * (int64_t)sizeof(double))};
     if (grid_agree(g)) {
+        int64_t rows = p.problem.a.local.rows;
         struct axis across = {1, a->axes[COLS].processes, 0, a->axes[COLS].me};
         struct view x =
             view_of(g->call.precision, p.pooled + 2 * n, rows, across.me == 0, max64(rows, 1));
         p.probe.solve = solve_on_grid;
-        p.problem.a.rows = n;
-        p.problem.a.local.rows = rows;
         p.problem.b = (struct cyclic){n, 1, {a->axes[ROWS], across}, .local = x};
         check_rank(&p);
     }

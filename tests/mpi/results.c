@@ -153,6 +153,26 @@ static void huge_and_subnormal_columns_keep_their_digits(void **state)
     }
 }
 
+static void a_solution_of_least_norm_may_be_near_overflow(void **state)
+{
+    (void)state;
+    for (int number = 0; number < 4; number++) {
+        char type = begin_case(number);
+        double size = 0.7 * (epsilon(type) > DBL_EPSILON ? FLT_MAX : DBL_MAX);
+        struct dense a = zeros(2, 1), b = zeros(2, 1);
+        a.data[0] = 0.6, a.data[1] = 0.8;
+        b.data[0] = size, b.data[1] = NAN;
+        struct part f = scatter(type, a, random_layout(1));
+        struct part p = scatter(type, b, layout_beside(f.layout));
+        ashlar_mpi_qr *qr = factored(f);
+        expect_equal(CALL_MPI(type, qr_solve, world.grid, qr, 'C', 1, f.local.data, p.local.data,
+                              &p.layout, NULL),
+                     0);
+        ashlar_mpi_qr_destroy(qr);
+        expect_small(error_ratio(type, scaled(gather(p), 1 / size), a));
+    }
+}
+
 /* Each panel is over 2 MiB on its process, which is several messages. */
 static void a_tall_panel_travels_in_pieces(void **state)
 {
@@ -187,6 +207,7 @@ int result_suite(void)
         cmocka_unit_test(qr_solves_least_squares_and_least_norm),
         cmocka_unit_test(dependent_columns_are_rank_deficient),
         cmocka_unit_test(huge_and_subnormal_columns_keep_their_digits),
+        cmocka_unit_test(a_solution_of_least_norm_may_be_near_overflow),
         cmocka_unit_test(a_tall_panel_travels_in_pieces),
         cmocka_unit_test(the_bits_do_not_depend_on_timing_or_threads),
     };

@@ -42,6 +42,10 @@ static void pocon_is_near_the_true_value(void **state)
         expect_estimate(value_of(s.type, rcond), a, load(inverse));
         expect_equal(CALL(s.type, pocon, s.context, s.layout, s.uplo, n, f.data, f.ld, NAN, rcond),
                      ASHLAR_ERROR_ARGUMENT);
+        f = store(s.type, s.layout, triangle(s.uplo, scaled(identity(1, 1), INFINITY), NAN));
+        expect_equal(CALL(s.type, pocon, s.context, s.layout, s.uplo, 1, f.data, f.ld, 1, rcond),
+                     0);
+        expect(value_of(s.type, rcond) == 0);
     }
 }
 

@@ -202,7 +202,7 @@ static void graded_and_ill_conditioned_problems_are_solved(void **state)
     (void)state;
     FOR_SETUPS (s, 2) {
         int64_t n = random_between(2, 30), m = n + random_between(0, 60);
-        double units[30], condition = s.number % 2 ? 4 : 0.002 / epsilon(s.type);
+        double units[30] = {0}, condition = s.number % 2 ? 4 : 0.002 / epsilon(s.type);
         struct dense a = conditioned_matrix(s.type, m, n, condition), x;
         struct dense b = product(a, random_matrix(s.type, n, 3));
         expect_equal(solve_both_ways(s, in_unlike_units(s.type, a, units), b, &x), 0);
@@ -252,11 +252,57 @@ static void a_subnormal_pivot_is_divided_by(void **state)
     }
 }
 
+/* A is (3, 4) / 5. The right-hand sides are huge, tiny and NaN, and none disturbs another. */
+static void each_right_hand_side_has_its_own_scale(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 2) {
+        bool single = epsilon(s.type) > DBL_EPSILON, least_norm = random_between(0, 1);
+        const double sizes[] = {0.7 * (single ? FLT_MAX : DBL_MAX),
+                                4 * (single ? FLT_MIN : DBL_MIN), s.number % 2 ? NAN : 1};
+        struct dense a = zeros(2, 1), b = zeros(least_norm ? 1 : 2, 3);
+        a.data[0] = 0.6, a.data[1] = 0.8;
+        for (int64_t i = 0; i < 3 * b.rows; i++)
+            b.data[i] = sizes[i / b.rows] * (least_norm ? 1 : creal(a.data[i % 2]));
+        struct stored f = store(s.type, s.layout, a), g = duplicate(f);
+        struct stored x[] = {store_rhs(s, a, b), store_rhs(s, a, b)};
+        char trans = least_norm ? 'C' : 'N';
+        ashlar_qr *qr = NULL;
+        expect_equal(CALL(s.type, gels, s.context, s.layout, trans, 2, 1, 3, f.data, f.ld,
+                          x[0].data, x[0].ld, NULL),
+                     0);
+        expect_equal(CALL(s.type, qr_factor, s.context, s.layout, 0, 2, 1, g.data, g.ld, &qr), 0);
+        expect_equal(
+            CALL(s.type, qr_solve, s.context, qr, trans, 3, g.data, g.ld, x[1].data, x[1].ld, NULL),
+            0);
+        ashlar_qr_destroy(qr);
+        for (int k = 0; k < 4; k++) {
+            double got = creal(*at(load(x[k / 2]), 0, k % 2)) / sizes[k % 2];
+            expect_small(fabs(got - (least_norm ? 0.6 : 1)) / epsilon(s.type));
+        }
+    }
+}
+
+static void columns_at_both_ends_of_the_range_are_solved(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        double huge = epsilon(s.type) > DBL_EPSILON ? 0x1p100 : 0x1p998;
+        struct dense a = identity(2, 2), b = zeros(2, 1), x;
+        *at(a, 0, 0) = 1 / huge, *at(a, 1, 1) = huge;
+        b.data[0] = b.data[1] = 1;
+        expect_equal(solve_both_ways(s, a, b, &x), 0);
+        expect(x.data[0] == huge && x.data[1] == 1 / huge);
+    }
+}
+
 int least_squares_suite(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gels_solves_tall_and_wide_systems),
         cmocka_unit_test(gels_scales_what_is_near_overflow_or_underflow),
+        cmocka_unit_test(each_right_hand_side_has_its_own_scale),
+        cmocka_unit_test(columns_at_both_ends_of_the_range_are_solved),
         cmocka_unit_test(tile_factors_solve_both_ways),
         cmocka_unit_test(a_zero_column_is_rank_deficient_there),
         cmocka_unit_test(dependent_columns_are_rank_deficient),

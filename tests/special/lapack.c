@@ -108,7 +108,7 @@ static struct dense with_rubbish(struct problem p, struct dense a, double unread
 {
     if (p.routine == GEQRF || p.routine == GELS)
         return a;
-    a = triangle(p.routine >= ORMQR ? 'L' : p.s.uplo, a, unread);
+    a = triangle((char)(p.routine >= ORMQR ? 'L' : p.s.uplo), a, unread);
     for (int64_t i = 0; i < a.cols; i++) {
         double *parts = (double *)at(a, i, i);
         if (p.routine >= ORMQR || p.diag == 'U')
