@@ -14,6 +14,7 @@ static struct bell changed = {.cond = PTHREAD_COND_INITIALIZER};
 static int users, saved_threads;
 static int seats;   /* the buffers that OpenBLAS is known to have */
 static int closers; /* the threads that are waiting for the users to leave */
+static int loaders;
 static bool exiting;
 static int64_t exit_overdue_ns;
 static _Thread_local bool is_user, is_exiting;
@@ -28,19 +29,18 @@ static void await_no_other_user(void)
     bell_ring(&changed, INT32_MAX);
 }
 
-static void close_for_exit(void)
+/* It is a destructor too, for an exit that was past its handlers when the loading began. The loader
+ * may be waiting for the thread that exits, so that wait has a limit. */
+__attribute__((destructor)) static void close_for_exit(void)
 {
     DEFER_PTHREAD_CANCEL;
     pthread_mutex_lock(&lock);
+    for (int64_t end = now_ns() + EXIT_NS; loaders > 0 && now_ns() < end;)
+        bell_wait(&changed, &lock, false, EXIT_NS);
     await_no_other_user();
     exiting = is_exiting = true;
     exit_overdue_ns = now_ns() + EXIT_NS;
     pthread_mutex_unlock(&lock);
-}
-
-void lapack_gate_watch_exit(void)
-{
-    atexit(close_for_exit);
 }
 
 /* A later exit handler has made a call, or may be joining a caller. One that is registered now runs
@@ -48,7 +48,7 @@ void lapack_gate_watch_exit(void)
 static void open_for_exit_handler(void)
 {
     exiting = false;
-    lapack_gate_watch_exit();
+    atexit(close_for_exit);
     bell_ring(&changed, INT32_MAX);
 }
 
@@ -61,11 +61,33 @@ static void await_exit(void)
         bell_wait(&changed, &lock, false, left_ns);
 }
 
+/* The second handler runs before any that the library has registered. The lock is taken outside the
+ * set-up, since a fork holds it while it waits for that. */
+void lapack_gate_load(struct once *loading)
+{
+    DEFER_PTHREAD_CANCEL;
+    atexit(close_for_exit);
+    pthread_mutex_lock(&lock);
+    while (exiting)
+        await_exit();
+    loaders++;
+    pthread_mutex_unlock(&lock);
+    process_once(loading);
+    atexit(close_for_exit);
+    pthread_mutex_lock(&lock);
+    loaders--;
+    bell_ring(&changed, INT32_MAX);
+    pthread_mutex_unlock(&lock);
+}
+
+/* Returns whether to look for a seat again. An exit may close the gate while this waits. */
 static bool add_seat(void)
 {
     if (!openblas_has_room_for_a_buffer())
         return false;
     await_no_other_user();
+    if (exiting)
+        return true;
     bool added = openblas_keep_buffers(seats + 1);
     seats += added;
     return added;
@@ -134,7 +156,7 @@ static void resume_parent(void)
 static void begin_child(void)
 {
     bell_init(&changed);
-    closers = 0;
+    closers = loaders = 0;
     exiting = is_exiting;
     pthread_mutex_unlock(&lock);
 }

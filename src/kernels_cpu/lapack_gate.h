@@ -6,8 +6,10 @@
 
 #include <stdbool.h>
 
-/* Once the library is loaded. */
-void lapack_gate_watch_exit(void);
+#include "runtime/process.h"
+
+/* process_once, for the set-up that loads the library. An exit waits for it. */
+void lapack_gate_load(struct once *loading);
 
 /* Before a call's first kernel. False if the library has no memory for even one thread. */
 bool lapack_gate_prepare(void);

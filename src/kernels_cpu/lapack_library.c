@@ -75,14 +75,14 @@ static bool load(void)
 static void load_once(void)
 {
     library.usable = load();
-    lapack_gate_watch_exit();
 }
 
 static struct once loading = {.function = load_once};
 
 const struct lapack_library *ashlar_private_lapack(void)
 {
-    process_once(&loading);
+    if (!loading.done)
+        lapack_gate_load(&loading);
     return &library;
 }
 

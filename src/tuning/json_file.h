@@ -9,6 +9,7 @@
 #define JANSSON_FUNCTIONS(X)  \
     X(json, loadb)            \
     X(json, delete)           \
+    X(json, object_seed)      \
     X(json, object_get)       \
     X(json, object_iter)      \
     X(json, object_iter_key)  \

@@ -150,6 +150,7 @@ static void factor_at_exit(void)
 }
 
 static void (*exit_handler)(void);
+static bool is_first_call;
 
 static bool exits_while_another_factors(void)
 {
@@ -157,7 +158,7 @@ static bool exits_while_another_factors(void)
     setenv("ASHLAR_NUM_THREADS", "3", 1);
     if (exit_handler)
         atexit(exit_handler);
-    bool right = factors();
+    bool right = is_first_call || factors();
     start_other(factor_until_told);
     usleep(delay_us);
     return right;
@@ -168,6 +169,15 @@ static void exit_is_clean_while_others_compute(void **state)
     (void)state;
     for (delay_us = 0; delay_us < 4000; delay_us += 100)
         expect_in_child(exits_while_another_factors);
+}
+
+static void exit_is_clean_while_the_blas_loads(void **state)
+{
+    (void)state;
+    is_first_call = true;
+    for (delay_us = 0; delay_us < 12000; delay_us += 60)
+        expect_in_child(exits_while_another_factors);
+    is_first_call = false;
 }
 
 static void an_exit_handler_may_call_or_join_a_caller(void **state)
@@ -187,6 +197,7 @@ int main(void)
         cmocka_unit_test(a_fork_waits_for_a_library_that_is_loading),
         cmocka_unit_test(fork_and_exit_find_no_thread_in_the_blas),
         cmocka_unit_test(exit_is_clean_while_others_compute),
+        cmocka_unit_test(exit_is_clean_while_the_blas_loads),
         cmocka_unit_test(an_exit_handler_may_call_or_join_a_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
