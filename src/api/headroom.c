@@ -36,12 +36,15 @@ struct headroom headroom_begin(struct call *call, struct view *array, int64_t gi
     return room;
 }
 
-static void scale(struct call *call, const struct headroom *room, struct view v, double factor)
+/* The first rows of each column that needs room, within the shape. */
+static void scale(struct call *call, const struct headroom *room, int64_t rows, enum shape shape,
+                  double factor)
 {
+    struct view v = room->array;
     for (int64_t j = 0; j < v.cols; j++) {
-        int64_t rows = v.shape == SHAPE_UPPER ? min64(j + 1, v.rows) : v.rows;
+        int64_t end = shape == SHAPE_UPPER ? min64(j + 1, rows) : rows;
         if (needs_headroom(v.precision, room->largest[j]))
-            pass_scale(call, view_block(room->array, 0, j, rows, 1), factor, factor);
+            pass_scale(call, view_block(v, 0, j, end, 1), factor, factor);
     }
 }
 
@@ -50,14 +53,14 @@ bool headroom_make(struct call *call, struct headroom *room)
     search(call, room);
     room->is_made = room->largest && !call->status;
     if (room->is_made)
-        scale(call, room, view_rows(room->array, 0, room->given_rows), 1 / HEADROOM);
+        scale(call, room, room->given_rows, SHAPE_FULL, 1 / HEADROOM);
     return !call->status;
 }
 
 void headroom_end(struct call *call, struct headroom *room, enum shape shape)
 {
     if (room->is_made) {
-        scale(call, room, view_shaped(room->array, shape), HEADROOM);
+        scale(call, room, room->array.rows, shape, HEADROOM);
         write_back(call, room->array);
     }
     free(room->largest);

@@ -38,6 +38,7 @@ static bool is_sound(const struct solution *solution)
 static bool heavy_rows_are_dependent(const struct scaled_factors *s)
 {
     const int64_t m = s->f.factors.rows, *place = s->scaling.place;
+    /* The weight that such a row has lost. Its roundings were then 2^-7 of a light row. */
     const int least_cut = DBL_MANT_DIG - 7 - MOST_WEIGHT;
     struct matrix w = matrix_random(m + s->f.factors.columns, 1, s->f.factors.is_complex);
     for (int64_t i = 0; i < w.rows; i++)
