@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "tuning/table.h"
+#include "plan/table.h"
 
 /* In the form that ashlar_private_table_read takes. */
 void table_write(FILE *out, const struct table *table);

@@ -4,7 +4,7 @@
 
 #include "failure.h"
 #include "progress.h"
-#include "runtime/virtual_clock.h"
+#include "runtime/timing/virtual_clock.h"
 
 static void open_context(struct rig *rig)
 {

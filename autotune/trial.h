@@ -2,8 +2,8 @@
 #ifndef ASHLAR_AUTOTUNE_TRIAL_H
 #define ASHLAR_AUTOTUNE_TRIAL_H
 
-#include "api/experiment.h"
-#include "api/options.h"
+#include "plan/experiment.h"
+#include "plan/options.h"
 #include "watch.h"
 #include "workload.h"
 

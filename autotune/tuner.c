@@ -4,10 +4,10 @@
 
 #include "failure.h"
 #include "host_search.h"
+#include "plan/profile.h"
 #include "probe.h"
 #include "progress.h"
 #include "report.h"
-#include "tuning/profile.h"
 
 /* Shares of the time. The host's size classes get the rest. */
 #define CORE_PROBES 0.25

@@ -3,7 +3,7 @@
 #ifndef ASHLAR_AUTOTUNE_WORKLOAD_H
 #define ASHLAR_AUTOTUNE_WORKLOAD_H
 
-#include "tuning/table.h"
+#include "plan/table.h"
 
 struct routine {
     enum factorization_kind kind;

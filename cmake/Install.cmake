@@ -28,7 +28,7 @@ endfunction()
 ashlar_install(ashlar-shared ashlar ashlar_lapack ashlar_blas ashlar_fortran)
 ashlar_install(ashlar-static ashlar_static ashlar_fortran_static)
 install(DIRECTORY include/ashlar TYPE INCLUDE)
-install(FILES ${ASHLAR_FORTRAN_SOURCE} src/streaming/keystone2.json
+install(FILES ${ASHLAR_FORTRAN_SOURCE} src/scratchpad/nests/keystone2.json
         DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/ashlar RENAME copyright)
 install(DIRECTORY docs/ examples DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/ashlar

@@ -34,11 +34,11 @@ function(ashlar_typed_part isa header)
     endforeach()
 endfunction()
 
-file(GLOB untyped CONFIGURE_DEPENDS api/*.c algorithms/*.c grid/*.c kernels/*.c runtime/*.c
-     tuning/*.c)
+file(GLOB_RECURSE untyped CONFIGURE_DEPENDS api/*.c plan/*.c algorithms/*.c runtime/*.c base/*.c
+     distributed/grid/*.c)
 list(FILTER untyped EXCLUDE REGEX "entry_points.c$")
 ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_gate.c
-                    kernels_cpu/lapack_library.c kernels_cpu/openblas.c kernels_cpu/tall_panel.c
+                    kernels_cpu/lapack_library.c kernels_cpu/openblas.c
             DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}"
                         ASHLAR_HWLOC_LIBRARY="${ASHLAR_HWLOC_LIBRARY}"
                         ASHLAR_JANSSON_LIBRARY="${ASHLAR_JANSSON_LIBRARY}")
@@ -46,33 +46,33 @@ if(LAPACK_headers MATCHES "NEEDED +lib[gi]?omp")
     target_compile_definitions(ashlar_untyped PRIVATE ASHLAR_LAPACK_USES_OPENMP)
 endif()
 
-file(GLOB scratchpad CONFIGURE_DEPENDS scratchpad/*.c scratchpad/back_ends/*.c scratchpad/core/*.c)
+file(GLOB scratchpad CONFIGURE_DEPENDS scratchpad/*.c scratchpad/dma/*.c scratchpad/products/*.c)
 list(FILTER scratchpad EXCLUDE REGEX "/(bare_metal|entry_points|kernels|semirings).c$")
 ashlar_part(scratchpad SOURCES ${scratchpad})
 
 # The scratchpad layer needs micro-kernels on every CPU, so it has portable ones too.
-ashlar_typed_part(portable portable.h SOURCES api/entry_points.c kernels_cpu/blas.c
+ashlar_typed_part(portable portable.h SOURCES api/routines/entry_points.c kernels_cpu/blas.c
                   kernels_cpu/elementwise.c kernels_cpu/moves.c kernels_cpu/native/gemm.c
                   kernels_cpu/native/microkernels.c kernels_cpu/native/triangular.c
-                  scratchpad/core/entry_points.c scratchpad/core/kernels.c
-                  scratchpad/core/semirings.c)
+                  scratchpad/products/entry_points.c scratchpad/products/kernels.c
+                  scratchpad/products/semirings.c)
 
 # These checks make 21 copies of one kernel slow to compile, and the tests' own copies have them.
 if(ASHLAR_SANITIZE)
-    set_source_files_properties(scratchpad/core/semirings.c PROPERTIES
+    set_source_files_properties(scratchpad/products/semirings.c PROPERTIES
                                 COMPILE_OPTIONS -fno-sanitize=undefined)
 endif()
 
 file(GLOB native CONFIGURE_DEPENDS kernels_cpu/native/*.c)
 list(APPEND native kernels_cpu/moves.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND native scratchpad/core/kernels.c)
+    list(APPEND native scratchpad/products/kernels.c)
     ashlar_typed_part(avx2 avx2.h SOURCES ${native} OPTIONS -mavx2 -mfma)
     ashlar_typed_part(avx512 avx512.h SOURCES ${native} OPTIONS -mavx512f -mfma)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     ashlar_typed_part(neon portable.h SOURCES ${native})
 endif()
-add_subdirectory(streaming)
+add_subdirectory(scratchpad/nests)
 
 # Idle workers run this library's code, so dlclose must leave it mapped. Binding a symbol on first
 # use would take some KiB of a caller's stack.
@@ -92,5 +92,5 @@ endif()
 add_subdirectory(compat)
 add_subdirectory(fortran)
 if(with_mpi)
-    add_subdirectory(mpi)
+    add_subdirectory(distributed/mpi)
 endif()

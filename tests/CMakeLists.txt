@@ -11,6 +11,20 @@ function(ashlar_test name)
                                             ENVIRONMENT "${test_ENVIRONMENT}")
 endfunction()
 
+# A test that runs the ashlar command, reads files of the source tree, and may use the simulator.
+function(ashlar_command_test name)
+    if(NOT TARGET ashlar_command)
+        return()
+    endif()
+    ashlar_test(${name} ${ARGN})
+    target_link_libraries(test_${name} PRIVATE ashlar_tuner command_harness)
+    target_compile_definitions(test_${name} PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+    if(TARGET ashlar_cuda_sim)
+        target_compile_definitions(test_${name} PRIVATE SIMULATOR="$<TARGET_FILE:ashlar_cuda_sim>")
+        add_dependencies(test_${name} ashlar_cuda_sim)
+    endif()
+endfunction()
+
 string(COMPARE NOTEQUAL "${ASHLAR_SANITIZE}" "" sanitized)
 add_library(testing STATIC support/testing.c)
 target_include_directories(testing PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -24,31 +38,26 @@ target_link_libraries(checking PUBLIC testing ashlar_headers PkgConfig::LAPACKE 
 add_library(setups STATIC support/setups.c)
 target_link_libraries(setups PUBLIC testing ashlar ${CMAKE_DL_LIBS})
 
-file(GLOB suites CONFIGURE_DEPENDS routines/*.c)
+file(GLOB suites CONFIGURE_DEPENDS api/routines/*.c)
 list(FILTER suites EXCLUDE REGEX "main.c$")
 add_library(suites OBJECT ${suites})
 target_link_libraries(suites PUBLIC checking setups)
-ashlar_test(host SOURCES routines/main.c LIBRARIES suites LABELS quick
+ashlar_test(host SOURCES api/routines/main.c LIBRARIES suites LABELS quick
             ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 target_compile_definitions(test_host PRIVATE ON_GPUS=false)
 
 if(TARGET ashlar_cuda)
-    ashlar_test(gpu SOURCES routines/main.c LIBRARIES suites LABELS gpu simulator quick
+    ashlar_test(gpu SOURCES api/routines/main.c LIBRARIES suites LABELS gpu simulator quick
                 ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_SIM_GPUS=4
                             ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
     target_compile_definitions(test_gpu PRIVATE ON_GPUS=true)
-    add_subdirectory(cuda)
-    add_subdirectory(devices)
+    add_subdirectory(kernels_gpu)
+    add_subdirectory(runtime/device)
 endif()
 if(with_mpi)
-    add_subdirectory(mpi)
+    add_subdirectory(distributed)
 endif()
-add_subdirectory(runtime)
-add_subdirectory(process)
-add_subdirectory(command)
-add_subdirectory(tuning)
-add_subdirectory(scratchpad)
-add_subdirectory(special)
-add_subdirectory(compat)
-add_subdirectory(fortran)
-add_subdirectory(streaming)
+foreach(folder tools/ashlar base runtime algorithms plan api/process api/special_values autotune
+               scratchpad scratchpad/nests compat fortran)
+    add_subdirectory(${folder})
+endforeach()

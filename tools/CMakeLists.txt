@@ -10,5 +10,5 @@ endif()
 
 if(TARGET ashlar-translate AND ASHLAR_TESTS AND TARGET PkgConfig::CMOCKA
    AND TARGET PkgConfig::LAPACKE)
-    add_subdirectory(${PROJECT_SOURCE_DIR}/tests/translate ${PROJECT_BINARY_DIR}/tests/translate)
+    add_subdirectory(${PROJECT_SOURCE_DIR}/tests/tools/translate ${PROJECT_BINARY_DIR}/tests/tools/translate)
 endif()

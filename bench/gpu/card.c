@@ -1,6 +1,6 @@
 #include "card.h"
 
-#include "cuda/sim/control.h"
+#include "kernels_gpu/sim/control.h"
 
 #include <dlfcn.h>
 #include <stdarg.h>

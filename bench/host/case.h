@@ -2,7 +2,7 @@
 #ifndef ASHLAR_BENCH_HOST_CASE_H
 #define ASHLAR_BENCH_HOST_CASE_H
 
-#include "runtime/view.h"
+#include "base/view.h"
 #include "shim.h"
 
 enum routine { POTRF, POSV, POTRI, MIXED_POSV, GEQRF, TILE_QR, GELS, ROUTINES };

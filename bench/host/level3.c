@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/element.h"
+#include "base/element.h"
 
 static bool parse_name(const char *name, struct level3_case *c)
 {

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "api/routines.h"
+#include "api/routines/routines.h"
+#include "base/element.h"
 #include "host/case.h"
-#include "runtime/element.h"
 
 static void *peer;
 static char description[300];

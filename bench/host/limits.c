@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "host/case.h"
-#include "runtime/engine.h"
+#include "runtime/schedule/engine.h"
 
 /* The warm-up gives the system time to spread the threads over the cores. */
 enum { CHAINS = 12, STEPS = 1000000, WARM_UP_RUNS = 100 };

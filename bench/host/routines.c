@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/element.h"
 #include "host/case.h"
-#include "runtime/element.h"
 
 /* LAPACK Working Note 41's leading terms. */
 static double flops(const struct bench_case *c)

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/errors.h"
 #include "api/report.h"
+#include "base/element.h"
+#include "base/errors.h"
+#include "base/pthread_cancel.h"
 #include "kernels_cpu/kernel_sets.h"
-#include "runtime/element.h"
-#include "runtime/pthread_cancel.h"
 
 void call_begin(struct call *call, ashlar_context *context, enum precision precision,
                 const char *routine)

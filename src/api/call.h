@@ -6,10 +6,10 @@
 #ifndef ASHLAR_API_CALL_H
 #define ASHLAR_API_CALL_H
 
-#include "algorithms/qr.h"
+#include "algorithms/qr/qr.h"
 #include "api/exceptions.h"
-#include "api/plan.h"
 #include "api/residence.h"
+#include "plan/plan.h"
 
 enum { STATISTICS = ASHLAR_STATISTIC_INTEGER_TASKS + 1 };
 

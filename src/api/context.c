@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "api/errors.h"
-#include "runtime/pthread_cancel.h"
-#include "runtime/resources.h"
+#include "base/errors.h"
+#include "base/pthread_cancel.h"
+#include "runtime/graph/resources.h"
 
 enum { FAULT_TEXT_BYTES = 320 };
 

@@ -2,10 +2,10 @@
 #ifndef ASHLAR_API_CONTEXT_H
 #define ASHLAR_API_CONTEXT_H
 
-#include "api/experiment.h"
-#include "api/options.h"
-#include "runtime/engine.h"
-#include "tuning/profile.h"
+#include "plan/experiment.h"
+#include "plan/options.h"
+#include "plan/profile.h"
+#include "runtime/schedule/engine.h"
 
 struct resources;
 

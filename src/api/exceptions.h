@@ -8,7 +8,7 @@
 
 #include <fenv.h>
 
-#include "runtime/view.h"
+#include "base/view.h"
 
 enum { MOST_RESULTS = 2 };
 

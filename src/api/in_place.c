@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/parallel_loop.h"
+#include "runtime/schedule/parallel_loop.h"
 
 enum { PASS_BYTES = 1 << 18, PASSES_AT_ONCE = 1024 };
 

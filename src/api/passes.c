@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "kernels/level3.h"
+#include "algorithms/level3/kernels.h"
+#include "base/element.h"
+#include "base/stack.h"
 #include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/kernel_sets.h"
-#include "runtime/element.h"
-#include "runtime/stack.h"
 
 struct view for_passes(struct call *call, struct view array)
 {

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "api/errors.h"
-#include "runtime/plugin.h"
-#include "runtime/pthread_cancel.h"
+#include "base/errors.h"
+#include "base/pthread_cancel.h"
+#include "runtime/device/plugin.h"
 #include "runtime/task.h"
 
 enum { PAGE = 4096 };

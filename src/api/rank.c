@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "api/passes.h"
-#include "runtime/element.h"
+#include "base/element.h"
 
 enum { MOST_SOLVES = 8 };
 

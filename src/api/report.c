@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "api/errors.h"
-#include "runtime/stderr_line.h"
-#include "runtime/virtual_clock.h"
+#include "base/errors.h"
+#include "base/stderr_line.h"
+#include "runtime/timing/virtual_clock.h"
 
 static _Thread_local struct {
     int64_t statistics[STATISTICS];

@@ -1,8 +1,8 @@
 #include "api/residence.h"
 
 #include "api/call.h"
-#include "runtime/pointers.h"
-#include "runtime/site.h"
+#include "runtime/device/pointers.h"
+#include "runtime/device/site.h"
 
 void fail_on_device(struct call *call, int device, const char *cause)
 {

@@ -2,7 +2,7 @@
 #ifndef ASHLAR_API_RESIDENCE_H
 #define ASHLAR_API_RESIDENCE_H
 
-#include "runtime/gpu.h"
+#include "runtime/device/gpu.h"
 #include "runtime/task.h"
 
 enum { CALL_ARRAYS = 3 };

@@ -1,12 +1,12 @@
 /* From a problem to a running graph: its matrices, its tiles, and the GPUs that will serve. */
 #include <stdlib.h>
 
-#include "algorithms/tall_panel.h"
+#include "algorithms/qr/chunks.h"
 #include "api/call.h"
-#include "api/devices.h"
 #include "api/in_place.h"
 #include "api/report.h"
-#include "api/tuned.h"
+#include "plan/devices.h"
+#include "plan/tuned.h"
 
 struct view records_of(const ashlar_qr *qr)
 {

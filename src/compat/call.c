@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "api/context.h"
+#include "base/stderr_line.h"
 #include "compat/wide_integers.h"
-#include "runtime/stderr_line.h"
 
 static ashlar_context *context;
 

@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "base/pthread_cancel.h"
+#include "base/stack.h"
 #include "kernels_cpu/lapack_library.h"
-#include "runtime/pthread_cancel.h"
-#include "runtime/stack.h"
 
 typedef void xerbla_function(const char *name, const int *position, size_t name_length);
 

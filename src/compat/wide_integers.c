@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "base/process.h"
 #include "kernels_cpu/lapack_library.h"
-#include "runtime/process.h"
 
 /* The program's, if it was linked with a BLAS. */
 extern idamax_function idamax_ __attribute__((weak, visibility("default")));

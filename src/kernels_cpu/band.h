@@ -2,7 +2,7 @@
 #ifndef ASHLAR_KERNELS_CPU_BAND_H
 #define ASHLAR_KERNELS_CPU_BAND_H
 
-#include "runtime/view.h"
+#include "base/view.h"
 
 struct band {
     int64_t lowest, highest;

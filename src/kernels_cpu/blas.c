@@ -1,8 +1,8 @@
 /* The `blas` kernel set: the primitives as calls of the machine's BLAS and LAPACK. It serves every
  * CPU, and is the reference for the native sets. */
+#include "base/element.h"
 #include "kernels_cpu/lapack_library.h"
 #include "kernels_cpu/native/native.h"
-#include "runtime/element.h"
 
 /* geqr2 needs tau and a work vector, for a leaf of at most this many columns. */
 enum { WIDEST_LEAF = 65536 };

@@ -3,7 +3,7 @@
 #ifndef ASHLAR_KERNELS_CPU_ELEMENTWISE_H
 #define ASHLAR_KERNELS_CPU_ELEMENTWISE_H
 
-#include "runtime/view.h"
+#include "base/view.h"
 
 struct elementwise {
     /* V is one triangle of a Hermitian matrix. Adds the magnitudes in its stored column j, and in

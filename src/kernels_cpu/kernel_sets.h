@@ -4,7 +4,7 @@
 
 #include <ashlar/ashlar.h>
 
-#include "runtime/executor.h"
+#include "base/primitives/executor.h"
 
 enum { KERNEL_SETS = ASHLAR_KERNELS_NEON + 1 };
 

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/pthread_cancel.h"
+#include "base/threads.h"
 #include "kernels_cpu/openblas.h"
-#include "runtime/pthread_cancel.h"
-#include "runtime/threads.h"
 
 /* An exit that takes longer than this may be waiting for a thread that is kept out. */
 enum { EXIT_NS = 2000000000 };

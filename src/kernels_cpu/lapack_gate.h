@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "runtime/process.h"
+#include "base/process.h"
 
 /* process_once, for the set-up that loads the library. An exit waits for it. */
 void lapack_gate_load(struct once *loading);

@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
+#include "base/process.h"
 #include "kernels_cpu/lapack_gate.h"
 #include "kernels_cpu/openblas.h"
-#include "runtime/process.h"
 
 static struct lapack_library library;
 

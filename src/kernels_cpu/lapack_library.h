@@ -5,7 +5,7 @@
 #ifndef ASHLAR_KERNELS_CPU_LAPACK_LIBRARY_H
 #define ASHLAR_KERNELS_CPU_LAPACK_LIBRARY_H
 
-#include "runtime/view.h"
+#include "base/view.h"
 
 /* The Fortran routines of one precision. Each letter's length follows the other arguments. */
 struct lapack_routines {

@@ -2,8 +2,8 @@
 #ifndef ASHLAR_KERNELS_CPU_MOVES_H
 #define ASHLAR_KERNELS_CPU_MOVES_H
 
+#include "base/primitives/executor.h"
 #include "kernels_cpu/simd/vector.h"
-#include "runtime/executor.h"
 
 /* A register tile is MR x NR scalars, and a packed sliver is MR high. NR divides MR, so one packed
  * copy serves as either factor of a product. */

@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "runtime/stack.h"
-#include "runtime/threads.h"
+#include "base/stack.h"
+#include "base/threads.h"
 
 /* Its buffers have 128 MiB and a page on x86-64, and no more on AArch64. */
 enum { BUFFER_BYTES = 129 << 20, LIBRARY_BYTES = 64 << 20 };

@@ -9,7 +9,7 @@
 #include <math.h>
 #endif
 
-#include "runtime/view.h"
+#include "base/view.h"
 
 #define PRECISION ((enum precision)ASHLAR_PRECISION)
 #define IS_SINGLE (ASHLAR_PRECISION % 2 == 0)

@@ -33,8 +33,8 @@ else()
     foreach(name integers passes reflectors)
         add_custom_command(OUTPUT ${name}.cu.o
                            COMMAND ${nvcc} -o ${name}.cu.o ${CMAKE_CURRENT_SOURCE_DIR}/own/${name}.cu
-                           DEPENDS own/${name}.cu own/kernels.h own/language.h ../runtime/residues.h
-                                   ../runtime/view.h
+                           DEPENDS own/${name}.cu own/kernels.h own/language.h
+                                   ../base/primitives/residues.h ../base/view.h
                            VERBATIM)
         target_sources(ashlar_cuda PRIVATE ${name}.cu.o)
     endforeach()

@@ -3,7 +3,7 @@
 #ifndef ASHLAR_KERNELS_GPU_ARRAYS_H
 #define ASHLAR_KERNELS_GPU_ARRAYS_H
 
-#include "runtime/device_driver.h"
+#include "base/primitives/device_driver.h"
 
 bool array_pin(int device, void *memory, int64_t bytes);
 void array_unpin(int device, void *memory);

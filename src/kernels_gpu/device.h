@@ -2,9 +2,9 @@
 #ifndef ASHLAR_KERNELS_GPU_DEVICE_H
 #define ASHLAR_KERNELS_GPU_DEVICE_H
 
+#include "base/primitives/device_driver.h"
 #include "kernels_gpu/failure.h"
 #include "kernels_gpu/libcuda.h"
-#include "runtime/device_driver.h"
 
 /* A device's primary context, made current for a while. */
 struct visit {

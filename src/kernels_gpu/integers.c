@@ -1,4 +1,4 @@
-/* Cholesky's update as one int8 product for each modulus. runtime/residues.h has the scheme. */
+/* Cholesky's update as one int8 product for each modulus. residues.h has the scheme. */
 #include <pthread.h>
 
 #include "kernels_gpu/blas.h"

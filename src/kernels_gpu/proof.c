@@ -1,10 +1,10 @@
 #include "kernels_gpu/proof.h"
 
+#include "base/element.h"
 #include "kernels_gpu/blas.h"
 #include "kernels_gpu/methods.h"
 #include "kernels_gpu/own/kernels.h"
 #include "kernels_gpu/solver.h"
-#include "runtime/element.h"
 
 #include <float.h>
 #include <math.h>

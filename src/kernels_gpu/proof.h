@@ -2,7 +2,7 @@
 #ifndef ASHLAR_KERNELS_GPU_PROOF_H
 #define ASHLAR_KERNELS_GPU_PROOF_H
 
-#include "runtime/device_driver.h"
+#include "base/primitives/device_driver.h"
 
 /* device_driver.prove */
 bool prove_device(int device, struct proof *proof);

@@ -2,7 +2,7 @@
 #ifndef ASHLAR_RUNTIME_AXIS_H
 #define ASHLAR_RUNTIME_AXIS_H
 
-#include "runtime/view.h"
+#include "base/view.h"
 
 struct axis {
     int64_t block;

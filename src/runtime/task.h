@@ -2,7 +2,7 @@
 #ifndef ASHLAR_RUNTIME_TASK_H
 #define ASHLAR_RUNTIME_TASK_H
 
-#include "runtime/device_driver.h"
+#include "base/primitives/device_driver.h"
 
 /* begin <= index < end */
 struct range {

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 
-#include "api/errors.h"
-#include "scratchpad/core/platform.h"
+#include "base/errors.h"
+#include "scratchpad/products/platform.h"
 
 enum { MOST_SCRATCHPADS = 4, MESSAGE_BYTES = 200 };
 

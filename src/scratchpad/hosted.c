@@ -7,14 +7,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "api/errors.h"
 #include "api/passes.h"
-#include "runtime/element.h"
-#include "runtime/parallel_loop.h"
-#include "runtime/pthread_cancel.h"
-#include "runtime/resources.h"
-#include "runtime/stack.h"
-#include "scratchpad/back_ends/back_ends.h"
+#include "base/element.h"
+#include "base/errors.h"
+#include "base/pthread_cancel.h"
+#include "base/stack.h"
+#include "runtime/graph/resources.h"
+#include "runtime/schedule/parallel_loop.h"
+#include "scratchpad/dma/back_ends.h"
 #include "scratchpad/pool.h"
 
 /* A smaller call looks at the job's CPUs only if it comes to use workers. */

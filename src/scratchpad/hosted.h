@@ -2,7 +2,7 @@
 #ifndef ASHLAR_SCRATCHPAD_HOSTED_H
 #define ASHLAR_SCRATCHPAD_HOSTED_H
 
-#include "scratchpad/core/platform.h"
+#include "scratchpad/products/platform.h"
 
 struct hosted_work {
     ashlar_status (*run)(struct session *session, const void *argument);

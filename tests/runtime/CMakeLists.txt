@@ -1,3 +1,12 @@
-foreach(name scheduler engine layout parallel_loop)
-    ashlar_test(${name} SOURCES ${name}.c LIBRARIES testing ashlar_objects LABELS quick)
+foreach(path schedule/scheduler schedule/engine schedule/parallel_loop device/distribution)
+    cmake_path(GET path FILENAME name)
+    ashlar_test(${name} SOURCES ${path}.c LIBRARIES testing ashlar_objects LABELS quick)
 endforeach()
+
+ashlar_test(trace SOURCES timing/trace.c LIBRARIES testing ashlar PkgConfig::JANSSON LABELS quick)
+if(TARGET ashlar_cuda_sim)
+    add_test(NAME trace_with_gpus COMMAND test_trace)
+    set_tests_properties(trace_with_gpus PROPERTIES LABELS "simulator;quick" ENVIRONMENT
+        "ASHLAR_GPUS=1;ASHLAR_SIM_GPUS=2;ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>")
+endif()
+ashlar_command_test(prediction SOURCES timing/prediction.c)

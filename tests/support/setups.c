@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cuda/sim/control.h"
+#include "kernels_gpu/sim/control.h"
 
 static ashlar_context *context;
 static void *plugin;

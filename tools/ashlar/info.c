@@ -1,7 +1,7 @@
 #include "subcommand.h"
 
-#include "api/experiment.h"
 #include "failure.h"
+#include "plan/experiment.h"
 #include "report.h"
 
 #include <inttypes.h>

@@ -4,11 +4,11 @@
 #include "failure.h"
 #include "host_search.h"
 #include "output_file.h"
+#include "plan/profile.h"
 #include "progress.h"
 #include "report.h"
 #include "results.h"
 #include "table_write.h"
-#include "tuning/profile.h"
 
 #include <ctype.h>
 #include <inttypes.h>

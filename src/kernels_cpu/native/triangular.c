@@ -1,6 +1,6 @@
 /* Triangular solves and Cholesky. Both work on packed slivers, NR columns at a time: a product with
  * the columns already done, and then a solve in registers. */
-#include "kernels/operations.h"
+#include "base/primitives/operations.h"
 #include "kernels_cpu/native/native.h"
 
 /* X[:, j..] -= X[:, done] L[j.., done]^H, for `cols` columns and `depth` finished ones. `x` points

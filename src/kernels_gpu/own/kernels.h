@@ -3,8 +3,8 @@
 #ifndef ASHLAR_KERNELS_GPU_OWN_KERNELS_H
 #define ASHLAR_KERNELS_GPU_OWN_KERNELS_H
 
-#include "runtime/residues.h"
-#include "runtime/view.h"
+#include "base/primitives/residues.h"
+#include "base/view.h"
 
 #ifdef __CUDACC__
 extern "C" {

@@ -1,0 +1,89 @@
+#include "algorithms/cholesky/cholesky.h"
+
+#include <math.h>
+
+#include "algorithms/level3/tasks.h"
+#include "base/element.h"
+
+enum owner { HOSTS = 1, GPUS = 2, ALL = HOSTS | GPUS };
+
+/* A[j.., j] -= L[j.., k] L[j, k]^H, for those tile columns j that these owners have. */
+static void update(struct graph *graph, struct matrix *a, struct range k, struct range cols,
+                   enum owner owners)
+{
+    FOR_TILE_COLUMNS (j, &a->tiling, cols) {
+        struct range down = range(j.begin, a->home.rows);
+        struct block c = block(a, down, j);
+        if (!is_empty(k) && owners & (graph_planned_on_host(graph, c) ? HOSTS : GPUS))
+            syrk(graph, block(a, down, k), c);
+    }
+}
+
+/* The host takes one top-level column at a time, and the GPUs as many as they can. */
+static void update_batch(struct graph *graph, struct matrix *a, struct range panels,
+                         struct range cols)
+{
+    struct tiling runs = {.tile = graph_update_depth(graph, a)};
+    FOR_TOP_STEPS (run, graph, &runs, panels) {
+        update(graph, a, run, cols, GPUS);
+        FOR_TOP_STEPS (k, graph, &a->tiling, run)
+            update(graph, a, k, cols, HOSTS);
+    }
+}
+
+static void factor_top_column(struct graph *graph, struct matrix *a, struct range t)
+{
+    FOR_TILE_STEPS (k, graph, &a->tiling, t) {
+        potf2(graph, block(a, k, k));
+        trsm(graph, RIGHT, adjoint(lower(block(a, k, k))), block(a, range(k.end, a->home.rows), k));
+        graph_publish(graph, a, k);
+        update(graph, a, k, range(k.end, t.end), ALL);
+    }
+}
+
+/* The panels that the other GPUs are still making go singly, so that the deep update of the older
+ * ones need not wait for them. */
+static void catch_up(struct graph *graph, struct matrix *a, struct range owed, struct range t)
+{
+    int64_t recent = max64(owed.begin, owed.end - (graph->engine.gpu_count - 1) * a->tiling.tile);
+    update(graph, a, range(owed.begin, min64(recent, owed.end)), t, GPUS);
+    FOR_TOP_TILES (k, &a->tiling, range(recent, owed.end))
+        update(graph, a, k, t, GPUS);
+}
+
+/* Left-looking from batch to batch, and right-looking within one. There the GPUs' later columns are
+ * owed their updates until those are deep. Look-ahead: the newest panel is applied apart, and the
+ * next column is factored before the rest are updated. */
+void cholesky(struct graph *graph, struct matrix *a)
+{
+    int64_t depth = graph_update_depth(graph, a);
+    struct range previous = range(0, 0);
+    FOR_BATCHES (batch, graph, a) {
+        update_batch(graph, a, range(0, previous.begin), batch);
+        struct range owed = range(previous.begin, previous.begin);
+        FOR_TOP_STEPS (t, graph, &a->tiling, batch) {
+            struct range rest = range(t.end, batch.end);
+            catch_up(graph, a, owed, t);
+            update(graph, a, previous, t, ALL);
+            factor_top_column(graph, a, t);
+            owed.end = previous.end;
+            if (owed.end % depth == 0) {
+                update(graph, a, owed, rest, GPUS);
+                owed.begin = owed.end;
+            }
+            update(graph, a, previous, rest, HOSTS);
+            previous = t;
+        }
+    }
+}
+
+void cholesky_set_scales(struct graph *graph, struct view diagonal)
+{
+    for (int64_t i = 0; graph->scales && i < diagonal.cols; i++) {
+        double element = creal(element_get(diagonal, 0, i));
+        if (element > 0 && isfinite(element))
+            element_set(graph->scales->home, i, 0, ldexp(1, ilogb(SCALED_ROW / sqrt(element))));
+        else
+            graph->scales = NULL;
+    }
+}

@@ -1,0 +1,149 @@
+#include "algorithms/level3/kernels.h"
+
+#include "base/primitives/operations.h"
+
+static int64_t run_potf2(const struct executor *x, const struct task *task)
+{
+    return x->ops->potrf(x, task->operand[0]);
+}
+
+static int64_t run_trsm(const struct executor *x, const struct task *task)
+{
+    x->ops->trsm(x, task->operand[1], task->operand[0]);
+    return 0;
+}
+
+static int64_t run_gsmm(const struct executor *x, const struct task *task)
+{
+    struct view c = task->operand[0], a = task->operand[1], b = task->operand[2];
+    if (c.shape == SHAPE_LOWER) {
+        int64_t n = c.cols;
+        op_herk(x, task->alpha, view_rows(a, 0, n), 1, view_diagonal_block(c, 0, n));
+        a = view_rows(a, n, a.rows - n);
+        c = view_rows(c, n, c.rows - n);
+    }
+    op_gemm(x, task->alpha, a, b, 1, c);
+    return 0;
+}
+
+static int64_t run_trmm(const struct executor *x, const struct task *task)
+{
+    op_trmm(x, task->alpha, task->operand[1], task->operand[0]);
+    return 0;
+}
+
+/* With S the strict triangle, A = S + S^H + Re D. So A = H + H^H, where H is the mean of S + Re D
+ * and S. */
+static int64_t run_hemm(const struct executor *outer, const struct task *task)
+{
+    struct executor x = *outer;
+    struct view a = task->operand[1];
+    struct view half = op_expanded(&x, a);
+    struct view strict = view_shaped(op_expanded(&x, a), SHAPE_FULL);
+    x.ops->clear(&x, view_stored(strict));
+    if (is_complex(a.precision)) /* adds zeros, and leaves the diagonal real */
+        op_herk(&x, 1, view_cols(strict, 0, 1), 1, half);
+    op_copy(&x, view_unit(a, SHAPE_LOWER), strict);
+    x.ops->add(&x, 1, view_stored(strict), view_shaped(view_stored(half), SHAPE_FULL));
+    op_gemm(&x, task->alpha / 2, half, task->operand[2], 1, task->operand[0]);
+    op_gemm(&x, task->alpha / 2, view_adjoint(half), task->operand[2], 1, task->operand[0]);
+    return 0;
+}
+
+/* The columns are solved for in parts, each from its diagonal down, since it is zero above. */
+enum { TRTRI_PARTS = 4 };
+
+static int64_t run_trtri(const struct executor *outer, const struct task *task)
+{
+    struct executor x = *outer;
+    struct view l = task->operand[0];
+    struct view inverse = scratch_view(&x, l.precision, l.rows, l.cols);
+    struct view identity = scratch_view(&x, l.precision, l.rows, l.cols);
+    x.ops->clear(&x, inverse);
+    x.ops->clear(&x, view_unit(identity, SHAPE_FULL));
+    x.ops->add(&x, -1, identity, inverse);
+    for (int64_t j = 0, step = ceil_div(l.cols, TRTRI_PARTS); j < l.cols; j += step) {
+        struct view part = view_block(inverse, j, j, l.rows - j, min64(step, l.cols - j));
+        x.ops->trsm(&x, view_adjoint(view_diagonal_block(l, j, part.rows)), view_adjoint(part));
+    }
+    op_copy(&x, view_shaped(inverse, SHAPE_LOWER), l);
+    return 0;
+}
+
+static int64_t run_lauum(const struct executor *outer, const struct task *task)
+{
+    struct executor x = *outer;
+    struct view l = op_expanded(&x, task->operand[0]);
+    op_herk(&x, 1, view_adjoint(l), 0, task->operand[0]);
+    return 0;
+}
+
+static int64_t run_clear(const struct executor *x, const struct task *task)
+{
+    x->ops->clear(x, view_stored(task->operand[0]));
+    return 0;
+}
+
+static int64_t run_assign(const struct executor *x, const struct task *task)
+{
+    op_copy(x, task->operand[1], task->operand[0]);
+    return 0;
+}
+
+static int64_t run_add(const struct executor *x, const struct task *task)
+{
+    x->ops->add(x, 1, task->operand[1], task->operand[0]);
+    return 0;
+}
+
+static double area(struct view v)
+{
+    double all = (double)v.rows * (double)v.cols;
+    return v.shape == SHAPE_LOWER ? all - (double)v.cols * (double)v.cols / 2 : all;
+}
+
+static double cost_of_triangle(const struct task *task)
+{
+    return area(task->operand[0]) * (double)task->operand[0].cols / 3;
+}
+
+static double cost_by_triangle(const struct task *task)
+{
+    return area(task->operand[0]) * (double)task->operand[0].cols / 2;
+}
+
+static double cost_of_product(const struct task *task)
+{
+    return area(task->operand[0]) * (double)task->operand[1].cols;
+}
+
+static double cost_of_pass(const struct task *task)
+{
+    return area(task->operand[0]);
+}
+
+const struct kernel potf2_kernel = {"POTF2",      WORK_POTRF,       KERNEL_CRITICAL | KERNEL_SOLVER,
+                                    .outputs = 1, .run = run_potf2, .cost = cost_of_triangle};
+const struct kernel trsm_kernel = {"TRSM",       WORK_TRSM,       KERNEL_CRITICAL,
+                                   .outputs = 1, .run = run_trsm, .cost = cost_by_triangle};
+const struct kernel gsmm_kernel = {"GSMM", WORK_GEMM, .outputs = 1, .run = run_gsmm,
+                                   .cost = cost_of_product};
+const struct kernel trmm_kernel = {"TRMM", WORK_TRSM, .outputs = 1, .run = run_trmm,
+                                   .cost = cost_by_triangle};
+const struct kernel hemm_kernel = {"HEMM", WORK_GEMM, .outputs = 1, .run = run_hemm,
+                                   .cost = cost_of_product};
+const struct kernel trtri_kernel = {"TRTRI", WORK_POTRF, .outputs = 1, .run = run_trtri,
+                                    .cost = cost_of_triangle};
+const struct kernel lauum_kernel = {"LAUUM", WORK_POTRF, .outputs = 1, .run = run_lauum,
+                                    .cost = cost_of_triangle};
+const struct kernel clear_kernel = {"CLEAR", WORK_COPY, .outputs = 1, .run = run_clear,
+                                    .cost = cost_of_pass};
+const struct kernel assign_kernel = {"ASSIGN", WORK_COPY, KERNEL_COPY | KERNEL_CRITICAL,
+                                     .outputs = 1, .run = run_assign};
+const struct kernel add_kernel = {"ADD",        WORK_COPY,      KERNEL_CRITICAL,
+                                  .outputs = 1, .run = run_add, .cost = cost_of_pass};
+
+int64_t level3_scratch_bytes(enum precision precision, int64_t order)
+{
+    return trmm_scratch_bytes(precision, order) + scratch_view_bytes(precision, order, order);
+}

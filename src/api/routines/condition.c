@@ -1,0 +1,154 @@
+/* pocon and trcon: Hager's estimate of the 1-norm of an inverse, with Higham's safeguards. */
+#include <float.h>
+#include <stdlib.h>
+
+#include "api/passes.h"
+#include "api/routines/routines.h"
+#include "base/element.h"
+
+enum { MOST_CLIMBS = 4 };
+
+/* M is T, or T T^H. */
+struct estimate {
+    struct call *call;
+    struct view t, x;
+    bool is_gram;
+    double shift; /* the root of M's norm, which keeps both x and M^-1 x in range */
+};
+
+/* M^-1 x or M^-H x, times the shift, replaces x. Returns its 1-norm, which is never NaN. */
+static double apply_inverse(const struct estimate *e, bool adjoint)
+{
+    pass_scale(e->call, e->x, e->shift, e->shift);
+    if (e->is_gram || !adjoint)
+        pass_solve(e->call, e->t, e->x);
+    if (e->is_gram || adjoint)
+        pass_solve(e->call, view_adjoint(e->t), e->x);
+    double norm = 0;
+    for (int64_t i = 0; i < e->x.rows; i++)
+        norm += cabs(element_get(e->x, i, 0));
+    return isnan(norm) ? INFINITY : norm;
+}
+
+static void replace_by_signs(struct view x)
+{
+    for (int64_t i = 0; i < x.rows; i++) {
+        double complex z = element_get(x, i, 0);
+        element_set(x, i, 0, z == 0 ? 1 : z / cabs(z));
+    }
+}
+
+/* The unit vector at the largest element. */
+static void replace_by_vertex(struct view x)
+{
+    int64_t largest = 0;
+    for (int64_t i = 1; i < x.rows; i++)
+        if (cabs(element_get(x, i, 0)) > cabs(element_get(x, largest, 0)))
+            largest = i;
+    for (int64_t i = 0; i < x.rows; i++)
+        element_set(x, i, 0, i == largest);
+}
+
+/* Climbs |M^-1 x| over the unit ball along its gradient, M^-H sign(M^-1 x). */
+static double climb(const struct estimate *e)
+{
+    for (int64_t i = 0; i < e->x.rows; i++)
+        element_set(e->x, i, 0, 1 / (double)e->x.rows);
+    double best = apply_inverse(e, false);
+    for (int step = 0; step < MOST_CLIMBS && isfinite(best); step++) {
+        replace_by_signs(e->x);
+        if (isinf(apply_inverse(e, true)))
+            return INFINITY;
+        replace_by_vertex(e->x);
+        double norm = apply_inverse(e, false);
+        if (norm <= best)
+            break;
+        best = norm;
+    }
+    return best;
+}
+
+/* Alternating signs and growing sizes catch the matrices that mislead the climb. */
+static double try_alternating(const struct estimate *e)
+{
+    double n = (double)e->x.rows;
+    for (int64_t i = 0; i < e->x.rows; i++)
+        element_set(e->x, i, 0, (i % 2 ? -1 : 1) * (1 + (double)i / n));
+    return apply_inverse(e, false) / (1.5 * n - 0.5);
+}
+
+/* T is in host memory. The graph has no tasks, and only lends its scratch. */
+static double reciprocal_condition(struct estimate e)
+{
+    struct call *call = e.call;
+    int64_t n = e.t.rows;
+    if (n == 0 || !(e.shift > 0 && isfinite(e.shift)))
+        return n == 0;
+    double condition = INFINITY;
+    e.x =
+        view_of(call->precision, call_allocate(call, n * element_bytes(call->precision)), n, 1, n);
+    call->settings.options.value[ASHLAR_OPTION_GPUS] = 0;
+    if (call_start(call, &(struct problem){STEP_SOLVE, .a = e.t})) {
+        condition = e.shift * fmax(climb(&e), try_alternating(&e));
+        call_finish(call);
+    }
+    free(e.x.data);
+    return condition > 0 ? 1 / condition : 0;
+}
+
+static ashlar_status end_with(struct call *call, double value, void *rcond)
+{
+    if (!call->status)
+        element_set(view_of(is_single(call->precision) ? PRECISION_S : PRECISION_D, rcond, 1, 1, 1),
+                    0, 0, value);
+    return call_end(call, NULL);
+}
+
+ashlar_status api_pocon(ashlar_context *context, enum precision precision, int layout, char uplo,
+                        int64_t n, struct array a, double anorm, void *rcond)
+{
+    struct call call;
+    call_begin(&call, context, precision, "pocon");
+    check_layout(&call, layout);
+    struct view l = check_triangle(&call, uplo, n, a);
+    if (!(anorm >= 0))
+        call_fail(&call, ASHLAR_ERROR_ARGUMENT, "anorm is %g, but must be 0 or more", anorm);
+    check_pointer(&call, "rcond", rcond, true);
+    l = on_host(&call, l);
+    struct estimate e = {&call, l, .is_gram = true,
+                         .shift = isfinite(pass_largest(&call, l)) ? sqrt(anorm) : NAN};
+    return end_with(&call, reciprocal_condition(e), rcond);
+}
+
+/* The root of the 1-norm, which unlike the norm cannot overflow. */
+static double root_of_norm(struct call *call, struct view t)
+{
+    double largest = fmax(pass_largest(call, t), t.unit ? 1 : DBL_MIN), norm = 0;
+    for (int64_t j = 0; j < t.cols; j++) {
+        struct range rows = t.shape == SHAPE_LOWER ? range(j, t.rows) : range(0, j + 1);
+        double sum = 0;
+        for (int64_t i = rows.begin; i < rows.end; i++)
+            sum += cabs(element_get(t, i, j) / largest);
+        norm = fmax(norm, sum);
+    }
+    return sqrt(largest) * sqrt(norm);
+}
+
+/* The infinity norm is the adjoint's 1-norm. */
+ashlar_status api_trcon(ashlar_context *context, enum precision precision, int layout, char norm,
+                        char uplo, char diag, int64_t n, struct array a, void *rcond)
+{
+    struct call call;
+    call_begin(&call, context, precision, "trcon");
+    check_layout(&call, layout);
+    bool by_rows = check_letter(&call, "norm", norm, "1OI") == 'I';
+    bool is_upper = check_letter(&call, "uplo", uplo, "LU") == 'U';
+    bool unit = check_letter(&call, "diag", diag, "NU") == 'U';
+    struct view l = check_triangle(&call, uplo, n, a);
+    check_pointer(&call, "rcond", rcond, true);
+    l = on_host(&call, l);
+    l.unit = unit;
+    struct view t = is_upper != by_rows ? view_adjoint(l) : l;
+    struct estimate e = {&call, t, .shift = root_of_norm(&call, t)};
+    return end_with(&call, reciprocal_condition(e), rcond);
+}

@@ -1,0 +1,170 @@
+/* gels: least squares and solutions of least norm, by QR of A or of its adjoint. */
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "api/headroom.h"
+#include "api/passes.h"
+#include "api/rank.h"
+#include "api/routines/routines.h"
+
+/* The power of two that brings a matrix's largest element within a factor of 1 / epsilon from
+ * underflow, as LAPACK does, and within `room` from overflow. */
+static double safe_scale(enum precision precision, double largest, double room)
+{
+    bool single = is_single(precision);
+    double least = single ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
+    double most = (single ? FLT_MAX : DBL_MAX) / room;
+    if (!(largest > 0 && isfinite(largest)))
+        return 1;
+    return ldexp(1, ilogb(fmax(least, fmin(largest, most))) - ilogb(largest));
+}
+
+/* The terms of a solve may cancel, so B needs more room than A. */
+static double scale_of_side(enum precision precision, double largest)
+{
+    return safe_scale(precision, largest, is_single(precision) ? 0x1p24 : 0x1p53);
+}
+
+/* A scale for each of B's columns, to be freed; or NULL, if none is needed. */
+static double *find_scales(struct call *call, struct view b)
+{
+    double largest = pass_largest(call, b);
+    if (isfinite(largest) && scale_of_side(b.precision, largest) == 1)
+        return NULL;
+    double *scales = call_allocate(call, b.cols * (int64_t)sizeof *scales);
+    if (scales)
+        pass_largest_of_columns(call, b, scales);
+    for (int64_t j = 0; scales && j < b.cols; j++)
+        scales[j] = scale_of_side(b.precision, scales[j]);
+    return scales;
+}
+
+static void rescale(struct call *call, struct view v, double factor)
+{
+    if (factor != 1)
+        pass_scale(call, v, factor, factor);
+}
+
+/* Multiplies column j by factor * scales[j]^power. */
+static void rescale_columns(struct call *call, struct view v, double factor, const double *scales,
+                            int power)
+{
+    if (!scales)
+        rescale(call, v, factor);
+    for (int64_t j = 0; scales && j < v.cols; j++)
+        rescale(call, view_cols(v, j, 1), factor * pow(scales[j], power));
+}
+
+void run_qr_solve(struct call *call, struct view r, bool least_norm, struct view b)
+{
+    struct graph *graph = &call->graph;
+    if (!gpus_cannot_solve(call, r)) {
+        if (!call->status)
+            RUN(graph, INPUTS_STAY, qr_solve(graph, &call->qr, least_norm, call->b));
+    } else if (least_norm) {
+        solve_on_host(call, view_adjoint(r), b);
+        if (!call->status && graph_succeeded(graph))
+            RUN(graph, INPUTS_STAY, qr_apply_to_top(graph, &call->qr, call->b));
+    } else {
+        RUN(graph, INPUTS_STAY, qr_apply(graph, &call->qr, APPLY_Q_ADJOINT, call->b));
+        if (graph_succeeded(graph))
+            solve_on_host(call, r, b);
+    }
+}
+
+static bool has_full_rank(struct rank_probe *probe, struct view r)
+{
+    struct call *call = probe->call;
+    return call_require_full_rank(call, r) &&
+           (call->settings.is_drop_in || require_independent_columns(probe, r));
+}
+
+/* A is tall, and the graph has started. */
+static void factor_and_solve(struct rank_probe *probe, struct view a, bool least_norm,
+                             struct view b)
+{
+    struct call *call = probe->call;
+    struct view r = view_shaped(view_rows(a, 0, a.cols), SHAPE_UPPER);
+    struct view given = view_rows(b, 0, least_norm ? a.cols : a.rows);
+    double a_largest = pass_largest(call, a),
+           a_scale = safe_scale(a.precision, a_largest, HEADROOM);
+    if (a_largest == 0 && graph_succeeded(&call->graph))
+        pass_clear(call, b);
+    double *b_scales = a_largest == 0 ? NULL : find_scales(call, given);
+    if (a_largest == 0 || call->status) {
+        call_finish(call);
+        free(b_scales);
+        return;
+    }
+    call->tolerated = 0;
+    rescale(call, a, a_scale);
+    if (!call->status)
+        RUN(&call->graph, INPUTS_STAY, qr_factor(&call->graph, &call->qr));
+    if (graph_succeeded(&call->graph) && has_full_rank(probe, r)) {
+        rescale_columns(call, given, 1, b_scales, 1);
+        run_qr_solve(call, r, least_norm, b);
+    }
+    call_finish(call);
+    rescale(call, r, 1 / a_scale);
+    if (call->status == ASHLAR_ERROR_OUT_OF_MEMORY) /* for a copy of a device array; A is spent */
+        call->status = ASHLAR_ERROR_DEVICE;
+    int64_t unknowns = least_norm ? a.rows : a.cols;
+    if (!call->status) {
+        rescale_columns(call, view_rows(b, 0, unknowns), a_scale, b_scales, -1);
+        rescale_columns(call, view_rows(b, unknowns, b.rows - unknowns), 1, b_scales, -1);
+    }
+    free(b_scales);
+}
+
+static void solve(struct call *call, struct view matrix, bool transposed, struct view b)
+{
+    if (call->status)
+        return;
+    bool wide = matrix.rows < matrix.cols, least_norm = transposed != wide;
+    struct view a = wide ? view_adjoint(matrix) : matrix;
+    if (view_is_empty(a)) {
+        pass_clear(call, b);
+        return;
+    }
+    struct problem problem = {STEP_QR | STEP_APPLY_Q | STEP_SOLVE,
+                              qr_cost(a.rows, a.cols) + apply_cost(a.rows, a.cols, b.cols),
+                              .a = a,
+                              .b = b,
+                              .reflectors = a.cols,
+                              .tree = ASHLAR_TREE_COLUMN};
+    struct rank_probe probe = rank_probe_make(call, a.rows, a.cols);
+    if (call_start(call, &problem))
+        factor_and_solve(&probe, a, least_norm, b);
+    free(probe.norms);
+}
+
+ashlar_status api_gels(ashlar_context *context, enum precision precision, int layout, char trans,
+                       int64_t m, int64_t n, int64_t nrhs, struct array a, struct array b,
+                       int64_t *pivot)
+{
+    struct call call;
+    call_begin(&call, context, precision, "gels");
+    check_layout(&call, layout);
+    bool transposed = check_trans(&call, trans);
+    check_size(&call, "m", m);
+    check_size(&call, "n", n);
+    check_size(&call, "nrhs", nrhs);
+    struct view matrix = check_matrix(&call, "a", a, m, n);
+    struct view x = check_matrix(&call, "b", b, max64(m, n), nrhs);
+    if (view_is_empty(x))
+        return call_end(&call, pivot);
+    matrix = for_passes(&call, matrix);
+    x = for_passes(&call, x);
+    begin_trying_on_gpu(&call);
+    solve(&call, matrix, transposed, x);
+    if (call_tolerates_failure(&call)) {
+        matrix = on_host(&call, matrix);
+        x = on_host(&call, x);
+        solve(&call, matrix, transposed, x);
+    }
+    write_back(&call, matrix);
+    if (!call.status)
+        write_back(&call, x);
+    return call_end(&call, pivot);
+}

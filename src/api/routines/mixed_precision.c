@@ -1,0 +1,303 @@
+/* dsposv and zcposv: a single-precision factor, refined to double accuracy. The bound on the
+ * residual and the reasons for falling back are LAPACK's. */
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "algorithms/level3/kernels.h"
+#include "algorithms/level3/tasks.h"
+#include "algorithms/level3/triangular.h"
+#include "api/passes.h"
+#include "api/routines/routines.h"
+#include "kernels_cpu/elementwise.h"
+#include "plan/devices.h"
+#include "runtime/schedule/parallel_loop.h"
+
+enum { MOST_STEPS = 30, TOO_LARGE = -2, SINGLE_FAILED = -3, NO_CONVERGENCE = -MOST_STEPS - 1 };
+
+/* The pass over A is cut into strips of columns by its order alone, so that the norm has the same
+ * bits on any number of threads. */
+enum { LEAST_STRIP_COLS = 256, MOST_STRIPS = 64 };
+
+enum { COLUMNS_AT_ONCE = 256 };
+
+/* All in host memory, or all on one GPU. */
+struct refinement {
+    struct view a, b, x;
+    struct view single_a, single_r, r;
+    struct view row_sums; /* a column for each strip */
+    atomic_bool too_large;
+};
+
+/* Laid out as `model`, so that no conversion transposes. */
+static struct view carve_like(struct carver *carver, struct view model, enum precision precision)
+{
+    struct view stored = view_stored(model);
+    model.precision = precision;
+    model.ld = padded_ld(precision, stored.rows);
+    model.data = carve(carver, scratch_view_bytes(precision, stored.rows, stored.cols));
+    return model;
+}
+
+static enum precision single_of(enum precision precision)
+{
+    return is_complex(precision) ? PRECISION_C : PRECISION_S;
+}
+
+static void lay_out(struct refinement *w, struct carver *carver)
+{
+    enum precision single = single_of(w->a.precision);
+    w->single_a = carve_like(carver, w->a, single);
+    w->single_r = carve_like(carver, w->b, single);
+    w->r = carve_like(carver, w->b, w->b.precision);
+    int64_t n = w->a.rows, strips = min64(ceil_div(n, LEAST_STRIP_COLS), MOST_STRIPS);
+    w->row_sums = carve_like(carver, view_of(PRECISION_D, NULL, n, strips, n), PRECISION_D);
+}
+
+/* Each column is summed while the conversion has it in cache. */
+static void convert_strip(void *argument, int64_t strip)
+{
+    struct refinement *w = argument;
+    const struct elementwise *ops = elementwise(w->a);
+    int64_t n = w->a.rows, strips = w->row_sums.cols;
+    double *sums = (double *)view_cols(w->row_sums, strip, 1).data;
+    memset(sums, 0, n * sizeof *sums);
+    for (int64_t j = n * strip / strips; j < n * (strip + 1) / strips; j++) {
+        if (!ops->convert_column(w->a, j, w->single_a))
+            w->too_large = true;
+        ops->add_to_row_sums(w->a, j, sums);
+    }
+}
+
+/* Fills single_a, or sets too_large. Returns A's infinity norm. */
+static double convert_matrix(struct call *call, struct refinement *w)
+{
+    if (is_on_device(call, w->a)) {
+        w->too_large = !pass_convert(call, w->a, w->single_a);
+        return pass_hermitian_norm(call, w->a);
+    }
+    parallel_loop(&call->resources->workers, options_threads(&call->settings.options),
+                  w->row_sums.cols, convert_strip, w);
+    struct view total = view_cols(w->row_sums, 0, 1);
+    double *sums = (double *)total.data;
+    for (int64_t strip = 1; strip < w->row_sums.cols; strip++)
+        for (int64_t i = 0; i < total.rows; i++)
+            sums[i] += sums[i + strip * total.ld];
+    return pass_largest(call, total);
+}
+
+/* R = B - A X */
+static void compute_residual(struct call *call, const struct refinement *w)
+{
+    if (view_is_empty(w->b))
+        return;
+    double cost = (double)w->a.rows * (double)w->a.rows * (double)w->b.cols;
+    pass_copy(call, w->b, w->r);
+    if (call_start(call, &(struct problem){STEP_RESIDUAL, cost, .a = w->a, .b = w->r, .x = w->x})) {
+        RUN(&call->graph, INPUTS_STAY,
+            subtract_hermitian_product(&call->graph, call->a, call->x, call->b));
+        call_finish(call);
+    }
+}
+
+/* The largest residual of any column, as a multiple of its bound. */
+static double excess(struct call *call, const struct refinement *w, double tolerance)
+{
+    double worst = 0, x[COLUMNS_AT_ONCE], r[COLUMNS_AT_ONCE];
+    for (int64_t first = 0; first < w->x.cols; first += COLUMNS_AT_ONCE) {
+        int64_t count = min64(COLUMNS_AT_ONCE, w->x.cols - first);
+        pass_largest_of_columns(call, view_cols(w->x, first, count), x);
+        pass_largest_of_columns(call, view_cols(w->r, first, count), r);
+        for (int64_t j = 0; j < count; j++) {
+            double bound = tolerance * x[j];
+            if (!(isfinite(bound) && r[j] <= bound))
+                return INFINITY;
+            worst = r[j] > 0 ? fmax(worst, r[j] / bound) : worst;
+        }
+    }
+    return worst;
+}
+
+/* False if it is not definite in single precision. */
+static bool factor_and_solve_single(struct call *call, const struct refinement *w)
+{
+    unsigned tolerated = call->tolerated;
+    call->tolerated |= 1U << ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
+    run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->single_a, w->single_r);
+    bool failed =
+        call->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE && call_tolerates_failure(call);
+    call->tolerated = tolerated;
+    return !failed;
+}
+
+/* Returns the number of refinement steps, or the reason to fall back. */
+static int64_t refine(struct call *call, struct refinement *w)
+{
+    double tolerance = convert_matrix(call, w) * (DBL_EPSILON / 2) * sqrt((double)w->a.rows);
+    if (w->too_large || !pass_convert(call, w->b, w->single_r))
+        return TOO_LARGE;
+    if (!factor_and_solve_single(call, w))
+        return SINGLE_FAILED;
+    bool was_within = false;
+    for (int64_t step = 0; step <= MOST_STEPS && !call->status; step++) {
+        pass_convert(call, w->single_r, step == 0 ? w->x : w->r);
+        if (step > 0)
+            pass_add(call, w->r, w->x);
+        compute_residual(call, w);
+        /* Near the bound, another way to round the residual could put it over. One more step
+         * leaves only rounding errors. */
+        double ratio = excess(call, w, tolerance);
+        if (ratio <= (was_within ? 1 : 0.25))
+            return step;
+        was_within |= ratio <= 1;
+        if (!pass_convert(call, w->r, w->single_r))
+            return TOO_LARGE;
+        run_cholesky(call, STEP_SOLVE, w->single_a, w->single_r);
+    }
+    return NO_CONVERGENCE;
+}
+
+static int64_t refine_on_host(struct call *call, struct refinement *w)
+{
+    struct carver sizes = {0};
+    struct memory memory = {0};
+    lay_out(w, &sizes);
+    if (!call_hold_resources(call) ||
+        !resources_take_workspace(call->resources, sizes.used, &memory)) {
+        call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the single-precision copy");
+        return 0;
+    }
+    lay_out(w, &(struct carver){.base = memory.data});
+    int64_t steps = refine(call, w);
+    resources_return_workspace(call->resources, &memory);
+    return steps;
+}
+
+static struct problem single_problem(const struct refinement *w)
+{
+    struct problem problem = cholesky_problem(STEP_CHOLESKY | STEP_SOLVE, w->a, w->b);
+    problem.a.precision = problem.b.precision = single_of(w->a.precision);
+    return problem;
+}
+
+/* The one with the arrays, or else the fastest that the factorization would get; or HOST. One GPU
+ * that keeps A beats several that fetch it again for every residual. */
+static int choose_one_gpu(struct call *call, const struct refinement *w)
+{
+    if (call->residence.count > 0)
+        return call->residence.device;
+    struct problem problem = single_problem(w);
+    uint64_t gpus = 0;
+    int best = HOST;
+    call->status = choose_gpus(&call->settings, &problem, &gpus);
+    for (; gpus; gpus &= gpus - 1)
+        if (best == HOST ||
+            rough_gpu_rate(__builtin_ctzll(gpus), &problem) > rough_gpu_rate(best, &problem))
+            best = __builtin_ctzll(gpus);
+    return best;
+}
+
+/* What is not on the GPU yet gets a place there: for A, by columns. */
+static void lay_out_on_gpu(struct call *call, const struct refinement *given, struct refinement *w,
+                           struct carver *carver)
+{
+    struct view by_columns = given->a;
+    by_columns.adjoint = false;
+    w->a =
+        is_on_device(call, given->a) ? given->a : carve_like(carver, by_columns, call->precision);
+    w->b = is_on_device(call, given->b) ? given->b : carve_like(carver, given->b, call->precision);
+    w->x = is_on_device(call, given->x) ? given->x : carve_like(carver, given->x, call->precision);
+    lay_out(w, carver);
+}
+
+static void copy_triangle(struct graph *graph, struct matrix *from, struct matrix *to)
+{
+    FOR_TOP_TILES (j, &from->tiling, range(0, from->home.cols)) {
+        struct range down = range(j.begin, from->home.rows);
+        submit(graph, &assign_kernel, block(to, down, j), block(from, down, j));
+    }
+}
+
+static void upload(struct call *call, const struct refinement *given, const struct refinement *w)
+{
+    struct problem problem = {STEP_UPLOAD, single_problem(w).cost, .a = given->a,
+                              .b = view_shaped(w->a, SHAPE_FULL)};
+    if (w->a.data != given->a.data && call_start(call, &problem)) {
+        RUN(&call->graph, INPUTS_STAY, copy_triangle(&call->graph, call->a, call->b));
+        call_finish(call);
+    }
+    if (w->b.data != given->b.data)
+        residence_copy(call, given->b, w->b, true);
+}
+
+/* False if the host must do it after all. A and B are as they were. */
+static bool refine_on_gpu(struct call *call, const struct refinement *given, int64_t *steps)
+{
+    int device = choose_one_gpu(call, given);
+    if (device == HOST)
+        return false;
+    struct refinement w = {0};
+    struct carver sizes = {0};
+    lay_out_on_gpu(call, given, &w, &sizes);
+    if (!residence_hold(call, device, sizes.used))
+        return false;
+    lay_out_on_gpu(call, given, &w, &(struct carver){.base = call->residence.held->arena.data});
+    call->tolerated = 1U << ASHLAR_ERROR_OUT_OF_MEMORY |
+                      (call->residence.count == 0 ? 1U << ASHLAR_ERROR_DEVICE : 0);
+    upload(call, given, &w);
+    *steps = call->status ? 0 : refine(call, &w);
+    if (*steps >= 0 && w.x.data != given->x.data)
+        residence_copy(call, w.x, given->x, false);
+    residence_let_go(call);
+    return !call_tolerates_failure(call);
+}
+
+static void solve_in_double(struct call *call, struct refinement *w)
+{
+    bool together = is_on_device(call, w->b) && is_on_device(call, w->x);
+    w->b = (together ? for_passes : on_host)(call, w->b);
+    w->x = (is_on_device(call, w->b) ? for_passes : on_host)(call, w->x);
+    pass_copy(call, w->b, w->x);
+    begin_trying_on_gpu(call);
+    run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->a, w->x);
+    if (call_tolerates_failure(call)) {
+        w->a = on_host(call, w->a);
+        w->x = on_host(call, w->x);
+        run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->a, w->x);
+    }
+    write_back(call, w->a);
+}
+
+static int64_t solve(struct call *call, struct refinement *w)
+{
+    int64_t steps = 0;
+    if (!refine_on_gpu(call, w, &steps)) {
+        w->a = on_host(call, w->a);
+        w->b = on_host(call, w->b);
+        w->x = on_host(call, w->x);
+        steps = call->status ? 0 : refine_on_host(call, w);
+    }
+    if (steps < 0 && !call->status)
+        solve_in_double(call, w);
+    if (!call->status)
+        write_back(call, w->x);
+    return steps;
+}
+
+ashlar_status api_mixed_posv(ashlar_context *context, enum precision precision, int layout,
+                             char uplo, int64_t n, int64_t nrhs, struct array a, struct array b,
+                             struct array x, int64_t *iterations, int64_t *pivot)
+{
+    struct call call;
+    struct refinement w = {0};
+    call_begin(&call, context, precision, is_complex(precision) ? "cposv" : "sposv");
+    check_layout(&call, layout);
+    w.a = check_triangle(&call, uplo, n, a);
+    check_size(&call, "nrhs", nrhs);
+    w.b = check_matrix(&call, "b", b, n, nrhs);
+    w.x = check_matrix(&call, "x", x, n, nrhs);
+    int64_t steps = call.status || n == 0 ? 0 : solve(&call, &w);
+    if (iterations)
+        *iterations = steps;
+    return call_end(&call, pivot);
+}

@@ -1,0 +1,42 @@
+/* Large, page-aligned host buffers that are kept between calls. */
+#ifndef ASHLAR_BASE_MEMORY_H
+#define ASHLAR_BASE_MEMORY_H
+
+#include <stdatomic.h>
+
+#include "base/primitives/executor.h"
+
+struct memory {
+    char *data;
+    int64_t bytes;
+};
+
+/* Makes the buffer at least this large, without keeping its contents. */
+bool memory_reserve(struct memory *memory, int64_t bytes);
+void memory_free(struct memory *memory);
+
+/* A buffer that each thread gets on first need, and keeps until it ends. Unlike thread-local data,
+ * it takes nothing from any thread's stack. All zeros but for `bytes`. */
+struct thread_buffer {
+    int64_t bytes;
+    atomic_uint key; /* a pthread key plus 1, once there is one */
+};
+
+/* Aligned as scratch is. NULL if out of memory. */
+void *thread_buffer_get(struct thread_buffer *buffer);
+
+/* Cuts one buffer into parts. The same code runs twice: with no base, to add up the size, and then
+ * for the addresses. */
+struct carver {
+    char *base;
+    int64_t used;
+};
+
+static inline void *carve(struct carver *carver, int64_t bytes)
+{
+    char *part = carver->base ? carver->base + carver->used : NULL;
+    carver->used += round_up(bytes, SCRATCH_ALIGNMENT);
+    return part;
+}
+
+#endif

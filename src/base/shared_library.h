@@ -1,0 +1,17 @@
+/* Other libraries are opened on first need, and privately. One that Ashlar linked would follow a
+ * preloaded drop-in into the program's scope, where Jansson's symbols replace json-c's. */
+#ifndef ASHLAR_BASE_SHARED_LIBRARY_H
+#define ASHLAR_BASE_SHARED_LIBRARY_H
+
+#include <stdbool.h>
+
+/* For a list of a library's functions, such as X(json, loadb): a member that points to the
+ * function, and its part of `names`. */
+#define LIBRARY_POINTER(prefix, name) __typeof__(prefix##_##name) *(name);
+#define LIBRARY_NAME(prefix, name) #prefix "_" #name "\0"
+
+/* Fills a struct of such members, for good. False if it cannot, and then dlerror has the cause. It
+ * belongs in a process_once. */
+bool shared_library_open(const char *file, const char *names, void *pointers);
+
+#endif

@@ -1,0 +1,197 @@
+#include "base/threads.h"
+
+#include <signal.h>
+#include <time.h>
+
+enum { SPIN_NS = 200000, STACK_BYTES = 4 << 20, NS_PER_SECOND = 1000000000 };
+
+static int add_thread_locals(struct dl_phdr_info *object, size_t size, void *bytes)
+{
+    (void)size;
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)bytes += object->dlpi_phdr[i].p_memsz + 4 * object->dlpi_phdr[i].p_align;
+    return 0;
+}
+
+/* glibc rounds to the alignment up to four times. */
+size_t thread_local_bytes(void)
+{
+    size_t bytes = 0;
+    ashlar_private_scan_objects(add_thread_locals, &bytes);
+    return bytes;
+}
+
+static void *run_thread(void *argument)
+{
+    struct thread *thread = argument;
+    thread->main(thread->argument);
+    machine_dismiss(&thread->placed);
+    return NULL;
+}
+
+bool thread_start(struct thread *thread, void (*main)(void *argument), void *argument)
+{
+    *thread = (struct thread){.main = main, .argument = argument};
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES + thread_local_bytes());
+
+    /* A thread inherits its creator's mask. Faults stay open, so that crash handlers still run. */
+    sigset_t blocked, saved;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGFPE);
+    sigdelset(&blocked, SIGILL);
+    pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+    bool started = pthread_create(&thread->placed.id, &attributes, run_thread, thread) == 0;
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    pthread_attr_destroy(&attributes);
+
+    if (started) {
+        pthread_setname_np(thread->placed.id, "ashlar");
+        machine_adopt(&thread->placed);
+    }
+    return started;
+}
+
+void thread_join(struct thread *thread)
+{
+    pthread_join(thread->placed.id, NULL);
+}
+
+void lock_init(pthread_mutex_t *lock)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ADAPTIVE_NP);
+    pthread_mutex_init(lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+}
+
+int64_t now_ns(void)
+{
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return t.tv_sec * NS_PER_SECOND + t.tv_nsec;
+}
+
+void bell_init(struct bell *bell)
+{
+    pthread_cond_init(&bell->cond, NULL);
+    atomic_init(&bell->rings, 0);
+    bell->spinning = bell->sleeping = 0;
+}
+
+void bell_destroy(struct bell *bell)
+{
+    pthread_cond_destroy(&bell->cond);
+}
+
+static unsigned rings(struct bell *bell)
+{
+    return atomic_load_explicit(&bell->rings, memory_order_relaxed);
+}
+
+static void relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static bool spin_until_rung(struct bell *bell, pthread_mutex_t *lock)
+{
+    unsigned before = rings(bell);
+    bell->spinning++;
+    pthread_mutex_unlock(lock);
+    for (int64_t end = now_ns() + SPIN_NS; rings(bell) == before && now_ns() < end;)
+        relax();
+    pthread_mutex_lock(lock);
+    bell->spinning--;
+    return rings(bell) != before;
+}
+
+void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t timeout_ns)
+{
+    if (spin && spin_until_rung(bell, lock))
+        return;
+    bell->sleeping++;
+    if (timeout_ns == FOREVER) {
+        pthread_cond_wait(&bell->cond, lock);
+    } else {
+        int64_t end = now_ns() + timeout_ns;
+        struct timespec deadline = {end / NS_PER_SECOND, end % NS_PER_SECOND};
+        pthread_cond_clockwait(&bell->cond, lock, CLOCK_MONOTONIC, &deadline);
+    }
+    bell->sleeping--;
+}
+
+void bell_ring(struct bell *bell, int count)
+{
+    if (count > 0 && bell->spinning > 0)
+        atomic_fetch_add_explicit(&bell->rings, 1, memory_order_relaxed);
+    for (int i = 0; i < count - bell->spinning && i < bell->sleeping; i++)
+        pthread_cond_signal(&bell->cond);
+}
+
+static void run_errands(void *argument)
+{
+    struct runner *runner = argument;
+    pthread_mutex_lock(&runner->lock);
+    while (!runner->ending) {
+        if (!runner->errand) {
+            pthread_cond_wait(&runner->changed, &runner->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&runner->lock);
+        runner->errand(runner->argument);
+        pthread_mutex_lock(&runner->lock);
+        runner->errand = NULL;
+        pthread_cond_signal(&runner->changed);
+    }
+    pthread_mutex_unlock(&runner->lock);
+}
+
+bool runner_send(struct runner *runner, void (*errand)(void *argument), void *argument)
+{
+    if (!runner->started) {
+        *runner =
+            (struct runner){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+        if (!thread_start(&runner->thread, run_errands, runner))
+            return false;
+        runner->started = true;
+    }
+    pthread_mutex_lock(&runner->lock);
+    runner->errand = errand;
+    runner->argument = argument;
+    pthread_cond_signal(&runner->changed);
+    pthread_mutex_unlock(&runner->lock);
+    return true;
+}
+
+void runner_await(struct runner *runner)
+{
+    if (!runner->started)
+        return;
+    pthread_mutex_lock(&runner->lock);
+    while (runner->errand)
+        pthread_cond_wait(&runner->changed, &runner->lock);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+void runner_end(struct runner *runner)
+{
+    if (!runner->started)
+        return;
+    pthread_mutex_lock(&runner->lock);
+    runner->ending = true;
+    pthread_cond_signal(&runner->changed);
+    pthread_mutex_unlock(&runner->lock);
+    thread_join(&runner->thread);
+    runner->started = false;
+}

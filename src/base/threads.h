@@ -1,0 +1,69 @@
+/* How Ashlar's threads start and wait. */
+#ifndef ASHLAR_BASE_THREADS_H
+#define ASHLAR_BASE_THREADS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/machine.h"
+#include "base/process.h"
+
+/* It stays where it is in memory until it has been joined. */
+struct thread {
+    struct placed_thread placed;
+    void (*main)(void *argument);
+    void *argument;
+};
+
+/* Starts a thread that may run on any of the job's CPUs and takes none of the program's signals. */
+bool thread_start(struct thread *thread, void (*main)(void *argument), void *argument);
+void thread_join(struct thread *thread);
+
+/* The most that the program's thread-local data takes out of each thread's stack. */
+size_t thread_local_bytes(void);
+
+/* A mutex that spins briefly before it sleeps. */
+void lock_init(pthread_mutex_t *lock);
+
+int64_t now_ns(void);
+
+/* A condition variable whose waiters can spin before they sleep, since waking a sleeping core takes
+ * longer than a small task. Every call is made with its mutex held. */
+struct bell {
+    pthread_cond_t cond;
+    atomic_uint rings;
+    int spinning, sleeping;
+};
+
+enum { FOREVER = -1 };
+
+void bell_init(struct bell *bell);
+void bell_destroy(struct bell *bell);
+
+/* May return early, so the caller checks its condition again. */
+void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t timeout_ns);
+
+/* Wakes at least `count` waiters, if there are as many. */
+void bell_ring(struct bell *bell, int count);
+
+/* A thread that runs one errand at a time, and sleeps between them. All zeros is one that has not
+ * started. Only its holder calls these. */
+struct runner {
+    bool started, ending;
+    struct thread thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    void (*errand)(void *argument); /* NULL while it is idle */
+    void *argument;
+};
+
+/* It is idle. False if there is no thread to be had. */
+bool runner_send(struct runner *runner, void (*errand)(void *argument), void *argument);
+
+/* Returns once it is idle. */
+void runner_await(struct runner *runner);
+void runner_end(struct runner *runner);
+
+#endif

@@ -1,0 +1,12 @@
+/* Independent passes over host memory, on a context's workers, for work that needs no graph. */
+#ifndef ASHLAR_RUNTIME_SCHEDULE_PARALLEL_LOOP_H
+#define ASHLAR_RUNTIME_SCHEDULE_PARALLEL_LOOP_H
+
+#include "runtime/schedule/workers.h"
+
+/* Runs body(argument, i) once for each 0 <= i < count, in any order, and returns when all have
+ * ended. `threads` includes the caller, whose rounding mode holds on all of them. */
+void parallel_loop(struct workers *workers, int threads, int64_t count,
+                   void (*body)(void *argument, int64_t i), void *argument);
+
+#endif

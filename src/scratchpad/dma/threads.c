@@ -1,0 +1,68 @@
+/* An asynchronous back end: one thread makes the gets, and another the puts. */
+#include "base/machine.h"
+#include "scratchpad/dma/arena.h"
+#include "scratchpad/dma/back_ends.h"
+#include "scratchpad/dma/channel.h"
+
+struct dma_threads {
+    struct arena arena;
+    struct channel in, out;
+};
+
+static const char *copy(void *server, const union channel_request *request)
+{
+    return copy_at_once(server, &request->from, &request->to, NULL);
+}
+
+static void finalize(void *state)
+{
+    struct dma_threads *threads = state;
+    channel_stop(&threads->in);
+    channel_stop(&threads->out);
+    arena_finalize(state);
+}
+
+static const char *init(void *context, int64_t bytes, void **state)
+{
+    int64_t computing = INT32_MAX;
+    ashlar_get_option(context, ASHLAR_OPTION_NUM_THREADS, &computing);
+    const char *cause = arena_init(sizeof(struct dma_threads), bytes, state);
+    if (cause)
+        return cause;
+    struct dma_threads *threads = *state;
+    threads->in.serve = threads->out.serve = copy;
+    threads->in.has_a_core = machine_cores() > computing;
+    threads->out.has_a_core = machine_cores() > computing + 1;
+    if (channel_start(&threads->in) && channel_start(&threads->out))
+        return NULL;
+    finalize(threads);
+    return "a thread could not be started";
+}
+
+static const char *get(void *state, const ashlar_region *global, const ashlar_region *local,
+                       ashlar_event *event)
+{
+    return channel_submit(&((struct dma_threads *)state)->in,
+                          &(union channel_request){.from = *global, .to = *local}, event);
+}
+
+static const char *put(void *state, const ashlar_region *local, const ashlar_region *global,
+                       ashlar_event *event)
+{
+    return channel_submit(&((struct dma_threads *)state)->out,
+                          &(union channel_request){.from = *local, .to = *global}, event);
+}
+
+const ashlar_dma threads_dma = {
+    .size = sizeof(ashlar_dma),
+    .name = "threads",
+    .init = init,
+    .finalize = finalize,
+    .get = get,
+    .put = put,
+    .wait = channel_wait,
+    .is_global = arena_is_global,
+    .capacity = arena_capacity,
+    .allocate = arena_allocate,
+    .release = arena_release,
+};

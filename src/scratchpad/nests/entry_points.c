@@ -1,0 +1,197 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/errors.h"
+#include "base/pthread_cancel.h"
+#include "base/stack.h"
+#include "scratchpad/hosted.h"
+#include "scratchpad/nests/chips.h"
+#include "scratchpad/nests/model/ranking.h"
+#include "scratchpad/nests/stream.h"
+#include "scratchpad/nests/timed/probe.h"
+
+/* What a tile should fit when nothing is buffered: a modest second-level cache. */
+enum { CACHED_TILE_BYTES = 512 << 10, MOST_THREADS = 4096 };
+
+static ashlar_status begin_search(const ashlar_nest *given, const char *mapping, ashlar_nest *nest,
+                                  struct search *search)
+{
+    *search = (struct search){.nest = nest};
+    ashlar_status status = nest_accept(given, nest);
+    return status ? status : mapping_parse(nest, mapping, &search->given);
+}
+
+static ashlar_status search_on_chip(const ashlar_chip *chip, struct search *search)
+{
+    ashlar_status status = chip_or_built_in(&chip);
+    if (status)
+        return status;
+    search->chip = chip;
+    search->room = chip->description.room;
+    search->threads = chip->description.cores;
+    search->may_cache = true;
+    return ASHLAR_SUCCESS;
+}
+
+/* Makes the given mapping the model's best completion of it. */
+static ashlar_status complete(struct search *search)
+{
+    bool open = !search->given.tile;
+    for (int64_t a = 0; a < search->nest->array_count; a++)
+        open |= home_is_open(search->given.homes[a]);
+    struct ranking ranking = {0};
+    ashlar_status status = open ? chip_or_built_in(&search->chip) : ASHLAR_SUCCESS;
+    if (open && !status && !(status = rank_mappings(search, &ranking)))
+        search->given = ranking.items[0].mapping;
+    free(ranking.items);
+    return status;
+}
+
+/* The stream has its back end, and its session or its probe. */
+static ashlar_status run(struct search *search, struct stream stream)
+{
+    struct slot_sizes sizes;
+    ashlar_status status = complete(search);
+    if (status)
+        return status;
+    struct tiling tiling = tiling_of(search->nest, search->given.tile, search->threads);
+    if ((status = slot_sizes_of(&tiling, &sizes)))
+        return status;
+    if (stream.session) {
+        stream.session->threads_used = tiling.workers;
+        stream.session->tile = search->given.tile;
+        stream.session->host_tasks = tiling.tiles;
+    }
+    stream.tiling = &tiling;
+    stream.mapping = &search->given;
+    stream.sizes = &sizes;
+    return stream_run(&stream);
+}
+
+/* If that leaves nothing to buffer, the chip's model has nothing to say about the tile size. */
+static ashlar_status cache_what_is_not_global(const ashlar_scratchpad *pad, struct search *search)
+{
+    bool all_cached = true;
+    for (int64_t a = 0; a < search->nest->array_count; a++) {
+        struct home *home = &search->given.homes[a];
+        if (home->level == LEVEL_OPEN &&
+            !pad->dma.is_global(pad->state, search->nest->arrays[a].data))
+            home->level = LEVEL_CACHED;
+        all_cached &= home->level == LEVEL_CACHED;
+    }
+    if (!all_cached || search->given.tile)
+        return ASHLAR_SUCCESS;
+    struct search in_cache = {
+        .nest = search->nest, .room.local = CACHED_TILE_BYTES, .threads = 1, .may_cache = true};
+    return largest_tile(&in_cache, &search->given.tile);
+}
+
+static ashlar_status stream_on(struct session *session, const void *begun)
+{
+    const ashlar_scratchpad *pad = session->pad;
+    if (pad->dma.compute)
+        return fail(ASHLAR_ERROR_ARGUMENT,
+                    "stream: a kernel cannot address the scratchpad of the %s back end",
+                    pad->dma.name);
+    struct search search = *(const struct search *)begun;
+    int64_t threads = pad->options[ASHLAR_SCRATCHPAD_THREADS];
+    search.room = back_end_room(&pad->dma, pad->state);
+    search.threads = threads == ASHLAR_AUTO ? session->threads : min64(threads, MOST_THREADS);
+    ashlar_status status = cache_what_is_not_global(pad, &search);
+    struct stream stream = {.dma = &pad->dma, .state = pad->state, .session = session};
+    return status ? status : run(&search, stream);
+}
+
+ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, const char *mapping)
+{
+    ashlar_nest accepted;
+    struct search search;
+    ashlar_status status = begin_search(nest, mapping, &accepted, &search);
+    if (status)
+        return status;
+    const ashlar_loop *outer = accepted.loops, *inner = outer + accepted.loop_count - 1;
+    return hosted_call(pad, &(struct hosted_work){.run = stream_on,
+                                                  .argument = &search,
+                                                  .routine = "stream",
+                                                  .untyped = true,
+                                                  .rows = outer->end - outer->begin,
+                                                  .cols = inner->end - inner->begin});
+}
+
+/* A question to a chip's model, which takes no scratchpad. */
+struct question {
+    ashlar_status (*answer)(const struct question *question, struct search *search);
+    const ashlar_chip *chip;
+    const ashlar_nest *nest;
+    const char *mapping;
+    int (*report)(void *user, const char *mapping, double cycles);
+    void *user;
+    double *cycles;
+    ashlar_status status;
+};
+
+static void consider(void *argument)
+{
+    struct question *q = argument;
+    ashlar_nest accepted;
+    struct search search;
+    if (!(q->status = begin_search(q->nest, q->mapping, &accepted, &search)) &&
+        !(q->status = search_on_chip(q->chip, &search)))
+        q->status = q->answer(q, &search);
+}
+
+static ashlar_status ask(struct question question)
+{
+    DEFER_PTHREAD_CANCEL;
+    if (!stack_reserve())
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "stream: out of memory for a stack");
+    ashlar_private_run_deep(consider, &question);
+    return question.status;
+}
+
+static ashlar_status rank(const struct question *question, struct search *search)
+{
+    struct ranking ranking;
+    ashlar_status status = rank_mappings(search, &ranking);
+    for (int64_t i = 0; !status && i < ranking.count; i++) {
+        char text[MAPPING_TEXT_BYTES];
+        mapping_format(search->nest, &ranking.items[i].mapping, text);
+        if (question->report(question->user, text, ranking.items[i].cycles))
+            break;
+    }
+    free(ranking.items);
+    return status;
+}
+
+ashlar_status ashlar_stream_rank(const ashlar_chip *chip, const ashlar_nest *nest,
+                                 const char *mapping,
+                                 int (*report)(void *user, const char *mapping, double cycles),
+                                 void *user)
+{
+    if (!report)
+        return fail(ASHLAR_ERROR_ARGUMENT, "stream: report is NULL");
+    return ask((struct question){rank, chip, nest, mapping, .report = report, .user = user});
+}
+
+static ashlar_status simulate(const struct question *question, struct search *search)
+{
+    ashlar_probe *probe = probe_create(&search->chip->description, search->nest, false);
+    if (!probe)
+        return ASHLAR_ERROR_OUT_OF_MEMORY;
+    ashlar_status status =
+        run(search, (struct stream){.dma = &timed_dma, .state = probe, .probe = probe});
+    if (!status && isnan(probe->cycles))
+        status = fail(ASHLAR_ERROR_BACK_END, "stream: the timed back end ran out of memory");
+    if (!status)
+        *question->cycles = probe->cycles;
+    probe_destroy(probe);
+    return status;
+}
+
+ashlar_status ashlar_stream_simulate(const ashlar_chip *chip, const ashlar_nest *nest,
+                                     const char *mapping, double *cycles)
+{
+    if (!cycles)
+        return fail(ASHLAR_ERROR_ARGUMENT, "stream: cycles is NULL");
+    return ask((struct question){simulate, chip, nest, mapping, .cycles = cycles});
+}

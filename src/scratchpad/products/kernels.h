@@ -1,0 +1,62 @@
+/* The typed work under a product, for one instruction set and precision. */
+#ifndef ASHLAR_SCRATCHPAD_PRODUCTS_KERNELS_H
+#define ASHLAR_SCRATCHPAD_PRODUCTS_KERNELS_H
+
+#include <ashlar/scratchpad.h>
+
+#include "base/primitives/executor.h"
+#include "kernels_cpu/blocks.h"
+
+/* A number or, with `element` set, a semiring's scalar. */
+struct factor {
+    double re, im;
+    const void *element;
+};
+
+#define FACTOR_ZERO ((struct factor){0, 0, NULL})
+#define FACTOR_ONE ((struct factor){1, 0, NULL})
+
+static inline bool factor_is(struct factor f, double value)
+{
+    return !f.element && f.re == value && f.im == 0;
+}
+
+struct block_kernels {
+    int64_t vector_bytes, tile_rows, tile_cols;
+    int64_t largest_solve;
+
+    /* As in struct primitives. A solve packs its triangle and one sliver into the scratch. */
+    void (*copy)(const struct executor *x, struct view from, struct view to);
+    void (*solve)(const struct executor *x, struct view t, struct view b);
+
+    /* For a semiring, q->algebra is set, and A is packed with its spare rows filled. */
+    void (*multiply)(const struct block_product *q);
+
+    /* x = factor x, or factor conj(x). A factor of zero does not read x. */
+    void (*scale)(void *x, int64_t count, struct factor factor, bool conjugate);
+    void (*add)(const void *from, void *to, int64_t count);
+
+    /* Sets one element to 1, or else to its real part. */
+    void (*set_diagonal)(void *x, bool unit);
+};
+
+/* What + and * mean in one call. */
+struct algebra {
+    const struct block_kernels *kernels;
+    const ashlar_semiring_kernels *semiring; /* NULL for numbers */
+    const void *constants;
+    const void *alpha; /* a semiring's factor of C, in the copy for a block's first step */
+    bool swapped;      /* the product has been transposed, so its A is the caller's B */
+};
+
+#define DECLARE_BLOCK_KERNELS(isa)                                                      \
+    extern const struct block_kernels block_kernels_##isa##_0, block_kernels_##isa##_1, \
+        block_kernels_##isa##_2, block_kernels_##isa##_3
+#define BLOCK_KERNELS(isa, precision)                                                     \
+    ((const struct block_kernels *[]){&block_kernels_##isa##_0, &block_kernels_##isa##_1, \
+                                      &block_kernels_##isa##_2,                           \
+                                      &block_kernels_##isa##_3}[precision])
+
+DECLARE_BLOCK_KERNELS(portable);
+
+#endif

@@ -1,0 +1,202 @@
+/* Runs a request: plans all its products, takes the memory for the largest, and only then writes.
+ */
+#include "base/errors.h"
+#include "scratchpad/products/job.h"
+#include "scratchpad/products/strips.h"
+#include "scratchpad/products/triangular.h"
+
+struct performance {
+    struct session *session;
+    const struct product *product;
+    struct algebra algebra;
+    struct chip chip;
+    struct strips strips;
+    int64_t order; /* of a triangle's diagonal blocks */
+    struct plan largest;
+    bool whole;      /* the request is one product, whose plan is `largest` */
+    char *memory[2]; /* by ashlar_memory */
+    _Atomic int64_t next_strip;
+    _Atomic(const char *) failure;
+};
+
+static bool measure(void *performance, const struct product *p)
+{
+    struct performance *x = performance;
+    struct plan plan;
+    plan_product(&x->chip, p, &plan);
+    if (plan.layout.bytes >= x->largest.layout.bytes)
+        x->largest = plan;
+    return true;
+}
+
+/* One of the threads that draw strips. */
+struct performer {
+    struct performance *x;
+    char *local;
+};
+
+static bool run(void *performer, const struct product *p)
+{
+    struct performer *self = performer;
+    struct performance *x = self->x;
+    struct plan plan = x->largest;
+    if (!x->whole)
+        plan_product(&x->chip, p, &plan);
+    struct product_job job = {.pad = x->session->pad,
+                              .algebra = &x->algebra,
+                              .product = p,
+                              .plan = &plan,
+                              .local = self->local,
+                              .staging = x->memory[ASHLAR_MEMORY_STAGING]};
+    note_failure(&x->failure, job_run(&job, x->session));
+    return !x->failure;
+}
+
+static void visit_strip(struct performance *x, int64_t number,
+                        bool (*visit)(void *visitor, const struct product *piece), void *visitor)
+{
+    if (x->strips.count == 1) {
+        split_triangle(x->product, x->order, visit, visitor);
+    } else {
+        struct product strip = strip_of(x->product, &x->strips, number);
+        split_triangle(&strip, x->order, visit, visitor);
+    }
+}
+
+static void run_strips(void *performance, int64_t thread)
+{
+    struct performance *x = performance;
+    struct performer self = {x, x->memory[ASHLAR_MEMORY_SCRATCHPAD]};
+    if (self.local)
+        self.local += thread * x->largest.layout.bytes;
+    for (int64_t number; !x->failure && (number = x->next_strip++) < x->strips.count;)
+        visit_strip(x, number, run, &self);
+}
+
+/* A strip has the chip's share for one thread. All but the last are alike. */
+static void plan_all(struct performance *x)
+{
+    const struct product *p = x->product;
+    x->chip = chip_of(x->session, &x->algebra);
+    x->strips = plan_strips(&x->chip, p);
+    if (x->strips.count == 1) {
+        x->order = p->triangle == NO_SIDE ? INT64_MAX : plan_triangle(&x->chip, p);
+        x->whole = x->order >= product_depth(p);
+    } else {
+        struct product first = strip_of(p, &x->strips, 0);
+        x->chip.threads = 1;
+        x->chip.capacity /= x->strips.threads;
+        x->order = plan_triangle(&x->chip, &first);
+        visit_strip(x, x->strips.count - 1, measure, x);
+    }
+    visit_strip(x, 0, measure, x);
+}
+
+static struct algebra algebra_of(const struct session *session,
+                                 const struct level3_request *request)
+{
+    struct algebra algebra = {session->kernels, NULL, request->constants, NULL, request->swapped};
+    const ashlar_semiring *semiring = request->semiring;
+    if (semiring && !semiring->kernels(algebra.kernels->vector_bytes))
+        algebra.kernels = BLOCK_KERNELS(portable, request->product.c.precision);
+    if (semiring)
+        algebra.semiring = semiring->kernels(algebra.kernels->vector_bytes);
+    return algebra;
+}
+
+/* An accelerator's kernel takes numbers, and the host prepares them. */
+static ashlar_status check_for_device(const ashlar_scratchpad *pad,
+                                      const struct level3_request *request)
+{
+    const struct product *p = &request->product;
+    if (request->semiring)
+        return fail(ASHLAR_ERROR_ARGUMENT, "%s: the %s back end has no semiring but plus-times",
+                    request->name, pad->dma.name);
+    bool global = pad->dma.is_global(pad->state, p->c.data);
+    for (enum side side = SIDE_A; p->terms && side < SIDES; side++)
+        global &= pad->dma.is_global(pad->state, p->operands[0][side].view.data) != 0;
+    return global ? ASHLAR_SUCCESS
+                  : fail(ASHLAR_ERROR_ARGUMENT,
+                         "%s: the %s back end takes only arrays in global memory", request->name,
+                         pad->dma.name);
+}
+
+static int64_t all_bytes(const struct performance *x)
+{
+    return x->largest.layout.bytes * x->strips.threads;
+}
+
+static void note_plan(const struct performance *x)
+{
+    struct session *session = x->session;
+    const struct plan *plan = &x->largest;
+    session->threads_used = plan->threads * x->strips.threads;
+    session->tile = plan->rows;
+    const int64_t figures[PLAN_FIGURES] = {
+        plan->rows, plan->cols, plan->depth, session->threads_used, plan->helpers, all_bytes(x)};
+    for (int figure = 0; figure < PLAN_FIGURES; figure++)
+        atomic_store_explicit(&session->pad->figures[figure], figures[figure],
+                              memory_order_relaxed);
+}
+
+static bool allocate(struct performance *x)
+{
+    const ashlar_scratchpad *pad = x->session->pad;
+    int64_t bytes = all_bytes(x);
+    for (int memory = 0; bytes > 0 && memory < (pad->dma.compute ? 2 : 1); memory++)
+        if (!(x->memory[memory] = pad->dma.allocate(pad->state, memory, bytes)))
+            return false;
+    return true;
+}
+
+static void release(struct performance *x)
+{
+    const ashlar_scratchpad *pad = x->session->pad;
+    for (int memory = 1; memory >= 0; memory--)
+        if (x->memory[memory])
+            note_failure(&x->failure, pad->dma.release(pad->state, memory, x->memory[memory]));
+}
+
+/* More room would cut a triangle differently, but no piece's smallest blocks exceed the whole's. */
+static ashlar_status refuse_as_too_small(struct performance *x,
+                                         const struct level3_request *request)
+{
+    struct product whole = request->product;
+    whole.triangle = NO_SIDE;
+    whole.solve = false;
+    measure(x, &whole);
+    return fail(ASHLAR_ERROR_SCRATCHPAD,
+                "%s: the %s back end offers %lld bytes of scratchpad, but one register tile and "
+                "its operands need %lld",
+                request->name, x->session->pad->dma.name, (long long)x->chip.capacity,
+                (long long)x->largest.layout.bytes);
+}
+
+ashlar_status perform(struct session *session, const struct level3_request *request)
+{
+    const struct product *p = &request->product;
+    ashlar_scratchpad *pad = session->pad;
+    ashlar_status status = pad->dma.compute ? check_for_device(pad, request) : ASHLAR_SUCCESS;
+    if (status || view_is_empty(p->c) || (!p->terms && factor_is(p->beta, 1)))
+        return status;
+    struct performance x = {
+        .session = session, .product = p, .algebra = algebra_of(session, request)};
+    if (request->semiring && !x.algebra.semiring)
+        return fail(ASHLAR_ERROR_ARGUMENT,
+                    "%s: the semiring has no kernel for vectors of %lld bytes", request->name,
+                    (long long)x.algebra.kernels->vector_bytes);
+    plan_all(&x);
+    if (x.largest.layout.bytes > x.chip.capacity)
+        return refuse_as_too_small(&x, request);
+    note_plan(&x);
+    bool allocated = allocate(&x);
+    if (allocated)
+        run_on_threads(session, x.strips.threads, run_strips, &x);
+    release(&x);
+    if (!allocated)
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "%s: the %s back end could not allocate %lld bytes",
+                    request->name, pad->dma.name, (long long)all_bytes(&x));
+    return x.failure ? fail(ASHLAR_ERROR_BACK_END, "%s: the %s back end failed: %s", request->name,
+                            pad->dma.name, x.failure)
+                     : ASHLAR_SUCCESS;
+}

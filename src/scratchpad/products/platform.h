@@ -1,0 +1,67 @@
+/* What the core needs from around it. hosted.c supplies this on Linux and bare_metal.c with no
+ * operating system, along with ashlar_scratchpad_create and _destroy. The core's messages go
+ * through `fail`, and use only %s, %c and %lld. */
+#ifndef ASHLAR_SCRATCHPAD_PRODUCTS_PLATFORM_H
+#define ASHLAR_SCRATCHPAD_PRODUCTS_PLATFORM_H
+
+#include <stdatomic.h>
+
+#include "scratchpad/products/handle.h"
+#include "scratchpad/products/product.h"
+
+/* A call whose arguments have been checked. */
+struct level3_request {
+    const char *name; /* with its precision's letter, if it has one */
+    struct product product;
+    const ashlar_semiring *semiring;
+    const void *constants;
+    bool swapped;
+};
+
+/* What a call runs on. */
+struct session {
+    ashlar_scratchpad *pad;
+    const struct block_kernels *kernels;
+    int64_t threads, cache_bytes[3]; /* 0 where a cache's size is not known */
+    void *platform;
+
+    /* The routine's statistics. The tasks are those of computation. */
+    int64_t threads_used, tile;
+    _Atomic int64_t host_tasks, device_tasks;
+};
+
+/* Sets up a session, which has the scratchpad to itself, and passes it to `perform`. */
+ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request);
+
+/* As the `parallel` of a back end that has none. */
+void platform_parallel(const struct session *session, int64_t threads,
+                       void (*body)(void *argument, int64_t i), void *argument);
+
+/* On the back end's threads if it has them, and otherwise on the platform's. */
+static inline void run_on_threads(const struct session *session, int64_t threads,
+                                  void (*body)(void *argument, int64_t i), void *argument)
+{
+    const ashlar_scratchpad *pad = session->pad;
+    if (threads == 1)
+        body(argument, 0);
+    else if (pad->dma.parallel)
+        pad->dma.parallel(pad->state, threads, body, argument);
+    else
+        platform_parallel(session, threads, body, argument);
+}
+
+/* Keeps the first cause that is not NULL. */
+static inline void note_failure(_Atomic(const char *) *failure, const char *cause)
+{
+    const char *none = NULL;
+    if (cause)
+        atomic_compare_exchange_strong(failure, &none, cause);
+}
+
+/* For a thread that has found nothing to do, this many times in a row. */
+void platform_pause(int64_t times);
+
+/* The core's side. */
+ashlar_status perform(struct session *session, const struct level3_request *request);
+
+#endif

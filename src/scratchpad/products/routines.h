@@ -1,0 +1,41 @@
+/* The routines behind the typed entry points. Each checks its arguments and forms one product. */
+#ifndef ASHLAR_SCRATCHPAD_PRODUCTS_ROUTINES_H
+#define ASHLAR_SCRATCHPAD_PRODUCTS_ROUTINES_H
+
+#include "scratchpad/products/platform.h"
+
+/* An array as it was passed. */
+struct given {
+    const void *data;
+    int64_t ld;
+    bool written;
+};
+
+/* A routine reads only the arguments that it has. */
+struct arguments {
+    ashlar_scratchpad *pad;
+    const char *name;
+    enum precision precision;
+    int layout;
+    char side, uplo, transa, transb, diag;
+    int64_t m, n, k;
+    struct factor alpha, beta;
+    struct given a, b, c;
+
+    ashlar_status status; /* the first failure of a check */
+};
+
+ashlar_status level3_gemm(struct arguments *x);
+
+/* The structure is SYMMETRIC or HERMITIAN. A rank update has one term, or two with B. */
+ashlar_status level3_symm(struct arguments *x, enum structure structure);
+ashlar_status level3_rank_update(struct arguments *x, enum structure structure, int terms);
+
+ashlar_status level3_triangular(struct arguments *x, bool solve);
+
+/* It sets the arguments' precision, alpha and beta. With `element_bytes` 0, any type will do. */
+ashlar_status level3_semiring(struct arguments *x, const ashlar_semiring *semiring,
+                              int64_t element_bytes, const void *alpha, const void *beta,
+                              const void *constants);
+
+#endif

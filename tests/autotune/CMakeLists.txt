@@ -1,0 +1,1 @@
+ashlar_command_test(tune SOURCES tune.c)

@@ -1,0 +1,1 @@
+ashlar_test(cgroup SOURCES cgroup.c LIBRARIES testing ashlar_objects LABELS quick)

@@ -1,0 +1,1 @@
+ashlar_command_test(profile SOURCES profile.c LABELS quick)

@@ -1,0 +1,146 @@
+/* The scheduler alone, with no threads and no data, on a virtual clock. */
+#include "runtime/schedule/scheduler.h"
+
+#include <stdlib.h>
+
+#include "support/testing.h"
+
+static const struct kernel plain = {.name = "PLAIN"};
+static const char objects[4];
+
+static struct scheduler *new_scheduler(int gpus)
+{
+    return scheduler_init(allocate(scheduler_bytes(gpus), 1), gpus);
+}
+
+static struct task task_on(int place, int id, int object, struct range rows, bool writes)
+{
+    struct task task = {.kernel = &plain,
+                        .place = place,
+                        .role = STREAM_UPDATE,
+                        .priority = PRIORITY_BULK,
+                        .pivot_offset = id};
+    task_add_access(&task, &objects[object], rows, range(0, 1), writes);
+    return task;
+}
+
+static void add(struct scheduler *s, struct task task)
+{
+    scheduler_add(s, &task);
+}
+
+static void only_conflicting_ranges_wait(void **state)
+{
+    (void)state;
+    struct scheduler *s = new_scheduler(0);
+    add(s, task_on(HOST, 0, 0, range(0, 10), false));
+    add(s, task_on(HOST, 1, 0, range(0, 10), false));
+    add(s, task_on(HOST, 2, 0, range(10, 20), true));
+    add(s, task_on(HOST, 3, 1, range(0, 10), true));
+    add(s, task_on(HOST, 4, 0, range(9, 10), true));
+    expect_equal(scheduler_ready(s, QUEUE_HOST), 4);
+    scheduler_done(s, scheduler_take(s, QUEUE_HOST));
+    expect_equal(scheduler_ready(s, QUEUE_HOST), 3);
+    scheduler_done(s, scheduler_take(s, QUEUE_HOST));
+    expect_equal(scheduler_ready(s, QUEUE_HOST), 3);
+    free(s);
+}
+
+static void the_critical_path_goes_first_and_then_program_order(void **state)
+{
+    (void)state;
+    struct scheduler *s = new_scheduler(0);
+    seed_random(1);
+    for (int id = 0; id < 500; id++) {
+        struct task task = task_on(HOST, id, 0, range(0, 1), false);
+        task.priority = random_between(PRIORITY_STAGING, PRIORITY_BULK);
+        add(s, task);
+    }
+    int64_t last = -1;
+    for (struct task *task; (task = scheduler_take(s, QUEUE_HOST));) {
+        int64_t rank = task->priority * INT64_C(500) + task->pivot_offset;
+        expect(rank > last);
+        last = rank;
+        scheduler_done(s, task);
+    }
+    expect_equal(scheduler_live(s), 0);
+    free(s);
+}
+
+static void a_follower_overtakes_older_critical_tasks(void **state)
+{
+    (void)state;
+    static const struct kernel follower = {.name = "FOLLOWER", .flags = KERNEL_FOLLOWS};
+    struct scheduler *s = new_scheduler(0);
+    for (int id = 0; id < 4; id++) {
+        struct task task = task_on(HOST, id, id % 2, range(0, 1), true);
+        task.kernel = id < 2 ? &plain : &follower;
+        task.priority = PRIORITY_CRITICAL;
+        add(s, task);
+    }
+    const int order[] = {0, 2, 1, 3};
+    for (int i = 0; i < 4; i++) {
+        struct task *task = scheduler_take(s, QUEUE_HOST);
+        expect_equal(task->pivot_offset, order[i]);
+        scheduler_done(s, task);
+    }
+    free(s);
+}
+
+static void issuing_releases_successors_on_the_same_gpu_only(void **state)
+{
+    (void)state;
+    struct scheduler *s = new_scheduler(2);
+    add(s, task_on(0, 0, 0, range(0, 1), true));
+    add(s, task_on(0, 1, 0, range(0, 1), false));
+    add(s, task_on(1, 2, 0, range(0, 1), false));
+    add(s, task_on(HOST, 3, 0, range(0, 1), false));
+    struct task *writer = scheduler_take(s, gpu_queue(0, STREAM_UPDATE));
+    expect_equal(scheduler_ready(s, gpu_queue(0, STREAM_UPDATE)), 0);
+    scheduler_issued(s, writer, 7);
+    add(s, task_on(0, 4, 0, range(0, 1), false));
+    for (int i = 0; i < 2; i++)
+        expect_equal(scheduler_take(s, gpu_queue(0, STREAM_UPDATE))->after[STREAM_UPDATE], 7);
+    expect_equal(scheduler_ready(s, gpu_queue(1, STREAM_UPDATE)) + scheduler_ready(s, QUEUE_HOST),
+                 0);
+    scheduler_done(s, writer);
+    expect_equal(scheduler_ready(s, gpu_queue(1, STREAM_UPDATE)) + scheduler_ready(s, QUEUE_HOST),
+                 2);
+    free(s);
+}
+
+/* Each tick, every core finishes one task. The chains are as many as the cores, so none idles; and
+ * they are far longer than the window, in whose fixed memory they run. */
+static void independent_chains_fill_a_virtual_machine(void **state)
+{
+    (void)state;
+    enum { CORES = 64, LENGTH = 1000 };
+    struct scheduler *s = new_scheduler(0);
+    int submitted = 0, ticks = 0;
+    for (; submitted < CORES * LENGTH || scheduler_live(s) > 0; ticks++) {
+        for (; submitted < CORES * LENGTH && scheduler_live(s) < WINDOW; submitted++)
+            add(s,
+                task_on(HOST, submitted, 0, range(submitted % CORES, submitted % CORES + 1), true));
+        struct task *running[CORES];
+        for (int core = 0; core < CORES; core++) {
+            running[core] = scheduler_take(s, QUEUE_HOST);
+            expect_equal(running[core]->pivot_offset / CORES, ticks);
+        }
+        for (int core = 0; core < CORES; core++)
+            scheduler_done(s, running[core]);
+    }
+    expect_equal(ticks, LENGTH);
+    free(s);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_conflicting_ranges_wait),
+        cmocka_unit_test(the_critical_path_goes_first_and_then_program_order),
+        cmocka_unit_test(a_follower_overtakes_older_critical_tasks),
+        cmocka_unit_test(issuing_releases_successors_on_the_same_gpu_only),
+        cmocka_unit_test(independent_chains_fill_a_virtual_machine),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

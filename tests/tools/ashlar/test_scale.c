@@ -1,0 +1,186 @@
+/* `ashlar scale`: its steps, its CSV and its plots. */
+#include "tools/ashlar/harness.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Cuts the quoted machine off each row, and then keeps some columns: mode is the second. */
+#define COLUMNS(list, file) "sed 's/^\".*\"//' " file " | cut -d, -f" list
+#define RELEASED_CSV SOURCE_FOLDER "/tests/tools/ashlar/scaling-0.1.0.csv"
+#define IS_PNG(file) "head -c 4 " file " | grep -q PNG"
+
+static const char clean[] =
+    "machine,mode,routine,cores,gpus,n,gflops,gflops_min,gflops_max,gflops_bound\n"
+    "\"A, \"\"big\"\" one\",weak,dpotrf,1,0,100,10.5,10,11,12\n"
+    "\"A, \"\"big\"\" one\",weak,dpotrf,2,0,141,20.5,20,21,24\n";
+
+static void strong_scaling_keeps_n(void **state)
+{
+    (void)state;
+    expect("ashlar scale strong --allow-busy --quick -n 300,400 --method qr --precision c -o a/b",
+           0, "efficiency");
+    expect(COLUMNS("2-6", "a/b/strong.csv") " && " IS_PNG("a/b/strong.png"), 0,
+           "strong,cgeqrf,1,0,300\nstrong,cgeqrf,2,0,300\nstrong,cgeqrf,3,0,300\n"
+           "strong,cgeqrf,1,0,400\n");
+
+    /* Efficiency is the speed-up over the cores, the rate is within its spread, and it is flops
+     * over time. */
+    expect(COLUMNS("1-", "a/b/strong.csv") " | awk -F, 'NR > 1 { if ($4 == 1) one = $11; "
+                                           "good += ($16 - $11 / one / $4)^2 < 1e-6 && "
+                                           "$12 <= $11 && $11 <= $13 && $17 >= 1 && $18 > 0 && "
+                                           "($10 * $11 * 1e9 / (16 / 3 * $6^3) - 1)^2 < 1e-6 } "
+                                           "END { print good \" good\" }'",
+           0, "6 good");
+}
+
+static void weak_scaling_keeps_the_memory_for_each_resource(void **state)
+{
+    (void)state;
+#ifdef SIMULATOR
+    expect("ASHLAR_CUDA_PLUGIN='" SIMULATOR "' ASHLAR_SIM_GPUS=2 ASHLAR_GPUS=all "
+           "ashlar scale weak --allow-busy --quick -n 100 --gpu-size 200 --cores 1,3 --method "
+           "cholesky -o .",
+           0, "GPU 1: ");
+    expect(COLUMNS("3-6", "weak.csv"), 0,
+           "dpotrf,1,0,100\ndpotrf,3,0,173\ndpotrf,3,1,265\ndpotrf,3,2,332\n");
+    expect(COLUMNS("22-", "weak.csv") " | awk -F, 'END { printf \"%.2f\", $1 + $2 + $3 }'", 0,
+           "1.00");
+#else
+    expect("ashlar scale weak --allow-busy --quick -n 100 --cores 1,3 --method cholesky -o .", 0,
+           "");
+    expect(COLUMNS("3-6", "weak.csv"), 0, "dpotrf,1,0,100\ndpotrf,3,0,173\n");
+#endif
+}
+
+static void a_busy_core_is_refused(void **state)
+{
+    (void)state;
+    expect_beside_a_busy_program("ashlar scale strong --quick -n 300 --cores 1 -o .", 2,
+                                 "other programs keep");
+    assert_int_equal(access("strong.csv", F_OK), -1);
+}
+
+static void a_label_stays_text_and_the_rows_outlive_a_missing_gnuplot(void **state)
+{
+    (void)state;
+    setenv("LABEL", "=1+1 \"q\" `touch ran`'; system('touch ran') # @x\\", 1);
+    expect(
+        "a=$(command -v ashlar); PATH=/absent $a scale strong --allow-busy --quick -n 50 --cores 1 "
+        "--label \"$LABEL\" -o .",
+        2, "cannot run gnuplot");
+    assert_contains(read_text("strong.csv"), "\n\"'=1+1 \"\"q\"\" `touch ran`");
+    expect(
+        "cp strong.csv '<touch ran'; ashlar scale plot strong.csv '<touch ran' -o p.png && " IS_PNG(
+            "p.png"),
+        0, "");
+    assert_int_equal(access("ran", F_OK), -1);
+    assert_int_equal(hidden_file_size(), -1);
+}
+
+/* The real gnuplot draws in SVG, whose text can be read back. */
+static void a_label_is_drawn_as_it_was_given(void **state)
+{
+    (void)state;
+    static const char *const labels[] = {"'90s box", "''", "a'", "\\047 \\n1 `b` @c $d; #e_f^g",
+                                         "Zürich 7"};
+    write_text("gnuplot", "#!/bin/sh\nsed s/pngcairo/svg/ | PATH=${PATH#*:} gnuplot\n");
+    for (size_t k = 0; k < COUNT(labels); k++) {
+        setenv("LABEL", labels[k], 1);
+        expect("(head -1 '" RELEASED_CSV "' | cut -d, -f1-6,11-14; "
+               "printf '%s,weak,dpotrf,1,0,9,2,1,3,4\\n' \"$LABEL\" | sed 's/^\\x27\\x27/\\x27&/') "
+               ">l.csv; "
+               "chmod +x gnuplot; PATH=$PWD:$PATH ashlar scale plot l.csv -o p.svg && "
+               "grep -F \">$LABEL: weak<\" p.svg",
+               0, "");
+    }
+}
+
+/* With cat for gnuplot, the plot is its script. That has each point twice. */
+static void expect_points(const char *path, const char *twice)
+{
+    setenv("CSV", path, 1);
+    write_text("gnuplot", "#!/bin/sh\nexec cat\n");
+    expect("chmod +x gnuplot; PATH=$PWD:$PATH ashlar scale plot \"$CSV\" -o script && "
+           "echo \"($(grep -c '^[0-9]' script))\"",
+           0, twice);
+}
+
+/* Each routine has two rows for its cores, and three for its GPUs. */
+static void the_csv_of_the_first_release_opens_whole(void **state)
+{
+    (void)state;
+    expect_points(RELEASED_CSV, "(20)");
+    expect("ashlar scale plot '" RELEASED_CSV "' -o p.png && " IS_PNG("p.png"), 0, "");
+}
+
+static void input_is_read_up_to_the_stated_limits(void **state)
+{
+    (void)state;
+    write_text("a.csv", clean);
+    expect("seq 9998 | sed 's/$/,weak,dpotrf,1,0,9,2,1,3,4/' >>a.csv", 0, "");
+    expect_points("a.csv", "(20000)");
+    expect("(cat a.csv; tail -1 a.csv) >b.csv; ashlar scale plot b.csv -o p.png", 2,
+           "at most 10000 rows");
+    expect("ashlar scale plot /dev/zero -o p.png", 2, "over the limit of 32 MiB");
+    expect("yes '' | ashlar scale plot /dev/stdin -o p.png", 2, "over the limit of 32 MiB");
+}
+
+static void a_spreadsheets_copy_gives_the_same_plot(void **state)
+{
+    (void)state;
+    write_text("clean.csv", clean);
+    write_text("saved.csv",
+               "\xef\xbb\xbfn;Machine; mode ;routine;cores;gpus;gflops;gflops_min;gflops_max;"
+               "gflops_bound;note\r\n"
+               "100;\"A, \"\"big\"\" one\";weak;dpotrf;1;0;10,5;10;11;12;\r\n;;;\r\n\r\n"
+               "141;\"A, \"\"big\"\" one\"; weak ;dpotrf;2;0;20,5;20;21;24;\"two\nlines\"");
+    expect(
+        "ashlar scale plot clean.csv -o 1.png && ashlar scale plot saved.csv -o 2.png && "
+        "sed s/big/small/ clean.csv >other.csv && ashlar scale plot clean.csv other.csv -o 3.png "
+        "&& cmp 1.png 2.png && ! cmp -s 1.png 3.png",
+        0, "");
+    expect(
+        "tr '\\n' '\\r' <clean.csv >cr.csv; ashlar scale plot cr.csv -o 4.png && cmp 1.png 4.png",
+        0, "");
+    expect("sed s/20.5/fast/ cr.csv >b.csv; ashlar scale plot b.csv -o 4.png", 2,
+           "b.csv:3: gflops");
+}
+
+static void bad_input_is_named_and_touches_no_file(void **state)
+{
+    (void)state;
+    write_text("strong.csv", clean);
+    write_text("p.png", "old");
+    expect("sed s/20.5/fast/ strong.csv >b.csv; ashlar scale plot b.csv -o p.png", 2,
+           "b.csv:3: gflops is 'fast'");
+    expect("head -c 110 strong.csv >b.csv; ashlar scale plot b.csv -o p.png", 2,
+           "b.csv:2: there are");
+    expect("echo a,b >b.csv; ashlar scale plot b.csv -o p.png", 2, "no column 'gflops'");
+    expect("ashlar scale plot strong.csv -o strong.csv", 2, "names the PNG");
+    expect("ashlar scale strong", 2, "-o must say");
+    expect("ashlar scale medium -o .", 2, "'medium' is not");
+    expect("ashlar scale strong -o . --cores 4", 2, "the job has 3");
+    expect("ashlar scale strong -o . --gpus 1", 2, "the job has 0");
+    expect("ashlar scale strong -o . --repeats 1x", 2, "--repeats is '1x'");
+    expect("ulimit -v 4000000; ashlar scale strong -o . -n 50000", 2, "the job's memory holds");
+    assert_string_equal(read_text("strong.csv"), clean);
+    assert_string_equal(read_text("p.png"), "old");
+}
+
+int main(void)
+{
+    setenv("ASHLAR_GPUS", "none", 1);
+    setenv("ASHLAR_NUM_THREADS", "3", 1);
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(strong_scaling_keeps_n),
+        SCRATCH_TEST(weak_scaling_keeps_the_memory_for_each_resource),
+        SCRATCH_TEST(a_busy_core_is_refused),
+        SCRATCH_TEST(a_label_stays_text_and_the_rows_outlive_a_missing_gnuplot),
+        SCRATCH_TEST(a_label_is_drawn_as_it_was_given),
+        SCRATCH_TEST(the_csv_of_the_first_release_opens_whole),
+        SCRATCH_TEST(input_is_read_up_to_the_stated_limits),
+        SCRATCH_TEST(a_spreadsheets_copy_gives_the_same_plot),
+        SCRATCH_TEST(bad_input_is_named_and_touches_no_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
