@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,37 +23,101 @@ static void open_jansson(void)
         jansson.object_seed(0);
 }
 
+void complain(struct json_reader *r, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!r->cause[0])
+        vsnprintf(r->cause, r->cause_bytes, format, arguments);
+    va_end(arguments);
+}
+
+json_t *typed_member(struct json_reader *r, const json_t *object, const char *key, json_type type,
+                     bool required)
+{
+    json_t *value = jansson.object_get(object, key);
+    if (value && json_typeof(value) == type)
+        return value;
+    if (value || required)
+        complain(r, "\"%s\" must be %s", key,
+                 type == JSON_OBJECT  ? "an object"
+                 : type == JSON_ARRAY ? "a list"
+                                      : "a string");
+    return NULL;
+}
+
+static double ranged(struct json_reader *r, const json_t *value, const char *name, double least,
+                     double most, bool whole)
+{
+    double x = jansson.number_value(value);
+    if (json_is_number(value) && x >= least && x <= most && (!whole || x == floor(x)))
+        return x;
+    complain(r, "\"%.40s\" must be a %snumber from %.10g to %.10g", name, whole ? "whole " : "",
+             least, most);
+    return least;
+}
+
+double ranged_number(struct json_reader *r, const json_t *value, const char *name, double least,
+                     double most)
+{
+    return ranged(r, value, name, least, most, false);
+}
+
+int64_t ranged_integer(struct json_reader *r, const json_t *value, const char *name, int64_t least,
+                       int64_t most)
+{
+    return (int64_t)ranged(r, value, name, (double)least, (double)most, true);
+}
+
+static void read_root(struct json_reader *r, const struct json_format *format, const json_t *root)
+{
+    const char *name = jansson.string_value(jansson.object_get(root, "format"));
+    if (!name || strcmp(name, format->name) != 0)
+        complain(r, "it is not %s: \"format\" must be \"%s\"", format->meaning, format->name);
+    int version =
+        (int)ranged_integer(r, jansson.object_get(root, "version"), "version", 1, INT32_MAX);
+    if (version > format->version)
+        complain(r, "it has format version %d, and this release reads up to %d", version,
+                 format->version);
+    if (!r->cause[0])
+        format->read(r, root);
+}
+
 /* Jansson refuses the byte-order mark that some editors write. */
-json_t *read_json_text(const char *text, size_t length, char *cause, size_t cause_bytes)
+bool read_json_text(struct json_reader *r, const struct json_format *format, const char *text,
+                    size_t length)
 {
     static struct once once = {.function = open_jansson};
     process_once(&once);
-    if (*why_not_open) {
-        snprintf(cause, cause_bytes, "%s", why_not_open);
-        return NULL;
-    }
+    snprintf(r->cause, r->cause_bytes, "%s", why_not_open);
+    if (*why_not_open)
+        return false;
     size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t error;
     json_t *root = jansson.loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &error);
-    if (!root)
-        snprintf(cause, cause_bytes, "line %d: %s", error.line, error.text);
-    return root;
+    if (!root) {
+        complain(r, "line %d: %s", error.line, error.text);
+        return false;
+    }
+    read_root(r, format, root);
+    jansson.delete(root);
+    return !r->cause[0];
 }
 
-json_t *read_json_file(const char *path, char *cause, size_t cause_bytes)
+bool read_json_file(struct json_reader *r, const struct json_format *format, const char *path)
 {
-    json_t *root = NULL;
     char *text = malloc(MOST_BYTES + 1);
     FILE *file = text ? fopen(path, "re") : NULL;
     size_t length = file ? fread(text, 1, MOST_BYTES + 1, file) : 0;
+    r->cause[0] = '\0';
     if (!file || ferror(file))
-        snprintf(cause, cause_bytes, "%s", strerror(errno));
+        complain(r, "%s", strerror(errno));
     else if (length > MOST_BYTES)
-        snprintf(cause, cause_bytes, "it is over the limit of 1 MiB");
+        complain(r, "it is over the limit of 1 MiB");
     else
-        root = read_json_text(text, length, cause, cause_bytes);
+        read_json_text(r, format, text, length);
     if (file)
         fclose(file);
     free(text);
-    return root;
+    return !r->cause[0];
 }

@@ -5,92 +5,75 @@
 #include "base/errors.h"
 #include "base/json_file.h"
 
-enum { DESCRIPTION_VERSION = 1 };
-
 extern const char built_in_description[];
 
-/* The first failure sticks, and reading goes on with harmless values. */
-struct fields {
-    const char *path;
-    const json_t *root;
-    ashlar_status status;
+/* A member of one of the root's groups, and its name in a complaint. */
+struct field {
+    const json_t *value;
+    char name[40];
 };
 
 /* `group` is "" for a member of the root. */
-static double field(struct fields *f, const char *group, const char *key, double least, double most,
-                    bool whole)
+static struct field field_of(const json_t *root, const char *group, const char *key)
 {
-    const json_t *value =
-        jansson.object_get(*group ? jansson.object_get(f->root, group) : f->root, key);
-    double x = jansson.number_value(value);
-    if (json_is_number(value) && x >= least && x <= most && (!whole || x == (double)(int64_t)x))
-        return x;
-    if (!f->status)
-        f->status =
-            fail(ASHLAR_ERROR_SETTING, "%s: \"%s%s%s\" must be a %s from %.10g to %.10g", f->path,
-                 group, *group ? "." : "", key, whole ? "whole number" : "number", least, most);
-    return least;
+    struct field f = {.value =
+                          jansson.object_get(*group ? jansson.object_get(root, group) : root, key)};
+    snprintf(f.name, sizeof f.name, "%s%s%s", group, *group ? "." : "", key);
+    return f;
 }
 
-static int64_t count(struct fields *f, const char *group, const char *key, int least, int most)
+static double number(struct json_reader *r, struct field f, double least, double most)
 {
-    return (int64_t)field(f, group, key, least, most, true);
+    return ranged_number(r, f.value, f.name, least, most);
 }
 
-static void read_levels(struct fields *f, struct description *d)
+static int64_t count(struct json_reader *r, struct field f, int64_t least, int64_t most)
+{
+    return ranged_integer(r, f.value, f.name, least, most);
+}
+
+static void read_levels(struct json_reader *r, const json_t *root, struct description *d)
 {
     static const char *const groups[LEVELS] = {"", "local", "shared", "main"};
-    double gigahertz = field(f, "", "gigahertz", 1e-3, 1e3, false);
+    double gigahertz = number(r, field_of(root, "", "gigahertz"), 1e-3, 1e3);
     for (int level = LEVEL_LOCAL; level < LEVELS; level++) {
         const char *group = groups[level];
         d->bytes_per_cycle[level] =
-            field(f, group, "gigabytes_per_second", 1e-3, 1e6, false) / gigahertz;
-        d->stall[level] = field(f, group, "stall_cycles", 0, 1e6, false);
+            number(r, field_of(root, group, "gigabytes_per_second"), 1e-3, 1e6) / gigahertz;
+        d->stall[level] = number(r, field_of(root, group, "stall_cycles"), 0, 1e6);
         if (level != LEVEL_LOCAL)
-            d->prefetched_stall[level] = field(f, group, "prefetched_stall_cycles", 0, 1e6, false);
+            d->prefetched_stall[level] =
+                number(r, field_of(root, group, "prefetched_stall_cycles"), 0, 1e6);
     }
-    d->room.local = count(f, "local", "bytes", 0, 1 << 30);
-    d->room.shared = count(f, "shared", "bytes", 0, 1 << 30);
+    d->room.local = count(r, field_of(root, "local", "bytes"), 0, 1 << 30);
+    d->room.shared = count(r, field_of(root, "shared", "bytes"), 0, 1 << 30);
 }
 
-static ashlar_status read_fields(struct fields *f, struct description *d)
+static void read_chip(struct json_reader *r, const json_t *root)
 {
-    const char *format = jansson.string_value(jansson.object_get(f->root, "format"));
-    if (!format || strcmp(format, "ashlar-chip") != 0)
-        return fail(ASHLAR_ERROR_SETTING, "%s: \"format\" must be \"ashlar-chip\"", f->path);
-    int64_t version = count(f, "", "version", 1, INT32_MAX);
-    if (version > DESCRIPTION_VERSION)
-        return fail(ASHLAR_ERROR_SETTING,
-                    "%s: it has format version %lld, and this release reads up to %d", f->path,
-                    (long long)version, DESCRIPTION_VERSION);
+    struct description *d = r->result;
     *d = (struct description){0};
-    d->cores = count(f, "", "cores", 1, MOST_CHIP_CORES);
-    d->cache_bytes = count(f, "cache", "bytes", 4, 1 << 24);
-    d->ways = count(f, "cache", "ways", 1, 64);
-    d->line_bytes = count(f, "cache", "line_bytes", 4, 4096);
-    d->prefetch_streams = count(f, "cache", "prefetch_streams", 0, MOST_PREFETCH_STREAMS);
-    d->setup_cycles = count(f, "dma", "setup_cycles", 0, 1 << 20);
-    d->burst_bytes = count(f, "dma", "burst_bytes", (int)d->line_bytes, 1 << 20);
-    read_levels(f, d);
+    d->cores = count(r, field_of(root, "", "cores"), 1, MOST_CHIP_CORES);
+    d->cache_bytes = count(r, field_of(root, "cache", "bytes"), 4, 1 << 24);
+    d->ways = count(r, field_of(root, "cache", "ways"), 1, 64);
+    d->line_bytes = count(r, field_of(root, "cache", "line_bytes"), 4, 4096);
+    d->prefetch_streams =
+        count(r, field_of(root, "cache", "prefetch_streams"), 0, MOST_PREFETCH_STREAMS);
+    d->setup_cycles = count(r, field_of(root, "dma", "setup_cycles"), 0, 1 << 20);
+    d->burst_bytes = count(r, field_of(root, "dma", "burst_bytes"), d->line_bytes, 1 << 20);
+    read_levels(r, root, d);
     int64_t way_bytes = d->cache_bytes / d->ways;
-    if (!f->status &&
-        (d->cache_bytes % d->ways || way_bytes % d->line_bytes || (way_bytes & (way_bytes - 1))))
-        return fail(ASHLAR_ERROR_SETTING,
-                    "%s: the cache's line size and its number of sets must be powers of two",
-                    f->path);
-    return f->status;
+    if (d->cache_bytes % d->ways || way_bytes % d->line_bytes || (way_bytes & (way_bytes - 1)))
+        complain(r, "the cache's line size and its number of sets must be powers of two");
 }
 
 ashlar_status description_read(const char *path, struct description *description)
 {
+    static const struct json_format format = {"ashlar-chip", "a chip description", 1, read_chip};
     char cause[256];
-    json_t *root = path ? read_json_file(path, cause, sizeof cause)
-                        : read_json_text(built_in_description, strlen(built_in_description), cause,
-                                         sizeof cause);
-    struct fields f = {.path = path ? path : "the built-in chip", .root = root};
-    if (!root)
-        return fail(ASHLAR_ERROR_SETTING, "%s: %s", f.path, cause);
-    ashlar_status status = read_fields(&f, description);
-    jansson.delete(root);
-    return status;
+    struct json_reader r = {description, cause, sizeof cause};
+    if (path ? read_json_file(&r, &format, path)
+             : read_json_text(&r, &format, built_in_description, strlen(built_in_description)))
+        return ASHLAR_SUCCESS;
+    return fail(ASHLAR_ERROR_SETTING, "%s: %s", path ? path : "the built-in chip", cause);
 }
