@@ -86,7 +86,7 @@ static void count_cores(void)
             CPU_SET_S(job.core_of[cpu], sizeof lowest, lowest.set);
         }
     }
-    double quota = cgroup_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    double quota = cgroup_cpus("");
     cores = (int)fmax(1, fmin(CPU_COUNT_S(sizeof lowest, lowest.set), ceil(quota)));
 }
 

@@ -5,7 +5,7 @@ add_library(ashlar_command_parts STATIC
     matrix.c matrix_market_read.c matrix_market_write.c memory_limit.c output_file.c progress.c
     refinement.c report.c solver.c)
 target_include_directories(ashlar_command_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(ashlar_command_parts PUBLIC ashlar::ashlar m)
+target_link_libraries(ashlar_command_parts PUBLIC ashlar::ashlar ashlar_headers m)
 
 add_executable(ashlar_command main.c arguments.c demo.c info.c predict.c results.c scale.c
     scaling_csv.c scaling_plot.c scaling_run.c solve.c tune.c)

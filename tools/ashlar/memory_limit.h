@@ -10,8 +10,4 @@ struct memory_limit {
 /* The least of physical memory, the cgroup's limit, and what the resource limits leave. */
 struct memory_limit memory_limit(void);
 
-/* The least limit on this process's cgroup, v1 or v2, and on its ancestors: infinity if there is
- * none. `root` is the folder that holds proc and sys. */
-double cgroup_memory_limit(const char *root);
-
 #endif

@@ -1,7 +1,6 @@
 #include "harness.h"
 
 #include "matrix_market.h"
-#include "memory_limit.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -165,26 +164,6 @@ static void files_may_be_pipes(void **state)
     expect("ashlar solve - -", 2, "cannot both come from standard input");
 }
 
-static void the_cgroup_limit_is_the_least_among_the_ancestors(void **state)
-{
-    (void)state;
-    assert_true(isinf(cgroup_memory_limit(".")));
-    expect("mkdir -p proc/self sys/fs/cgroup/job/step sys/fs/cgroup/memory/job", 0, "");
-    write_text("proc/self/cgroup", "0::/job/step\n");
-    write_text("sys/fs/cgroup/job/step/memory.max", "max\n");
-    assert_true(isinf(cgroup_memory_limit(".")));
-    write_text("sys/fs/cgroup/job/memory.max", "5000\n");
-    write_text("sys/fs/cgroup/memory.max", "6000\n");
-    assert_true(cgroup_memory_limit(".") == 5000);
-
-    write_text("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "3000\n");
-    write_text("sys/fs/cgroup/memory/memory.limit_in_bytes", "4000\n");
-    write_text("proc/self/cgroup", "5:cpu:/other\n4:memory:/job\n0::/\n");
-    assert_true(cgroup_memory_limit(".") == 3000);
-    write_text("proc/self/cgroup", "4:memory:/seen/from/the/host\n");
-    assert_true(cgroup_memory_limit(".") == 4000);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,7 +174,6 @@ int main(void)
         SCRATCH_TEST(a_bad_file_is_refused_with_its_line_and_the_cause),
         SCRATCH_TEST(a_bad_right_hand_side_is_refused_before_a_is_read),
         SCRATCH_TEST(files_may_be_pipes),
-        SCRATCH_TEST(the_cgroup_limit_is_the_least_among_the_ancestors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
