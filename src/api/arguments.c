@@ -1,24 +1,20 @@
 #include "api/arguments.h"
 
-#include <inttypes.h>
-#include <string.h>
+static struct checker checker_of(struct call *call)
+{
+    return (struct checker){&call->status, precision_name(call->precision), call->routine,
+                            call->precision, call->layout};
+}
 
 void check_layout(struct call *call, int layout)
 {
     call->layout = layout;
-    if (layout != ASHLAR_ROW_MAJOR && layout != ASHLAR_COL_MAJOR)
-        call_fail(call, ASHLAR_ERROR_ARGUMENT,
-                  "layout is %d, but must be ASHLAR_ROW_MAJOR or ASHLAR_COL_MAJOR", layout);
+    require_layout(checker_of(call));
 }
 
-/* Not toupper, which follows the locale. */
 char check_letter(struct call *call, const char *name, char letter, const char *allowed)
 {
-    char capital = (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
-    if (!capital || !strchr(allowed, capital))
-        call_fail(call, ASHLAR_ERROR_ARGUMENT, "%s is '%c', but must be one of the letters %s",
-                  name, letter >= ' ' && letter <= '~' ? letter : '?', allowed);
-    return capital;
+    return require_letter(checker_of(call), name, letter, allowed);
 }
 
 bool check_trans(struct call *call, char trans)
@@ -30,35 +26,24 @@ void check_at_most(struct call *call, const char *name, int64_t size, int64_t mo
                    const char *bound)
 {
     if (size > most)
-        call_fail(call, ASHLAR_ERROR_ARGUMENT,
-                  "%s is %" PRId64 ", but must be at most %s, %" PRId64, name, size, bound, most);
+        REJECT(checker_of(call), "%s is %lld, but must be at most %s, %lld", name, (long long)size,
+               bound, (long long)most);
 }
 
 void check_size(struct call *call, const char *name, int64_t size)
 {
-    if (size < 0)
-        call_fail(call, ASHLAR_ERROR_ARGUMENT, "%s is %" PRId64 ", but must not be negative", name,
-                  size);
-    check_at_most(call, name, size, INT32_MAX, "the limit");
+    require_size(checker_of(call), "", name, size, 0);
 }
 
 void check_pointer(struct call *call, const char *name, const void *pointer, bool needed)
 {
-    if (needed && !pointer)
-        call_fail(call, ASHLAR_ERROR_ARGUMENT, "%s is NULL", name);
+    require_pointer(checker_of(call), name, pointer, needed);
 }
 
 static struct view check_shaped(struct call *call, const char *name, struct array array,
                                 int64_t rows, int64_t cols, enum shape shape)
 {
-    bool by_rows = call->layout == ASHLAR_ROW_MAJOR;
-    struct view stored = view_of(call->precision, array.data, by_rows ? cols : rows,
-                                 by_rows ? rows : cols, max64(array.ld, 1));
-    check_pointer(call, name, array.data, rows > 0 && cols > 0);
-    if (array.ld < stored.rows || array.ld > INT32_MAX)
-        call_fail(call, ASHLAR_ERROR_ARGUMENT,
-                  "ld%s is %" PRId64 ", but must be from %" PRId64 " to %" PRId32, name, array.ld,
-                  stored.rows, INT32_MAX);
+    struct view stored = require_array(checker_of(call), name, array, rows, cols, true);
     if (name[0] == 'a') {
         call->rows = rows;
         call->cols = cols;
@@ -67,7 +52,8 @@ static struct view check_shaped(struct call *call, const char *name, struct arra
         residence_check(call, name, stored);
     if (call->status)
         stored.rows = stored.cols = 0;
-    struct view v = view_shaped(by_rows ? view_adjoint(stored) : stored, shape);
+    struct view v =
+        view_shaped(call->layout == ASHLAR_ROW_MAJOR ? view_adjoint(stored) : stored, shape);
     if (array.written && !is_on_device(call, v))
         exceptions_note_result(&call->exceptions, v);
     return v;

@@ -1,16 +1,10 @@
-/* Checks of a routine's arguments. Each failure names the argument. What a check returns is
- * harmless, but meaningless, once the call has failed. */
+/* The rules of base/checks.h applied to a call, which also learns its layout and sizes, where its
+ * arrays are, and which of them are results. */
 #ifndef ASHLAR_API_ARGUMENTS_H
 #define ASHLAR_API_ARGUMENTS_H
 
 #include "api/call.h"
-
-/* An array as it was passed. */
-struct array {
-    const void *data;
-    int64_t ld;
-    bool written;
-};
+#include "base/checks.h"
 
 void check_layout(struct call *call, int layout);
 

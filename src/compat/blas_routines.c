@@ -4,7 +4,7 @@
 
 static bool is(const char *letter, char wanted)
 {
-    return capital(letter) == wanted;
+    return capital(*letter) == wanted;
 }
 
 void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const int *n, const int *k,
@@ -14,8 +14,8 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const i
     struct fortran_call call = {
         __func__,
         .arguments = {transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc},
-        .illegal = {[1] = not_among(transa, "NTC"),
-                    [2] = not_among(transb, "NTC"),
+        .illegal = {[1] = !is_among(*transa, "NTC"),
+                    [2] = !is_among(*transb, "NTC"),
                     [3] = (*m < 0),
                     [4] = (*n < 0),
                     [5] = (*k < 0),
@@ -41,8 +41,8 @@ static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
     struct fortran_call call = {
         symbol,
         .arguments = {side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc},
-        .illegal = {[1] = not_among(side, "LR"),
-                    [2] = not_among(uplo, "UL"),
+        .illegal = {[1] = !is_among(*side, "LR"),
+                    [2] = !is_among(*uplo, "UL"),
                     [3] = (*m < 0),
                     [4] = (*n < 0),
                     [7] = too_small(*lda, is(side, 'L') ? *m : *n),
@@ -66,10 +66,10 @@ static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(
     struct fortran_call call = {
         symbol,
         .arguments = {side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb},
-        .illegal = {[1] = not_among(side, "LR"),
-                    [2] = not_among(uplo, "UL"),
-                    [3] = not_among(trans, "NTC"),
-                    [4] = not_among(diag, "UN"),
+        .illegal = {[1] = !is_among(*side, "LR"),
+                    [2] = !is_among(*uplo, "UL"),
+                    [3] = !is_among(*trans, "NTC"),
+                    [4] = !is_among(*diag, "UN"),
                     [5] = (*m < 0),
                     [6] = (*n < 0),
                     [9] = too_small(*lda, is(side, 'L') ? *m : *n),
@@ -92,8 +92,8 @@ static struct fortran_call rank_k(const char *symbol, const char *letters, const
     return (struct fortran_call){
         symbol,
         .arguments = {uplo, trans, n, k, alpha, a, lda, beta, c, ldc},
-        .illegal = {[1] = not_among(uplo, "UL"),
-                    [2] = not_among(trans, letters),
+        .illegal = {[1] = !is_among(*uplo, "UL"),
+                    [2] = !is_among(*trans, letters),
                     [3] = (*n < 0),
                     [4] = (*k < 0),
                     [7] = too_small(*lda, is(trans, 'N') ? *n : *k),
@@ -111,8 +111,8 @@ static struct fortran_call rank_2k(const char *symbol, const char *letters, cons
     return (struct fortran_call){
         symbol,
         .arguments = {uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc},
-        .illegal = {[1] = not_among(uplo, "UL"),
-                    [2] = not_among(trans, letters),
+        .illegal = {[1] = !is_among(*uplo, "UL"),
+                    [2] = !is_among(*trans, letters),
                     [3] = (*n < 0),
                     [4] = (*k < 0),
                     [7] = too_small(*lda, rows),

@@ -2,8 +2,7 @@
 #ifndef ASHLAR_COMPAT_FORTRAN_H
 #define ASHLAR_COMPAT_FORTRAN_H
 
-#include <string.h>
-
+#include "base/checks.h"
 #include "compat/dispatch.h"
 #include "kernels_cpu/precision.h"
 
@@ -11,16 +10,6 @@
 #define JOIN(a, b, c) JOIN_(a, b, c)
 #define FORTRAN(stem) __attribute__((visibility("default"))) JOIN(ASHLAR_LETTER, stem, _)
 #define ASHLAR(stem) JOIN(ashlar_, ASHLAR_LETTER, stem)
-
-static inline char capital(const char *letter)
-{
-    return (char)(*letter >= 'a' && *letter <= 'z' ? *letter - 'a' + 'A' : *letter);
-}
-
-static inline bool not_among(const char *letter, const char *allowed)
-{
-    return !*letter || !strchr(allowed, capital(letter));
-}
 
 static inline bool too_small(int size, int64_t least)
 {
@@ -34,7 +23,7 @@ static inline struct output whole(scalar *a, int rows, int cols, int ld)
 
 static inline struct output triangle(const char *uplo, scalar *a, int n, int ld)
 {
-    return (struct output){a, sizeof *a, n, n, ld, capital(uplo)};
+    return (struct output){a, sizeof *a, n, n, ld, capital(*uplo)};
 }
 
 #endif

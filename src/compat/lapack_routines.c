@@ -32,7 +32,7 @@ void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *lda, i
         __func__,
         info,
         .arguments = {uplo, n, a, lda, info},
-        .illegal = {[1] = not_among(uplo, "UL"), [2] = (*n < 0), [4] = too_small(*lda, *n)},
+        .illegal = {[1] = !is_among(*uplo, "UL"), [2] = (*n < 0), [4] = too_small(*lda, *n)},
         .outputs = {triangle(uplo, a, *n, *lda)},
     };
     if (!accept_call(&call))
@@ -48,7 +48,7 @@ void FORTRAN(potri)(const char *uplo, const int *n, scalar *a, const int *lda, i
         __func__,
         info,
         .arguments = {uplo, n, a, lda, info},
-        .illegal = {[1] = not_among(uplo, "UL"), [2] = (*n < 0), [4] = too_small(*lda, *n)},
+        .illegal = {[1] = !is_among(*uplo, "UL"), [2] = (*n < 0), [4] = too_small(*lda, *n)},
         .outputs = {triangle(uplo, a, *n, *lda)},
     };
     if (!accept_call(&call))
@@ -62,7 +62,7 @@ void FORTRAN(potri)(const char *uplo, const int *n, scalar *a, const int *lda, i
 static PART_OF_ITS_CALLER bool accept_system(struct fortran_call *call, const char *uplo, int n,
                                              int nrhs, int lda, int ldb)
 {
-    call->illegal[1] = not_among(uplo, "UL");
+    call->illegal[1] = !is_among(*uplo, "UL");
     call->illegal[2] = n < 0;
     call->illegal[3] = nrhs < 0;
     call->illegal[5] = too_small(lda, n);
@@ -151,9 +151,9 @@ void FORTRAN(trtrs)(const char *uplo, const char *trans, const char *diag, const
         __func__,
         info,
         .arguments = {uplo, trans, diag, n, nrhs, a, lda, b, ldb, info},
-        .illegal = {[1] = not_among(uplo, "UL"),
-                    [2] = not_among(trans, "NTC"),
-                    [3] = not_among(diag, "NU"),
+        .illegal = {[1] = !is_among(*uplo, "UL"),
+                    [2] = !is_among(*trans, "NTC"),
+                    [3] = !is_among(*diag, "NU"),
                     [4] = (*n < 0),
                     [5] = (*nrhs < 0),
                     [7] = too_small(*lda, *n),
@@ -193,14 +193,14 @@ void FORTRAN(ormqr)(const char *side, const char *trans, const int *m, const int
                     const scalar *a, const int *lda, const scalar *tau, scalar *c, const int *ldc,
                     scalar *work, const int *lwork, int *info)
 {
-    bool from_left = capital(side) == 'L';
+    bool from_left = capital(*side) == 'L';
     int64_t order = from_left ? *m : *n, least = max64(from_left ? *n : *m, 1);
     struct fortran_call call = {
         __func__,
         info,
         .arguments = {side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork, info},
-        .illegal = {[1] = not_among(side, "LR"),
-                    [2] = not_among(trans, TRANS_LETTERS),
+        .illegal = {[1] = !is_among(*side, "LR"),
+                    [2] = !is_among(*trans, TRANS_LETTERS),
                     [3] = (*m < 0),
                     [4] = (*n < 0),
                     [5] = (*k < 0) || *k > order,
@@ -249,7 +249,7 @@ void FORTRAN(gels)(const char *trans, const int *m, const int *n, const int *nrh
         __func__,
         info,
         .arguments = {trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info},
-        .illegal = {[1] = not_among(trans, TRANS_LETTERS),
+        .illegal = {[1] = !is_among(*trans, TRANS_LETTERS),
                     [2] = (*m < 0),
                     [3] = (*n < 0),
                     [4] = (*nrhs < 0),

@@ -1,4 +1,35 @@
-#include "scratchpad/products/checks.h"
+#include "scratchpad/products/routines.h"
+
+static struct checker checker_of(struct arguments *x)
+{
+    return (struct checker){&x->status, "", x->name, x->precision, x->layout};
+}
+
+static void check_dimensions(struct arguments *x)
+{
+    require_layout(checker_of(x));
+    require_size(checker_of(x), "", "m", x->m, 0);
+    require_size(checker_of(x), "", "n", x->n, 0);
+    require_size(checker_of(x), "", "k", x->k, 0);
+}
+
+/* op(array), which is rows x cols. */
+static struct operand checked_matrix(struct arguments *x, const char *name, struct array array,
+                                     char trans, int64_t rows, int64_t cols,
+                                     enum structure structure)
+{
+    bool by_rows = x->layout == ASHLAR_ROW_MAJOR;
+    bool lower =
+        structure != GENERAL && require_letter(checker_of(x), "uplo", x->uplo, "LU") == 'L';
+    struct view stored =
+        require_array(checker_of(x), name, array, trans == 'N' ? rows : cols,
+                      trans == 'N' ? cols : rows, array.written || !factor_is(x->alpha, 0));
+    if (structure != GENERAL)
+        stored.shape = lower != by_rows ? SHAPE_LOWER : SHAPE_UPPER;
+    struct operand o = operand_of(stored, structure);
+    o = by_rows ? operand_transposed(o) : o;
+    return trans == 'N' ? o : trans == 'T' ? operand_transposed(o) : operand_adjoint(o);
+}
 
 static struct level3_request request_for(const struct arguments *x, struct operand a,
                                          struct operand b)
@@ -51,8 +82,8 @@ static ashlar_status submit(const struct arguments *x, struct level3_request *re
 static ashlar_status general_product(struct arguments *x, const ashlar_semiring *semiring,
                                      const void *constants)
 {
-    char transa = checked_letter(x, "transa", x->transa, "NTC");
-    char transb = checked_letter(x, "transb", x->transb, "NTC");
+    char transa = require_letter(checker_of(x), "transa", x->transa, "NTC");
+    char transb = require_letter(checker_of(x), "transb", x->transb, "NTC");
     check_dimensions(x);
     struct operand a = checked_matrix(x, "a", x->a, transa, x->m, x->k, GENERAL);
     struct operand b = checked_matrix(x, "b", x->b, transb, x->k, x->n, GENERAL);
@@ -69,7 +100,7 @@ ashlar_status level3_gemm(struct arguments *x)
 
 ashlar_status level3_symm(struct arguments *x, enum structure structure)
 {
-    bool left = checked_letter(x, "side", x->side, "LR") == 'L';
+    bool left = require_letter(checker_of(x), "side", x->side, "LR") == 'L';
     check_dimensions(x);
     int64_t order = left ? x->m : x->n;
     struct operand a = checked_matrix(x, "a", x->a, 'N', order, order, structure);
@@ -82,7 +113,7 @@ ashlar_status level3_rank_update(struct arguments *x, enum structure structure, 
 {
     bool hermitian = structure == HERMITIAN;
     const char *letters = hermitian ? "NC" : is_complex(x->precision) ? "NT" : "NTC";
-    char trans = checked_letter(x, "trans", x->transa, letters);
+    char trans = require_letter(checker_of(x), "trans", x->transa, letters);
     check_dimensions(x);
     struct operand a = checked_matrix(x, "a", x->a, trans, x->n, x->k, GENERAL);
     struct operand b = terms == 2 ? checked_matrix(x, "b", x->b, trans, x->n, x->k, GENERAL) : a;
@@ -99,9 +130,9 @@ ashlar_status level3_rank_update(struct arguments *x, enum structure structure, 
 
 ashlar_status level3_triangular(struct arguments *x, bool solve)
 {
-    bool left = checked_letter(x, "side", x->side, "LR") == 'L';
-    char trans = checked_letter(x, "trans", x->transa, "NTC");
-    bool unit = checked_letter(x, "diag", x->diag, "NU") == 'U';
+    bool left = require_letter(checker_of(x), "side", x->side, "LR") == 'L';
+    char trans = require_letter(checker_of(x), "trans", x->transa, "NTC");
+    bool unit = require_letter(checker_of(x), "diag", x->diag, "NU") == 'U';
     check_dimensions(x);
     int64_t order = left ? x->m : x->n;
     struct operand t =
@@ -119,13 +150,14 @@ static void check_semiring(struct arguments *x, const ashlar_semiring *semiring,
 {
     const int64_t first_size = offsetof(ashlar_semiring, kernels) + sizeof semiring->kernels;
     if (semiring->size < first_size) {
-        REJECT(x, "semiring->size is %lld, but must be sizeof(ashlar_semiring)",
+        REJECT(checker_of(x), "semiring->size is %lld, but must be sizeof(ashlar_semiring)",
                (long long)semiring->size);
         return;
     }
     int64_t bytes = semiring->element_bytes;
     if (element_bytes ? bytes != element_bytes : bytes != 4 && bytes != 8)
-        REJECT(x, "the semiring's elements have %lld bytes, but must have %s", (long long)bytes,
+        REJECT(checker_of(x), "the semiring's elements have %lld bytes, but must have %s",
+               (long long)bytes,
                element_bytes == 4   ? "4"
                : element_bytes == 8 ? "8"
                                     : "4 or 8");
@@ -134,9 +166,10 @@ static void check_semiring(struct arguments *x, const ashlar_semiring *semiring,
         return;
     const ashlar_semiring_kernels *kernels = semiring->kernels ? semiring->kernels(16) : NULL;
     if (!kernels || !kernels->update)
-        REJECT(x, "the semiring has no kernel for vectors of %s bytes", "16");
+        REJECT(checker_of(x), "the semiring has no kernel for vectors of %s bytes", "16");
     else if (scaled && !kernels->scale)
-        REJECT(x, "%s must be NULL, since the semiring has only an update", "alpha and beta");
+        REJECT(checker_of(x), "%s must be NULL, since the semiring has only an update",
+               "alpha and beta");
 }
 
 static struct factor factor_of(const ashlar_semiring *semiring, const void *element)
@@ -153,7 +186,7 @@ ashlar_status level3_semiring(struct arguments *x, const ashlar_semiring *semiri
                               const void *constants)
 {
     if (!semiring)
-        return REJECT(x, "%s is NULL", "semiring");
+        return REJECT(checker_of(x), "%s is NULL", "semiring");
     check_semiring(x, semiring, element_bytes, alpha || beta);
     if (x->status)
         return x->status;

@@ -2,14 +2,8 @@
 #ifndef ASHLAR_SCRATCHPAD_PRODUCTS_ROUTINES_H
 #define ASHLAR_SCRATCHPAD_PRODUCTS_ROUTINES_H
 
+#include "base/checks.h"
 #include "scratchpad/products/platform.h"
-
-/* An array as it was passed. */
-struct given {
-    const void *data;
-    int64_t ld;
-    bool written;
-};
 
 /* A routine reads only the arguments that it has. */
 struct arguments {
@@ -20,7 +14,7 @@ struct arguments {
     char side, uplo, transa, transb, diag;
     int64_t m, n, k;
     struct factor alpha, beta;
-    struct given a, b, c;
+    struct array a, b, c;
 
     ashlar_status status; /* the first failure of a check */
 };
