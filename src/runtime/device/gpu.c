@@ -83,8 +83,10 @@ static int64_t arena_within(const struct gpu *gpu, const struct gpu_needs *needs
 static enum gpu_answer reserve_within(struct gpu *gpu, const struct gpu_needs *needs, int64_t room)
 {
     const struct device_driver *driver = gpu->driver;
-    int64_t solver = driver->reserve_solver(gpu->streams[STREAM_SOLVER], needs->precision,
-                                            needs->solver_rows, max64(needs->solver_cols, 1));
+    int64_t solver = needs->no_solver
+                         ? gpu->counted - gpu->arena.bytes
+                         : driver->reserve_solver(gpu->streams[STREAM_SOLVER], needs->precision,
+                                                  needs->solver_rows, max64(needs->solver_cols, 1));
     if (solver < 0)
         return gpu_failure(driver);
     int64_t bytes = arena_within(gpu, needs, room - solver);

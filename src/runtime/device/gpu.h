@@ -32,9 +32,10 @@ struct gpu_needs {
     struct arena_sizes arena;
     int64_t pinned_bytes;
     enum precision precision;
-    int64_t solver_rows, solver_cols; /* see reserve_solver; no columns means no solver calls */
+    int64_t solver_rows, solver_cols; /* see reserve_solver */
     int64_t cap;                      /* the most that `held` may reach */
     bool bare;
+    bool no_solver; /* it needs none of the solver's workspace, and may fill the cap without it */
 };
 
 enum gpu_answer { GPU_READY, GPU_TOO_SMALL, GPU_FAULTY };

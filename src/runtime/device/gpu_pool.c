@@ -17,10 +17,11 @@ void gpu_pool_destroy(struct gpu_pool *pool)
     pthread_mutex_destroy(&pool->lock);
 }
 
-static void close_lapsed(struct gpu_pool *pool, int device)
+/* The idle states of the device that have lapsed, and `unwanted`. */
+static void close_idle(struct gpu_pool *pool, int device, const struct gpu *unwanted)
 {
     for (struct gpu **link = &pool->idle, *gpu; (gpu = *link);) {
-        if (gpu->device == device && gpu_has_lapsed(gpu)) {
+        if (gpu == unwanted || (gpu->device == device && gpu_has_lapsed(gpu))) {
             *link = gpu->next;
             gpu_close(gpu);
         } else {
@@ -62,7 +63,7 @@ static void put_back(struct gpu_pool *pool, struct gpu *gpu, bool faulty)
 static enum gpu_answer try_to_take(struct gpu_pool *pool, int device, const struct gpu_needs *needs,
                                    struct gpu **taken)
 {
-    close_lapsed(pool, device);
+    close_idle(pool, device, NULL);
     struct gpu *gpu = take_idle(pool, device, needs);
     enum gpu_answer answer =
         gpu ? GPU_READY
@@ -89,7 +90,7 @@ static enum gpu_answer try_to_take(struct gpu_pool *pool, int device, const stru
 
 bool gpu_might_serve(int device, const struct gpu_needs *needs)
 {
-    return needs->arena.worthwhile < min64(needs->cap, plugin_get()->devices[device].memory_bytes);
+    return needs->arena.worthwhile <= min64(needs->cap, plugin_get()->devices[device].memory_bytes);
 }
 
 /* In the order of arrival, or small calls could keep a large one waiting for ever. */
@@ -127,5 +128,12 @@ void gpu_pool_return(struct gpu_pool *pool, struct gpu *gpu)
     pool->taken[gpu->device] -= gpu->arena.data != NULL;
     put_back(pool, gpu, false);
     pthread_cond_broadcast(&pool->returned);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void gpu_pool_discard(struct gpu_pool *pool, int device, const struct gpu *gpu)
+{
+    pthread_mutex_lock(&pool->lock);
+    close_idle(pool, device, gpu);
     pthread_mutex_unlock(&pool->lock);
 }

@@ -5,8 +5,7 @@
 #include "runtime/device/gpu.h"
 
 struct gpu_pool {
-    pthread_mutex_t
-        lock; /* held while a state is made ready, so that one call sizes up at a time */
+    pthread_mutex_t lock; /* held while a state is made ready: one call sizes up at a time */
     pthread_cond_t returned;
     struct gpu *idle;
     int taken[MAX_GPUS];                          /* states in use that have an arena */
@@ -28,5 +27,8 @@ bool gpu_might_serve(int device, const struct gpu_needs *needs);
 enum gpu_answer gpu_pool_take(struct gpu_pool *pool, int device, const struct gpu_needs *needs,
                               bool may_wait, struct gpu **taken);
 void gpu_pool_return(struct gpu_pool *pool, struct gpu *gpu);
+
+/* Closes the state if it is idle. It may have been closed already. */
+void gpu_pool_discard(struct gpu_pool *pool, int device, const struct gpu *gpu);
 
 #endif

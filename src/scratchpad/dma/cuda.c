@@ -1,62 +1,66 @@
 /* A GPU through the plug-in: its memory is the scratchpad, pinned memory is the staging, and cuBLAS
- * is the kernel. Each stream has a thread, which leaves the caller's current device alone. */
-#include <stdio.h>
+ * is the kernel. Memory and streams are borrowed from the context's pool, as a factorization's are.
+ * Each stream has a thread, which leaves the caller's current device alone. */
 #include <stdlib.h>
 
-#include "runtime/device/plugin.h"
+#include "api/context.h"
+#include "base/pthread_cancel.h"
+#include "runtime/device/site.h"
+#include "runtime/graph/resources.h"
 #include "scratchpad/dma/back_ends.h"
 #include "scratchpad/dma/channel.h"
 
 /* Staging memory is as large as the scratchpad in use, and is slow to pin. */
 #define USUAL_BYTES (INT64_C(1) << 30)
 
-enum { UP, DOWN, KERNEL, LANES };
-
-struct lane {
-    struct channel channel;
-    const struct device_driver *driver;
-    struct stream *stream;
-    void (*copy)(struct stream *stream, struct view from, struct view to);
-};
-
-/* One allocation at a time, whose memory is kept for the next. */
-struct block {
-    char *data;
-    int64_t bytes;
-    bool taken;
-};
+enum { LANES = STREAM_UPDATE + 1 };
 
 struct cuda {
-    const struct device_driver *driver;
+    ashlar_context *context;
     int device;
-    int64_t capacity;
-    struct lane lanes[LANES];
-    struct block blocks[2]; /* by ashlar_memory */
+    int64_t most_bytes;
+    struct channel lanes[LANES]; /* by stream_role */
+
+    /* The GPU is on loan while either memory is taken. Each has one allocation at a time. */
+    bool taken[2];               /* by ashlar_memory */
+    struct resources *resources; /* NULL between loans */
+    struct gpu *gpu;             /* of the latest loan */
 };
 
-static const char *finish(const struct lane *lane)
+static const char *finish(const struct gpu *gpu, struct stream *stream)
 {
-    lane->driver->drain(lane->stream);
-    return lane->driver->failure(lane->stream);
+    gpu->driver->drain(stream);
+    return gpu->driver->failure(stream);
 }
 
 /* The plug-in copies elements, and a float is the smallest. */
-static const char *serve_copy(void *server, const union channel_request *request)
+static const char *copy(const struct gpu *gpu, enum stream_role role,
+                        const union channel_request *request)
 {
-    const struct lane *lane = server;
     const ashlar_region *from = &request->from, *to = &request->to;
     if ((from->width | from->pitch | to->pitch) % 4)
         return "a region's width or pitch is not a multiple of 4 bytes";
-    lane->driver->attach(lane->stream);
-    lane->copy(lane->stream,
-               view_of(PRECISION_S, from->data, from->width / 4, from->lines, from->pitch / 4),
-               view_of(PRECISION_S, to->data, to->width / 4, to->lines, to->pitch / 4));
-    return finish(lane);
+    gpu->driver->attach(gpu->streams[role]);
+    (role == STREAM_UPLOAD ? gpu->driver->upload : gpu->driver->download)(
+        gpu->streams[role],
+        view_of(PRECISION_S, from->data, from->width / 4, from->lines, from->pitch / 4),
+        view_of(PRECISION_S, to->data, to->width / 4, to->lines, to->pitch / 4));
+    return finish(gpu, gpu->streams[role]);
 }
 
-static const char *serve_kernel(void *server, const union channel_request *request)
+static const char *serve_get(void *state, const union channel_request *request)
 {
-    const struct lane *lane = server;
+    return copy(((struct cuda *)state)->gpu, STREAM_UPLOAD, request);
+}
+
+static const char *serve_put(void *state, const union channel_request *request)
+{
+    return copy(((struct cuda *)state)->gpu, STREAM_DOWNLOAD, request);
+}
+
+static const char *serve_kernel(void *state, const union channel_request *request)
+{
+    const struct gpu *gpu = ((struct cuda *)state)->gpu;
     const ashlar_block_operation *o = &request->operation;
     enum precision precision = o->precision == 's'   ? PRECISION_S
                                : o->precision == 'd' ? PRECISION_D
@@ -66,143 +70,157 @@ static const char *serve_kernel(void *server, const union channel_request *reque
     struct view b = view_of(precision, o->b, o->k, o->n, o->ldb);
     struct view c = view_of(precision, o->c, o->m, o->n, o->ldc);
     enum shape triangle = o->uplo == 'L' ? SHAPE_LOWER : SHAPE_UPPER;
-    struct executor x = {.ops = &lane->driver->primitives, .stream = lane->stream};
-    lane->driver->attach(lane->stream);
+    struct executor x = {.ops = &gpu->driver->primitives, .stream = gpu->streams[STREAM_UPDATE]};
+    gpu->driver->attach(x.stream);
     if (o->operation == ASHLAR_OPERATION_SOLVE_LEFT)
         x.ops->trsm(&x, view_adjoint(view_shaped(a, triangle)), view_adjoint(c));
     else if (o->operation == ASHLAR_OPERATION_SOLVE_RIGHT)
         x.ops->trsm(&x, view_shaped(b, triangle), c);
     else
         x.ops->gemm(&x, 1, a, b, o->operation == ASHLAR_OPERATION_MULTIPLY_ADD, c);
-    return finish(lane);
+    return finish(gpu, x.stream);
 }
 
 static const char *get(void *state, const ashlar_region *global, const ashlar_region *local,
                        ashlar_event *event)
 {
-    return channel_submit(&((struct cuda *)state)->lanes[UP].channel,
+    return channel_submit(&((struct cuda *)state)->lanes[STREAM_UPLOAD],
                           &(union channel_request){.from = *global, .to = *local}, event);
 }
 
 static const char *put(void *state, const ashlar_region *local, const ashlar_region *global,
                        ashlar_event *event)
 {
-    return channel_submit(&((struct cuda *)state)->lanes[DOWN].channel,
+    return channel_submit(&((struct cuda *)state)->lanes[STREAM_DOWNLOAD],
                           &(union channel_request){.from = *local, .to = *global}, event);
 }
 
 static const char *compute(void *state, const ashlar_block_operation *operation,
                            ashlar_event *event)
 {
-    return channel_submit(&((struct cuda *)state)->lanes[KERNEL].channel,
+    return channel_submit(&((struct cuda *)state)->lanes[STREAM_UPDATE],
                           &(union channel_request){.operation = *operation}, event);
 }
 
 static int is_global(void *state, const void *address)
 {
-    const struct block *block = &((struct cuda *)state)->blocks[ASHLAR_MEMORY_SCRATCHPAD];
-    return (uintptr_t)address - (uintptr_t)block->data >= (uintptr_t)block->bytes;
+    const struct cuda *cuda = state;
+    return !cuda->resources || (uintptr_t)address - (uintptr_t)cuda->gpu->arena.data >=
+                                   (uintptr_t)cuda->gpu->arena.bytes;
+}
+
+static int64_t cap_of(const struct cuda *cuda)
+{
+    int64_t cap = ASHLAR_AUTO;
+    ashlar_get_option(cuda->context, ASHLAR_OPTION_GPU_MEMORY, &cap);
+    return cap == ASHLAR_AUTO ? INT64_MAX : cap;
 }
 
 static int64_t capacity(void *state, ashlar_memory memory)
 {
     const struct cuda *cuda = state;
-    return memory <= ASHLAR_MEMORY_STAGING && !cuda->blocks[memory].taken ? cuda->capacity : 0;
+    if (memory > ASHLAR_MEMORY_STAGING || cuda->taken[memory])
+        return 0;
+    return min64(cuda->most_bytes, cuda->resources
+                                       ? min64(cuda->gpu->arena.bytes, cuda->gpu->pinned.bytes)
+                                       : cap_of(cuda));
 }
 
-static void free_block(struct cuda *cuda, ashlar_memory memory)
+static void give_back(struct cuda *cuda)
 {
-    const struct device_driver *driver = cuda->driver;
-    if (cuda->blocks[memory].data)
-        (memory == ASHLAR_MEMORY_STAGING ? driver->release_pinned : driver->release)(
-            cuda->device, cuda->blocks[memory].data);
-    cuda->blocks[memory] = (struct block){0};
+    if (cuda->gpu)
+        gpu_pool_return(&cuda->resources->gpus, cuda->gpu);
+    sites_count_holding(-1);
+    resources_drop(cuda->resources);
+    cuda->resources = NULL;
 }
 
-static const char *open_lanes(struct cuda *cuda)
+/* The GPU, with this much of each memory. It waits for other calls that stand in the way. */
+static bool borrow(struct cuda *cuda, int64_t bytes, struct faults *faults)
 {
-    static const enum stream_role roles[LANES] = {STREAM_UPLOAD, STREAM_DOWNLOAD, STREAM_UPDATE};
-    const struct device_driver *driver = cuda->driver;
-    for (int i = 0; i < LANES; i++) {
-        struct lane *lane = &cuda->lanes[i];
-        *lane = (struct lane){.channel = {i == KERNEL ? serve_kernel : serve_copy, .server = lane},
-                              .driver = driver,
-                              .stream = driver->open_stream(cuda->device, roles[i]),
-                              .copy = i == UP ? driver->upload : driver->download};
-        if (!lane->stream)
-            return driver->why();
-        if (!channel_start(&lane->channel))
-            return "a thread could not be started";
-    }
-    return NULL;
+    struct gpu_needs needs = {.arena = {bytes, bytes, bytes},
+                              .pinned_bytes = bytes,
+                              .cap = cap_of(cuda),
+                              .no_solver = true};
+    if (!(cuda->resources = context_resources(cuda->context)))
+        return false;
+    cuda->gpu = NULL;
+    sites_count_holding(1);
+    site_take(cuda->resources, cuda->device, &needs, 0, &(unsigned){0}, faults, &cuda->gpu);
+    if (!cuda->gpu)
+        give_back(cuda);
+    return cuda->gpu;
 }
 
-static void close_lanes(struct cuda *cuda)
-{
-    for (struct lane *lane = cuda->lanes; lane < cuda->lanes + LANES; lane++) {
-        channel_stop(&lane->channel);
-        if (lane->stream)
-            cuda->driver->close_stream(lane->stream);
-        *lane = (struct lane){0};
-    }
-}
-
-/* If the program has reset the device, its memory is gone. True if the lanes are gone too. */
-static bool forget_if_lapsed(struct cuda *cuda)
-{
-    if (cuda->lanes[UP].stream && cuda->driver->has_lapsed(cuda->lanes[UP].stream)) {
-        close_lanes(cuda);
-        cuda->blocks[0] = cuda->blocks[1] = (struct block){0};
-    }
-    return !cuda->lanes[UP].stream;
-}
-
-/* Every use of the engine starts here. */
 static void *allocate(void *state, ashlar_memory memory, int64_t bytes)
 {
+    DEFER_PTHREAD_CANCEL;
     struct cuda *cuda = state;
-    const struct device_driver *driver = cuda->driver;
-    if (bytes < 1 || bytes > capacity(state, memory))
+    if (bytes < 1 || bytes > capacity(state, memory) ||
+        (!cuda->resources && !borrow(cuda, bytes, &(struct faults){0})))
         return NULL;
-    if (forget_if_lapsed(cuda) && open_lanes(cuda)) {
-        close_lanes(cuda);
-        return NULL;
-    }
-    struct block *block = &cuda->blocks[memory];
-    if (block->bytes < bytes) {
-        free_block(cuda, memory);
-        block->data = (memory == ASHLAR_MEMORY_STAGING ? driver->allocate_pinned
-                                                       : driver->allocate)(cuda->device, bytes);
-        block->bytes = block->data ? bytes : 0;
-    }
-    block->taken = block->data != NULL;
-    return block->data;
+    cuda->taken[memory] = true;
+    return memory == ASHLAR_MEMORY_STAGING ? cuda->gpu->pinned.data : cuda->gpu->arena.data;
 }
 
 static const char *release(void *state, ashlar_memory memory, void *allocation)
 {
     (void)allocation;
-    ((struct cuda *)state)->blocks[memory].taken = false;
+    DEFER_PTHREAD_CANCEL;
+    struct cuda *cuda = state;
+    if (memory > ASHLAR_MEMORY_STAGING || !cuda->taken[memory])
+        return "memory was released that is not allocated";
+    cuda->taken[memory] = false;
+    if (!cuda->taken[!memory])
+        give_back(cuda);
     return NULL;
 }
 
+/* What it last used is freed, unless another call has that now. */
 static void finalize(void *state)
 {
     struct cuda *cuda = state;
-    forget_if_lapsed(cuda);
-    close_lanes(cuda);
-    free_block(cuda, ASHLAR_MEMORY_STAGING);
-    free_block(cuda, ASHLAR_MEMORY_SCRATCHPAD);
+    for (int lane = 0; lane < LANES; lane++)
+        channel_stop(&cuda->lanes[lane]);
+    if (cuda->resources)
+        give_back(cuda);
+    struct resources *resources = context_resources(cuda->context);
+    if (resources)
+        gpu_pool_discard(&resources->gpus, cuda->device, cuda->gpu);
+    resources_drop(resources);
     free(cuda);
 }
 
-/* It takes the first of the context's GPUs, and leaves an eighth of its free memory to cuBLAS. */
+/* An eighth of the free memory is left to cuBLAS. */
+static const char *start(struct cuda *cuda, int64_t bytes)
+{
+    static const char *(*const servers[LANES])(void *, const union channel_request *) = {
+        [STREAM_UPLOAD] = serve_get, [STREAM_DOWNLOAD] = serve_put, [STREAM_UPDATE] = serve_kernel};
+    static _Thread_local struct faults faults;
+    faults.gpus = 0;
+    if (!borrow(cuda, 0, &faults))
+        return faults.gpus ? faults.cause : "out of memory";
+    const struct device_driver *driver = cuda->gpu->driver;
+    int64_t unused = driver->free_bytes(cuda->device), available = unused + cuda->gpu->counted;
+    if (!unused)
+        faults_add(&faults, cuda->device, driver->why());
+    give_back(cuda);
+    if (!unused)
+        return faults.cause;
+    cuda->most_bytes = min64(available - available / 8, bytes == ASHLAR_AUTO ? USUAL_BYTES : bytes);
+    for (int lane = 0; lane < LANES; lane++) {
+        cuda->lanes[lane] = (struct channel){servers[lane], .server = cuda};
+        if (!channel_start(&cuda->lanes[lane]))
+            return "a thread could not be started";
+    }
+    return NULL;
+}
+
+/* It takes the first of the context's GPUs. */
 static const char *init(void *context, int64_t bytes, void **state)
 {
-    static _Thread_local char why[320];
-    int64_t gpus, limit;
-    if (ashlar_get_option(context, ASHLAR_OPTION_GPUS, &gpus) ||
-        ashlar_get_option(context, ASHLAR_OPTION_GPU_MEMORY, &limit))
+    int64_t gpus;
+    if (ashlar_get_option(context, ASHLAR_OPTION_GPUS, &gpus))
         return "the context's options cannot be read";
     if (gpus == 0)
         return "ASHLAR_GPUS is none";
@@ -210,22 +228,14 @@ static const char *init(void *context, int64_t bytes, void **state)
     int device = __builtin_ctzll(gpus);
     if (device >= plugin->count)
         return plugin->count ? "ASHLAR_GPUS names no visible GPU" : plugin->why;
-    struct cuda *cuda = *state = calloc(1, sizeof *cuda);
+    struct cuda *cuda = *state = malloc(sizeof *cuda);
     if (!cuda)
         return "out of memory";
-    cuda->driver = plugin->driver;
-    cuda->device = device;
-    const char *cause = open_lanes(cuda);
-    int64_t available = cause ? 0 : cuda->driver->free_bytes(device);
-    if (!available) {
-        snprintf(why, sizeof why, "%s", cause ? cause : cuda->driver->why());
+    *cuda = (struct cuda){.context = context, .device = device};
+    const char *cause = start(cuda, bytes);
+    if (cause)
         finalize(cuda);
-        return why;
-    }
-    cuda->capacity = min64(available - available / 8, bytes == ASHLAR_AUTO ? USUAL_BYTES : bytes);
-    if (limit != ASHLAR_AUTO)
-        cuda->capacity = min64(cuda->capacity, limit);
-    return NULL;
+    return cause;
 }
 
 const ashlar_dma cuda_dma = {
