@@ -26,7 +26,11 @@ function(ashlar_part name)
 endfunction()
 
 # Compiles typed sources for each precision, over one instruction set's vector layer.
-function(ashlar_typed_part isa header)
+function(ashlar_typed_part isa)
+    set(header ${isa}.h)
+    if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/kernels_cpu/simd/${header})
+        set(header portable.h)
+    endif()
     foreach(precision RANGE 3)
         ashlar_part(${isa}_${precision} ${ARGN}
                     DEFINITIONS ASHLAR_PRECISION=${precision} ASHLAR_ISA=${isa}
@@ -47,14 +51,14 @@ if(LAPACK_headers MATCHES "NEEDED +lib[gi]?omp")
 endif()
 
 file(GLOB scratchpad CONFIGURE_DEPENDS scratchpad/*.c scratchpad/dma/*.c scratchpad/products/*.c)
-list(FILTER scratchpad EXCLUDE REGEX "/(bare_metal|entry_points|kernels|semirings).c$")
+list(FILTER scratchpad EXCLUDE REGEX "/(bare_metal|entry_points|semirings).c$")
 ashlar_part(scratchpad SOURCES ${scratchpad})
 
 # The scratchpad layer needs micro-kernels on every CPU, so it has portable ones too.
-ashlar_typed_part(portable portable.h SOURCES api/routines/entry_points.c kernels_cpu/blas.c
+ashlar_typed_part(portable SOURCES api/routines/entry_points.c kernels_cpu/blas.c
                   kernels_cpu/elementwise.c kernels_cpu/moves.c kernels_cpu/native/gemm.c
                   kernels_cpu/native/microkernels.c kernels_cpu/native/triangular.c
-                  scratchpad/products/entry_points.c scratchpad/products/kernels.c
+                  kernels_cpu/native/block_kernels.c scratchpad/products/entry_points.c
                   scratchpad/products/semirings.c)
 
 # These checks make 21 copies of one kernel slow to compile, and the tests' own copies have them.
@@ -63,15 +67,20 @@ if(ASHLAR_SANITIZE)
                                 COMPILE_OPTIONS -fno-sanitize=undefined)
 endif()
 
+# The native sets are the rows of INSTRUCTION_SETS for this architecture.
 file(GLOB native CONFIGURE_DEPENDS kernels_cpu/native/*.c)
-list(APPEND native kernels_cpu/moves.c)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND native scratchpad/products/kernels.c)
-    ashlar_typed_part(avx2 avx2.h SOURCES ${native} OPTIONS -mavx2 -mfma)
-    ashlar_typed_part(avx512 avx512.h SOURCES ${native} OPTIONS -mavx512f -mfma)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-    ashlar_typed_part(neon portable.h SOURCES ${native})
-endif()
+string(TOUPPER ${CMAKE_SYSTEM_PROCESSOR} architecture)
+string(REPLACE AMD64 X86_64 architecture ${architecture})
+string(REPLACE ARM64 AARCH64 architecture ${architecture})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels_cpu/kernel_sets.h)
+file(READ kernels_cpu/kernel_sets.h table)
+string(REGEX MATCHALL " ${architecture}\\([^\n]*\\)" rows "${table}")
+foreach(row IN LISTS rows)
+    string(REGEX REPLACE "^[^,]*, ([a-z0-9_]+),.*" "\\1" isa "${row}")
+    string(REGEX MATCHALL "HAS\\([^)]*" options "${row}")
+    list(TRANSFORM options REPLACE "HAS\\(" "-m")
+    ashlar_typed_part(${isa} SOURCES ${native} kernels_cpu/moves.c OPTIONS ${options})
+endforeach()
 add_subdirectory(scratchpad/nests)
 
 # Idle workers run this library's code, so dlclose must leave it mapped. Binding a symbol on first

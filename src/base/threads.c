@@ -1,9 +1,10 @@
 #include "base/threads.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <time.h>
 
-enum { SPIN_NS = 200000, STACK_BYTES = 4 << 20, NS_PER_SECOND = 1000000000 };
+enum { SELFISH_NS = 10000, SPIN_NS = 200000, STACK_BYTES = 4 << 20, NS_PER_SECOND = 1000000000 };
 
 static int add_thread_locals(struct dl_phdr_info *object, size_t size, void *bytes)
 {
@@ -95,13 +96,18 @@ static unsigned rings(struct bell *bell)
     return atomic_load_explicit(&bell->rings, memory_order_relaxed);
 }
 
-static void relax(void)
+bool spin_once(int64_t *since_ns, bool has_a_core)
 {
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
     __asm__ volatile("yield");
 #endif
+    int64_t now = now_ns();
+    *since_ns = *since_ns ? *since_ns : now;
+    if (!has_a_core && now - *since_ns > SELFISH_NS)
+        sched_yield();
+    return now - *since_ns < SPIN_NS;
 }
 
 static bool spin_until_rung(struct bell *bell, pthread_mutex_t *lock)
@@ -109,8 +115,8 @@ static bool spin_until_rung(struct bell *bell, pthread_mutex_t *lock)
     unsigned before = rings(bell);
     bell->spinning++;
     pthread_mutex_unlock(lock);
-    for (int64_t end = now_ns() + SPIN_NS; rings(bell) == before && now_ns() < end;)
-        relax();
+    for (int64_t since_ns = 0; rings(bell) == before && spin_once(&since_ns, true);)
+        continue;
     pthread_mutex_lock(lock);
     bell->spinning--;
     return rings(bell) != before;

@@ -29,8 +29,13 @@ void lock_init(pthread_mutex_t *lock);
 
 int64_t now_ns(void);
 
-/* A condition variable whose waiters can spin before they sleep, since waking a sleeping core takes
- * longer than a small task. Every call is made with its mutex held. */
+/* One turn of a busy wait, which starts with *since_ns = 0. Waking a sleeping core takes longer
+ * than a small task, so this is true for the first 0.2 ms; after that the thread should sleep. One
+ * that may have no core to itself soon offers it, since it may be waiting for the thread that is
+ * next. */
+bool spin_once(int64_t *since_ns, bool has_a_core);
+
+/* A condition variable whose waiters can spin first. Every call is made with its mutex held. */
 struct bell {
     pthread_cond_t cond;
     atomic_uint rings;

@@ -2,9 +2,11 @@
 
 #include <hwloc.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/process.h"
 #include "base/shared_library.h"
+#include "base/view.h"
 
 #define FUNCTIONS(X)                        \
     X(hwloc, topology_init)                 \
@@ -83,4 +85,12 @@ const struct topology *topology_get(void)
     static struct once once = {.function = look_up};
     process_once(&once);
     return &topology;
+}
+
+/* The L3 that glibc reports can be a whole socket's, of which a core has only a part. */
+void topology_caches(int64_t bytes[3])
+{
+    bytes[0] = sysconf(_SC_LEVEL1_DCACHE_SIZE);
+    bytes[1] = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    bytes[2] = min64(sysconf(_SC_LEVEL3_CACHE_SIZE), 32 << 20);
 }

@@ -1,6 +1,8 @@
-/* What hwloc says about the processors. It is asked once, so the process lock must not be held. */
+/* What the processors are like. */
 #ifndef ASHLAR_BASE_TOPOLOGY_H
 #define ASHLAR_BASE_TOPOLOGY_H
+
+#include <stdint.h>
 
 #include "base/machine.h"
 
@@ -10,6 +12,11 @@ struct topology {
     char cpu_name[256];       /* profiles are signed with it */
 };
 
+/* hwloc is asked once, so the process lock must not be held. */
 const struct topology *topology_get(void);
+
+/* A core's L1 data, L2 and L3 caches, or at most 0 where one is not known. They are the C library's
+ * figures, which need no hwloc. */
+void topology_caches(int64_t bytes[3]);
 
 #endif

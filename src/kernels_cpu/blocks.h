@@ -14,8 +14,8 @@ struct block_product {
     struct band a_band, b_band, c_band;
     double alpha;
     bool add;
-    bool conjugate_b;    /* B is the conjugate of its view */
-    const void *algebra; /* for a micro-kernel other than multiply_tile */
+    bool conjugate_b;              /* B is the conjugate of its view */
+    const struct algebra *algebra; /* for a semiring, and otherwise NULL */
 };
 
 /* The largest of the fewest equal parts that do not pass `most`, itself a multiple of `unit`. */

@@ -2,53 +2,44 @@
 
 #include <stdatomic.h>
 
-#define DECLARE_TYPED(name) extern const struct primitives name##_0, name##_1, name##_2, name##_3
-#define ALL_TYPED(name) &name##_0, &name##_1, &name##_2, &name##_3
+#include "kernels_cpu/block_kernels.h"
 
-static bool always(void)
-{
-    return true;
-}
+#define HAS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(#feature))
 
-DECLARE_TYPED(blas_primitives);
+#define DEFINE(ID, isa, rate, needs)                             \
+    DECLARE_EACH_PRECISION(primitives, native_primitives_##isa); \
+    DECLARE_EACH_PRECISION(block_kernels, block_kernels_##isa);  \
+    static bool has_##isa(void)                                  \
+    {                                                            \
+        return needs;                                            \
+    }
+#define SKIP(...)
+#define ROW(ID, isa, rate, needs)                                                            \
+    [ASHLAR_KERNELS_##ID] = {#isa, rate, has_##isa, EACH_PRECISION(native_primitives_##isa), \
+                             EACH_PRECISION(block_kernels_##isa)},
+#define NAME_ONLY(ID, isa, ...) [ASHLAR_KERNELS_##ID] = {.name = #isa},
 
 #if defined(__x86_64__)
-DECLARE_TYPED(native_primitives_avx2);
-DECLARE_TYPED(native_primitives_avx512);
-
-static bool has_avx2(void)
-{
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-}
-
-static bool has_avx512(void)
-{
-    return has_avx2() && __builtin_cpu_supports("avx512f");
-}
+#define EACH_SET(built, foreign) INSTRUCTION_SETS(built, foreign)
 #elif defined(__aarch64__)
-DECLARE_TYPED(native_primitives_neon);
+#define EACH_SET(built, foreign) INSTRUCTION_SETS(foreign, built)
+#else
+#define EACH_SET(built, foreign) INSTRUCTION_SETS(foreign, foreign)
 #endif
 
+EACH_SET(DEFINE, SKIP)
+DECLARE_EACH_PRECISION(primitives, blas_primitives);
+
+/* The `blas` set has no micro-kernel, so the portable ones stand in. */
 const struct kernel_set kernel_sets[KERNEL_SETS] = {
-    [ASHLAR_KERNELS_BLAS] = {"blas", 25e9, always, {ALL_TYPED(blas_primitives)}},
-#if defined(__x86_64__)
-    [ASHLAR_KERNELS_AVX2] = {"avx2", 35e9, has_avx2, {ALL_TYPED(native_primitives_avx2)}},
-    [ASHLAR_KERNELS_AVX512] = {"avx512", 60e9, has_avx512, {ALL_TYPED(native_primitives_avx512)}},
-#else
-    [ASHLAR_KERNELS_AVX2] = {.name = "avx2"},
-    [ASHLAR_KERNELS_AVX512] = {.name = "avx512"},
-#endif
-#if defined(__aarch64__)
-    [ASHLAR_KERNELS_NEON] = {"neon", 26e9, always, {ALL_TYPED(native_primitives_neon)}},
-#else
-    [ASHLAR_KERNELS_NEON] = {.name = "neon"},
-#endif
-};
+    [ASHLAR_KERNELS_BLAS] = {"blas", 25e9, NULL, EACH_PRECISION(blas_primitives),
+                             EACH_PRECISION(block_kernels_portable)},
+    EACH_SET(ROW, NAME_ONLY)};
 
 bool kernels_supported(ashlar_kernels kernels)
 {
-    return kernel_sets[kernels].supported && kernel_sets[kernels].supported();
+    return kernels == ASHLAR_KERNELS_BLAS ||
+           (kernel_sets[kernels].supported && kernel_sets[kernels].supported());
 }
 
 static ashlar_kernels find_best(void)

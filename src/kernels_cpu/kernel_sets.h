@@ -6,13 +6,23 @@
 
 #include "base/primitives/executor.h"
 
-enum { KERNEL_SETS = ASHLAR_KERNELS_NEON + 1 };
+/* A row has an instruction set's enumerator, its name, its core_rate, and what the CPU must have.
+ * Its vector layer is simd/NAME.h, or else simd/portable.h. src/CMakeLists.txt reads the rows too,
+ * and compiles native/ for each, with -mFEATURE for every HAS(FEATURE). */
+#define INSTRUCTION_SETS(X86_64, AARCH64)                               \
+    X86_64(AVX2, avx2, 35e9, HAS(avx2) && HAS(fma))                     \
+    X86_64(AVX512, avx512, 60e9, HAS(avx2) && HAS(fma) && HAS(avx512f)) \
+    AARCH64(NEON, neon, 26e9, true)
+
+#define NUMBER_SET(ID, ...) KERNEL_SET_##ID,
+enum { KERNEL_SET_BLAS, INSTRUCTION_SETS(NUMBER_SET, NUMBER_SET) KERNEL_SETS };
 
 struct kernel_set {
     const char *name;
     double core_rate; /* a rough double-precision flop/s for one core, to share work with GPUs */
-    bool (*supported)(void); /* NULL in a build for another architecture */
+    bool (*supported)(void); /* NULL for `blas`, and in a build for another architecture */
     const struct primitives *primitives[PRECISIONS];
+    const struct block_kernels *blocks[PRECISIONS];
 };
 
 /* Indexed by ashlar_kernels. */

@@ -96,7 +96,7 @@ ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request 
     while (atomic_exchange(&slot->busy, true))
         continue;
     struct session session = {
-        .pad = pad, .kernels = BLOCK_KERNELS(portable, request->product.c.precision), .threads = 1};
+        .pad = pad, .kernels = portable_block_kernels(request->product.c.precision), .threads = 1};
     ashlar_status status = perform(&session, request);
     slot->busy = false;
     return status;
@@ -110,7 +110,7 @@ void platform_parallel(const struct session *session, int64_t threads,
         body(argument, i);
 }
 
-void platform_pause(int64_t times)
+void platform_pause(int64_t *wait)
 {
-    (void)times;
+    (void)wait;
 }

@@ -1,17 +1,17 @@
 /* The core's surroundings on Linux: contexts and their threads, the environment, the heap. */
 #include "scratchpad/hosted.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "api/passes.h"
 #include "base/element.h"
 #include "base/errors.h"
 #include "base/pthread_cancel.h"
 #include "base/stack.h"
+#include "base/topology.h"
+#include "kernels_cpu/kernel_sets.h"
 #include "runtime/graph/resources.h"
 #include "runtime/schedule/parallel_loop.h"
 #include "scratchpad/dma/back_ends.h"
@@ -66,14 +66,6 @@ static ashlar_status read_variables(const ashlar_dma **dma, int64_t *bytes)
     return ASHLAR_SUCCESS;
 }
 
-/* The L3 that glibc reports can be a whole socket's, of which a core has only a part. */
-static void find_caches(int64_t bytes[3])
-{
-    bytes[0] = sysconf(_SC_LEVEL1_DCACHE_SIZE);
-    bytes[1] = sysconf(_SC_LEVEL2_CACHE_SIZE);
-    bytes[2] = min64(sysconf(_SC_LEVEL3_CACHE_SIZE), 32 << 20);
-}
-
 ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma *dma, void *user,
                                        int64_t bytes, ashlar_scratchpad **pad)
 {
@@ -94,7 +86,7 @@ ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma
         return status;
     }
     hosted->context = context;
-    find_caches(hosted->cache_bytes);
+    topology_caches(hosted->cache_bytes);
     lock_init(&hosted->turn);
     *pad = &hosted->pad;
     return ASHLAR_SUCCESS;
@@ -108,22 +100,6 @@ void ashlar_scratchpad_destroy(ashlar_scratchpad *pad)
     pad->dma.finalize(pad->state);
     pthread_mutex_destroy(&((struct hosted_scratchpad *)pad)->turn);
     free(pad);
-}
-
-/* The portable kernels are NEON's too, and stand in for the `blas` set, which has no micro-kernel.
- */
-static const struct block_kernels *kernels_of(const struct call *call)
-{
-#ifdef __x86_64__
-    DECLARE_BLOCK_KERNELS(avx2);
-    DECLARE_BLOCK_KERNELS(avx512);
-    ashlar_kernels kernels = options_kernels(&call->settings.options);
-    if (kernels == ASHLAR_KERNELS_AVX512)
-        return BLOCK_KERNELS(avx512, call->precision);
-    if (kernels == ASHLAR_KERNELS_AVX2)
-        return BLOCK_KERNELS(avx2, call->precision);
-#endif
-    return BLOCK_KERNELS(portable, call->precision);
 }
 
 struct turn {
@@ -143,11 +119,11 @@ static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_wo
 {
     const struct options *options = &call->settings.options;
     bool small = work->rows <= SMALL_ORDER && work->cols <= SMALL_ORDER;
-    struct session session = {.pad = &hosted->pad,
-                              .kernels = kernels_of(call),
-                              .threads =
-                                  (small ? options_threads_as_last : options_threads)(options),
-                              .platform = call};
+    struct session session = {
+        .pad = &hosted->pad,
+        .kernels = kernel_sets[options_kernels(options)].blocks[call->precision],
+        .threads = (small ? options_threads_as_last : options_threads)(options),
+        .platform = call};
     memcpy(session.cache_bytes, hosted->cache_bytes, sizeof session.cache_bytes);
     struct turn turn = {.work = work, .session = &session};
     pthread_mutex_lock(&hosted->turn);
@@ -254,12 +230,10 @@ void platform_parallel(const struct session *session, int64_t threads,
             body(argument, i);
 }
 
-/* It spins for about the length of a small task, then offers its core, and at last sleeps. */
-void platform_pause(int64_t times)
+/* A back end's threads may share the cores. The pipeline wakes nobody, so a sleep is short. */
+void platform_pause(int64_t *wait)
 {
-    enum { SPINS = 400, YIELDS = 4000, NAP_NS = 20000 };
-    if (times >= SPINS + YIELDS)
+    enum { NAP_NS = 20000 };
+    if (!spin_once(wait, false))
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
-    else if (times >= SPINS)
-        sched_yield();
 }

@@ -3,7 +3,7 @@
 #ifndef ASHLAR_SCRATCHPAD_PRODUCTS_OPERAND_H
 #define ASHLAR_SCRATCHPAD_PRODUCTS_OPERAND_H
 
-#include "scratchpad/products/kernels.h"
+#include "kernels_cpu/block_kernels.h"
 
 enum structure { GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR, UNIT_TRIANGULAR };
 

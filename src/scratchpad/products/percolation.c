@@ -105,11 +105,11 @@ static bool all_issued(struct pipeline *p)
 void percolate(void *pipeline, int64_t thread)
 {
     struct pipeline *p = pipeline;
-    for (int64_t idle = 0; !p->stopped && !all_issued(p);) {
+    for (int64_t wait = 0; !p->stopped && !all_issued(p);) {
         if (help(p, (int)thread) || compute_or_wait(p, (int)thread))
-            idle = 0;
+            wait = 0;
         else
-            platform_pause(idle++);
+            platform_pause(&wait);
     }
 }
 
@@ -134,8 +134,8 @@ void run_with_barriers(void *pipeline, int64_t thread)
     while (!p->stopped && (ticket = tickets->issued++) < (2 * steps + 1) * p->threads) {
         int64_t phase = ticket / p->threads, step = phase / 2, block = step / p->steps;
         int share = (int)(ticket % p->threads);
-        for (int64_t idle = 0; tickets->finished[0] < phase * p->threads && !p->stopped;)
-            platform_pause(idle++);
+        for (int64_t wait = 0; tickets->finished[0] < phase * p->threads && !p->stopped;)
+            platform_pause(&wait);
         bool between_blocks = phase % 2 == 0 && step % p->steps == 0;
         if (between_blocks && block > 0)
             run_share(p, STORE, block - 1, share, (int)thread);

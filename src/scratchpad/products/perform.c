@@ -98,7 +98,7 @@ static struct algebra algebra_of(const struct session *session,
     struct algebra algebra = {session->kernels, NULL, request->constants, NULL, request->swapped};
     const ashlar_semiring *semiring = request->semiring;
     if (semiring && !semiring->kernels(algebra.kernels->vector_bytes))
-        algebra.kernels = BLOCK_KERNELS(portable, request->product.c.precision);
+        algebra.kernels = portable_block_kernels(request->product.c.precision);
     if (semiring)
         algebra.semiring = semiring->kernels(algebra.kernels->vector_bytes);
     return algebra;

@@ -58,8 +58,9 @@ static inline void note_failure(_Atomic(const char *) *failure, const char *caus
         atomic_compare_exchange_strong(failure, &none, cause);
 }
 
-/* For a thread that has found nothing to do, this many times in a row. */
-void platform_pause(int64_t times);
+/* For a thread that has found nothing to do. *wait is the platform's, and is 0 when a wait starts.
+ */
+void platform_pause(int64_t *wait);
 
 /* The core's side. */
 ashlar_status perform(struct session *session, const struct level3_request *request);

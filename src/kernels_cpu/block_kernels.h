@@ -1,6 +1,6 @@
-/* The typed work under a product, for one instruction set and precision. */
-#ifndef ASHLAR_SCRATCHPAD_PRODUCTS_KERNELS_H
-#define ASHLAR_SCRATCHPAD_PRODUCTS_KERNELS_H
+/* The typed work on the blocks of a scratchpad product, for one instruction set and precision. */
+#ifndef ASHLAR_KERNELS_CPU_BLOCK_KERNELS_H
+#define ASHLAR_KERNELS_CPU_BLOCK_KERNELS_H
 
 #include <ashlar/scratchpad.h>
 
@@ -49,14 +49,20 @@ struct algebra {
     bool swapped;      /* the product has been transposed, so its A is the caller's B */
 };
 
-#define DECLARE_BLOCK_KERNELS(isa)                                                      \
-    extern const struct block_kernels block_kernels_##isa##_0, block_kernels_##isa##_1, \
-        block_kernels_##isa##_2, block_kernels_##isa##_3
-#define BLOCK_KERNELS(isa, precision)                                                     \
-    ((const struct block_kernels *[]){&block_kernels_##isa##_0, &block_kernels_##isa##_1, \
-                                      &block_kernels_##isa##_2,                           \
-                                      &block_kernels_##isa##_3}[precision])
+/* The four copies of a typed table. */
+#define DECLARE_EACH_PRECISION(tag, name) \
+    extern const struct tag name##_0, name##_1, name##_2, name##_3
+#define EACH_PRECISION(name)                       \
+    {                                              \
+        &name##_0, &name##_1, &name##_2, &name##_3 \
+    }
 
-DECLARE_BLOCK_KERNELS(portable);
+DECLARE_EACH_PRECISION(block_kernels, block_kernels_portable);
+
+/* Every build has these, bare metal's too. Their vectors have 16 bytes. */
+static inline const struct block_kernels *portable_block_kernels(enum precision precision)
+{
+    return (const struct block_kernels *[])EACH_PRECISION(block_kernels_portable)[precision];
+}
 
 #endif

@@ -1,5 +1,4 @@
-/* This file is compiled for each instruction set and precision. */
-#include "scratchpad/products/kernels.h"
+#include "kernels_cpu/block_kernels.h"
 
 #include "kernels_cpu/native/native.h"
 
