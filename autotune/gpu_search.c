@@ -1,9 +1,9 @@
-#include "gpu_search.h"
+#include "autotune/gpu_search.h"
 
 #include <stdlib.h>
 
-#include "failure.h"
-#include "probe.h"
+#include "autotune/probe.h"
+#include "tools/common/failure.h"
 
 enum {
     C0 = 10,    /* top-level columns for each GPU in a trial */
@@ -227,7 +227,7 @@ struct gpu_findings search_gpus(struct rig *rig, struct routine routine, int64_t
     }
     const struct trial trial = run_trial(rig, routine, s->n, best);
     if (!rig->predicted)
-        check_trial(rig, routine);
+        workload_check(routine.kind, &rig->workload);
     if (trial.gpus) {
         *choice = (struct gpu_choice){s->n, trial.tile, trial.host_width, ASHLAR_AUTO,
                                       .floats_to = races ? s->n : 0};

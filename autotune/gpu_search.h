@@ -2,7 +2,7 @@
 #ifndef ASHLAR_AUTOTUNE_GPU_SEARCH_H
 #define ASHLAR_AUTOTUNE_GPU_SEARCH_H
 
-#include "race.h"
+#include "autotune/race.h"
 
 /* The steps on the way to a choice. */
 struct gpu_findings {

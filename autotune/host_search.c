@@ -1,8 +1,9 @@
-#include "host_search.h"
+#include "autotune/host_search.h"
 
 #include <stdlib.h>
 
-#include "failure.h"
+#include "tools/common/failure.h"
+#include "tools/common/library.h"
 
 /* The blas kernels cost every process the start of another library and its threads. */
 #define LEAST_BLAS_GAIN 0.05
@@ -46,9 +47,8 @@ static void enter_variants(struct race *race, struct setting setting)
         OPTION(variant, INNER_BLOCK) = *inner;
         race_enter(race, variant);
     }
-    int64_t usual = 0;
     require(ashlar_set_option(race->rig->context, ASHLAR_OPTION_KERNELS, ASHLAR_AUTO));
-    require(ashlar_get_option(race->rig->context, ASHLAR_OPTION_KERNELS, &usual));
+    const int64_t usual = option_value(race->rig->context, ASHLAR_OPTION_KERNELS);
     for (int kernels = 0; ashlar_kernels_name(kernels); kernels++) {
         OPTION(setting, KERNELS) = kernels;
         if (kernels != usual && can_run(race->rig, kernels))
@@ -88,7 +88,7 @@ struct host_choice search_host(struct rig *rig, struct routine routine, int64_t 
     if (*gain == 0)
         return choice_of(n, usual);
     run_trial(rig, routine, n, best);
-    check_trial(rig, routine);
+    workload_check(routine.kind, &rig->workload);
     return choice_of(n, best);
 }
 

@@ -2,7 +2,7 @@
 #ifndef ASHLAR_AUTOTUNE_HOST_SEARCH_H
 #define ASHLAR_AUTOTUNE_HOST_SEARCH_H
 
-#include "race.h"
+#include "autotune/race.h"
 
 /* A search needs the time of this many runs to be worth starting. */
 enum { LEAST_HOST_RUNS = 24 };

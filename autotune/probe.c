@@ -1,4 +1,4 @@
-#include "probe.h"
+#include "autotune/probe.h"
 
 enum { REPEATS = 3, OVERHEAD_REPEATS = 9, HOST_WIDTHS = 5 };
 

@@ -3,7 +3,7 @@
 #ifndef ASHLAR_AUTOTUNE_PROBE_H
 #define ASHLAR_AUTOTUNE_PROBE_H
 
-#include "trial.h"
+#include "autotune/trials/trial.h"
 
 /* The sizes among which B is sought; the last is followed by 0. */
 extern const int64_t gpu_tiles[];

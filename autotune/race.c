@@ -1,4 +1,4 @@
-#include "race.h"
+#include "autotune/race.h"
 
 #define LEAST_GAIN 0.015
 

@@ -4,7 +4,7 @@
 #ifndef ASHLAR_AUTOTUNE_RACE_H
 #define ASHLAR_AUTOTUNE_RACE_H
 
-#include "trial.h"
+#include "autotune/trials/trial.h"
 
 enum { MOST_ENTRANTS = 160, MOST_ROUNDS = 41 };
 

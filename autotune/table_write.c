@@ -1,8 +1,8 @@
-#include "table_write.h"
+#include "autotune/table_write.h"
 
 #include <jansson.h>
 
-#include "failure.h"
+#include "tools/common/failure.h"
 
 /* Takes over the value, and returns it. */
 static json_t *put(json_t *object, const char *key, json_t *value)

@@ -1,13 +1,13 @@
-#include "tuner.h"
+#include "autotune/tuner.h"
 
 #include <inttypes.h>
 
-#include "failure.h"
-#include "host_search.h"
+#include "autotune/host_search.h"
+#include "autotune/probe.h"
 #include "plan/profile.h"
-#include "probe.h"
-#include "progress.h"
-#include "report.h"
+#include "tools/common/failure.h"
+#include "tools/common/progress.h"
+#include "tools/common/report.h"
 
 /* Shares of the time. The host's size classes get the rest. */
 #define CORE_PROBES 0.25

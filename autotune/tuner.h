@@ -2,7 +2,7 @@
 #ifndef ASHLAR_AUTOTUNE_TUNER_H
 #define ASHLAR_AUTOTUNE_TUNER_H
 
-#include "gpu_search.h"
+#include "autotune/gpu_search.h"
 
 /* An empty table with the rig's signature. */
 void table_sign(struct table *table, const struct rig *rig);

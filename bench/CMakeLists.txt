@@ -18,4 +18,4 @@ target_link_libraries(bench_shim PRIVATE benchmark::benchmark)
 file(GLOB sources CONFIGURE_DEPENDS host/*.c)
 add_executable(ashlar-bench ${sources})
 
-target_link_libraries(ashlar-bench PRIVATE bench_shim ashlar_objects OpenMP::OpenMP_C)
+target_link_libraries(ashlar-bench PRIVATE bench_shim ashlar_objects ashlar_residual OpenMP::OpenMP_C)

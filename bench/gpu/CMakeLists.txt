@@ -3,7 +3,7 @@
 add_library(gpu_card OBJECT card.c problem.c)
 target_include_directories(gpu_card PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(gpu_card SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(gpu_card PUBLIC ashlar ashlar_headers m ${CMAKE_DL_LIBS})
+target_link_libraries(gpu_card PUBLIC ashlar ashlar_residual ${CMAKE_DL_LIBS})
 
 foreach(name bench probe rates)
     add_library(gpu_${name}_objects OBJECT ${name}.c)

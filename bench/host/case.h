@@ -2,7 +2,7 @@
 #ifndef ASHLAR_BENCH_HOST_CASE_H
 #define ASHLAR_BENCH_HOST_CASE_H
 
-#include "base/view.h"
+#include "autotune/trials/residual.h"
 #include "shim.h"
 
 enum routine { POTRF, POSV, POTRI, MIXED_POSV, GEQRF, TILE_QR, GELS, ROUTINES };
@@ -49,15 +49,8 @@ void library_prepare(const struct bench_case *c, struct operands *o);
 bool library_run(const struct bench_case *c, struct operands *o);
 
 /* A scaled residual from one random vector, given the inputs and the outputs: under 30 if right. */
-double probe_residual(const struct bench_case *c, const struct operands *in,
-                      const struct operands *out);
-
-/* Repeatable: -1 to 1. */
-static inline double noise(int64_t index)
-{
-    uint64_t mixed = (uint64_t)(index + 1) * 0x9e3779b97f4a7c15U;
-    return (double)((mixed ^ mixed >> 31) * 0xd6e8feb86659fd93U >> 11) * 0x1p-52 - 1;
-}
+double routine_residual(const struct bench_case *c, const struct operands *in,
+                        const struct operands *out);
 
 /* Both take all of an array's storage. */
 void fill_with_noise(struct view v, int64_t seed);

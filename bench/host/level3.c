@@ -147,7 +147,7 @@ void run_level3(struct bench_state *state, const void *argument)
         uint64_t sum = checksum(x.c);
         double residual = sum == checked ? 0 : level3_residual(c, &x, old);
         checked = sum;
-        if (called && residual < 30)
+        if (called && residual < RESIDUAL_LIMIT)
             bench_took(state, seconds);
         else
             bench_fail(state, called ? "the result is wrong" : "the call failed");

@@ -125,10 +125,10 @@ static bool is_right(const struct bench_case *c, const struct operands *in,
                      const struct operands *out, uint64_t *checked, double *worst)
 {
     uint64_t sum = checksum(out->a) + checksum(out->b) + checksum(out->x) + checksum(out->tau);
-    double residual = sum == *checked ? 0 : probe_residual(c, in, out);
+    double residual = sum == *checked ? 0 : routine_residual(c, in, out);
     *checked = sum;
     *worst = fmax(*worst, residual);
-    return residual < 30;
+    return residual < RESIDUAL_LIMIT;
 }
 
 /* One untimed call comes first, to start threads and touch memory. */

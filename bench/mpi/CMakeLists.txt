@@ -1,2 +1,3 @@
 add_executable(ashlar-mpi-bench main.c trial.c)
-target_link_libraries(ashlar-mpi-bench PRIVATE ashlar_mpi ${SCALAPACK_LIBRARY} ${CMAKE_DL_LIBS} m)
+target_link_libraries(ashlar-mpi-bench PRIVATE ashlar_mpi ashlar_residual ${SCALAPACK_LIBRARY}
+                                               ${CMAKE_DL_LIBS})

@@ -1,6 +1,7 @@
 #include "trial.h"
 
-#include <float.h>
+#include "autotune/trials/residual.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,12 +15,10 @@ void pdpotrf_(const char *uplo, const int *n, double *a, const int *ia, const in
 void pdgeqrf_(const int *m, const int *n, double *a, const int *ia, const int *ja, const int *desca,
               double *tau, double *work, const int *lwork, int *info);
 
-enum { RESIDUAL_LIMIT = 30 };
-
 /* This process's part, with the whole matrix's index of each row and column. */
 struct local {
     MPI_Comm comm;
-    int n, rows, cols, ld;
+    int n, block, rows, cols, ld;
     int *row_index, *col_index;
     double *a;
 };
@@ -40,11 +39,10 @@ static void *zeroed(size_t count, size_t size)
     return memory;
 }
 
-/* Symmetric, in [-1, 1] by a multiplicative hash, with a diagonal that makes it definite. */
+/* Symmetric, in [-1, 1], with a diagonal that makes it definite. */
 static double element(int n, int i, int j)
 {
-    uint64_t z = ((uint64_t)(i > j ? i : j) << 32 | (uint64_t)(i > j ? j : i)) * 0x9e3779b97f4a7c15;
-    return i == j ? n : (double)(int64_t)((z ^ z >> 29) * 0xbf58476d1ce4e5b9) * 0x1p-63;
+    return i == j ? n : noise(max64(i, j) << 32 | min64(i, j));
 }
 
 static int *indices(int count, int block, int process, int processes)
@@ -60,7 +58,8 @@ static struct local make_local(MPI_Comm comm, struct trial t)
 {
     int rank;
     MPI_Comm_rank(comm, &rank);
-    struct local l = {comm, t.n, (int)ashlar_cyclic_count(t.n, t.block, rank / t.cols, 0, t.rows),
+    struct local l = {comm, t.n, t.block,
+                      (int)ashlar_cyclic_count(t.n, t.block, rank / t.cols, 0, t.rows),
                       .cols = (int)ashlar_cyclic_count(t.n, t.block, rank % t.cols, 0, t.cols)};
     l.ld = ((l.rows + 7) / 8 | 1) * 8;
     l.row_index = indices(l.rows, t.block, rank / t.cols, t.rows);
@@ -72,43 +71,25 @@ static struct local make_local(MPI_Comm comm, struct trial t)
     return l;
 }
 
-/* M x or M^T x, in place of x, where M is the triangle 'L' or 'U' of the matrix, or all ('A'). */
-static void multiply(const struct local *l, char part, bool transposed, double *x)
+/* M x or M^T x, where M is a triangle of the whole matrix, or all of it. */
+static double complex *whole_product(struct vectors *v, const struct local *l, enum shape part,
+                                     bool transposed, const double complex *x)
 {
-    double *y = zeroed(l->n, sizeof *y);
-    for (int j = 0; j < l->cols; j++) {
-        for (int i = 0, col = l->col_index[j]; i < l->rows; i++) {
-            int row = l->row_index[i];
-            if (part == 'A' || (part == 'L' ? row >= col : row <= col))
-                y[transposed ? col : row] +=
-                    l->a[i + (size_t)j * l->ld] * x[transposed ? row : col];
+    double complex *y = zero_vector(v);
+    for (int j = 0; j < l->cols; j += l->block) {
+        for (int i = 0; i < l->rows; i += l->block) {
+            int row = l->row_index[i], col = l->col_index[j];
+            struct view tile =
+                view_of(PRECISION_D, l->a + i + (size_t)j * l->ld, min64(l->block, l->rows - i),
+                        min64(l->block, l->cols - j), l->ld);
+            tile.shape = row == col ? part : SHAPE_FULL;
+            if (part == SHAPE_FULL || (part == SHAPE_LOWER ? row >= col : row <= col))
+                add_product(transposed ? view_adjoint(tile) : tile, x + (transposed ? row : col),
+                            y + (transposed ? col : row));
         }
     }
-    MPI_Allreduce(y, x, l->n, MPI_DOUBLE, MPI_SUM, l->comm);
-    free(y);
-}
-
-static double *probe(int n)
-{
-    double *x = zeroed(n, sizeof *x);
-    for (int i = 0; i < n; i++)
-        x[i] = element(n, i, n);
-    return x;
-}
-
-/* F^T F x is A x for Cholesky's upper factor, and A^T A x for QR's. */
-static void check(const struct local *l, struct trial t, const double *expected)
-{
-    bool lower = t.method == CHOLESKY && t.uplo == 'L';
-    double *x = probe(t.n), size = 0;
-    multiply(l, lower ? 'L' : 'U', lower, x);
-    multiply(l, lower ? 'L' : 'U', !lower, x);
-    for (int i = 0; i < t.n; i++)
-        size = fmax(size, fabs(expected[i]));
-    for (int i = 0; i < t.n; i++)
-        require(fabs(x[i] - expected[i]) < RESIDUAL_LIMIT * size * t.n * DBL_EPSILON / 2,
-                "a factor is wrong");
-    free(x);
+    MPI_Allreduce(MPI_IN_PLACE, y, 2 * l->n, MPI_DOUBLE, MPI_SUM, l->comm);
+    return y;
 }
 
 static double synchronized_time(MPI_Comm comm)
@@ -156,16 +137,22 @@ static double time_scalapack(struct local *l, struct trial t)
     return seconds;
 }
 
+/* F^T F x is A x for Cholesky's upper factor, and A^T A x for QR's. */
 double run_trial(MPI_Comm comm, struct trial trial)
 {
     struct local l = make_local(comm, trial);
-    double *expected = probe(trial.n);
-    for (int times = trial.method == QR ? 2 : 1; times > 0; times--)
-        multiply(&l, 'A', false, expected);
+    struct vectors v = vectors_open(trial.n);
+    const double complex *want = whole_product(&v, &l, SHAPE_FULL, false, v.x);
+    if (trial.method == QR)
+        want = whole_product(&v, &l, SHAPE_FULL, true, want);
     double seconds = (trial.library == ASHLAR ? time_ashlar : time_scalapack)(&l, trial);
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, comm);
-    check(&l, trial, expected);
-    free(expected);
+    bool lower = trial.method == CHOLESKY && trial.uplo == 'L';
+    enum shape factor = lower ? SHAPE_LOWER : SHAPE_UPPER;
+    const double complex *got =
+        whole_product(&v, &l, factor, !lower, whole_product(&v, &l, factor, lower, v.x));
+    require(vectors_close(&v, got, want, trial.n, PRECISION_D) < RESIDUAL_LIMIT,
+            "a factor is wrong");
     free(l.a);
     free(l.row_index);
     free(l.col_index);

@@ -1,7 +1,7 @@
 /* `ashlar tune`, the site script, and the check that every trial's factors can be put to. */
-#include "progress.h"
+#include "autotune/trials/trial.h"
 #include "tools/ashlar/harness.h"
-#include "trial.h"
+#include "tools/common/progress.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -161,7 +161,7 @@ static int check_in_child(struct rig *rig, struct routine routine)
     const pid_t child = fork();
     if (child == 0) {
         close(STDERR_FILENO);
-        check_trial(rig, routine);
+        workload_check(routine.kind, &rig->workload);
         _exit(0);
     }
     return finish(child);

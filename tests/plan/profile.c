@@ -1,9 +1,9 @@
 /* Finding, refusing and applying profiles. profile-v1.json is a file of format version 1, which
  * every release must open whole: never edit it. */
 #include "plan/profile.h"
-#include "table_write.h"
+#include "autotune/table_write.h"
+#include "autotune/trials/trial.h"
 #include "tools/ashlar/harness.h"
-#include "trial.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -136,7 +136,7 @@ static struct trial run_with(const char *profile, struct routine routine, int64_
     setting.options.value[option] = value;
     const struct trial trial = run_trial(&rig, routine, n, setting);
     ashlar_last_statistic(ASHLAR_STATISTIC_KERNELS, kernels);
-    check_trial(&rig, routine);
+    workload_check(routine.kind, &rig.workload);
     rig_close(&rig);
     return trial;
 }
@@ -189,7 +189,7 @@ static void the_weak_cards_profile_sends_updates_to_both_sides(void **state)
     for (enum factorization_kind kind = 0; kind < FACTORIZATIONS; kind++) {
         const struct routine routine = {kind, PRECISION_D};
         const struct totals totals = run_trial(&rig, routine, 640, plain_setting(&rig, 1)).totals;
-        check_trial(&rig, routine);
+        workload_check(routine.kind, &rig.workload);
         const double host = totals.host_work[dominant_work(kind)].amount;
         const double gpu = totals.gpu_work[dominant_work(kind)].amount;
         assert_true(host > gpu / 2 && gpu > host / 2);

@@ -8,13 +8,11 @@ if(NOT ASHLAR_CLANG_INCLUDE OR NOT ASHLAR_CLANG_LIBRARY OR NOT TARGET PkgConfig:
     return()
 endif()
 
-add_executable(ashlar-translate
-    affine.c code.c dependences.c fold.c function.c macros.c main.c mapping.c micro_kernel.c nest.c
-    polyhedra.c product.c read_conditions.c read_index.c read_names.c read_nest.c read_scalars.c
-    read_value.c refusal.c regions.c rewrite.c sets.c source.c text.c tiled.c translation.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(ashlar-translate ${sources})
 target_include_directories(ashlar-translate SYSTEM PRIVATE ${ASHLAR_CLANG_INCLUDE})
 target_link_libraries(ashlar-translate PRIVATE
-                      ashlar_command_parts ${ASHLAR_CLANG_LIBRARY} PkgConfig::ISL)
+                      ashlar_tools_common ${ASHLAR_CLANG_LIBRARY} PkgConfig::ISL)
 if(ASHLAR_INSTALL)
     install(TARGETS ashlar-translate)
 endif()

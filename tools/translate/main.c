@@ -1,10 +1,9 @@
-#include "failure.h"
-#include "input_file.h"
-#include "output_file.h"
-#include "translation.h"
+#include "tools/common/failure.h"
+#include "tools/common/input_file.h"
+#include "tools/common/output_file.h"
+#include "tools/translate/translation.h"
 
 #include <getopt.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -64,32 +63,12 @@ static struct options read_options(int argc, char **argv)
     return options;
 }
 
-static const char *contents(const char *path)
-{
-    char *buffer = input_text(path);
-    const char *text = format("%s", buffer);
-    free(buffer);
-    return text;
-}
-
-/* A signal waits until the temporary file is gone. */
-static void write_whole(struct output_file *output, const char *text)
-{
-    sigset_t held, before;
-    sigemptyset(&held);
-    if (output->target[0])
-        sigfillset(&held);
-    sigprocmask(SIG_BLOCK, &held, &before);
-    fputs(text, output_begin(output));
-    output_commit(output);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-}
-
 int main(int argc, char **argv)
 {
     const struct options options = read_options(argc, argv);
-    atexit(output_discard);
-    struct source source = {options.input, contents(options.input), options.flags, NULL};
+    clean_up_on_any_exit();
+    char *original = input_text(options.input);
+    struct source source = {options.input, original, options.flags, NULL};
     struct output_file output;
     output_prepare(&output, options.output);
     source_parse(&source);
@@ -100,6 +79,8 @@ int main(int argc, char **argv)
     }
     const char *text = translated(&source, options.mapping);
     source_close(&source);
-    write_whole(&output, text);
+    fputs(text, output_begin(&output));
+    output_commit(&output);
+    free(original);
     return 0;
 }

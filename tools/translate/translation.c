@@ -1,11 +1,11 @@
-#include "translation.h"
+#include "tools/translate/translation.h"
 
-#include "dependences.h"
-#include "failure.h"
-#include "macros.h"
-#include "reader.h"
-#include "regions.h"
-#include "rewrite.h"
+#include "tools/common/failure.h"
+#include "tools/translate/analysis/dependences.h"
+#include "tools/translate/read/reader.h"
+#include "tools/translate/source/macros.h"
+#include "tools/translate/source/regions.h"
+#include "tools/translate/write/rewrite.h"
 
 #include <stdio.h>
 

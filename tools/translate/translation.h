@@ -1,9 +1,9 @@
 /* From a parsed file to the text of its translation. */
-#ifndef ASHLAR_TRANSLATE_TRANSLATION_H
-#define ASHLAR_TRANSLATE_TRANSLATION_H
+#ifndef ASHLAR_TOOLS_TRANSLATE_TRANSLATION_H
+#define ASHLAR_TOOLS_TRANSLATE_TRANSLATION_H
 
-#include "mapping.h"
-#include "source.h"
+#include "tools/translate/source/source.h"
+#include "tools/translate/write/mapping.h"
 
 /* Says on stderr what becomes of each region. */
 const char *translated(const struct source *source, const struct mapping *mapping);

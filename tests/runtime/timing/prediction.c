@@ -1,7 +1,7 @@
 /* The virtual clock, and what it says of the schedule and of the tuner's search. Nothing here is
  * timed: every figure is a prediction, and the same in every run. */
-#include "gpu_search.h"
-#include "probe.h"
+#include "autotune/gpu_search.h"
+#include "autotune/probe.h"
 #include "tools/ashlar/harness.h"
 
 #include <stdlib.h>
@@ -86,7 +86,7 @@ static void the_virtual_clock_runs_the_same_tasks_as_the_real_one(void **state)
     for (size_t r = 0; r < COUNT(routines); r++) {
         const struct trial predicted = run_trial(&rig, routines[r], 301, setting);
         const struct trial measured = run_trial(&real, routines[r], 301, setting);
-        check_trial(&real, routines[r]);
+        workload_check(routines[r].kind, &real.workload);
         assert_int_equal(predicted.gpus, measured.gpus);
         for (int work = 0; work < WORK_KINDS; work++) {
             assert_int_equal(predicted.totals.host_work[work].tasks,

@@ -5,7 +5,7 @@ endif()
 add_library(command_harness STATIC harness.c)
 target_compile_definitions(command_harness PRIVATE
                            COMMAND_FOLDER="$<TARGET_FILE_DIR:ashlar_command>")
-target_link_libraries(command_harness PUBLIC ashlar_command_parts PkgConfig::CMOCKA)
+target_link_libraries(command_harness PUBLIC ashlar_solver PkgConfig::CMOCKA)
 add_dependencies(command_harness ashlar_command)
 
 foreach(name reader usage solve output)

@@ -1,7 +1,7 @@
 #include "harness.h"
 
-#include "matrix_market.h"
-#include "progress.h"
+#include "tools/ashlar/matrices/matrix_market.h"
+#include "tools/common/progress.h"
 
 #include <ftw.h>
 #include <glob.h>

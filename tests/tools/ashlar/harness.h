@@ -2,7 +2,7 @@
 #ifndef ASHLAR_TESTS_TOOLS_ASHLAR_HARNESS_H
 #define ASHLAR_TESTS_TOOLS_ASHLAR_HARNESS_H
 
-#include "matrix.h"
+#include "tools/ashlar/matrices/matrix.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

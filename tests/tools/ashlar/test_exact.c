@@ -1,7 +1,7 @@
 /* Small random systems of integers in unlike units, against their exact rational solutions. */
 #include "harness.h"
 
-#include "solver.h"
+#include "tools/ashlar/solve/solver.h"
 
 #include <gmp.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "progress.h"
+#include "tools/common/progress.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "matrix_market.h"
+#include "tools/ashlar/matrices/matrix_market.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "backward_error.h"
+#include "tools/ashlar/solve/backward_error.h"
 
 #include <float.h>
 #include <stdlib.h>

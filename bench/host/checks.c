@@ -1,0 +1,78 @@
+/* The identity that each routine's result must meet. */
+#include "base/element.h"
+#include "host/level3.h"
+
+double routine_residual(const struct bench_case *c, const struct operands *in,
+                        const struct operands *out)
+{
+    struct view a = view_shaped(c->upper ? view_adjoint(in->a) : in->a, SHAPE_LOWER);
+    struct view f = view_shaped(c->upper ? view_adjoint(out->a) : out->a, SHAPE_LOWER);
+    struct view r = view_shaped(view_rows(out->a, 0, c->n), SHAPE_UPPER), a_h = view_adjoint(in->a);
+    struct view solution = view_rows(c->routine == MIXED_POSV ? out->x : out->b, 0, c->n);
+    struct vectors v = vectors_open(c->routine == POTRI ? c->n : max64(c->m, c->nrhs));
+    double complex *got, *want;
+    if (c->routine == POTRF) {
+        got = cholesky_product(&v, f);
+        want = hermitian_product(&v, a, v.x);
+    } else if (c->routine == POTRI) { /* the input is the factor */
+        got = product(&v, a, product(&v, view_adjoint(a), hermitian_product(&v, f, v.x)));
+        want = v.x;
+    } else if (c->routine == GELS) { /* A^H A X = A^H B */
+        got = product(&v, a_h, product(&v, in->a, product(&v, solution, v.x)));
+        want = product(&v, a_h, product(&v, in->b, v.x));
+    } else if (out->factors) { /* R^H R = A^H A */
+        got = product(&v, view_adjoint(r), product(&v, r, v.x));
+        want = product(&v, a_h, product(&v, in->a, v.x));
+    } else if (c->routine == GEQRF || c->routine == TILE_QR) {
+        got = qr_product(&v, out->a, out->tau);
+        want = product(&v, in->a, v.x);
+    } else {
+        got = hermitian_product(&v, a, product(&v, solution, v.x));
+        want = product(&v, in->b, v.x);
+    }
+    return vectors_close(&v, got, want, c->m, c->precision);
+}
+
+/* y += A B x, or B A x from the right. */
+static void add_chain(const struct level3_case *c, struct vectors *v, struct view a, struct view b,
+                      double complex *y)
+{
+    double complex *z =
+        (c->routine == SYMM ? hermitian_product : product)(v, c->right ? a : b, v->x);
+    z = (c->routine == SYMM ? hermitian_product : product)(v, c->right ? b : a, z);
+    for (int64_t i = 0; i < c->m; i++)
+        y[i] += z[i];
+}
+
+/* A semiring has no such probe. Its results are exact, and one in each column is computed again. */
+static bool semiring_is_right(const struct level3_case *c, const struct level3_arrays *x,
+                              struct view old)
+{
+    for (int64_t j = 0; j < c->n; j++) {
+        int64_t i = (int64_t)((noise(j) + 1) / 2 * (double)c->m);
+        double best = creal(element_get(old, i, j));
+        for (int64_t p = 0; p < c->k; p++) {
+            double a = creal(element_get(x->a, i, p)), b = creal(element_get(x->b, p, j));
+            best = c->semiring == ASHLAR_MIN_PLUS ? fmin(best, a + b) : fmax(best, a * b);
+        }
+        if (element_get(x->c, i, j) != (is_single(c->precision) ? (float)best : best))
+            return false;
+    }
+    return true;
+}
+
+double level3_residual(const struct level3_case *c, const struct level3_arrays *x, struct view old)
+{
+    if (c->routine == SEMIRING)
+        return semiring_is_right(c, x, old) ? 0 : INFINITY;
+    struct vectors v = vectors_open(max64(max64(c->m, c->n), c->k));
+    struct view result = c->routine == TRSM ? old : x->c;
+    double complex *sum = c->routine >= TRMM ? zero_vector(&v) : hermitian_product(&v, old, v.x);
+    if (c->routine == SYR2K)
+        add_chain(c, &v, x->b, view_adjoint(x->a), sum);
+    const struct view others[] = {
+        [GEMM] = x->b, [SYMM] = x->b, [SYRK] = view_adjoint(x->a), [SYR2K] = view_adjoint(x->b),
+        [TRMM] = old,  [TRSM] = x->c};
+    add_chain(c, &v, x->a, others[c->routine], sum);
+    return vectors_close(&v, hermitian_product(&v, result, v.x), sum, c->k, c->precision);
+}

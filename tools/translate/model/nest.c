@@ -1,0 +1,65 @@
+#include "tools/translate/model/nest.h"
+
+#include "tools/translate/base/text.h"
+
+#include <inttypes.h>
+
+bool same_element(const struct access *x, const struct access *y)
+{
+    return x->array == y->array && memcmp(x->index, y->index, sizeof x->index) == 0;
+}
+
+const struct scope *loop_at(const struct scope *scope, int loop)
+{
+    while (!scope->counter || scope->depth > loop + 1)
+        scope = scope->outer;
+    return scope;
+}
+
+struct affine progress(const struct scope *scope, int loop)
+{
+    return affine_term(loop, loop_at(scope, loop)->step < 0 ? -1 : 1);
+}
+
+bool is_rectangular(const struct scope *scope)
+{
+    for (; scope; scope = scope->outer)
+        if (scope->step != 1 || affine_counters(scope->begin) || affine_counters(scope->end))
+            return false;
+    return true;
+}
+
+bool is_skewed(const struct piece *piece, int loop)
+{
+    return affine_counters(piece->cuts[loop]) != 1U << loop;
+}
+
+bool is_ragged(const struct piece *piece)
+{
+    for (int loop = 0; loop < piece->scope->depth; loop++)
+        if (is_skewed(piece, loop) || imaxabs(loop_at(piece->scope, loop)->step) > 1)
+            return true;
+    return false;
+}
+
+const struct access *conditional_access(const struct piece *piece, unsigned when)
+{
+    for (const struct access *x = piece->accesses; x; x = x->next) {
+        bool certain = x->when < when;
+        for (const struct access *y = piece->accesses; y; y = y->next)
+            certain |= y->when < when && same_element(x, y);
+        if (!certain)
+            return x;
+    }
+    return NULL;
+}
+
+const char **term_names(const struct nest *nest, const struct scope *scope)
+{
+    const char **names = lasting(CONSTANT, sizeof *names);
+    for (int loop = 0; scope && loop < scope->depth; loop++)
+        names[loop] = loop_at(scope, loop)->counter;
+    for (int v = 0; v < nest->variable_count; v++)
+        names[MOST_LOOPS + v] = nest->variables[v].name;
+    return names;
+}
