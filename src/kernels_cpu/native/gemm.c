@@ -118,25 +118,24 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
         multiply_by_dots((real)alpha, &a, &b, beta != 0, &c);
         return;
     }
-    bool pack_a = !a.sliver && (a.adjoint || c.cols > FEW);
-    bool pack_b = !b.sliver && b.adjoint && c.rows > FEW;
+    bool pack_a = should_pack_a(&a, c.cols), pack_b = should_pack_b(&b, c.rows);
     bool streams_a = !a.sliver && !pack_a && c.cols <= NR && c.rows > BLOCK_ROWS;
-    int64_t depth = even_step(a.cols, streams_a ? STREAMS : BLOCK_DEPTH, 8);
-    int64_t height = BLOCK_ROWS * (BLOCK_DEPTH / depth);
-
-    int64_t width = pack_b ? BLOCK_COLS : c.cols;
+    struct cache_room room = {streams_a ? STREAMS : BLOCK_DEPTH, BLOCK_ROWS * BLOCK_DEPTH,
+                              BLOCK_COLS * BLOCK_DEPTH};
+    struct blocking most = blocking_of(room, a.cols, MR);
+    int64_t width = pack_b ? most.cols : c.cols;
     struct block_product q = {.alpha = alpha};
     for (int64_t j = 0; j < c.cols; j += width) {
-        for (int64_t k = 0; k < a.cols; k += depth) {
+        for (int64_t k = 0; k < a.cols; k += most.depth) {
             struct executor outer = *x;
             q.add = beta != 0 || k > 0;
-            q.b = view_block(b, k, j, min64(depth, a.cols - k), min64(width, c.cols - j));
+            q.b = view_block(b, k, j, min64(most.depth, a.cols - k), min64(width, c.cols - j));
             q.b_band = band_from(band_of(b), k, j);
             if (pack_b)
                 q.b = view_adjoint(packed(&outer, view_adjoint(q.b)));
             for (int64_t i = 0; i < c.rows; i += q.c.rows) {
                 struct executor inner = outer;
-                int64_t rows = min64(height - (i == 0 ? a.phase : 0), c.rows - i);
+                int64_t rows = min64(most.rows - (i == 0 ? a.phase : 0), c.rows - i);
                 q.c = view_block(c, i, j, rows, q.b.cols);
                 q.c_band = band_from(band_of(c), i, j);
                 q.a = view_block(a, i, k, rows, q.b.rows);

@@ -26,8 +26,8 @@ void native_trsm(const struct executor *x, struct view t, struct view b);
 int64_t native_potrf(const struct executor *outer, struct view a);
 void native_geqrf(const struct executor *x, struct view a, struct view t);
 
-/* The most that is packed at once: BLOCK_ROWS x BLOCK_DEPTH of A, BLOCK_DEPTH x BLOCK_COLS of B,
- * and a triangle of order LARGEST_TRIANGLE. */
+/* The most that is packed at once: BLOCK_ROWS * BLOCK_DEPTH scalars of A, BLOCK_DEPTH * BLOCK_COLS
+ * of B, and a triangle of order LARGEST_TRIANGLE. */
 #define BLOCK_ROWS ((int64_t)BLOCK_BYTES / BLOCK_DEPTH / (int64_t)sizeof(scalar) / MR * MR)
 #define BLOCK_COLS (4 * BLOCK_ROWS)
 #define LARGEST_TRIANGLE ((int64_t)BLOCK_DEPTH)

@@ -57,15 +57,15 @@ static bool a_is_slow(const struct problem *s, enum route route)
  * a real factor and B's conjugation itself. An operand that is also C must be set aside. */
 static bool needs_packing(const struct problem *s, enum side side, enum route route)
 {
-    bool needed =
-        s->p->triangle != NO_SIDE || (side == SIDE_A && s->n > FEW && a_is_slow(s, route));
+    bool needed = s->p->triangle != NO_SIDE;
     for (int term = 0; term < s->p->terms; term++) {
         const struct operand *o = &s->p->operands[term][side];
         needed |= o->structure != GENERAL || o->factor.element || o->factor.im != 0;
         if (side == SIDE_A)
-            needed |= o->view.adjoint || o->conjugate || s->chip->algebra->semiring;
+            needed |= should_pack_a(&o->view, a_is_slow(s, route) ? s->n : 0) || o->conjugate ||
+                      s->chip->algebra->semiring;
         else
-            needed |= s->m > (o->view.adjoint ? FEW : LONG_REUSE);
+            needed |= should_pack_b(&o->view, s->m) || s->m > LONG_REUSE;
     }
     return needed && s->p->terms && !s->p->solve;
 }
@@ -163,13 +163,8 @@ static void set_block(const struct problem *s, int64_t rows, int64_t cols, struc
                                           : even_step(s->n, cols, s->tile_cols);
 }
 
-static int64_t whole_tiles(int64_t size, int64_t tile)
-{
-    return max64(size / tile, 1) * tile;
-}
-
-/* C is read and written once for each step, so a step is as deep as either cache allows: with a
- * sliver of B in 3/4 of the L1, or a task's part of A in half of the L2. */
+/* A step is as deep as either cache allows: with a sliver of B in 3/4 of the L1, or a task's part
+ * of A in half of the L2. */
 static int64_t cached_depth(const struct problem *s)
 {
     const int64_t *caches = s->chip->cache_bytes;
@@ -182,12 +177,13 @@ static int64_t cached_depth(const struct problem *s)
 static void plan_for_caches(const struct problem *s, struct plan *plan)
 {
     const int64_t *caches = s->chip->cache_bytes;
-    plan->depth = s->p->triangle != NO_SIDE ? s->k : even_step(s->k, cached_depth(s), 8);
-    int64_t line = max64(plan->depth, FEW) * s->element;
-    int64_t part_rows = whole_tiles(caches[1] / 2 / line, s->tile_rows);
-    int64_t b_bytes = caches[2] / (plan->routes[SIDE_B] == PACKED ? 2 : 8);
-    set_block(s, part_rows * (MOST_PARTS / 2), whole_tiles(b_bytes / line, s->tile_rows), plan);
-    cut_into_parts(s, s->p->solve ? plan->rows : part_rows, plan);
+    struct cache_room room = {s->p->triangle != NO_SIDE ? s->k : cached_depth(s),
+                              caches[1] / 2 / s->element,
+                              caches[2] / (plan->routes[SIDE_B] == PACKED ? 2 : 8) / s->element};
+    struct blocking most = blocking_of(room, s->k, s->tile_rows);
+    plan->depth = most.depth;
+    set_block(s, most.rows * (MOST_PARTS / 2), most.cols, plan);
+    cut_into_parts(s, s->p->solve ? plan->rows : most.rows, plan);
     lay_out(s, plan);
 }
 
