@@ -2,7 +2,7 @@
  */
 #include "base/errors.h"
 #include "scratchpad/products/job.h"
-#include "scratchpad/products/strips.h"
+#include "scratchpad/products/slabs.h"
 #include "scratchpad/products/triangular.h"
 
 struct performance {
@@ -10,12 +10,12 @@ struct performance {
     const struct product *product;
     struct algebra algebra;
     struct chip chip;
-    struct strips strips;
+    struct slabs slabs;
     int64_t order; /* of a triangle's diagonal blocks */
     struct plan largest;
     bool whole;      /* the request is one product, whose plan is `largest` */
     char *memory[2]; /* by ashlar_memory */
-    _Atomic int64_t next_strip;
+    _Atomic int64_t next_slab;
     _Atomic(const char *) failure;
 };
 
@@ -29,7 +29,7 @@ static bool measure(void *performance, const struct product *p)
     return true;
 }
 
-/* One of the threads that draw strips. */
+/* One of the threads that draw slabs. */
 struct performer {
     struct performance *x;
     char *local;
@@ -52,44 +52,44 @@ static bool run(void *performer, const struct product *p)
     return !x->failure;
 }
 
-static void visit_strip(struct performance *x, int64_t number,
-                        bool (*visit)(void *visitor, const struct product *piece), void *visitor)
+static void visit_slab(struct performance *x, int64_t number,
+                       bool (*visit)(void *visitor, const struct product *piece), void *visitor)
 {
-    if (x->strips.count == 1) {
+    if (x->slabs.count == 1) {
         split_triangle(x->product, x->order, visit, visitor);
     } else {
-        struct product strip = strip_of(x->product, &x->strips, number);
-        split_triangle(&strip, x->order, visit, visitor);
+        struct product slab = slab_of(x->product, &x->slabs, number);
+        split_triangle(&slab, x->order, visit, visitor);
     }
 }
 
-static void run_strips(void *performance, int64_t thread)
+static void run_slabs(void *performance, int64_t thread)
 {
     struct performance *x = performance;
     struct performer self = {x, x->memory[ASHLAR_MEMORY_SCRATCHPAD]};
     if (self.local)
         self.local += thread * x->largest.layout.bytes;
-    for (int64_t number; !x->failure && (number = x->next_strip++) < x->strips.count;)
-        visit_strip(x, number, run, &self);
+    for (int64_t number; !x->failure && (number = x->next_slab++) < x->slabs.count;)
+        visit_slab(x, number, run, &self);
 }
 
-/* A strip has the chip's share for one thread. All but the last are alike. */
+/* A slab has the chip's share for one thread. All but the last are alike. */
 static void plan_all(struct performance *x)
 {
     const struct product *p = x->product;
     x->chip = chip_of(x->session, &x->algebra);
-    x->strips = plan_strips(&x->chip, p);
-    if (x->strips.count == 1) {
+    x->slabs = plan_slabs(&x->chip, p);
+    if (x->slabs.count == 1) {
         x->order = p->triangle == NO_SIDE ? INT64_MAX : plan_triangle(&x->chip, p);
         x->whole = x->order >= product_depth(p);
     } else {
-        struct product first = strip_of(p, &x->strips, 0);
+        struct product first = slab_of(p, &x->slabs, 0);
         x->chip.threads = 1;
-        x->chip.capacity /= x->strips.threads;
+        x->chip.capacity /= x->slabs.threads;
         x->order = plan_triangle(&x->chip, &first);
-        visit_strip(x, x->strips.count - 1, measure, x);
+        visit_slab(x, x->slabs.count - 1, measure, x);
     }
-    visit_strip(x, 0, measure, x);
+    visit_slab(x, 0, measure, x);
 }
 
 static struct algebra algebra_of(const struct session *session,
@@ -123,14 +123,14 @@ static ashlar_status check_for_device(const ashlar_scratchpad *pad,
 
 static int64_t all_bytes(const struct performance *x)
 {
-    return x->largest.layout.bytes * x->strips.threads;
+    return x->largest.layout.bytes * x->slabs.threads;
 }
 
 static void note_plan(const struct performance *x)
 {
     struct session *session = x->session;
     const struct plan *plan = &x->largest;
-    session->threads_used = plan->threads * x->strips.threads;
+    session->threads_used = plan->threads * x->slabs.threads;
     session->tile = plan->rows;
     const int64_t figures[PLAN_FIGURES] = {
         plan->rows, plan->cols, plan->depth, session->threads_used, plan->helpers, all_bytes(x)};
@@ -191,7 +191,7 @@ ashlar_status perform(struct session *session, const struct level3_request *requ
     note_plan(&x);
     bool allocated = allocate(&x);
     if (allocated)
-        run_on_threads(session, x.strips.threads, run_strips, &x);
+        run_on_threads(session, x.slabs.threads, run_slabs, &x);
     release(&x);
     if (!allocated)
         return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "%s: the %s back end could not allocate %lld bytes",

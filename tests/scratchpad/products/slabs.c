@@ -1,4 +1,4 @@
-/* trmm and trsm with a small triangle, where each thread takes strips of C. */
+/* trmm and trsm with a small triangle, where each thread takes slabs of C. */
 #include <stdatomic.h>
 #include <string.h>
 
@@ -39,7 +39,7 @@ static void move_in(ashlar_scratchpad *pad, struct level3_case *c)
     }
 }
 
-static void results_are_right_for_any_number_of_strips(void **state)
+static void results_are_right_for_any_number_of_slabs(void **state)
 {
     (void)state;
     for (int number = 0; number < repeats(400); number++) {
@@ -70,9 +70,9 @@ static int launches_for(int number, int64_t length, int64_t l3_bytes, int64_t by
     return launched.times;
 }
 
-/* Without strips, threads start for each piece of the triangle. With AVX-512's larger tiles a short
+/* Without slabs, threads start for each piece of the triangle. With AVX-512's larger tiles a short
  * C may take one start either way, so this takes narrower kernels. */
-static void threads_start_once_unless_the_strips_would_be_poor(void **state)
+static void threads_start_once_unless_the_slabs_would_be_poor(void **state)
 {
     (void)state;
     if (ashlar_set_option(context, ASHLAR_OPTION_KERNELS, ASHLAR_KERNELS_AVX2))
@@ -92,7 +92,7 @@ static const char *failing_watch(void *state, ashlar_access access, const ashlar
     return ashlar_dma_named("strict")->watch(state, access, region);
 }
 
-static void threads_share_no_buffer_and_a_failure_in_any_strip_is_reported(void **state)
+static void threads_share_no_buffer_and_a_failure_in_any_slab_is_reported(void **state)
 {
     (void)state;
     ashlar_dma dma = *ashlar_dma_named("strict");
@@ -113,9 +113,9 @@ static void threads_share_no_buffer_and_a_failure_in_any_strip_is_reported(void 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(results_are_right_for_any_number_of_strips),
-        cmocka_unit_test(threads_start_once_unless_the_strips_would_be_poor),
-        cmocka_unit_test(threads_share_no_buffer_and_a_failure_in_any_strip_is_reported),
+        cmocka_unit_test(results_are_right_for_any_number_of_slabs),
+        cmocka_unit_test(threads_start_once_unless_the_slabs_would_be_poor),
+        cmocka_unit_test(threads_share_no_buffer_and_a_failure_in_any_slab_is_reported),
     };
     return run_with_context(tests, COUNT(tests), &context);
 }

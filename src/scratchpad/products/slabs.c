@@ -1,14 +1,14 @@
-#include "scratchpad/products/strips.h"
+#include "scratchpad/products/slabs.h"
 
 /* The least scratchpad that leaves a thread of its own good blocks. */
 enum { LEAST_SHARE = 256 << 10 };
 
-/* With strips, no thread waits for another, and C stays in one core's cache. But each packs the
+/* With slabs, no thread waits for another, and C stays in one core's cache. But each packs the
  * whole triangle, and a slow one gets no help. That pays while the triangle is small, and for
  * longer in a solve, which has more pieces. */
-struct strips plan_strips(const struct chip *chip, const struct product *p)
+struct slabs plan_slabs(const struct chip *chip, const struct product *p)
 {
-    const struct strips uncut = {.count = 1, .threads = 1};
+    const struct slabs uncut = {.count = 1, .threads = 1};
     if (p->triangle == NO_SIDE || route_of(chip, p->c.data) != IN_PLACE ||
         route_of(chip, p->operands[0][p->triangle].view.data) != IN_PLACE)
         return uncut;
@@ -25,15 +25,15 @@ struct strips plan_strips(const struct chip *chip, const struct product *p)
     int64_t width =
         round_up(ceil_div(length, shares), left ? kernels->tile_cols : kernels->tile_rows);
     int64_t count = ceil_div(length, width);
-    return (struct strips){count, width, min64(threads, count)};
+    return (struct slabs){count, width, min64(threads, count)};
 }
 
-struct product strip_of(const struct product *p, const struct strips *strips, int64_t number)
+struct product slab_of(const struct product *p, const struct slabs *slabs, int64_t number)
 {
     struct product q = *p;
-    int64_t first = number * strips->width;
-    q.c = p->triangle == SIDE_A ? view_cols(p->c, first, min64(strips->width, p->c.cols - first))
-                                : view_rows(p->c, first, min64(strips->width, p->c.rows - first));
+    int64_t first = number * slabs->width;
+    q.c = p->triangle == SIDE_A ? view_cols(p->c, first, min64(slabs->width, p->c.cols - first))
+                                : view_rows(p->c, first, min64(slabs->width, p->c.rows - first));
     q.operands[0][!p->triangle].view = q.c;
     return q;
 }
