@@ -35,15 +35,34 @@ static void blocks_fill_the_scratchpad(void **state)
     }
 }
 
-static void slow_transfers_give_wider_blocks_and_a_long_latency_deeper_ones(void **state)
+static void slow_transfers_give_wider_blocks(void **state)
 {
     (void)state;
     ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("memcpy"), 512 << 10);
     set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, 1);
     int64_t slow = figure_with(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 100, ASHLAR_PLAN_COLS);
     expect(slow > figure_with(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 1000000, ASHLAR_PLAN_COLS));
-    int64_t depth = figure_with(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 1000, ASHLAR_PLAN_DEPTH);
-    expect(depth < figure_with(pad, ASHLAR_SCRATCHPAD_FMA_LATENCY, 20000, ASHLAR_PLAN_DEPTH));
+    ashlar_scratchpad_destroy(pad);
+}
+
+/* Blocks cut N evenly, so the model has few to choose from. In a small scratchpad they lie close
+ * together, and a modest latency moves the choice. */
+static void a_long_latency_gives_deeper_blocks_with_every_tile_size(void **state)
+{
+    (void)state;
+    ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("memcpy"), 64 << 10);
+    set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, 1);
+    set_pad(pad, ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH, 1000);
+    set_pad(pad, ASHLAR_SCRATCHPAD_L1_BYTES, 32 << 10);
+    set_pad(pad, ASHLAR_SCRATCHPAD_L2_BYTES, 512 << 10);
+    for (int kernels = 0; ashlar_kernels_name(kernels); kernels++) {
+        if (ashlar_set_option(context, ASHLAR_OPTION_KERNELS, kernels))
+            continue;
+        int64_t depth = figure_with(pad, ASHLAR_SCRATCHPAD_FMA_LATENCY, 4, ASHLAR_PLAN_DEPTH);
+        expect(figure_with(pad, ASHLAR_SCRATCHPAD_FMA_LATENCY, 200, ASHLAR_PLAN_DEPTH) >
+               depth * 3 / 2);
+    }
+    expect_equal(ashlar_set_option(context, ASHLAR_OPTION_KERNELS, ASHLAR_AUTO), ASHLAR_SUCCESS);
     ashlar_scratchpad_destroy(pad);
 }
 
@@ -94,7 +113,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_fill_the_scratchpad),
-        cmocka_unit_test(slow_transfers_give_wider_blocks_and_a_long_latency_deeper_ones),
+        cmocka_unit_test(slow_transfers_give_wider_blocks),
+        cmocka_unit_test(a_long_latency_gives_deeper_blocks_with_every_tile_size),
         cmocka_unit_test(cached_blocks_follow_the_caches),
         cmocka_unit_test(helpers_are_as_many_as_the_moves_need_and_the_memory_can_feed),
         cmocka_unit_test(a_back_end_may_supply_the_threads),
