@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <time.h>
 
+#include "base/pthread_cancel.h"
+
 enum { SELFISH_NS = 10000, SPIN_NS = 200000, STACK_BYTES = 4 << 20, NS_PER_SECOND = 1000000000 };
 
 static int add_thread_locals(struct dl_phdr_info *object, size_t size, void *bytes)
@@ -149,54 +151,61 @@ static void run_errands(void *argument)
 {
     struct runner *runner = argument;
     pthread_mutex_lock(&runner->lock);
-    while (!runner->ending) {
-        if (!runner->errand) {
-            pthread_cond_wait(&runner->changed, &runner->lock);
+    while (runner->first || !runner->ending) {
+        struct errand *errand = runner->first;
+        if (!errand) {
+            bell_wait(&runner->sent, &runner->lock, runner->has_a_core, FOREVER);
             continue;
         }
+        runner->first = errand->next;
         pthread_mutex_unlock(&runner->lock);
-        runner->errand(runner->argument);
+        errand->run(errand->argument);
         pthread_mutex_lock(&runner->lock);
-        runner->errand = NULL;
-        pthread_cond_signal(&runner->changed);
+        errand->pending = false;
+        bell_ring(&runner->done, INT32_MAX);
     }
     pthread_mutex_unlock(&runner->lock);
 }
 
-bool runner_send(struct runner *runner, void (*errand)(void *argument), void *argument)
+bool runner_start(struct runner *runner)
 {
-    if (!runner->started) {
-        *runner =
-            (struct runner){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-        if (!thread_start(&runner->thread, run_errands, runner))
-            return false;
-        runner->started = true;
-    }
-    pthread_mutex_lock(&runner->lock);
-    runner->errand = errand;
-    runner->argument = argument;
-    pthread_cond_signal(&runner->changed);
-    pthread_mutex_unlock(&runner->lock);
-    return true;
+    if (runner->started)
+        return true;
+    *runner = (struct runner){.has_a_core = runner->has_a_core,
+                              .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                              .sent.cond = PTHREAD_COND_INITIALIZER,
+                              .done.cond = PTHREAD_COND_INITIALIZER};
+    return runner->started = thread_start(&runner->thread, run_errands, runner);
 }
 
-void runner_await(struct runner *runner)
+void runner_send(struct runner *runner, struct errand *errand)
 {
-    if (!runner->started)
-        return;
+    errand->pending = true;
+    errand->next = NULL;
     pthread_mutex_lock(&runner->lock);
-    while (runner->errand)
-        pthread_cond_wait(&runner->changed, &runner->lock);
+    *(runner->first ? &runner->last->next : &runner->first) = errand;
+    runner->last = errand;
+    bell_ring(&runner->sent, 1);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+void runner_await(struct runner *runner, const struct errand *errand)
+{
+    DEFER_PTHREAD_CANCEL;
+    pthread_mutex_lock(&runner->lock);
+    while (errand->pending)
+        bell_wait(&runner->done, &runner->lock, runner->has_a_core, FOREVER);
     pthread_mutex_unlock(&runner->lock);
 }
 
 void runner_end(struct runner *runner)
 {
+    DEFER_PTHREAD_CANCEL;
     if (!runner->started)
         return;
     pthread_mutex_lock(&runner->lock);
     runner->ending = true;
-    pthread_cond_signal(&runner->changed);
+    bell_ring(&runner->sent, 1);
     pthread_mutex_unlock(&runner->lock);
     thread_join(&runner->thread);
     runner->started = false;

@@ -53,22 +53,32 @@ void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t time
 /* Wakes at least `count` waiters, if there are as many. */
 void bell_ring(struct bell *bell, int count);
 
-/* A thread that runs one errand at a time, and sleeps between them. All zeros is one that has not
- * started. Only its holder calls these. */
-struct runner {
-    bool started, ending;
-    struct thread thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    void (*errand)(void *argument); /* NULL while it is idle */
+/* It stays where it is in memory until it has been awaited. */
+struct errand {
+    void (*run)(void *argument);
     void *argument;
+    bool pending;
+    struct errand *next;
 };
 
-/* It is idle. False if there is no thread to be had. */
-bool runner_send(struct runner *runner, void (*errand)(void *argument), void *argument);
+/* A thread that runs errands in the order of their sending. It starts as zeros, but for
+ * `has_a_core`, which lets it spin before it sleeps. */
+struct runner {
+    bool has_a_core, started, ending;
+    struct thread thread;
+    pthread_mutex_t lock;
+    struct bell sent, done;
+    struct errand *first, *last;
+};
 
-/* Returns once it is idle. */
-void runner_await(struct runner *runner);
+/* False if there is no thread to be had. It may have started already. */
+bool runner_start(struct runner *runner);
+
+/* Any thread may call these two, once it has started. */
+void runner_send(struct runner *runner, struct errand *errand);
+void runner_await(struct runner *runner, const struct errand *errand);
+
+/* Finishes its errands first. Does nothing to one that has not started. */
 void runner_end(struct runner *runner);
 
 #endif

@@ -14,6 +14,7 @@ struct gpu {
     int device;
     struct stream *streams[STREAM_ROLES];
     struct runner runners[GPU_THREADS];
+    struct errand errands[GPU_THREADS];
     struct memory arena, pinned;
     bool bare; /* it serves outside graphs, and has only the solver's stream */
 

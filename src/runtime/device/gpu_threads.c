@@ -157,9 +157,13 @@ void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, int pl
 
 bool gpu_threads_start(struct gpu_threads *threads)
 {
-    for (int i = 0; i < GPU_THREADS; i++)
-        if (!runner_send(&threads->gpu->runners[i], drive, &threads->threads[i]))
+    struct gpu *gpu = threads->gpu;
+    for (int i = 0; i < GPU_THREADS; i++) {
+        if (!runner_start(&gpu->runners[i]))
             return false;
+        gpu->errands[i] = (struct errand){drive, .argument = &threads->threads[i]};
+        runner_send(&gpu->runners[i], &gpu->errands[i]);
+    }
     return true;
 }
 
@@ -173,7 +177,8 @@ void gpu_threads_wake(struct gpu_threads *threads)
 void gpu_threads_join(struct gpu_threads *threads)
 {
     for (int i = 0; i < GPU_THREADS; i++) {
-        runner_await(&threads->gpu->runners[i]);
+        if (threads->gpu->runners[i].started)
+            runner_await(&threads->gpu->runners[i], &threads->gpu->errands[i]);
         bell_destroy(&threads->threads[i].bell);
     }
 }

@@ -19,7 +19,7 @@ struct cuda {
     ashlar_context *context;
     int device;
     int64_t most_bytes;
-    struct channel lanes[LANES]; /* by stream_role */
+    struct runner lanes[LANES]; /* by stream_role */
 
     /* The GPU is on loan while either memory is taken. Each has one allocation at a time. */
     bool taken[2];               /* by ashlar_memory */
@@ -84,22 +84,22 @@ static const char *serve_kernel(void *state, const union channel_request *reques
 static const char *get(void *state, const ashlar_region *global, const ashlar_region *local,
                        ashlar_event *event)
 {
-    return channel_submit(&((struct cuda *)state)->lanes[STREAM_UPLOAD],
-                          &(union channel_request){.from = *global, .to = *local}, event);
+    return channel_submit(&((struct cuda *)state)->lanes[STREAM_UPLOAD], serve_get, state,
+                          (union channel_request){.from = *global, .to = *local}, event);
 }
 
 static const char *put(void *state, const ashlar_region *local, const ashlar_region *global,
                        ashlar_event *event)
 {
-    return channel_submit(&((struct cuda *)state)->lanes[STREAM_DOWNLOAD],
-                          &(union channel_request){.from = *local, .to = *global}, event);
+    return channel_submit(&((struct cuda *)state)->lanes[STREAM_DOWNLOAD], serve_put, state,
+                          (union channel_request){.from = *local, .to = *global}, event);
 }
 
 static const char *compute(void *state, const ashlar_block_operation *operation,
                            ashlar_event *event)
 {
-    return channel_submit(&((struct cuda *)state)->lanes[STREAM_UPDATE],
-                          &(union channel_request){.operation = *operation}, event);
+    return channel_submit(&((struct cuda *)state)->lanes[STREAM_UPDATE], serve_kernel, state,
+                          (union channel_request){.operation = *operation}, event);
 }
 
 static int is_global(void *state, const void *address)
@@ -181,7 +181,7 @@ static void finalize(void *state)
 {
     struct cuda *cuda = state;
     for (int lane = 0; lane < LANES; lane++)
-        channel_stop(&cuda->lanes[lane]);
+        runner_end(&cuda->lanes[lane]);
     if (cuda->resources)
         give_back(cuda);
     struct resources *resources = context_resources(cuda->context);
@@ -194,8 +194,6 @@ static void finalize(void *state)
 /* An eighth of the free memory is left to cuBLAS. */
 static const char *start(struct cuda *cuda, int64_t bytes)
 {
-    static const char *(*const servers[LANES])(void *, const union channel_request *) = {
-        [STREAM_UPLOAD] = serve_get, [STREAM_DOWNLOAD] = serve_put, [STREAM_UPDATE] = serve_kernel};
     static _Thread_local struct faults faults;
     faults.gpus = 0;
     if (!borrow(cuda, 0, &faults))
@@ -208,11 +206,9 @@ static const char *start(struct cuda *cuda, int64_t bytes)
     if (!unused)
         return faults.cause;
     cuda->most_bytes = min64(available - available / 8, bytes == ASHLAR_AUTO ? USUAL_BYTES : bytes);
-    for (int lane = 0; lane < LANES; lane++) {
-        cuda->lanes[lane] = (struct channel){servers[lane], .server = cuda};
-        if (!channel_start(&cuda->lanes[lane]))
+    for (int lane = 0; lane < LANES; lane++)
+        if (!runner_start(&cuda->lanes[lane]))
             return "a thread could not be started";
-    }
     return NULL;
 }
 

@@ -36,7 +36,8 @@ static uintptr_t end_of(const ashlar_region *r)
     return start_of(r) + (r->lines - 1) * r->pitch + r->width;
 }
 
-/* Of b's lines, only the first that ends after a line of a starts can be the one that meets it. */
+/* Of b's lines, only the first that ends after a line of a starts can be the one that meets it. It
+ * checks what the nests find with regions_meet, so it shares no code with that. */
 static bool overlap(const ashlar_region *a, const ashlar_region *b)
 {
     if (!a->data || !b->data || end_of(a) <= start_of(b) || end_of(b) <= start_of(a))

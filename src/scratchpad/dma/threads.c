@@ -6,19 +6,19 @@
 
 struct dma_threads {
     struct arena arena;
-    struct channel in, out;
+    struct runner in, out;
 };
 
-static const char *copy(void *server, const union channel_request *request)
+static const char *copy(void *state, const union channel_request *request)
 {
-    return copy_at_once(server, &request->from, &request->to, NULL);
+    return copy_at_once(state, &request->from, &request->to, NULL);
 }
 
 static void finalize(void *state)
 {
     struct dma_threads *threads = state;
-    channel_stop(&threads->in);
-    channel_stop(&threads->out);
+    runner_end(&threads->in);
+    runner_end(&threads->out);
     arena_finalize(state);
 }
 
@@ -30,10 +30,9 @@ static const char *init(void *context, int64_t bytes, void **state)
     if (cause)
         return cause;
     struct dma_threads *threads = *state;
-    threads->in.serve = threads->out.serve = copy;
     threads->in.has_a_core = machine_cores() > computing;
     threads->out.has_a_core = machine_cores() > computing + 1;
-    if (channel_start(&threads->in) && channel_start(&threads->out))
+    if (runner_start(&threads->in) && runner_start(&threads->out))
         return NULL;
     finalize(threads);
     return "a thread could not be started";
@@ -42,15 +41,15 @@ static const char *init(void *context, int64_t bytes, void **state)
 static const char *get(void *state, const ashlar_region *global, const ashlar_region *local,
                        ashlar_event *event)
 {
-    return channel_submit(&((struct dma_threads *)state)->in,
-                          &(union channel_request){.from = *global, .to = *local}, event);
+    return channel_submit(&((struct dma_threads *)state)->in, copy, state,
+                          (union channel_request){.from = *global, .to = *local}, event);
 }
 
 static const char *put(void *state, const ashlar_region *local, const ashlar_region *global,
                        ashlar_event *event)
 {
-    return channel_submit(&((struct dma_threads *)state)->out,
-                          &(union channel_request){.from = *local, .to = *global}, event);
+    return channel_submit(&((struct dma_threads *)state)->out, copy, state,
+                          (union channel_request){.from = *local, .to = *global}, event);
 }
 
 const ashlar_dma threads_dma = {
