@@ -1,4 +1,5 @@
-/* A subcommand is a file that defines one of these records, and a row in main.c's table. */
+/* A subcommand is a file in this folder that defines one of these records, and a row in main.c's
+ * table. */
 #ifndef ASHLAR_TOOLS_ASHLAR_COMMANDS_COMMANDS_H
 #define ASHLAR_TOOLS_ASHLAR_COMMANDS_COMMANDS_H
 

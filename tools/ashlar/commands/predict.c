@@ -3,7 +3,6 @@
 #include "autotune/tuner.h"
 #include "tools/ashlar/scaling/results.h"
 #include "tools/common/failure.h"
-#include "tools/common/progress.h"
 #include "tools/common/report.h"
 
 #include <inttypes.h>

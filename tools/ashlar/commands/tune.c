@@ -7,7 +7,6 @@
 #include "tools/ashlar/scaling/results.h"
 #include "tools/common/failure.h"
 #include "tools/common/output_file.h"
-#include "tools/common/progress.h"
 #include "tools/common/report.h"
 
 #include <ctype.h>

@@ -27,15 +27,6 @@ struct matrix matrix_random(int64_t rows, int64_t columns, bool is_complex)
     return a;
 }
 
-struct matrix matrix_copy(const struct matrix *a, int64_t rows)
-{
-    struct matrix copy = matrix_zeros(rows, a->columns, a->is_complex);
-    for (int64_t j = 0; j < a->columns; j++)
-        for (int64_t i = 0; i < rows && i < a->rows; i++)
-            set_entry(&copy, i, j, entry(a, i, j));
-    return copy;
-}
-
 struct matrix matrix_adjoint(const struct matrix *a)
 {
     struct matrix adjoint = matrix_zeros(a->columns, a->rows, a->is_complex);

@@ -70,9 +70,6 @@ void matrix_free(struct matrix *a);
 /* Real entries, uniform in [-1, 1) and the same in every run. */
 struct matrix matrix_random(int64_t rows, int64_t columns, bool is_complex);
 
-/* A copy, cut off or filled with zeros to have `rows` rows. */
-struct matrix matrix_copy(const struct matrix *a, int64_t rows);
-
 struct matrix matrix_adjoint(const struct matrix *a);
 
 /* The 1-norm: NaN if any entry is. */

@@ -2,6 +2,7 @@
 
 #include "autotune/probe.h"
 #include "autotune/tuner.h"
+#include "tools/ashlar/scaling/csv.h"
 #include "tools/common/failure.h"
 #include "tools/common/progress.h"
 #include "tools/common/report.h"

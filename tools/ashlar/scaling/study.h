@@ -3,7 +3,6 @@
 #define ASHLAR_TOOLS_ASHLAR_SCALING_STUDY_H
 
 #include "tools/ashlar/command_line/arguments.h"
-#include "tools/ashlar/scaling/csv.h"
 
 /* An empty list or a 0 is chosen to suit the machine. */
 struct study {

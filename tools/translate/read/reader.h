@@ -20,18 +20,18 @@ struct reader {
     unsigned when;       /* of the accesses being read */
 };
 
-/* read_nest.c */
+/* statements.c */
 
 void enter_scope(struct reader *reader, const char *counter, struct affine begin, struct affine end,
                  int64_t step);
 void read_statement(struct reader *reader, const struct syntax *node);
 
-/* read_conditions.c */
+/* conditions.c */
 
 /* False, with no branch read, unless it has one affine comparison, or several and no `else`. */
 bool read_affine_if(struct reader *reader, const struct syntax *node);
 
-/* read_names.c */
+/* names.c */
 
 /* Without parentheses and implicit conversions. */
 const struct syntax *bare(const struct syntax *node);
@@ -52,7 +52,7 @@ struct variable *variable_for(struct reader *reader, const struct syntax *refere
 /* Whether the value that the nest leaves in a variable may be read; `in_nest` counts its own. */
 bool is_read_later(const struct reader *reader, CXCursor variable, bool in_nest);
 
-/* read_scalars.c. A `name` is a reference or a declaration. */
+/* scalars.c. A `name` is a reference or a declaration. */
 
 /* Whether the nest assigns or declares it, other than as a counter. */
 bool varies(const struct reader *reader, const struct syntax *name);
@@ -65,7 +65,7 @@ struct access *read_scalar(struct reader *reader, const struct syntax *name);
 /* Once the nest has been read, gives each iteration its own copy of the temporaries. */
 void place_scalars(const struct reader *reader);
 
-/* read_index.c */
+/* subscripts.c */
 
 void assume(struct reader *reader, struct affine not_negative);
 struct affine read_affine(struct reader *reader, const struct syntax *node);
@@ -80,7 +80,7 @@ void find_constant_strides(struct nest *nest);
  * their planes. A declared end is left to the generated code. */
 void assume_columns_fit(struct reader *reader);
 
-/* read_value.c */
+/* values.c */
 
 struct expression *read_value(struct reader *reader, const struct syntax *node);
 

@@ -13,7 +13,7 @@ struct function {
 /* Goes once before all definitions. */
 extern const char function_support[];
 
-/* For a nest that has passed require_tileable. */
+/* For a nest that has passed choose_tiles. */
 struct function function_for(const struct nest *nest, const struct mapping *mapping);
 
 #endif
