@@ -36,6 +36,7 @@ static bool tall_qr_is_right_in_proportionate_memory(void)
     const int64_t m = TALL, n = 4, bytes = m * n * 8;
     double *a = generated(m * n), *q = generated(m * n), *last = q + (n - 1) * m;
     int64_t before = resident_bytes("VmRSS:");
+    ashlar_set_option(NULL, ASHLAR_OPTION_NUM_THREADS, 2);
     ashlar_qr *qr = NULL;
     if (ashlar_dqr_factor(NULL, ASHLAR_COL_MAJOR, tree, m, n, a, m, &qr) ||
         ashlar_dqr_apply(NULL, qr, 'L', 'T', m, 1, a, m, last, m))
@@ -54,7 +55,7 @@ static bool tall_qr_is_right_in_proportionate_memory(void)
         }
     }
     return applied < tolerance && formed < tolerance &&
-           resident_bytes("VmHWM:") - before < bytes / 4;
+           resident_bytes("VmHWM:") - before < bytes / 10;
 }
 
 static void twenty_million_rows_take_memory_in_proportion(void **state)

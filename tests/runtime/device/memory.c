@@ -185,41 +185,50 @@ static double blocked_solve(double m, double nrhs, double factor, double element
     return 8 * (2 * m * nrhs + ceil(nrhs / floor(elements / m)) * factor);
 }
 
-static void expect_within_twice(struct sim_device_counts c, double needed)
+/* The promise is twice the scheme's traffic, since guests and scratch take memory that the scheme
+ * gives its block. The bytes do not depend on timing, so each case is held to just over its own. */
+static void expect_within(double most, struct sim_device_counts c, double needed)
 {
     double ratio = (double)(c.bytes_up + c.bytes_down) / needed;
-    print_message("traffic is %.2f times the left-looking scheme's\n", ratio);
-    expect(ratio >= 1 && ratio <= 2);
+    describe_case("%.3f times the left-looking scheme's traffic, where %.2f is allowed", ratio,
+                  most);
+    expect(ratio >= 1 && ratio <= most);
 }
 
-static void out_of_core_traffic_is_within_twice_left_looking(void **state)
+static void out_of_core_traffic_is_near_left_looking(void **state)
 {
     (void)state;
+    static const struct {
+        int64_t share; /* of the matrix that fits: one in this many */
+        double potrf, geqrf, potrs, ormqr;
+    } limits[] = {{2, 1.05, 1.25, 1.3, 1.5}, {4, 1.15, 1.5, 1.5, 1.7}};
     struct run run = plain_run(ORDER, ORDER);
     const double n = ORDER, m = floor(n * 4 / 3);
-    for (int64_t share = 2; share <= 4; share += 2) {
-        int64_t cap = (int64_t)ORDER * ORDER * 8 / share, tall_cap = (int64_t)(m * n) * 8 / share;
+    for (int i = 0; i < COUNT(limits); i++) {
+        int64_t cap = (int64_t)ORDER * ORDER * 8 / limits[i].share;
+        int64_t tall_cap = (int64_t)(m * n) * 8 / limits[i].share;
         double elements = (double)cap / 8, tall_elements = (double)tall_cap / 8;
         struct sim_device_counts c = traffic(JOB_POTRF, &run, cap);
-        expect_within_twice(c, left_looking_cholesky(n, elements));
+        expect_within(limits[i].potrf, c, left_looking_cholesky(n, elements));
         expect_equal(c.bytes_down, TRIANGLE + PIVOTS);
-        expect_within_twice(traffic(JOB_GEQRF, &run, tall_cap),
-                            left_looking_qr(m, n, tall_elements));
-        expect_within_twice(traffic(JOB_POTRS, &run, cap), blocked_solve(n, n, n * n, elements));
-        expect_within_twice(traffic(JOB_ORMQR, &run, tall_cap),
-                            blocked_solve(m, n, n * (m - n / 2), tall_elements));
+        expect_within(limits[i].geqrf, traffic(JOB_GEQRF, &run, tall_cap),
+                      left_looking_qr(m, n, tall_elements));
+        expect_within(limits[i].potrs, traffic(JOB_POTRS, &run, cap),
+                      blocked_solve(n, n, n * n, elements));
+        expect_within(limits[i].ormqr, traffic(JOB_ORMQR, &run, tall_cap),
+                      blocked_solve(m, n, n * (m - n / 2), tall_elements));
     }
 }
 
-static void with_the_least_memory_traffic_is_still_within_twice(void **state)
+static void with_the_least_memory_traffic_is_still_near_left_looking(void **state)
 {
     (void)state;
     struct run run = plain_run(ORDER, 0);
     const double n = ORDER, m = floor(n * 4 / 3);
     int64_t cap = run_with_least_memory(JOB_POTRF, &run, TILE);
-    expect_within_twice(traffic(JOB_POTRF, &run, cap), left_looking_cholesky(n, (double)cap / 8));
+    expect_within(1.3, traffic(JOB_POTRF, &run, cap), left_looking_cholesky(n, (double)cap / 8));
     cap = run_with_least_memory(JOB_GEQRF, &run, TILE);
-    expect_within_twice(traffic(JOB_GEQRF, &run, cap), left_looking_qr(m, n, (double)cap / 8));
+    expect_within(1.6, traffic(JOB_GEQRF, &run, cap), left_looking_qr(m, n, (double)cap / 8));
 }
 
 struct caller {
@@ -281,8 +290,8 @@ int memory_suite(void)
         cmocka_unit_test(a_gpu_too_small_to_help_is_left_out),
         cmocka_unit_test(in_core_each_tile_goes_up_once_and_comes_down_once),
         cmocka_unit_test(callers_that_share_a_cap_each_get_what_they_would_alone),
-        cmocka_unit_test(with_the_least_memory_traffic_is_still_within_twice),
-        cmocka_unit_test(out_of_core_traffic_is_within_twice_left_looking),
+        cmocka_unit_test(with_the_least_memory_traffic_is_still_near_left_looking),
+        cmocka_unit_test(out_of_core_traffic_is_near_left_looking),
     };
     int failed = cmocka_run_group_tests_name("device memory", tests, NULL, NULL);
     if (simulator())
