@@ -2,11 +2,6 @@
  * for each precision. */
 #include "compat/fortran.h"
 
-static bool is(const char *letter, char wanted)
-{
-    return capital(*letter) == wanted;
-}
-
 void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const int *n, const int *k,
                    const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
                    const int *ldb, const scalar *beta, scalar *c, const int *ldc)
@@ -19,8 +14,8 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const i
                     [3] = (*m < 0),
                     [4] = (*n < 0),
                     [5] = (*k < 0),
-                    [8] = too_small(*lda, is(transa, 'N') ? *m : *k),
-                    [10] = too_small(*ldb, is(transb, 'N') ? *k : *n),
+                    [8] = too_small(*lda, capital(*transa) == 'N' ? *m : *k),
+                    [10] = too_small(*ldb, capital(*transb) == 'N' ? *k : *n),
                     [13] = too_small(*ldc, *m)},
         .outputs = {whole(c, *m, *n, *ldc)},
     };
@@ -45,7 +40,7 @@ static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
                     [2] = !is_among(*uplo, "UL"),
                     [3] = (*m < 0),
                     [4] = (*n < 0),
-                    [7] = too_small(*lda, is(side, 'L') ? *m : *n),
+                    [7] = too_small(*lda, capital(*side) == 'L' ? *m : *n),
                     [9] = too_small(*ldb, *m),
                     [12] = too_small(*ldc, *m)},
         .outputs = {whole(c, *m, *n, *ldc)},
@@ -72,7 +67,7 @@ static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(
                     [4] = !is_among(*diag, "UN"),
                     [5] = (*m < 0),
                     [6] = (*n < 0),
-                    [9] = too_small(*lda, is(side, 'L') ? *m : *n),
+                    [9] = too_small(*lda, capital(*side) == 'L' ? *m : *n),
                     [11] = too_small(*ldb, *m)},
         .outputs = {whole(b, *m, *n, *ldb)},
     };
@@ -96,7 +91,7 @@ static struct fortran_call rank_k(const char *symbol, const char *letters, const
                     [2] = !is_among(*trans, letters),
                     [3] = (*n < 0),
                     [4] = (*k < 0),
-                    [7] = too_small(*lda, is(trans, 'N') ? *n : *k),
+                    [7] = too_small(*lda, capital(*trans) == 'N' ? *n : *k),
                     [10] = too_small(*ldc, *n)},
         .outputs = {triangle(uplo, c, *n, *ldc)},
     };
@@ -107,7 +102,7 @@ static struct fortran_call rank_2k(const char *symbol, const char *letters, cons
                                    const scalar *a, const int *lda, const scalar *b, const int *ldb,
                                    const void *beta, scalar *c, const int *ldc)
 {
-    int rows = is(trans, 'N') ? *n : *k;
+    int rows = capital(*trans) == 'N' ? *n : *k;
     return (struct fortran_call){
         symbol,
         .arguments = {uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc},

@@ -26,10 +26,12 @@ static scalar work_size(int64_t least, int64_t best)
     return (int64_t)rounded < size ? REAL_MATH(nextafter)(rounded, INFINITY) : rounded;
 }
 
-void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *lda, int *info)
+static PART_OF_ITS_CALLER void on_triangle(const char *symbol, __typeof__(ASHLAR(potrf)) *routine,
+                                           const char *uplo, const int *n, scalar *a,
+                                           const int *lda, int *info)
 {
     struct fortran_call call = {
-        __func__,
+        symbol,
         info,
         .arguments = {uplo, n, a, lda, info},
         .illegal = {[1] = !is_among(*uplo, "UL"), [2] = (*n < 0), [4] = too_small(*lda, *n)},
@@ -38,24 +40,17 @@ void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *lda, i
     if (!accept_call(&call))
         return;
     while (dispatch(&call))
-        call.status =
-            ASHLAR(potrf)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, a, *lda, &call.pivot);
+        call.status = routine(call.context, ASHLAR_COL_MAJOR, *uplo, *n, a, *lda, &call.pivot);
+}
+
+void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *lda, int *info)
+{
+    on_triangle(__func__, ASHLAR(potrf), uplo, n, a, lda, info);
 }
 
 void FORTRAN(potri)(const char *uplo, const int *n, scalar *a, const int *lda, int *info)
 {
-    struct fortran_call call = {
-        __func__,
-        info,
-        .arguments = {uplo, n, a, lda, info},
-        .illegal = {[1] = !is_among(*uplo, "UL"), [2] = (*n < 0), [4] = too_small(*lda, *n)},
-        .outputs = {triangle(uplo, a, *n, *lda)},
-    };
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
-        call.status =
-            ASHLAR(potri)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, a, *lda, &call.pivot);
+    on_triangle(__func__, ASHLAR(potri), uplo, n, a, lda, info);
 }
 
 /* The first seven arguments of potrs, posv and the mixed-precision posv. */

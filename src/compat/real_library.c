@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "base/checks.h"
 #include "base/pthread_cancel.h"
 #include "base/stack.h"
 #include "kernels_cpu/lapack_library.h"
@@ -88,7 +89,7 @@ void real_xerbla(const char *symbol, int position)
 {
     char name[] = "      ";
     for (int i = 0; symbol[i] != '_'; i++)
-        name[i] = (char)(symbol[i] >= 'a' ? symbol[i] - 'a' + 'A' : symbol[i]);
+        name[i] = capital(symbol[i]);
     xerbla_function *handler = xerbla_;
     if (!handler)
         *(void **)&handler = find("xerbla_");

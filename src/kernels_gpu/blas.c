@@ -91,21 +91,13 @@ void blas_close(struct stream *stream, bool lapsed)
     free(blas);
 }
 
-/* Whether work that writes `output` may be enqueued. */
-static bool ready(struct stream *stream, const char *call, struct view output)
-{
-    if (output.adjoint)
-        return fail(&stream->failure, call, "the output is an adjoint");
-    return !stream_failure(stream);
-}
-
 void blas_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
                struct view c)
 {
     struct stream *stream = x->stream;
     enum precision p = c.precision;
     union scalar room[2];
-    if (ready(stream, "gemm", c))
+    if (stream_may_write(stream, "gemm", c))
         cublas_ok(&stream->failure, "cuBLAS gemm",
                   TYPED(p, gemm_64, stream->blas->handle, operation(a), operation(b), c.rows,
                         c.cols, a.cols, scalar(&room[0], p, alpha), elements(a), a.ld, elements(b),
@@ -117,7 +109,7 @@ void blas_herk(const struct executor *x, double alpha, struct view a, double bet
     struct stream *stream = x->stream;
     enum precision p = c.precision;
     union scalar room[2];
-    if (ready(stream, "herk", c))
+    if (stream_may_write(stream, "herk", c))
         cublas_ok(&stream->failure, "cuBLAS herk",
                   TYPED_AS(p, syrk_64, herk_64, stream->blas->handle, stored_triangle(c),
                            operation(a), c.rows, a.cols, scalar(&room[0], p, alpha), elements(a),
@@ -148,7 +140,7 @@ static void solve_whole(const struct executor *x, struct view t, struct view b)
         t = view_adjoint(t);
         b = view_adjoint(b);
     }
-    if (ready(stream, "trsm", b))
+    if (stream_may_write(stream, "trsm", b))
         cublas_ok(&stream->failure, "cuBLAS trsm",
                   TYPED(p, trsm_64, stream->blas->handle, side, stored_triangle(t), operation(t),
                         t.unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, b.rows, b.cols,
@@ -183,7 +175,7 @@ static void geam(struct stream *stream, double alpha, struct view a, double beta
 {
     enum precision p = c.precision;
     union scalar room[2];
-    if (ready(stream, "geam", c))
+    if (stream_may_write(stream, "geam", c))
         cublas_ok(&stream->failure, "cuBLAS geam",
                   TYPED(p, geam_64, stream->blas->handle, operation(a), operation(b), a.rows,
                         a.cols, scalar(&room[0], p, alpha), elements(a), a.ld,
@@ -197,7 +189,7 @@ static void copy_triangle(const struct executor *x, struct view from, struct vie
     enum precision p = from.precision;
     if (from.adjoint || from.rows != from.cols)
         fail(&stream->failure, "copy", "a triangle must be square and not an adjoint");
-    if (!ready(stream, "copy", to))
+    if (!stream_may_write(stream, "copy", to))
         return;
 
     /* A strict triangle is a whole one that starts one element off the diagonal. */
@@ -244,7 +236,7 @@ void blas_clear(const struct executor *x, struct view a)
     struct stream *stream = x->stream;
     int64_t bytes = element_bytes(a.precision), width = a.rows * bytes, pitch = a.ld * bytes;
     int64_t step = pitch <= stream->max_pitch ? a.cols : 1;
-    for (int64_t j = 0; j < a.cols && ready(stream, "clear", a); j += step)
+    for (int64_t j = 0; j < a.cols && stream_may_write(stream, "clear", a); j += step)
         cuda_ok(&stream->failure, "cudaMemset2DAsync",
                 cudaMemset2DAsync(a.data + j * pitch, step > 1 ? pitch : width, 0, width, step,
                                   stream->queue));

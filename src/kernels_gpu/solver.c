@@ -1,5 +1,6 @@
 #include "kernels_gpu/solver.h"
 
+#include "base/element.h"
 #include "kernels_gpu/blas.h"
 
 #include <stdlib.h>
@@ -166,9 +167,7 @@ static bool ready(struct stream *stream, const char *call, struct view a)
 {
     if (!stream->solver)
         return fail(&stream->failure, call, "this is not a solver stream");
-    if (a.adjoint)
-        return fail(&stream->failure, call, "the output is an adjoint");
-    return !stream_failure(stream);
+    return stream_may_write(stream, call, a);
 }
 
 int64_t solver_potrf(const struct executor *x, struct view a)
@@ -194,12 +193,6 @@ int64_t solver_potrf(const struct executor *x, struct view a)
     return 0;
 }
 
-static double real_part(struct view row, int64_t j)
-{
-    const void *element = view_cols(row, j, 1).data;
-    return is_single(row.precision) ? *(const float *)element : *(const double *)element;
-}
-
 int64_t solver_pivot(struct stream *stream)
 {
     struct solver *solver = stream->solver;
@@ -209,7 +202,7 @@ int64_t solver_pivot(struct stream *stream)
     const struct report *report = solver->buffers[HOST_REPORT];
     solver->diagonal = (struct view){0};
     for (int64_t k = 1; k <= diagonal.cols; k++)
-        if (k == report->info || !(real_part(diagonal, k - 1) > 0))
+        if (k == report->info || !(creal(element_get(diagonal, 0, k - 1)) > 0))
             return k;
     return 0;
 }

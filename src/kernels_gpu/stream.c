@@ -197,3 +197,9 @@ const char *stream_failure(struct stream *stream)
 {
     return failure_text(&stream->failure);
 }
+
+bool stream_may_write(struct stream *stream, const char *call, struct view output)
+{
+    return output.adjoint ? fail(&stream->failure, call, "the output is an adjoint")
+                          : !stream_failure(stream);
+}

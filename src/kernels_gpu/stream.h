@@ -30,6 +30,9 @@ enum event_state stream_poll(struct stream *stream, int event);
 void stream_drain(struct stream *stream);
 const char *stream_failure(struct stream *stream);
 
+/* Whether work that writes `output` may be enqueued. */
+bool stream_may_write(struct stream *stream, const char *call, struct view output);
+
 /* Sets `max_pitch`. */
 bool stream_learn_pitch(struct stream *stream);
 
