@@ -19,9 +19,7 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const i
                     [13] = too_small(*ldc, *m)},
         .outputs = {whole(c, *m, *n, *ldc)},
     };
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
+    while (is_for_ashlar(&call))
         call.status = ASHLAR(gemm)(call.pad, ASHLAR_COL_MAJOR, *transa, *transb, *m, *n, *k, *alpha,
                                    a, *lda, b, *ldb, *beta, c, *ldc);
 }
@@ -45,9 +43,7 @@ static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
                     [12] = too_small(*ldc, *m)},
         .outputs = {whole(c, *m, *n, *ldc)},
     };
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
+    while (is_for_ashlar(&call))
         call.status = routine(call.pad, ASHLAR_COL_MAJOR, *side, *uplo, *m, *n, *alpha, a, *lda, b,
                               *ldb, *beta, c, *ldc);
 }
@@ -71,9 +67,7 @@ static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(
                     [11] = too_small(*ldb, *m)},
         .outputs = {whole(b, *m, *n, *ldb)},
     };
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
+    while (is_for_ashlar(&call))
         call.status = routine(call.pad, ASHLAR_COL_MAJOR, *side, *uplo, *trans, *diag, *m, *n,
                               *alpha, a, *lda, b, *ldb);
 }
@@ -145,9 +139,7 @@ void FORTRAN(syrk)(const char *uplo, const char *trans, const int *n, const int 
 {
     struct fortran_call call =
         rank_k(__func__, IS_COMPLEX ? "NT" : "NTC", uplo, trans, n, k, alpha, a, lda, beta, c, ldc);
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
+    while (is_for_ashlar(&call))
         call.status = ASHLAR(syrk)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                    *lda, *beta, c, *ldc);
 }
@@ -158,9 +150,7 @@ void FORTRAN(syr2k)(const char *uplo, const char *trans, const int *n, const int
 {
     struct fortran_call call = rank_2k(__func__, IS_COMPLEX ? "NT" : "NTC", uplo, trans, n, k,
                                        alpha, a, lda, b, ldb, beta, c, ldc);
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
+    while (is_for_ashlar(&call))
         call.status = ASHLAR(syr2k)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                     *lda, b, *ldb, *beta, c, *ldc);
 }
@@ -180,9 +170,7 @@ void FORTRAN(herk)(const char *uplo, const char *trans, const int *n, const int 
 {
     struct fortran_call call =
         rank_k(__func__, "NC", uplo, trans, n, k, alpha, a, lda, beta, c, ldc);
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
+    while (is_for_ashlar(&call))
         call.status = ASHLAR(herk)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                    *lda, *beta, c, *ldc);
 }
@@ -193,9 +181,7 @@ void FORTRAN(her2k)(const char *uplo, const char *trans, const int *n, const int
 {
     struct fortran_call call =
         rank_2k(__func__, "NC", uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
+    while (is_for_ashlar(&call))
         call.status = ASHLAR(her2k)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                     *lda, b, *ldb, *beta, c, *ldc);
 }

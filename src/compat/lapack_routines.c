@@ -37,9 +37,7 @@ static PART_OF_ITS_CALLER void on_triangle(const char *symbol, __typeof__(ASHLAR
         .illegal = {[1] = !is_among(*uplo, "UL"), [2] = (*n < 0), [4] = too_small(*lda, *n)},
         .outputs = {triangle(uplo, a, *n, *lda)},
     };
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
+    while (is_for_ashlar(&call))
         call.status = routine(call.context, ASHLAR_COL_MAJOR, *uplo, *n, a, *lda, &call.pivot);
 }
 
@@ -54,15 +52,14 @@ void FORTRAN(potri)(const char *uplo, const int *n, scalar *a, const int *lda, i
 }
 
 /* The first seven arguments of potrs, posv and the mixed-precision posv. */
-static PART_OF_ITS_CALLER bool accept_system(struct fortran_call *call, const char *uplo, int n,
-                                             int nrhs, int lda, int ldb)
+static void check_system(struct fortran_call *call, const char *uplo, int n, int nrhs, int lda,
+                         int ldb)
 {
     call->illegal[1] = !is_among(*uplo, "UL");
     call->illegal[2] = n < 0;
     call->illegal[3] = nrhs < 0;
     call->illegal[5] = too_small(lda, n);
     call->illegal[7] = too_small(ldb, n);
-    return accept_call(call);
 }
 
 void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, const scalar *a,
@@ -74,9 +71,8 @@ void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, const scala
         .arguments = {uplo, n, nrhs, a, lda, b, ldb, info},
         .outputs = {whole(b, *n, *nrhs, *ldb)},
     };
-    if (!accept_system(&call, uplo, *n, *nrhs, *lda, *ldb))
-        return;
-    while (dispatch(&call))
+    check_system(&call, uplo, *n, *nrhs, *lda, *ldb);
+    while (is_for_ashlar(&call))
         call.status =
             ASHLAR(potrs)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, *nrhs, a, *lda, b, *ldb);
 }
@@ -90,9 +86,8 @@ void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, scalar *a, c
         .arguments = {uplo, n, nrhs, a, lda, b, ldb, info},
         .outputs = {triangle(uplo, a, *n, *lda), whole(b, *n, *nrhs, *ldb)},
     };
-    if (!accept_system(&call, uplo, *n, *nrhs, *lda, *ldb))
-        return;
-    while (dispatch(&call))
+    check_system(&call, uplo, *n, *nrhs, *lda, *ldb);
+    while (is_for_ashlar(&call))
         call.status = ASHLAR(posv)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, *nrhs, a, *lda, b,
                                    *ldb, &call.pivot);
 }
@@ -125,9 +120,8 @@ void FORTRAN(MIXED_POSV)(const char *uplo, const int *n, const int *nrhs, scalar
         .pass_on = (*n < SMALLEST_REFINED),
     };
     *iter = 0;
-    if (!accept_system(&call, uplo, *n, *nrhs, *lda, *ldb))
-        return;
-    while (dispatch(&call)) {
+    check_system(&call, uplo, *n, *nrhs, *lda, *ldb);
+    while (is_for_ashlar(&call)) {
         int64_t steps;
         call.status = ASHLAR(MIXED_POSV)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, *nrhs, a, *lda,
                                          b, *ldb, x, *ldx, &steps, &call.pivot);
@@ -155,9 +149,7 @@ void FORTRAN(trtrs)(const char *uplo, const char *trans, const char *diag, const
                     [9] = too_small(*ldb, *n)},
         .outputs = {whole(b, *n, *nrhs, *ldb)},
     };
-    if (!accept_call(&call))
-        return;
-    while (dispatch(&call))
+    while (is_for_ashlar(&call))
         call.status = ASHLAR(trtrs)(call.context, ASHLAR_COL_MAJOR, *uplo, *trans, *diag, *n, *nrhs,
                                     a, *lda, b, *ldb, &call.pivot);
 }

@@ -27,6 +27,7 @@ struct block_kernels {
 
     /* As in struct primitives. A solve packs its triangle and one sliver into the scratch. */
     void (*copy)(const struct executor *x, struct view from, struct view to);
+    void (*add)(const struct executor *x, double alpha, struct view from, struct view to);
     void (*solve)(const struct executor *x, struct view t, struct view b);
 
     /* For a semiring, q->algebra is set, and A is packed with its spare rows filled. */
@@ -34,7 +35,6 @@ struct block_kernels {
 
     /* x = factor x, or factor conj(x). A factor of zero does not read x. */
     void (*scale)(void *x, int64_t count, struct factor factor, bool conjugate);
-    void (*add)(const void *from, void *to, int64_t count);
 
     /* Sets one element to 1, or else to its real part. */
     void (*set_diagonal)(void *x, bool unit);

@@ -98,12 +98,6 @@ static void scale(void *data, int64_t count, struct factor factor, bool conjugat
     vec_store_masked(x + i, rest, scaled(vec_load_masked(x + i, rest), by, conjugated));
 }
 
-static void add(const void *from, void *to, int64_t count)
-{
-    move_add(NULL, 1, view_of(PRECISION, from, count, 1, count),
-             view_of(PRECISION, to, count, 1, count));
-}
-
 static void set_diagonal(void *element, bool unit)
 {
     scalar *x = element;
@@ -119,6 +113,6 @@ const struct block_kernels VARIANT(block_kernels) = {
     .solve = native_trsm,
     .multiply = multiply,
     .scale = scale,
-    .add = add,
+    .add = move_add,
     .set_diagonal = set_diagonal,
 };

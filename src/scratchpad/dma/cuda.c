@@ -27,6 +27,18 @@ struct cuda {
     struct gpu *gpu;             /* of the latest loan */
 };
 
+static int is_global(void *state, const void *address)
+{
+    const struct cuda *cuda = state;
+    return !cuda->resources || (uintptr_t)address - (uintptr_t)cuda->gpu->arena.data >=
+                                   (uintptr_t)cuda->gpu->arena.bytes;
+}
+
+static enum stream_role direction(void *state, const ashlar_region *to)
+{
+    return is_global(state, to->data) ? STREAM_DOWNLOAD : STREAM_UPLOAD;
+}
+
 static const char *finish(const struct gpu *gpu, struct stream *stream)
 {
     gpu->driver->drain(stream);
@@ -34,9 +46,10 @@ static const char *finish(const struct gpu *gpu, struct stream *stream)
 }
 
 /* The plug-in copies elements, and a float is the smallest. */
-static const char *copy(const struct gpu *gpu, enum stream_role role,
-                        const union channel_request *request)
+static const char *serve_copy(void *state, const union channel_request *request)
 {
+    const struct gpu *gpu = ((struct cuda *)state)->gpu;
+    enum stream_role role = direction(state, &request->to);
     const ashlar_region *from = &request->from, *to = &request->to;
     if ((from->width | from->pitch | to->pitch) % 4)
         return "a region's width or pitch is not a multiple of 4 bytes";
@@ -46,16 +59,6 @@ static const char *copy(const struct gpu *gpu, enum stream_role role,
         view_of(PRECISION_S, from->data, from->width / 4, from->lines, from->pitch / 4),
         view_of(PRECISION_S, to->data, to->width / 4, to->lines, to->pitch / 4));
     return finish(gpu, gpu->streams[role]);
-}
-
-static const char *serve_get(void *state, const union channel_request *request)
-{
-    return copy(((struct cuda *)state)->gpu, STREAM_UPLOAD, request);
-}
-
-static const char *serve_put(void *state, const union channel_request *request)
-{
-    return copy(((struct cuda *)state)->gpu, STREAM_DOWNLOAD, request);
 }
 
 static const char *serve_kernel(void *state, const union channel_request *request)
@@ -81,18 +84,11 @@ static const char *serve_kernel(void *state, const union channel_request *reques
     return finish(gpu, x.stream);
 }
 
-static const char *get(void *state, const ashlar_region *global, const ashlar_region *local,
-                       ashlar_event *event)
+static const char *transfer(void *state, const ashlar_region *from, const ashlar_region *to,
+                            ashlar_event *event)
 {
-    return channel_submit(&((struct cuda *)state)->lanes[STREAM_UPLOAD], serve_get, state,
-                          (union channel_request){.from = *global, .to = *local}, event);
-}
-
-static const char *put(void *state, const ashlar_region *local, const ashlar_region *global,
-                       ashlar_event *event)
-{
-    return channel_submit(&((struct cuda *)state)->lanes[STREAM_DOWNLOAD], serve_put, state,
-                          (union channel_request){.from = *local, .to = *global}, event);
+    return channel_submit(&((struct cuda *)state)->lanes[direction(state, to)], serve_copy, state,
+                          (union channel_request){.from = *from, .to = *to}, event);
 }
 
 static const char *compute(void *state, const ashlar_block_operation *operation,
@@ -100,13 +96,6 @@ static const char *compute(void *state, const ashlar_block_operation *operation,
 {
     return channel_submit(&((struct cuda *)state)->lanes[STREAM_UPDATE], serve_kernel, state,
                           (union channel_request){.operation = *operation}, event);
-}
-
-static int is_global(void *state, const void *address)
-{
-    const struct cuda *cuda = state;
-    return !cuda->resources || (uintptr_t)address - (uintptr_t)cuda->gpu->arena.data >=
-                                   (uintptr_t)cuda->gpu->arena.bytes;
 }
 
 static int64_t cap_of(const struct cuda *cuda)
@@ -239,8 +228,8 @@ const ashlar_dma cuda_dma = {
     .name = "cuda",
     .init = init,
     .finalize = finalize,
-    .get = get,
-    .put = put,
+    .get = transfer,
+    .put = transfer,
     .wait = channel_wait,
     .is_global = is_global,
     .capacity = capacity,

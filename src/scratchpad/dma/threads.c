@@ -38,18 +38,12 @@ static const char *init(void *context, int64_t bytes, void **state)
     return "a thread could not be started";
 }
 
-static const char *get(void *state, const ashlar_region *global, const ashlar_region *local,
-                       ashlar_event *event)
+static const char *transfer(void *state, const ashlar_region *from, const ashlar_region *to,
+                            ashlar_event *event)
 {
-    return channel_submit(&((struct dma_threads *)state)->in, copy, state,
-                          (union channel_request){.from = *global, .to = *local}, event);
-}
-
-static const char *put(void *state, const ashlar_region *local, const ashlar_region *global,
-                       ashlar_event *event)
-{
-    return channel_submit(&((struct dma_threads *)state)->out, copy, state,
-                          (union channel_request){.from = *local, .to = *global}, event);
+    struct dma_threads *threads = state;
+    return channel_submit(arena_is_global(state, to->data) ? &threads->out : &threads->in, copy,
+                          state, (union channel_request){.from = *from, .to = *to}, event);
 }
 
 const ashlar_dma threads_dma = {
@@ -57,8 +51,8 @@ const ashlar_dma threads_dma = {
     .name = "threads",
     .init = init,
     .finalize = finalize,
-    .get = get,
-    .put = put,
+    .get = transfer,
+    .put = transfer,
     .wait = channel_wait,
     .is_global = arena_is_global,
     .capacity = arena_capacity,

@@ -129,8 +129,8 @@ void add_band(const struct algebra *algebra, struct view from, struct band band,
     for (int64_t j = 0; j < to.cols; j++) {
         int64_t first = band_first_row(band, j), end = band_end_row(band, j, to.rows);
         if (first < end)
-            algebra->kernels->add(address_in(from, first, j), address_in(to, first, j),
-                                  end - first);
+            algebra->kernels->add(NULL, 1, view_block(from, first, j, end - first, 1),
+                                  view_block(to, first, j, end - first, 1));
     }
 }
 
