@@ -1,6 +1,7 @@
 /* A GPU through the plug-in: its memory is the scratchpad, pinned memory is the staging, and cuBLAS
  * is the kernel. Memory and streams are borrowed from the context's pool, as a factorization's are.
  * Each stream has a thread, which leaves the caller's current device alone. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "api/context.h"
@@ -20,6 +21,7 @@ struct cuda {
     int device;
     int64_t most_bytes;
     struct runner lanes[LANES]; /* by stream_role */
+    char causes[LANES][320];
 
     /* The GPU is on loan while either memory is taken. Each has one allocation at a time. */
     bool taken[2];               /* by ashlar_memory */
@@ -39,10 +41,15 @@ static enum stream_role direction(void *state, const ashlar_region *to)
     return is_global(state, to->data) ? STREAM_DOWNLOAD : STREAM_UPLOAD;
 }
 
-static const char *finish(const struct gpu *gpu, struct stream *stream)
+/* The pool closes a stream that has failed, and the cause must outlast that. */
+static const char *finish(struct cuda *cuda, enum stream_role role)
 {
-    gpu->driver->drain(stream);
-    return gpu->driver->failure(stream);
+    const struct gpu *gpu = cuda->gpu;
+    gpu->driver->drain(gpu->streams[role]);
+    const char *cause = gpu->driver->failure(gpu->streams[role]);
+    if (cause)
+        snprintf(cuda->causes[role], sizeof *cuda->causes, "%s", cause);
+    return cause ? cuda->causes[role] : NULL;
 }
 
 /* The plug-in copies elements, and a float is the smallest. */
@@ -58,7 +65,7 @@ static const char *serve_copy(void *state, const union channel_request *request)
         gpu->streams[role],
         view_of(PRECISION_S, from->data, from->width / 4, from->lines, from->pitch / 4),
         view_of(PRECISION_S, to->data, to->width / 4, to->lines, to->pitch / 4));
-    return finish(gpu, gpu->streams[role]);
+    return finish(state, role);
 }
 
 static const char *serve_kernel(void *state, const union channel_request *request)
@@ -81,7 +88,7 @@ static const char *serve_kernel(void *state, const union channel_request *reques
         x.ops->trsm(&x, view_shaped(b, triangle), c);
     else
         x.ops->gemm(&x, 1, a, b, o->operation == ASHLAR_OPERATION_MULTIPLY_ADD, c);
-    return finish(gpu, x.stream);
+    return finish(state, STREAM_UPDATE);
 }
 
 static const char *transfer(void *state, const ashlar_region *from, const ashlar_region *to,
