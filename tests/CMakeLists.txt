@@ -1,14 +1,18 @@
-# ashlar_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...] [ENVIRONMENT ...]) builds one cmocka
-# program as bin/test_NAME. The label `quick` puts it in the sanitizer runs, and `simulator` marks
-# one that needs simulated GPUs.
+# ashlar_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...] [ENVIRONMENT ...] [COST ...]) builds
+# one cmocka program as bin/test_NAME. The label `quick` puts it in the sanitizer runs, and
+# `simulator` marks one that needs simulated GPUs. A long test gives its rough seconds as its cost,
+# and so starts early.
 function(ashlar_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;LABELS;ENVIRONMENT")
+    cmake_parse_arguments(PARSE_ARGV 1 test "" COST "SOURCES;LIBRARIES;LABELS;ENVIRONMENT")
     add_executable(test_${name} ${test_SOURCES})
     target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} PkgConfig::CMOCKA m)
     add_test(NAME ${name} COMMAND test_${name})
     set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 600
                                             ENVIRONMENT "${test_ENVIRONMENT}")
+    if(test_COST)
+        set_tests_properties(${name} PROPERTIES COST ${test_COST})
+    endif()
 endfunction()
 
 # A test that runs the ashlar command, reads files of the source tree, and may use the simulator.
@@ -26,9 +30,10 @@ function(ashlar_command_test name)
 endfunction()
 
 string(COMPARE NOTEQUAL "${ASHLAR_SANITIZE}" "" sanitized)
+add_compile_definitions(ASHLAR_SANITIZED=${sanitized})
+
 add_library(testing STATIC support/testing.c)
 target_include_directories(testing PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(testing PUBLIC ASHLAR_SANITIZED=${sanitized})
 target_link_libraries(testing PUBLIC PkgConfig::CMOCKA Threads::Threads m)
 
 # Results are checked with the machine's own BLAS and LAPACK.
@@ -47,7 +52,7 @@ ashlar_test(host SOURCES api/routines/main.c LIBRARIES suites LABELS quick
 target_compile_definitions(test_host PRIVATE ON_GPUS=false)
 
 if(TARGET ashlar_cuda)
-    ashlar_test(gpu SOURCES api/routines/main.c LIBRARIES suites LABELS gpu simulator quick
+    ashlar_test(gpu SOURCES api/routines/main.c LIBRARIES suites LABELS gpu simulator quick COST 45
                 ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_SIM_GPUS=4
                             ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
     target_compile_definitions(test_gpu PRIVATE ON_GPUS=true)

@@ -1,1 +1,1 @@
-ashlar_command_test(tune SOURCES tune.c)
+ashlar_command_test(tune SOURCES tune.c LABELS quick COST 15)

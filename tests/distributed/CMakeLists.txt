@@ -1,8 +1,15 @@
 function(mpi_test name labels)
     add_test(NAME ${name} COMMAND ${ARGN})
-    set_tests_properties(${name} PROPERTIES LABELS "mpi;${labels}" TIMEOUT 300)
+    set_tests_properties(${name} PROPERTIES LABELS "mpi;${labels}" TIMEOUT 300
+                         ENVIRONMENT TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/open-mpi.tsan)
 endfunction()
 set(launch ${CMAKE_CURRENT_SOURCE_DIR}/launch)
+
+if(ASHLAR_SANITIZE MATCHES "address|leak")
+    add_library(mpi_leak_check OBJECT leak_check.c)
+    target_link_libraries(mpi_leak_check PRIVATE MPI::MPI_C)
+    link_libraries(mpi_leak_check)
+endif()
 
 add_library(cyclic OBJECT cyclic.c)
 target_link_libraries(cyclic PUBLIC checking setups ashlar_mpi)
@@ -15,31 +22,32 @@ foreach(grid 1x1 1x2 2x1 2x2 1x3 5x1)
     string(REPLACE x ";" sides ${grid})
     string(REPLACE x "*" count ${grid})
     math(EXPR count ${count})
-    mpi_test(mpi_${grid} "" ${launch} ${count} $<TARGET_FILE:test_mpi> ${sides} host)
+    mpi_test(mpi_${grid} quick ${launch} ${count} $<TARGET_FILE:test_mpi> ${sides} host)
     if(TARGET ashlar_cuda_sim AND count LESS 5)
-        mpi_test(mpi_${grid}_gpus simulator ${launch} ${count} -x ASHLAR_SIM_GPUS=3
+        mpi_test(mpi_${grid}_gpus "simulator;quick" ${launch} ${count} -x ASHLAR_SIM_GPUS=3
                  -x ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim> $<TARGET_FILE:test_mpi> ${sides} gpus)
     endif()
 endforeach()
+set_tests_properties(mpi_5x1 PROPERTIES COST 15)
 
 add_executable(test_mpi_single single.c)
 target_link_libraries(test_mpi_single PRIVATE ashlar_mpi ${CMAKE_DL_LIBS})
-mpi_test(mpi_single "" ${launch} 1 $<TARGET_FILE:test_mpi_single>)
+mpi_test(mpi_single quick ${launch} 1 $<TARGET_FILE:test_mpi_single>)
 
 if(TARGET ashlar_cuda_sim)
-    mpi_test(mpi_single_gpus simulator ${launch} 2
+    mpi_test(mpi_single_gpus "simulator;quick" ${launch} 2
              -x ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim> $<TARGET_FILE:test_mpi_single>)
     add_executable(test_mpi_cards cards.c)
     target_link_libraries(test_mpi_cards PRIVATE ashlar_mpi)
     foreach(case apart together overlapping)
-        mpi_test(mpi_cards_${case} simulator ${launch} 2
+        mpi_test(mpi_cards_${case} "simulator;quick" ${launch} 2
                  -x ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim> $<TARGET_FILE:test_mpi_cards> ${case})
     endforeach()
 endif()
 
 add_executable(example_mpi_solve ${PROJECT_SOURCE_DIR}/examples/mpi/solve.c)
 target_link_libraries(example_mpi_solve PRIVATE ashlar_mpi m)
-mpi_test(mpi_example "" ${launch} 3 $<TARGET_FILE:example_mpi_solve>)
+mpi_test(mpi_example quick ${launch} 3 $<TARGET_FILE:example_mpi_solve>)
 if(TARGET ashlar-mpi-bench)
     mpi_test(mpi_bench "" ${launch} 2 $<TARGET_FILE:ashlar-mpi-bench> weak qr 100 16)
 endif()
@@ -55,7 +63,7 @@ if(SCALAPACK_LIBRARY)
     target_link_libraries(test_scalapack PRIVATE cyclic ashlar_scalapack ${SCALAPACK_LIBRARY}
                                                  ${CMAKE_DL_LIBS})
     target_compile_definitions(test_scalapack PRIVATE REAL_SCALAPACK="${SCALAPACK_LIBRARY}")
-    mpi_test(scalapack "" ${launch} 4 $<TARGET_FILE:test_scalapack>)
+    mpi_test(scalapack quick ${launch} 4 $<TARGET_FILE:test_scalapack>)
 endif()
 
 # A program, its ScaLAPACK and that library's MPI, which the program does not link itself.

@@ -9,4 +9,9 @@ if(TARGET ashlar_cuda_sim)
     set_tests_properties(trace_with_gpus PROPERTIES LABELS "simulator;quick" ENVIRONMENT
         "ASHLAR_GPUS=1;ASHLAR_SIM_GPUS=2;ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>")
 endif()
-ashlar_command_test(prediction SOURCES timing/prediction.c)
+
+# A prediction has one thread, and takes minutes under the thread sanitizer.
+if(NOT ASHLAR_SANITIZE STREQUAL thread)
+    set(prediction_label quick)
+endif()
+ashlar_command_test(prediction SOURCES timing/prediction.c LABELS ${prediction_label} COST 20)

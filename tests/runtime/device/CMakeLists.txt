@@ -1,6 +1,6 @@
 ashlar_test(devices SOURCES arrays.c faults.c integers.c job_runs.c jobs.c main.c memory.c panels.c
                             schedule.c special_values.c
-            LIBRARIES suites LABELS gpu simulator quick
+            LIBRARIES suites LABELS gpu simulator quick COST 70
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
 
 # What a process does once, or to all its GPUs.
@@ -8,15 +8,15 @@ ashlar_test(cuda_process SOURCES process.c job_runs.c jobs.c
             LIBRARIES suites ashlar_cuda_sim LABELS simulator quick
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
 
-add_library(stalling_plugin SHARED stalling_plugin.c)
+add_library(stalling_plugin MODULE stalling_plugin.c)
 target_include_directories(stalling_plugin PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(stalling_plugin PRIVATE ashlar_headers ${CMAKE_DL_LIBS})
 target_compile_definitions(stalling_plugin PRIVATE SIMULATOR="$<TARGET_FILE:ashlar_cuda_sim>")
-add_dependencies(stalling_plugin ashlar_cuda_sim)
 ashlar_test(acceptance SOURCES acceptance.c
-            LIBRARIES checking setups stalling_plugin LABELS simulator quick
+            LIBRARIES checking setups LABELS simulator quick
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_SIM_GPUS=2
                         ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:stalling_plugin>)
+add_dependencies(test_acceptance stalling_plugin ashlar_cuda_sim)
 
 set(miscomputing OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>
                  ASHLAR_SIM_MISCOMPUTE=1 ASHLAR_GPU_PRODUCTS=integer)

@@ -10,7 +10,7 @@ enum { GRACE_MICROSECONDS = 200000 };
 enum { MOST_POLLS = 1000000 };
 
 __attribute__((visibility("default"))) struct device_driver ashlar_device_driver;
-struct stall stall;
+__attribute__((visibility("default"))) struct stall stall;
 
 static const struct device_driver *simulated;
 static struct stream *stalled, *overtaking;

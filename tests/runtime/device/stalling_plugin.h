@@ -12,11 +12,11 @@ struct stream_name {
     enum stream_role role;
 };
 
-/* Set before a context opens its streams. */
-__attribute__((visibility("default"))) extern struct stall {
+/* The plug-in exports one, as `stall`. It is set before a context opens its streams. */
+struct stall {
     struct stream_name stalled, overtaking;
     atomic_bool overtaken; /* an event of the overtaking stream has fired */
     atomic_int potrf_calls;
-} stall;
+};
 
 #endif

@@ -20,8 +20,8 @@ endif()
 
 # Large matrices, and limits under which a sanitizer cannot start.
 ashlar_test(command_process SOURCES test_process.c LIBRARIES command_harness)
-ashlar_command_test(scale SOURCES test_scale.c)
+ashlar_command_test(scale SOURCES test_scale.c LABELS quick)
 
 if(TARGET ashlar_cuda_sim)
-    ashlar_command_test(command_gpus SOURCES test_gpus.c LABELS simulator)
+    ashlar_command_test(command_gpus SOURCES test_gpus.c LABELS simulator quick)
 endif()

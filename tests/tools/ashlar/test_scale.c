@@ -162,7 +162,8 @@ static void bad_input_is_named_and_touches_no_file(void **state)
     expect("ashlar scale strong -o . --cores 4", 2, "the job has 3");
     expect("ashlar scale strong -o . --gpus 1", 2, "the job has 0");
     expect("ashlar scale strong -o . --repeats 1x", 2, "--repeats is '1x'");
-    expect("ulimit -v 4000000; ashlar scale strong -o . -n 50000", 2, "the job's memory holds");
+    if (!ASHLAR_SANITIZED) /* a sanitizer cannot start under the limit */
+        expect("ulimit -v 4000000; ashlar scale strong -o . -n 50000", 2, "the job's memory holds");
     assert_string_equal(read_text("strong.csv"), clean);
     assert_string_equal(read_text("p.png"), "old");
 }
