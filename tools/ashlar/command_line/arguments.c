@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_PARAMETERS = 16, FIRST_UNLETTERED = 256 };
+enum { FIRST_UNLETTERED = 256 };
 
 void print_help(const struct subcommand *command)
 {

@@ -4,7 +4,7 @@
 
 #include "autotune/trials/workload.h"
 
-enum { LARGEST_ORDER = 200000, MOST_LISTED = 64 };
+enum { LARGEST_ORDER = 200000, MOST_LISTED = 64, MOST_PARAMETERS = 16 };
 
 struct subcommand {
     const char *name, *arguments, *summary, *details;
@@ -28,7 +28,7 @@ struct parameter {
 };
 
 /* Reads a subcommand's options, and answers --help. With NULL it reads the program's own, up to the
- * first operand. The parameters end with {0}. Returns the operands, which end with NULL. */
+ * first operand. Up to MOST_PARAMETERS are followed by {0}. Returns the operands, and then NULL. */
 char **read_options(const struct subcommand *command, int argc, char **argv,
                     const struct parameter *parameters, int least_operands, int most_operands);
 

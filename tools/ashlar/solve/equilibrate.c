@@ -34,8 +34,7 @@ static void normalize(const struct matrix *a, struct scaling s, bool columns)
         scale[k] = scale[k] > FAR / 2 ? 0 : scale[k];
 }
 
-/* ---- The Hungarian method: a row for each column, with the largest product of entries ----------
- */
+/* ---- The Hungarian method: a row for each column, with the largest product of entries ------- */
 
 struct row {
     int64_t column; /* that it is matched to, or -1 */
@@ -121,8 +120,7 @@ static int arrange(const struct matrix *a, struct scaling s, const struct row *r
     return most;
 }
 
-/* ---- Scalings ----------------------------------------------------------------------------------
- */
+/* ---- Scalings ------------------------------------------------------------------------------- */
 
 struct scaling equilibrate(const struct matrix *a, enum scaling_kind kind)
 {
