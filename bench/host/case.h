@@ -59,9 +59,16 @@ uint64_t checksum(struct view v);
 /* The pair of vector instructions whose peak is measured. */
 enum instructions { MULTIPLY_ADD, MAX_TIMES, MIN_PLUS };
 
-/* The argument is a struct bench_case, an enum instructions, and not used. */
+/* The task graph of dpotrf or dgeqrf, planned for any number of threads. */
+struct tasks_case {
+    int64_t qr, n, threads, window; /* a window of 0 is the plan's */
+};
+
+bool parse_tasks(const char *text, struct tasks_case *c);
+
+/* The argument is a struct bench_case, an enum instructions, and a struct tasks_case. */
 void run_routine(struct bench_state *state, const void *argument);
 void run_peak(struct bench_state *state, const void *argument);
-void run_empty_tasks(struct bench_state *state, const void *argument);
+void run_tasks(struct bench_state *state, const void *argument);
 
 #endif

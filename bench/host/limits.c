@@ -1,11 +1,10 @@
-/* The two limits on speed that are not a routine's: the cores' arithmetic, and the runtime's own
- * cost. */
+/* The limit that the cores' arithmetic sets on speed. */
+#include <ashlar/ashlar.h>
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 
 #include "host/case.h"
-#include "runtime/schedule/engine.h"
 
 /* The warm-up gives the system time to spread the threads over the cores. */
 enum { CHAINS = 12, STEPS = 1000000, WARM_UP_RUNS = 100 };
@@ -100,59 +99,4 @@ void run_peak(struct bench_state *state, const void *argument)
         best = fmax(best, 2.0 * lanes * CHAINS * STEPS / seconds);
     }
     bench_counter(state, "gflops", best / 1e9);
-}
-
-static int64_t do_nothing(const struct executor *x, const struct task *task)
-{
-    (void)x;
-    (void)task;
-    return 0;
-}
-
-/* The dependencies are those of a trailing update: two tiles read and one written. */
-static int64_t submit_empty_updates(struct engine *engine)
-{
-    enum { TILES = 48 };
-    static const struct kernel nothing = {"NOTHING", .run = do_nothing};
-    static const char columns[TILES];
-    int64_t count = 0;
-    for (int k = 0; k < TILES; k++) {
-        for (int j = k; j < TILES; j++) {
-            for (int i = j; i < TILES; i++, count++) {
-                struct task task = {.kernel = &nothing, .place = HOST};
-                task_add_access(&task, &columns[j], range(i, i + 1), range(0, 1), true);
-                task_add_access(&task, &columns[k], range(i, i + 1), range(0, 1), false);
-                task_add_access(&task, &columns[k], range(j, j + 1), range(0, 1), false);
-                engine_submit(engine, &task);
-            }
-        }
-    }
-    return count;
-}
-
-void run_empty_tasks(struct bench_state *state, const void *argument)
-{
-    (void)argument;
-    struct workers workers;
-    void *window = malloc(scheduler_bytes(0));
-    if (!window)
-        abort();
-    workers_init(&workers);
-    double total = 0, tasks = 0;
-    while (bench_next(state)) {
-        double start = omp_get_wtime();
-        struct engine engine = {.job.threads = (int)option(ASHLAR_OPTION_NUM_THREADS),
-                                .workers = &workers,
-                                .scheduler = scheduler_init(window, 0)};
-        engine_start(&engine);
-        tasks += (double)submit_empty_updates(&engine);
-        engine_wait(&engine);
-        engine_stop(&engine);
-        double seconds = omp_get_wtime() - start;
-        bench_took(state, seconds);
-        total += seconds;
-    }
-    bench_counter(state, "microseconds_per_task", total / tasks * 1e6);
-    workers_destroy(&workers);
-    free(window);
 }

@@ -15,6 +15,7 @@ static const char usage[] =
     "Settings: m, n, k, transa, transb, upper, right; and dma=NAME with kib, barriers, slow.\n";
 
 union any_case {
+    struct tasks_case tasks;
     struct bench_case routine;
     struct level3_case level3;
 };
@@ -57,8 +58,9 @@ static bool register_case(char *text, union any_case *c)
             return true;
         }
     }
-    bool is_tasks = strcmp(text, "tasks") == 0, is_level3 = parse_level3(text, &c->level3);
-    bench_register(text, is_tasks ? run_empty_tasks : is_level3 ? run_level3 : run_routine, c);
+    bool is_tasks = parse_tasks(text, &c->tasks),
+         is_level3 = !is_tasks && parse_level3(text, &c->level3);
+    bench_register(text, is_tasks ? run_tasks : is_level3 ? run_level3 : run_routine, c);
     return is_tasks || is_level3 || parse_case(text, &c->routine);
 }
 

@@ -15,7 +15,7 @@
 void call_begin(struct call *call, ashlar_context *context, enum precision precision,
                 const char *routine)
 {
-    memset(call, 0, offsetof(struct call, a));
+    memset(call, 0, offsetof(struct call, problem));
     call->cancel_state = defer_pthread_cancel();
     exceptions_begin(&call->exceptions);
     call->routine = routine;
@@ -96,30 +96,9 @@ void call_fail_at_pivot(struct call *call, int64_t pivot)
               "the leading minor of order %" PRId64 " is not positive definite", pivot);
 }
 
-void call_note_faults(struct call *call, const struct faults *faults)
+void call_fail_as_cancelled(struct call *call)
 {
-    if (faults->gpus && !call->faults.gpus)
-        call->faults = *faults;
-    call->faults.gpus |= faults->gpus;
-}
-
-void call_finish(struct call *call)
-{
-    graph_finish(&call->graph);
-    call->has_graph = false;
-    free(call->list.items);
-    const struct outcome *outcome = &call->graph.engine.outcome;
-    call->settings.progress = call->graph.engine.progress;
-    call->statistics[ASHLAR_STATISTIC_HOST_TASKS] += outcome->host_tasks;
-    call->statistics[ASHLAR_STATISTIC_GPU_TASKS] += outcome->gpu_tasks;
-    call->statistics[ASHLAR_STATISTIC_INTEGER_TASKS] += outcome->integer_tasks;
-    call_note_faults(call, &outcome->faults);
-    if (outcome->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE)
-        call_fail_at_pivot(call, outcome->pivot);
-    else if (outcome->status)
-        call_fail(call, outcome->status, "%s",
-                  outcome->status == ASHLAR_ERROR_DEVICE ? outcome->faults.cause
-                                                         : ashlar_status_message(outcome->status));
+    call_fail(call, ASHLAR_ERROR_CANCELLED, "%s", ashlar_status_message(ASHLAR_ERROR_CANCELLED));
 }
 
 const struct primitives *call_host_kernels(const struct call *call)

@@ -1,12 +1,12 @@
 /* One call of a routine: its argument checks, the graphs that it runs, and its report.
  *
- *     call_begin; check_*; [if (call_start) { algorithms; call_finish; }]...; return call_end
+ *     call_begin; check_*; [if (call_start) { call_run...; call_finish; }]...; return call_end
  *
  * The first failure sticks, and whatever follows it does nothing. */
 #ifndef ASHLAR_API_CALL_H
 #define ASHLAR_API_CALL_H
 
-#include "algorithms/qr/qr.h"
+#include "api/context.h"
 #include "api/exceptions.h"
 #include "api/residence.h"
 #include "plan/plan.h"
@@ -36,11 +36,14 @@ struct call {
     struct settings settings;
     ashlar_context *context;
     struct resources *resources; /* NULL until they are needed */
+    struct memory backup;
+
+    /* For a part of a larger problem: the limits to plan within, and how to add its matrices. */
+    struct limits limits;
+    void (*add_matrices)(struct call *call);
 
     /* Between call_start and call_finish. */
-    struct matrix *a, *b, *x;
-    struct qr qr;
-    struct elimination_list list;
+    struct problem problem;
     struct graph graph;
 
     struct totals totals; /* only if the call is timed */
@@ -68,10 +71,14 @@ void *call_allocate(struct call *call, int64_t bytes);
  * failed, or if A is empty. Nothing has been written by then. */
 bool call_start(struct call *call, const struct problem *problem);
 
-void call_note_faults(struct call *call, const struct faults *faults);
+/* Runs an algorithm to its end on the started problem, unless something has failed. It is the
+ * problem's own, or one that solves for its B. True if all is well. */
+bool call_run(struct call *call, const struct algorithm *algorithm);
 
-/* After the last RUN. */
 void call_finish(struct call *call);
+
+/* Start, run and finish; again from the backup, if there is one, as often as GPUs fail. */
+void call_compute(struct call *call, const struct problem *problem);
 
 /* Whether A is so small that planning a graph would take longer than one primitive on all of it. If
  * so, gives the executor for that potrf or geqrf. */
@@ -79,6 +86,7 @@ bool call_go_direct(struct call *call, struct view a, struct executor *x);
 
 void call_fail_at_pivot(struct call *call, int64_t pivot);
 void call_fail_at_zero(struct call *call, int64_t pivot);
+void call_fail_as_cancelled(struct call *call);
 
 /* `pivot` may be NULL. */
 ashlar_status call_end(struct call *call, int64_t *pivot);

@@ -2,23 +2,9 @@
 #ifndef ASHLAR_API_CONTEXT_H
 #define ASHLAR_API_CONTEXT_H
 
-#include "plan/experiment.h"
-#include "plan/options.h"
-#include "plan/profile.h"
-#include "runtime/schedule/engine.h"
+#include "plan/settings.h"
 
 struct resources;
-
-struct settings {
-    struct options options;
-    struct progress progress;
-    struct profile *profile;
-    struct trace *trace; /* NULL for none */
-    struct experiment experiment;
-    bool is_drop_in; /* gels keeps to LAPACK's test of the rank */
-    bool has_stream; /* one has been named */
-    void *stream;
-};
 
 /* A copy of the settings for a call to start with, whose trace is open. A failure leaves *settings
  * as it was. */

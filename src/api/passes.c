@@ -91,7 +91,7 @@ static double scan_in_parallel(struct call *call, struct view stored, int64_t sh
 
 double pass_largest(struct call *call, struct view v)
 {
-    double largest, shares = bytes_of(v) / SHARE_BYTES;
+    double largest, shares = view_bytes(v) / SHARE_BYTES;
     if (shares >= 2 && call->has_graph && v.shape == SHAPE_FULL && !is_on_device(call, v))
         return scan_in_parallel(call, view_stored(v), min64((int64_t)shares, MOST_SHARES));
     find_largest(call, v, 1, &largest);

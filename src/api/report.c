@@ -45,9 +45,9 @@ void report_begin(struct call *call)
 
 struct timeline report_timeline(struct call *call)
 {
-    return (struct timeline){.totals = is_timed(call) ? &call->totals : NULL,
-                             .trace = call->settings.trace,
-                             .master.id = lane_of(call)};
+    return (struct timeline){{timeline_host_task, .master.id = lane_of(call)},
+                             .totals = is_timed(call) ? &call->totals : NULL,
+                             .trace = call->settings.trace};
 }
 
 static void print_line(const struct call *call, const char *name, int64_t end_ns)

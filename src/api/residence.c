@@ -107,7 +107,7 @@ bool residence_hold(struct call *call, int device, int64_t bytes)
         !call_hold_resources(call))
         return false;
     sites_count_holding(bytes > 0);
-    site_take(call->resources, device, &needs, FAST_PASSES, &call->lacking, &call->faults,
+    site_take(&call->resources->gpus, device, &needs, FAST_PASSES, &call->lacking, &call->faults,
               &residence->held);
     if (residence->held)
         residence->device = device;

@@ -40,6 +40,11 @@ static inline int64_t max64(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+static inline int64_t clamp(int64_t value, int64_t least, int64_t most)
+{
+    return max64(least, min64(value, most));
+}
+
 static inline int64_t ceil_div(int64_t a, int64_t b)
 {
     return (a + b - 1) / b;
@@ -63,6 +68,11 @@ static inline bool is_single(enum precision precision)
 static inline int64_t element_bytes(enum precision precision)
 {
     return (int64_t)(is_single(precision) ? 4 : 8) * (is_complex(precision) ? 2 : 1);
+}
+
+static inline double view_bytes(struct view v)
+{
+    return (double)v.rows * (double)v.cols * (double)element_bytes(v.precision);
 }
 
 static inline struct view view_of(enum precision precision, const void *data, int64_t rows,

@@ -2,27 +2,19 @@
 #ifndef ASHLAR_PLAN_DEVICES_H
 #define ASHLAR_PLAN_DEVICES_H
 
-#include "plan/plan.h"
+#include "plan/draft.h"
 
-/* A bit for each. Fails if an option names one that is not there. */
-ashlar_status choose_gpus(const struct settings *settings, const struct problem *problem,
-                          uint64_t *gpus);
+/* Sets draft->gpus, and fails as plan_make does. The rest are for a draft that has some. */
+ashlar_status choose_gpus(struct draft *draft, const struct limits *limits);
 
-/* The one that holds an array. Fails if the option leaves it out. */
-ashlar_status choose_holder(const struct settings *settings, int device, uint64_t *gpus);
+/* Sets draft->hardware and the plan's methods: from the option, the profile, or the size and the
+ * cards' attributes. */
+void choose_methods(struct draft *draft, const struct limits *limits, struct graph_plan *plan);
 
-/* The tile to try after one that the GPUs could not hold enough columns of, or 0. */
-int64_t narrower_tile(const struct options *options, int64_t tile);
+/* By rough rates. */
+double rough_host_share(const struct draft *draft, const struct graph_plan *plan);
 
-/* From the option, the profile, or the size and the attributes of GPUs that have these methods. */
-void choose_products(const struct settings *settings, uint64_t gpus, unsigned methods,
-                     struct problem *problem);
-
-/* The methods that the problem would use. */
-unsigned methods_for(const struct problem *problem);
-
-/* Adds the GPUs' part to a plan that has its tiles. */
-void plan_devices(const struct settings *settings, const struct problem *problem, bool resident,
-                  struct graph_plan *plan);
+/* Adds the rest of the GPUs' part to a plan that has its tiles. */
+void plan_devices(const struct draft *draft, const struct limits *limits, struct graph_plan *plan);
 
 #endif

@@ -4,7 +4,7 @@
 #define ASHLAR_PLAN_EXPERIMENT_H
 
 #include "plan/table.h"
-#include "runtime/timing/timeline.h"
+#include "runtime/timing/totals.h"
 
 struct experiment {
     const struct table *table; /* if not NULL, stands in for the profile; it outlasts the calls */

@@ -8,6 +8,7 @@
 
 #include "base/machine.h"
 #include "base/stack.h"
+#include "runtime/device/plugin.h"
 
 struct candidate {
     struct candidate *next;

@@ -5,13 +5,12 @@
 
 #include <ashlar/ashlar.h>
 
+#include "algorithms/factorizations.h"
 #include "runtime/timing/rates.h"
 
 #define TABLE_FORMAT "ashlar-machine"
 
 enum { TABLE_VERSION = 1, SIZE_CLASSES = 16, CAUSE_BYTES = 400 };
-
-enum factorization_kind { FACTOR_CHOLESKY, FACTOR_QR, FACTORIZATIONS };
 
 /* For orders within a factor of sqrt 2 of `size`. Any other field may be ASHLAR_AUTO. */
 struct host_choice {
@@ -54,23 +53,6 @@ static inline const char *work_name(enum work work)
 static inline const char *precision_name(enum precision precision)
 {
     return (const char *[]){"s", "d", "c", "z"}[precision];
-}
-
-static inline const char *routine_name(enum factorization_kind kind, enum precision precision)
-{
-    return (const char *[]){"spotrf", "dpotrf", "cpotrf", "zpotrf",
-                            "sgeqrf", "dgeqrf", "cgeqrf", "zgeqrf"}[kind * PRECISIONS + precision];
-}
-
-/* A factorization's kernels are the kinds from its dominant one to its panel's. */
-static inline enum work dominant_work(enum factorization_kind kind)
-{
-    return kind == FACTOR_QR ? WORK_SSRFB : WORK_GEMM;
-}
-
-static inline enum work panel_work(enum factorization_kind kind)
-{
-    return kind == FACTOR_QR ? WORK_GEQRT : WORK_POTRF;
 }
 
 static inline bool has_rates(const struct processor *processor, enum factorization_kind kind,

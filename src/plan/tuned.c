@@ -1,34 +1,28 @@
 #include "plan/tuned.h"
 
-#include "kernels_cpu/kernel_sets.h"
-
-static enum factorization_kind kind_of(const struct problem *problem)
+static enum factorization_kind kind_of(const struct draft *draft)
 {
-    return uses_qr(problem) ? FACTOR_QR : FACTOR_CHOLESKY;
+    return draft->problem->algorithm->tiles->tuned_as;
 }
 
-static const struct choices *choices_for(const struct table *table, const struct problem *problem)
+static const struct choices *choices_for(const struct table *table, const struct draft *draft)
 {
-    return &table->choices[kind_of(problem)][problem->a.precision];
+    return &table->choices[kind_of(draft)][draft->problem->a.precision];
 }
 
 /* The tuner times square factorizations. Its word on sizes holds only for problems like them. */
-static bool is_like_a_trial(const struct settings *settings, const struct problem *problem)
+static bool is_like_a_trial(const struct draft *draft)
 {
-    return problem->steps & (STEP_CHOLESKY | STEP_QR) && !is_small(&settings->options, problem) &&
-           problem->a.rows <= 2 * problem->a.cols && problem->a.cols <= 2 * problem->a.rows;
+    struct view a = draft->problem->a;
+    return draft->problem->algorithm->effect == FACTORS_A && !draft->is_small &&
+           a.rows <= 2 * a.cols && a.cols <= 2 * a.rows;
 }
 
-static const struct table *table_for(const struct settings *settings, uint64_t gpus)
+static const struct table *table_for(const struct draft *draft, uint64_t gpus)
 {
+    const struct settings *settings = draft->settings;
     return settings->experiment.table ? settings->experiment.table
                                       : profile_table_for(settings->profile, gpus);
-}
-
-static void suggest(struct options *options, ashlar_option option, int64_t value)
-{
-    if (options->value[option] == ASHLAR_AUTO)
-        options->value[option] = value;
 }
 
 static const struct host_choice *size_class(const struct choices *choices, int64_t n)
@@ -53,62 +47,59 @@ static bool can_run(int64_t kernels)
 
 /* Widths trade a kernel's rate against parallelism, so they hold only for the tuned thread count
  * and kernels. A tile that is set keeps the profile out, and with it the bits stay the same. */
-static void choose_for_host(const struct table *table, const struct problem *problem,
-                            struct options *options)
+static void choose_for_host(struct draft *draft, const struct table *table)
 {
-    const struct host_choice *choice = size_class(choices_for(table, problem), problem->a.cols);
-    if (!choice || options->value[ASHLAR_OPTION_TILE] != ASHLAR_AUTO || !can_run(choice->kernels))
+    const struct host_choice *choice =
+        size_class(choices_for(table, draft), draft->problem->a.cols);
+    if (!choice || !is_left_to_us(draft, ASHLAR_OPTION_TILE) || !can_run(choice->kernels))
         return;
-    suggest(options, ASHLAR_OPTION_KERNELS, choice->kernels);
-    suggest(options, ASHLAR_OPTION_INNER_BLOCK, choice->inner_block);
-    if (options_threads(options) != table->rates.cores ||
-        options_kernels(options) !=
+    suggest(draft, ASHLAR_OPTION_KERNELS, choice->kernels);
+    suggest(draft, ASHLAR_OPTION_INNER_BLOCK, choice->inner_block);
+    if (draft->threads != table->rates.cores ||
+        options_kernels(&draft->options) !=
             (choice->kernels == ASHLAR_AUTO ? best_kernels() : choice->kernels))
         return;
-    suggest(options, ASHLAR_OPTION_TILE, choice->tile);
-    suggest(options, ASHLAR_OPTION_NARROW_WIDTH, choice->narrow_width);
+    suggest(draft, ASHLAR_OPTION_TILE, choice->tile);
+    suggest(draft, ASHLAR_OPTION_NARROW_WIDTH, choice->narrow_width);
 }
 
 static const struct curve *dominant_curve(const struct processor *processor,
-                                          const struct problem *problem)
+                                          const struct draft *draft)
 {
-    return curve_of(processor, problem->a.precision, dominant_work(kind_of(problem)));
+    return curve_of(processor, draft->problem->a.precision, dominant_work(kind_of(draft)));
 }
 
-static const struct curve *gpu_curve(const struct processor *gpu, const struct problem *problem)
+static const struct curve *gpu_curve(const struct processor *gpu, const struct draft *draft)
 {
-    return problem->integers ? &gpu->curves[PRECISION_D][WORK_INTEGER]
-                             : dominant_curve(gpu, problem);
+    return draft->hardware.integers ? &gpu->curves[PRECISION_D][WORK_INTEGER]
+                                    : dominant_curve(gpu, draft);
 }
 
-static const struct processor *rates_of(const struct settings *settings, const struct table *table,
+static const struct processor *rates_of(const struct draft *draft, const struct table *table,
                                         int device)
 {
-    if (settings->experiment.predicted)
+    if (modelled(draft))
         return gpu_rates(&table->rates, device);
     return &table->rates.models[find_model(&table->rates, plugin_get()->devices[device].name)];
 }
 
-/* False if the table lacks one. */
-static bool find_gpu_rates(const struct settings *settings, const struct table *table,
-                           const struct problem *problem, uint64_t gpus, double *rates)
+/* Their sum, or 0 if the table lacks one. */
+static double find_gpu_rates(const struct draft *draft, const struct table *table, uint64_t gpus,
+                             double *rates)
 {
+    double sum = 0;
     for (uint64_t left = gpus; left; left &= left - 1) {
-        *rates = top_rate(gpu_curve(rates_of(settings, table, __builtin_ctzll(left)), problem));
+        sum += *rates = top_rate(gpu_curve(rates_of(draft, table, __builtin_ctzll(left)), draft));
         if (*rates++ == 0)
-            return false;
+            return 0;
     }
-    return true;
+    return sum;
 }
 
-void tuned_gpu_rates(const struct settings *settings, const struct problem *problem, uint64_t gpus,
-                     double *rates)
+bool tuned_gpu_rates(const struct draft *draft, double *rates)
 {
-    const struct table *table = table_for(settings, gpus);
-    if (table && find_gpu_rates(settings, table, problem, gpus, rates))
-        return;
-    for (uint64_t left = gpus; left; left &= left - 1)
-        *rates++ = rough_gpu_rate(__builtin_ctzll(left), problem);
+    const struct table *table = table_for(draft, draft->gpus);
+    return table && find_gpu_rates(draft, table, draft->gpus, rates) > 0;
 }
 
 /* The host's rate over the GPUs': in this job, and when the table was tuned. */
@@ -117,21 +108,18 @@ struct odds {
 };
 
 /* False if the table lacks a rate. */
-static bool find_odds(const struct settings *settings, const struct table *table,
-                      const struct problem *problem, uint64_t gpus, struct odds *odds)
+static bool find_odds(const struct draft *draft, const struct table *table, uint64_t gpus,
+                      struct odds *odds)
 {
     const struct machine_rates *machine = &table->rates;
-    double core = top_rate(dominant_curve(&machine->core, problem)), ours = 0, theirs = 0;
-    double rates[MAX_GPUS] = {0};
-    if (!find_gpu_rates(settings, table, problem, gpus, rates))
+    double core = top_rate(dominant_curve(&machine->core, draft)), rates[MAX_GPUS];
+    double ours = find_gpu_rates(draft, table, gpus, rates), theirs = 0;
+    if (ours == 0)
         return false;
-    for (int place = 0; place < __builtin_popcountll(gpus); place++)
-        ours += rates[place];
     for (int device = 0; device < machine->gpu_count; device++)
-        theirs += top_rate(gpu_curve(gpu_rates(machine, device), problem));
-    odds->now = core * computing_threads(options_threads(&settings->options), gpus) / ours;
-    odds->tuned =
-        core * computing_threads(machine->cores, (UINT64_C(1) << machine->gpu_count) - 1) / theirs;
+        theirs += top_rate(gpu_curve(gpu_rates(machine, device), draft));
+    odds->now = core * computing_threads(draft->threads, gpus) / ours;
+    odds->tuned = core * computing_threads(machine->cores, all_gpus(machine->gpu_count)) / theirs;
     return core > 0;
 }
 
@@ -150,11 +138,11 @@ static double host_share(const struct gpu_choice *choice, struct odds odds)
 }
 
 /* The best B grows about as the square root of n, until the kernel reaches its top rate. */
-static int64_t tile_for(const struct table *table, const struct problem *problem, int gpus)
+static int64_t tile_for(const struct draft *draft, const struct table *table)
 {
-    const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
-    const struct curve *curve = gpu_curve(gpu_rates(&table->rates, 0), problem);
-    double each = (double)problem->a.cols / gpus;
+    const struct gpu_choice *choice = &choices_for(table, draft)->gpus;
+    const struct curve *curve = gpu_curve(gpu_rates(&table->rates, 0), draft);
+    double each = (double)draft->problem->a.cols / draft->hardware.gpus;
     double growth = each * table->rates.gpu_count / (double)choice->size;
     if (growth >= 1 && growth < 2)
         return choice->tile;
@@ -162,80 +150,68 @@ static int64_t tile_for(const struct table *table, const struct problem *problem
     return min64(max64(scaled, 32), max64(choice->tile, curve->count ? saturating_size(curve) : 0));
 }
 
-static void choose_for_gpus(const struct settings *settings, const struct table *table,
-                            const struct problem *problem, uint64_t gpus, struct options *options)
+static void choose_for_gpus(struct draft *draft, const struct table *table)
 {
     struct odds odds;
-    if (!find_odds(settings, table, problem, gpus, &odds))
+    if (!find_odds(draft, table, draft->gpus, &odds))
         return;
     static const struct gpu_choice untuned;
-    const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
-    if (was_tuned_in_integers(choice) != problem->integers)
+    const struct gpu_choice *choice = &choices_for(table, draft)->gpus;
+    if (was_tuned_in_integers(choice) != draft->hardware.integers)
         choice = &untuned;
-    if (choice->size && !is_tall_qr(problem)) {
-        int64_t tile = tile_for(table, problem, __builtin_popcountll(gpus));
-        suggest(options, ASHLAR_OPTION_TILE,
-                max64(tile, 2 * options->value[ASHLAR_OPTION_HOST_WIDTH]));
-    }
-    suggest(options, ASHLAR_OPTION_TILE, hybrid_tile(options, problem, gpus));
-    suggest(options, ASHLAR_OPTION_HOST_WIDTH,
-            host_width_for(host_share(choice, odds), options->value[ASHLAR_OPTION_TILE]));
+    if (choice->size && !is_tall(draft->problem))
+        suggest(draft, ASHLAR_OPTION_TILE,
+                max64(tile_for(draft, table), 2 * draft->options.value[ASHLAR_OPTION_HOST_WIDTH]));
+    draft->host_share = host_share(choice, odds);
 }
 
-struct options tuned_options(const struct settings *settings, struct options options,
-                             const struct problem *problem, uint64_t gpus)
+void follow_profile(struct draft *draft)
 {
     const struct table *table =
-        gpus || is_like_a_trial(settings, problem) ? table_for(settings, gpus) : NULL;
-    if (table && gpus)
-        choose_for_gpus(settings, table, problem, gpus, &options);
-    else if (table)
-        choose_for_host(table, problem, &options);
-    return options;
+        draft->gpus || is_like_a_trial(draft) ? table_for(draft, draft->gpus) : NULL;
+    if (table)
+        (draft->gpus ? choose_for_gpus : choose_for_host)(draft, table);
 }
 
-int64_t tuned_products(const struct settings *settings, const struct problem *problem,
-                       uint64_t gpus)
+int64_t tuned_products(const struct draft *draft)
 {
-    const struct table *table = table_for(settings, gpus);
+    const struct table *table = table_for(draft, draft->gpus);
     if (!table)
         return ASHLAR_AUTO;
-    const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
-    if (choice->integers_from > 0 && problem->a.cols >= choice->integers_from)
+    const struct gpu_choice *choice = &choices_for(table, draft)->gpus;
+    if (choice->integers_from > 0 && draft->problem->a.cols >= choice->integers_from)
         return ASHLAR_PRODUCTS_INTEGER;
-    return problem->a.cols <= choice->floats_to ? ASHLAR_PRODUCTS_FLOAT : ASHLAR_AUTO;
+    return draft->problem->a.cols <= choice->floats_to ? ASHLAR_PRODUCTS_FLOAT : ASHLAR_AUTO;
 }
 
-static bool reaches(const struct table *table, const struct problem *problem)
+static bool reaches(const struct table *table, const struct draft *draft)
 {
-    const struct gpu_choice *choice = &choices_for(table, problem)->gpus;
-    return choice->from_size > 0 && min64(problem->a.rows, problem->a.cols) >= choice->from_size;
+    const struct gpu_choice *choice = &choices_for(table, draft)->gpus;
+    return choice->from_size > 0 &&
+           min64(draft->problem->a.rows, draft->problem->a.cols) >= choice->from_size;
 }
 
-bool tuned_gpus_may_pay(const struct settings *settings, const struct problem *problem)
+bool tuned_gpus_may_pay(const struct draft *draft)
 {
-    if (!is_like_a_trial(settings, problem))
+    if (!is_like_a_trial(draft))
         return false;
-    const struct table *table = settings->experiment.table;
+    const struct table *table = draft->settings->experiment.table;
     if (table)
-        return reaches(table, problem);
-    for (int rank = 0; (table = profile_table(settings->profile, rank)); rank++)
-        if (reaches(table, problem))
+        return reaches(table, draft);
+    for (int rank = 0; (table = profile_table(draft->settings->profile, rank)); rank++)
+        if (reaches(table, draft))
             return true;
     return false;
 }
 
 /* A refusal holds only while the host is about as strong as it was. */
-enum verdict tuned_verdict(const struct settings *settings, const struct problem *problem,
-                           uint64_t gpus)
+enum verdict tuned_verdict(const struct draft *draft, uint64_t gpus)
 {
-    const struct table *table =
-        is_like_a_trial(settings, problem) ? table_for(settings, gpus) : NULL;
+    const struct table *table = is_like_a_trial(draft) ? table_for(draft, gpus) : NULL;
     struct odds odds;
-    if (!table || !choices_for(table, problem)->gpus.size ||
-        !find_odds(settings, table, problem, gpus, &odds))
+    if (!table || !choices_for(table, draft)->gpus.size || !find_odds(draft, table, gpus, &odds))
         return VERDICT_NONE;
-    if (reaches(table, problem))
+    if (reaches(table, draft))
         return VERDICT_PAYS;
     return 2 * odds.now > odds.tuned ? VERDICT_DOES_NOT_PAY : VERDICT_NONE;
 }

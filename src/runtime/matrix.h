@@ -37,6 +37,11 @@ struct matrix {
     atomic_int_least64_t *accepted;
 };
 
+/* Over those of a graph, or of its fleet. */
+#define FOR_MATRICES(m, holder)                    \
+    for (struct matrix * (m) = (holder)->matrices; \
+         (m) < (holder)->matrices + (holder)->matrix_count; (m)++)
+
 static inline bool is_written(const struct matrix *matrix)
 {
     return matrix->use != MATRIX_READ && matrix->use != MATRIX_SMALL;

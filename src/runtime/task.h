@@ -47,7 +47,7 @@ enum kernel_flag {
     KERNEL_COPY = 4,         /* moves data, and is left out of the task counts */
     KERNEL_COMMUNICATES = 8, /* still runs after a failure */
     KERNEL_MASTER_ONLY = 16,
-    KERNEL_TRANSFER = 32, /* still runs after a failing pivot, whose leading block must come home */
+    KERNEL_TRANSFER = 32, /* still runs after a breakdown, since the work so far must come home */
     KERNEL_FOLLOWS = 64,  /* if critical, runs next after its predecessor, on data still in cache */
     KERNEL_IRREVERSIBLE = 128, /* may leave an input half overwritten */
 };
@@ -87,8 +87,8 @@ struct kernel {
     unsigned flags;
     int outputs; /* the first `outputs` operands are written, and the others only read */
 
-    /* Returns 0, or a failing pivot, 1-based within the first operand. On the host it may be NULL.
-     */
+    /* Returns 0, or the column of the first operand at which it broke down, from 1. On the host it
+     * may be NULL. */
     int64_t (*run)(const struct executor *x, const struct task *task);
 
     /* Multiply-adds, from the operands' shapes alone. May be NULL for a copy. */
@@ -145,7 +145,7 @@ static inline double task_amount(const struct task *task)
 {
     struct view output = task->operand[0];
     if (task->kernel->work >= ARITHMETIC_KINDS)
-        return (double)output.rows * (double)output.cols * (double)element_bytes(output.precision);
+        return view_bytes(output);
     return task->kernel->cost(task) * (is_complex(output.precision) ? 8 : 2);
 }
 

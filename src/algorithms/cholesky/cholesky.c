@@ -1,7 +1,6 @@
 #include "algorithms/cholesky/cholesky.h"
 
-#include <math.h>
-
+#include "algorithms/level3/rules.h"
 #include "algorithms/level3/tasks.h"
 #include "base/element.h"
 
@@ -23,7 +22,7 @@ static void update(struct graph *graph, struct matrix *a, struct range k, struct
 static void update_batch(struct graph *graph, struct matrix *a, struct range panels,
                          struct range cols)
 {
-    struct tiling runs = {.tile = graph_update_depth(graph, a)};
+    struct tiling runs = {.tile = fleet_update_depth(&graph->fleet, a)};
     FOR_TOP_STEPS (run, graph, &runs, panels) {
         update(graph, a, run, cols, GPUS);
         FOR_TOP_STEPS (k, graph, &a->tiling, run)
@@ -36,7 +35,7 @@ static void factor_top_column(struct graph *graph, struct matrix *a, struct rang
     FOR_TILE_STEPS (k, graph, &a->tiling, t) {
         potf2(graph, block(a, k, k));
         trsm(graph, RIGHT, adjoint(lower(block(a, k, k))), block(a, range(k.end, a->home.rows), k));
-        graph_publish(graph, a, k);
+        fleet_publish(&graph->fleet, a, k);
         update(graph, a, k, range(k.end, t.end), ALL);
     }
 }
@@ -45,7 +44,7 @@ static void factor_top_column(struct graph *graph, struct matrix *a, struct rang
  * ones need not wait for them. */
 static void catch_up(struct graph *graph, struct matrix *a, struct range owed, struct range t)
 {
-    int64_t recent = max64(owed.begin, owed.end - (graph->engine.gpu_count - 1) * a->tiling.tile);
+    int64_t recent = max64(owed.begin, owed.end - (graph->fleet.count - 1) * a->tiling.tile);
     update(graph, a, range(owed.begin, min64(recent, owed.end)), t, GPUS);
     FOR_TOP_TILES (k, &a->tiling, range(recent, owed.end))
         update(graph, a, k, t, GPUS);
@@ -54,9 +53,10 @@ static void catch_up(struct graph *graph, struct matrix *a, struct range owed, s
 /* Left-looking from batch to batch, and right-looking within one. There the GPUs' later columns are
  * owed their updates until those are deep. Look-ahead: the newest panel is applied apart, and the
  * next column is factored before the rest are updated. */
-void cholesky(struct graph *graph, struct matrix *a)
+static void factor(struct graph *graph, const struct problem *problem)
 {
-    int64_t depth = graph_update_depth(graph, a);
+    struct matrix *a = problem->in_graph.a;
+    int64_t depth = fleet_update_depth(&graph->fleet, a);
     struct range previous = range(0, 0);
     FOR_BATCHES (batch, graph, a) {
         update_batch(graph, a, range(0, previous.begin), batch);
@@ -77,13 +77,48 @@ void cholesky(struct graph *graph, struct matrix *a)
     }
 }
 
+static double cost(const struct problem *problem)
+{
+    return order_squared(problem) * ((double)problem->a.rows / 6 + (double)problem->b.cols);
+}
+
+/* Updates in integers need the rows' scales, and wish for the sums of a product that fills the
+ * card. */
+static bool reserve(struct graph *graph, const struct problem *problem)
+{
+    enum { MOST_SUMS = 1 << 23 };
+    struct graph_plan *plan = &graph->plan;
+    int64_t n = problem->a.cols, cols = max64(n, problem->b.cols), tile = plan->tiling.tile;
+    reserve_for_solves(graph, problem);
+    if (!(plan->methods & FAST_INTEGERS))
+        return true;
+    if (n > tile)
+        graph->fleet.scales = graph_add_workspace(graph, n, 1, plan->tiling, MATRIX_READ);
+    int64_t sums = round_up(cols, RESIDUE_UNIT) * round_up(plan->solver_cols, RESIDUE_UNIT);
+    plan->gpu_scratch = max64(plan->gpu_scratch, least_gram_bytes(min64(tile, cols)));
+    plan->gpu_wishes[STREAM_UPDATE] = plan->gpu_wishes[STREAM_PANEL] =
+        min64(sums, MOST_SUMS) * MODULI * (int64_t)sizeof(int32_t);
+    return true;
+}
+
+const struct algorithm cholesky = {
+    .name = "potrf",
+    .cost = cost,
+    .loop = factor,
+    .effect = FACTORS_A,
+    .tiles = &triangle_tiles,
+    .reserve = reserve,
+    .methods = FAST_INTEGERS,
+};
+
 void cholesky_set_scales(struct graph *graph, struct view diagonal)
 {
-    for (int64_t i = 0; graph->scales && i < diagonal.cols; i++) {
+    for (int64_t i = 0; graph->fleet.scales && i < diagonal.cols; i++) {
         double element = creal(element_get(diagonal, 0, i));
         if (element > 0 && isfinite(element))
-            element_set(graph->scales->home, i, 0, ldexp(1, ilogb(SCALED_ROW / sqrt(element))));
+            element_set(graph->fleet.scales->home, i, 0,
+                        ldexp(1, ilogb(SCALED_ROW / sqrt(element))));
         else
-            graph->scales = NULL;
+            graph->fleet.scales = NULL;
     }
 }

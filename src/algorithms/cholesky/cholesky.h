@@ -2,16 +2,16 @@
 #ifndef ASHLAR_ALGORITHMS_CHOLESKY_CHOLESKY_H
 #define ASHLAR_ALGORITHMS_CHOLESKY_CHOLESKY_H
 
-#include "runtime/graph/graph.h"
+#include "algorithms/algorithm.h"
 
 /* A = L L^H */
-void cholesky(struct graph *graph, struct matrix *a);
+extern const struct algorithm cholesky;
 
-/* Comes first in a graph that has `scales`, and takes A's diagonal as a row in host memory. Unless
- * all of that is positive and finite, the updates are in doubles after all. */
+/* Comes first in a graph whose fleet has `scales`, and takes A's diagonal as a row in host memory.
+ * Unless all of that is positive and finite, the updates are in doubles after all. */
 void cholesky_set_scales(struct graph *graph, struct view diagonal);
 
 /* The lower triangle of (L L^H)^-1 replaces L. */
-void cholesky_inverse(struct graph *graph, struct matrix *l);
+extern const struct algorithm cholesky_inverse;
 
 #endif

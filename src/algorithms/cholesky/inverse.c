@@ -1,5 +1,6 @@
 /* A^-1 = M^H M, with M = -L^-1. Both passes apply one tile column to those before it. */
 #include "algorithms/cholesky/cholesky.h"
+#include "algorithms/level3/rules.h"
 #include "algorithms/level3/tasks.h"
 
 /* With the sign, M[k.., j] needs no other scaling than the solves by L[k, k]. */
@@ -35,8 +36,22 @@ static void gram_matrix(struct graph *graph, struct matrix *a)
     }
 }
 
-void cholesky_inverse(struct graph *graph, struct matrix *l)
+static void invert(struct graph *graph, const struct problem *problem)
 {
-    negated_inverse(graph, l);
-    gram_matrix(graph, l);
+    negated_inverse(graph, problem->in_graph.a);
+    gram_matrix(graph, problem->in_graph.a);
 }
+
+static double cost(const struct problem *problem)
+{
+    return order_squared(problem) * (double)problem->a.rows / 3;
+}
+
+const struct algorithm cholesky_inverse = {
+    .name = "potri",
+    .cost = cost,
+    .loop = invert,
+    .effect = REPLACES_A,
+    .tiles = &triangle_tiles,
+    .reserve = reserve_for_level3,
+};

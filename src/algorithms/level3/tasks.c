@@ -72,7 +72,7 @@ void syrk(struct graph *graph, struct block l, struct block c)
                                            {lower(c), l, top},
                                            .alpha = -1,
                                            .spanning = merges ? 1 << 1 | 1 << 2 : 0,
-                                           .of_factor = merges});
+                                           .is_gram = merges});
 }
 
 void hemm(struct graph *graph, double alpha, struct block a, struct block b, struct block c)

@@ -1,5 +1,7 @@
 #include "algorithms/level3/triangular.h"
 
+#include "algorithms/level3/kernels.h"
+#include "algorithms/level3/rules.h"
 #include "algorithms/level3/tasks.h"
 
 /* Packing pays once a panel meets several tile columns. */
@@ -52,23 +54,28 @@ void triangular_update(struct graph *graph, struct block t, struct matrix *b, st
     }
 }
 
-void triangular_solve(struct graph *graph, struct block t, struct matrix *b)
+static void solve(struct graph *graph, const struct problem *problem)
 {
-    FOR_BATCHES (batch, graph, b)
-        triangular_update(graph, t, b, batch);
+    struct block t = triangle(problem->in_graph.a, problem->upper ? SHAPE_UPPER : SHAPE_LOWER);
+    t.unit = problem->unit;
+    t.adjoint = problem->adjoint;
+    FOR_BATCHES (batch, graph, problem->in_graph.b)
+        triangular_update(graph, t, problem->in_graph.b, batch);
 }
 
-void cholesky_solve(struct graph *graph, struct block l, struct matrix *b)
+static void solve_twice(struct graph *graph, const struct problem *problem)
 {
+    struct matrix *a = problem->in_graph.a, *b = problem->in_graph.b;
+    struct block l = problem->upper ? adjoint(triangle(a, SHAPE_UPPER)) : triangle(a, SHAPE_LOWER);
     FOR_BATCHES (batch, graph, b) {
         triangular_update(graph, l, b, batch);
         triangular_update(graph, adjoint(l), b, batch);
     }
 }
 
-void subtract_hermitian_product(struct graph *graph, struct matrix *a, struct matrix *x,
-                                struct matrix *r)
+static void subtract_product(struct graph *graph, const struct problem *problem)
 {
+    struct matrix *a = problem->in_graph.a, *x = problem->in_graph.x, *r = problem->in_graph.b;
     int64_t n = a->home.cols;
     FOR_BATCHES (batch, graph, r) {
         FOR_TOP_STEPS (k, graph, &a->tiling, range(0, n)) {
@@ -82,3 +89,58 @@ void subtract_hermitian_product(struct graph *graph, struct matrix *a, struct ma
         }
     }
 }
+
+static void copy(struct graph *graph, const struct problem *problem)
+{
+    struct matrix *from = problem->in_graph.a, *to = problem->in_graph.b;
+    FOR_TOP_TILES (j, &from->tiling, range(0, from->home.cols)) {
+        struct range down = range(j.begin, from->home.rows);
+        submit(graph, &assign_kernel, block(to, down, j), block(from, down, j));
+    }
+}
+
+static double cost_of_square(const struct problem *problem)
+{
+    return order_squared(problem) * (double)problem->b.cols;
+}
+
+static double cost_of_triangle(const struct problem *problem)
+{
+    return cost_of_square(problem) / 2;
+}
+
+const struct algorithm triangular_solve = {
+    .name = "trtrs",
+    .cost = cost_of_triangle,
+    .loop = solve,
+    .effect = READS_A,
+    .tiles = &triangle_tiles,
+    .reserve = reserve_for_solves,
+};
+
+const struct algorithm cholesky_solve = {
+    .name = "potrs",
+    .cost = cost_of_square,
+    .loop = solve_twice,
+    .effect = READS_A,
+    .tiles = &triangle_tiles,
+    .reserve = reserve_for_solves,
+};
+
+const struct algorithm hermitian_residual = {
+    .name = "hemm",
+    .cost = cost_of_square,
+    .loop = subtract_product,
+    .effect = READS_A,
+    .tiles = &triangle_tiles,
+    .reserve = reserve_for_level3,
+};
+
+const struct algorithm triangle_copy = {
+    .name = "lacpy",
+    .cost = order_squared,
+    .loop = copy,
+    .effect = READS_A,
+    .tiles = &triangle_tiles,
+    .reserve = reserve_for_solves,
+};

@@ -172,7 +172,7 @@ const struct kernel chunk_reduce_kernel = {"CHUNK_REDUCE",          WORK_SSRFB,
                                            KERNEL_CRITICAL,         .outputs = 2,
                                            .run = run_chunk_reduce, .cost = cost_of_reduction};
 
-int64_t tall_panel_scratch_bytes(enum precision precision, int64_t width)
+int64_t chunk_scratch_bytes(enum precision precision, int64_t width)
 {
     return 5 * scratch_view_bytes(precision, width, width) + trmm_scratch_bytes(precision, width);
 }

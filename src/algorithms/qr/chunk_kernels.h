@@ -29,6 +29,6 @@ extern const struct kernel chunk_project_kernel;
 extern const struct kernel chunk_reduce_kernel;
 
 /* What these take beyond householder_scratch_bytes(). */
-int64_t tall_panel_scratch_bytes(enum precision precision, int64_t width);
+int64_t chunk_scratch_bytes(enum precision precision, int64_t width);
 
 #endif

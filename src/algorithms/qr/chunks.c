@@ -4,97 +4,136 @@
 #include "algorithms/level3/tasks.h"
 #include "algorithms/qr/chunk_kernels.h"
 
-/* A workspace is a few slots, each a top-level column in which chunk i has the i-th square of rows.
+/* A workspace is a few slots, each a top-level column in which part i has the i-th square of rows.
  * Updates take their slots in turn, so that one's projections overlap another's products. */
 enum { SLOT_STACK, SLOT_T, PANEL_SLOTS, UPDATE_SLOTS = 2 };
 
-static struct matrix *add_slots(struct graph *graph, const struct qr *qr, int64_t slot,
-                                int64_t cols)
+/* A part is at least this many times as high as it is wide, so that adding up the parts' sums costs
+ * little. Fewer threads than this are kept busy by look-ahead alone. */
+enum { LEAST_PART_ASPECT = 8, LEAST_THREADS_TO_CUT = 4 };
+
+static struct matrix *add_slots(struct graph *graph, int64_t rows, int64_t slot, int64_t cols)
 {
-    int64_t squares = qr->list->rows / qr->chunks.rows + 2;
-    return graph_add_workspace(graph, squares * host_panel_width(qr->list), round_up(cols, slot),
-                               (struct tiling){slot, slot, slot}, MATRIX_ON_HOST);
+    return graph_add_workspace(graph, rows, round_up(cols, slot), (struct tiling){slot, slot, slot},
+                               MATRIX_ON_HOST);
 }
 
-void chunk_space_add(struct graph *graph, struct qr *qr, int64_t cols)
+void chunks_add_space(struct graph *graph, struct chunks *chunks, int64_t rows, int64_t cols)
 {
     const struct tiling *tiling = &graph->plan.tiling;
-    int64_t width = host_panel_width(qr->list);
-    int64_t slot =
-        max64(1, min64(cols, qr->chunks.update_cols ? tiling->host_width : tiling->narrow_width));
-    qr->panel_space = add_slots(graph, qr, width, PANEL_SLOTS * width);
-    qr->update_space = add_slots(graph, qr, slot, min64(cols, UPDATE_SLOTS * slot));
+    int64_t width = chunks->width;
+    int64_t slot = clamp(chunks->update_cols ? tiling->host_width : tiling->narrow_width, 1, cols);
+    if (chunks->rows) {
+        int64_t height = (rows / chunks->rows + 2) * width;
+        chunks->panel_space = add_slots(graph, height, width, PANEL_SLOTS * width);
+        chunks->update_space = add_slots(graph, height, slot, min64(cols, UPDATE_SLOTS * slot));
+    }
+    if (chunks->threads >= LEAST_THREADS_TO_CUT && rows > 2 * width * LEAST_PART_ASPECT)
+        chunks->part_space = add_slots(graph, 2 * width * chunks->threads, slot, slot);
 }
 
-bool is_chunked(const struct qr *qr, const struct elimination *e)
+bool is_chunked(const struct chunks *chunks, struct block tail)
 {
-    return qr->chunks.rows && e->kind == ELIMINATE_DOMAIN &&
-           length(e->rows) >= qr->chunks.least_rows && !is_wide(&qr->list->tiling, e->cols.begin);
+    return chunks->rows && length(tail.rows) >= chunks->least_rows &&
+           !is_wide(&tail.matrix->tiling, tail.cols.begin);
 }
 
-static int64_t chunk_count(const struct qr *qr, struct range rows)
+/* Squares of a slot, each `width` high, for a block with this many columns. */
+static struct block squares(struct matrix *space, int64_t slot, struct range which, int64_t width,
+                            int64_t cols)
 {
-    return (length(rows) + qr->chunks.rows / 2) / qr->chunks.rows;
+    int64_t col = slot * space->tiling.tile;
+    return block(space, range(which.begin * width, which.end * width), range(col, col + cols));
 }
 
 /* The last chunk is from half to one and a half times the others. */
-static struct range chunk_rows(const struct qr *qr, struct range rows, int64_t i)
+static struct parts chunks_of(const struct chunks *chunks, struct block b, struct matrix *space,
+                              int64_t slot, int64_t cols)
 {
-    int64_t begin = rows.begin + i * qr->chunks.rows;
-    return range(begin, i + 1 < chunk_count(qr, rows) ? begin + qr->chunks.rows : rows.end);
+    int64_t count = (length(b.rows) + chunks->rows / 2) / chunks->rows;
+    return (struct parts){count, chunks->rows,
+                          .sums = squares(space, slot, range(0, count), length(b.cols), cols)};
 }
 
-/* `count` squares of a slot from the `first`, each as high as the panel is wide. */
-static struct block squares(struct matrix *space, const struct elimination *e, int64_t slot,
-                            int64_t first, int64_t count, struct range cols)
+static struct block part(struct parts parts, struct block b, int64_t i)
 {
-    int64_t width = length(e->cols), col = slot * space->tiling.tile;
-    return block(space, range(first * width, (first + count) * width),
-                 range(col, col + length(cols)));
+    int64_t begin = b.rows.begin + i * parts.rows;
+    b.rows = range(begin, i + 1 < parts.count ? begin + parts.rows : b.rows.end);
+    return b;
 }
 
-void chunked_factor(struct graph *graph, const struct qr *qr, const struct elimination *e)
+static struct block square(struct parts parts, int64_t i)
 {
-    struct range k = e->cols, rows = range(e->top.begin, e->rows.end);
-    struct matrix *space = qr->panel_space;
-    int64_t count = chunk_count(qr, rows);
-    struct block head = triangle_of(qr, e), r = squares(space, e, SLOT_T, count, 1, k);
-    for (int64_t i = 0; i < count; i++)
-        submit(graph, &chunk_qr_kernel, block(qr->a, chunk_rows(qr, rows, i), k),
-               squares(space, e, SLOT_T, i, 1, k), squares(space, e, SLOT_STACK, i, 1, k));
-    submit(graph, &chunk_join_kernel, squares(space, e, SLOT_STACK, 0, count, k), t_of(qr, e), head,
-           r, block(qr->a, e->top, k), squares(space, e, SLOT_T, 0, 1, k));
+    int64_t width = length(parts.sums.rows) / parts.count;
+    parts.sums.rows.begin += i * width;
+    parts.sums.rows.end = parts.sums.rows.begin + width;
+    return parts.sums;
+}
+
+void chunked_factor(struct graph *graph, const struct chunks *chunks, struct block a,
+                    struct block t, struct block head)
+{
+    int64_t width = length(a.cols), middle = a.rows.begin + width;
+    struct parts stack = chunks_of(chunks, a, chunks->panel_space, SLOT_STACK, width);
+    struct parts ts = chunks_of(chunks, a, chunks->panel_space, SLOT_T, width);
+    struct block top = block(a.matrix, range(a.rows.begin, middle), a.cols), none = {0};
+    struct block r = square(ts, ts.count);
+    for (int64_t i = 0; i < ts.count; i++)
+        submit(graph, &chunk_qr_kernel, part(ts, a, i), square(ts, i), square(stack, i));
+    submit(graph, &chunk_join_kernel, stack.sums, t, head, r, top, square(ts, 0));
     /* Backwards, since the last chunks are still in cache. */
-    for (int64_t i = count - 1; i >= 0; i--)
-        submit(graph, &chunk_expand_kernel, block(qr->a, chunk_rows(qr, rows, i), k),
-               squares(space, e, SLOT_T, i, 1, k), squares(space, e, SLOT_STACK, i, 1, k),
-               i == 0 ? head : (struct block){0}, i == 0 ? r : (struct block){0});
-    submit(graph, &chunk_tidy_kernel, block(qr->a, e->top, k), t_of(qr, e),
-           block(qr->a, e->rows, k));
+    for (int64_t i = ts.count - 1; i >= 0; i--)
+        submit(graph, &chunk_expand_kernel, part(ts, a, i), square(ts, i), square(stack, i),
+               i == 0 ? head : none, i == 0 ? r : none);
+    submit(graph, &chunk_tidy_kernel, top, t, block(a.matrix, range(middle, a.rows.end), a.cols));
 }
 
-void chunked_update(struct graph *graph, const struct qr *qr, const struct elimination *e,
-                    struct block t, struct matrix *c, struct range cols)
+/* Each column keeps its squares from step to step, as long as the count stays the same. */
+static struct parts parts_for_threads(const struct chunks *chunks, struct block tail,
+                                      struct block top, int64_t first)
 {
-    bool next_panel = c == qr->a && cols.begin == e->cols.end;
-    struct matrix *space = qr->update_space;
-    int64_t slot = cols.begin / c->tiling.tile % (space->home.cols / space->tiling.tile);
-    int64_t count = chunk_count(qr, e->rows);
-    for (int64_t i = 0; i < count; i++) {
-        struct range rows = chunk_rows(qr, e->rows, i);
-        graph_submit(graph,
-                     &(struct request){&chunk_project_kernel,
-                                       {squares(space, e, slot, i, 1, cols),
-                                        adjoint(block(qr->a, rows, e->cols)), block(c, rows, cols)},
-                                       .critical = next_panel});
+    int64_t width = length(tail.cols), cols = top.matrix->home.cols;
+    int64_t each = max64(top.matrix->tiling.narrow_width, chunks->update_cols);
+    each = min64(each, top.matrix->tiling.tile);
+    int64_t count = min64(ceil_div(chunks->threads, ceil_div(cols - first, each)),
+                          length(tail.rows) / (LEAST_PART_ASPECT * chunks->width));
+    if (count < 2)
+        return (struct parts){0};
+    int64_t start = (cols - 1 - top.cols.begin) / each * count;
+    return (struct parts){count, length(tail.rows) / count / LEAST_PART_ASPECT * LEAST_PART_ASPECT,
+                          .sums = squares(chunks->part_space, 0, range(start, start + count), width,
+                                          length(top.cols))};
+}
+
+struct parts parts_of_update(const struct chunks *chunks, struct block tail, struct block top,
+                             int64_t first, bool is_next_panel)
+{
+    const struct tiling *tiling = &top.matrix->tiling;
+    struct parts parts = {0};
+    if (is_chunked(chunks, tail) && !is_wide(tiling, top.cols.begin) &&
+        (chunks->narrow || is_next_panel)) {
+        struct matrix *space = chunks->update_space;
+        parts = chunks_of(chunks, tail, space, top.cols.begin / tiling->tile % top_columns(space),
+                          length(top.cols));
+    } else if (chunks->part_space && !is_wide(&tail.matrix->tiling, tail.cols.begin)) {
+        parts = parts_for_threads(chunks, tail, top, first);
     }
-    submit(graph, &chunk_reduce_kernel, squares(space, e, slot, 0, count, cols),
-           block(c, e->top, cols), t, lower(triangle_of(qr, e)));
-    for (int64_t i = count - 1; i >= 0; i--) {
-        struct range rows = chunk_rows(qr, e->rows, i);
-        graph_submit(graph, &(struct request){&gsmm_kernel,
-                                              {block(c, rows, cols), block(qr->a, rows, e->cols),
-                                               squares(space, e, slot, 0, 1, cols)},
-                                              .alpha = -1});
-    }
+    parts.critical = is_next_panel;
+    return parts;
+}
+
+void chunked_update(struct graph *graph, struct parts parts, struct block t, struct block head,
+                    struct block tail, struct block top, struct block bottom)
+{
+    for (int64_t i = 0; i < parts.count; i++)
+        graph_submit(graph, &(struct request){&chunk_project_kernel,
+                                              {square(parts, i), adjoint(part(parts, tail, i)),
+                                               part(parts, bottom, i)},
+                                              .critical = parts.critical});
+    submit(graph, &chunk_reduce_kernel, parts.sums, top, t, head);
+    for (int64_t i = parts.count - 1; i >= 0; i--)
+        graph_submit(graph, &(struct request){
+                                &gsmm_kernel,
+                                {part(parts, bottom, i), part(parts, tail, i), square(parts, 0)},
+                                .alpha = -1});
 }

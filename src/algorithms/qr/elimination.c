@@ -57,7 +57,7 @@ static void binary_tree(struct builder *b, int64_t height)
     }
 }
 
-static void build(struct elimination_list *list, int64_t domain_rows)
+static void build(struct elimination_list *list, int64_t height)
 {
     list->count = 0;
     FOR_TILE_COLUMNS (k, &list->tiling, range(0, list->cols)) {
@@ -65,20 +65,20 @@ static void build(struct elimination_list *list, int64_t domain_rows)
         if (list->tree == ASHLAR_TREE_FLAT)
             flat_tree(&b);
         else if (list->tree == ASHLAR_TREE_BINARY)
-            binary_tree(&b, domain_rows);
+            binary_tree(&b, height);
         else
             append_domain(&b, k.begin, list->rows);
     }
 }
 
 bool elimination_list_make(struct elimination_list *list, ashlar_tree tree, struct tiling tiling,
-                           int64_t domain_rows, int64_t rows, int64_t cols)
+                           int64_t height, int64_t rows, int64_t cols)
 {
     *list = (struct elimination_list){.tree = tree, .tiling = tiling, .rows = rows, .cols = cols};
-    build(list, domain_rows);
+    build(list, height);
     list->items = malloc(max64(list->count, 1) * sizeof *list->items);
     if (list->items)
-        build(list, domain_rows);
+        build(list, height);
     return list->items != NULL;
 }
 

@@ -19,6 +19,11 @@ struct elimination {
     int64_t record; /* its first row in the matrix of records */
 };
 
+static inline struct range domain_rows(const struct elimination *e)
+{
+    return range(e->top.begin, e->rows.end);
+}
+
 /* Each elimination keeps a record in its panel's columns of a matrix of their own: T and, unless it
  * is of a square, V's triangle below that. */
 struct elimination_list {
@@ -31,10 +36,10 @@ struct elimination_list {
     struct elimination *items;
 };
 
-/* The binary tree's domains are `domain_rows` high, a multiple of the tile. False if out of memory.
+/* The binary tree's domains are `height` high, a multiple of the tile. False if out of memory.
  * free(list->items) ends the list. */
 bool elimination_list_make(struct elimination_list *list, ashlar_tree tree, struct tiling tiling,
-                           int64_t domain_rows, int64_t rows, int64_t cols);
+                           int64_t height, int64_t rows, int64_t cols);
 
 static inline int64_t host_panel_width(const struct elimination_list *list)
 {

@@ -1,73 +1,72 @@
-/* Rectangular-tile QR, for any elimination list, and the uses of its Q. */
+/* Rectangular-tile QR, for any elimination list, and the uses of its Q. The details of all these
+ * problems are a struct qr. */
 #ifndef ASHLAR_ALGORITHMS_QR_QR_H
 #define ASHLAR_ALGORITHMS_QR_QR_H
 
+#include "algorithms/algorithm.h"
+#include "algorithms/qr/chunks.h"
 #include "algorithms/qr/elimination.h"
-#include "runtime/graph/graph.h"
 
-/* How the host cuts QR into tasks, beyond the tiles. */
-struct chunk_plan {
-    int64_t rows; /* of a chunk: at least twice a panel's width; or 0 */
-    int64_t
-        least_rows; /* below the triangle, for a domain to be cut into chunks: at least `rows` */
-
-    /* Only the rows offer parallelism. So every update of a tall domain is cut, and not just the
-     * next panel's; and the next panel's is not kept apart. */
-    bool narrow;
-
-    int64_t update_cols; /* an update takes the host's tile columns until it has this many */
+/* Factors that outlast their call. */
+struct ashlar_qr {
+    enum precision precision;
+    int layout;
+    int64_t rows, cols;
+    struct elimination_list list;
+    struct memory records;
 };
 
-/* A and the records have the list's tiling. */
+static inline struct view records_of(const ashlar_qr *qr)
+{
+    return view_of(qr->precision, qr->records.data, qr->list.record_rows, qr->list.cols,
+                   padded_ld(qr->precision, qr->list.record_rows));
+}
+
 struct qr {
+    /* What is asked for. */
+    ashlar_tree tree;
+    const ashlar_qr *factors; /* to use */
+    ashlar_qr *keep;          /* to fill; with neither, the records last as long as the graph */
+    struct view tau;          /* of LAPACK's format, which has one domain in each column */
+    bool is_spread;           /* over processes, and the next three are given */
+
+    /* A and the records have the list's tiling. */
     const struct elimination_list *list;
     struct matrix *a, *records;
-    struct chunk_plan chunks;
-    struct matrix *panel_space, *update_space; /* for chunks */
+    struct chunks chunks;
+    struct elimination_list own_list;
 };
 
-/* The two parts of an elimination's record. */
-
-static inline struct block t_of(const struct qr *qr, const struct elimination *e)
-{
-    return block(qr->records, range(e->record, e->record + length(e->cols)), e->cols);
-}
-
-static inline struct block triangle_of(const struct qr *qr, const struct elimination *e)
-{
-    int64_t width = length(e->cols);
-    return block(qr->records, range(e->record + width, e->record + 2 * width), e->cols);
-}
-
-enum q_form { APPLY_Q, APPLY_Q_ADJOINT };
-
-void qr_factor(struct graph *graph, const struct qr *qr);
+/* A = Q R */
+extern const struct algorithm qr_factor;
 
 /* Applies a run of whole panels, given as items of the list, to some columns of C: first to last
  * for Q^H, and last to first for Q. */
-void qr_update(struct graph *graph, const struct qr *qr, enum q_form form, struct range items,
+void qr_update(struct graph *graph, const struct qr *qr, bool adjoint, struct range items,
                struct matrix *c, struct range cols);
 
-/* C = Q C, or Q^H C */
-void qr_apply(struct graph *graph, const struct qr *qr, enum q_form form, struct matrix *c);
-
-/* Fills the matrix with Q's first columns. */
-void qr_form(struct graph *graph, const struct qr *qr, struct matrix *q);
+/* B = Q B, or with `adjoint` Q^H B */
+extern const struct algorithm qr_apply;
 
 /* B = Q [B1; 0], where B1 has a row for each reflector. */
-void qr_apply_to_top(struct graph *graph, const struct qr *qr, struct matrix *b);
+extern const struct algorithm qr_apply_to_top;
 
-/* For a tall A: the least-squares solution of A X = B or, with `least_norm`, the smallest solution
- * of A^H X = B. B has as many rows as A. */
-void qr_solve(struct graph *graph, const struct qr *qr, bool least_norm, struct matrix *b);
+/* Fills B with Q's first columns. */
+extern const struct algorithm qr_form;
 
-/* The rest is for one domain in each column, which is LAPACK's format. */
+/* For a tall A: the least-squares solution of A X = B or, with `adjoint`, the smallest solution of
+ * A^H X = B. B has as many rows as A. */
+extern const struct algorithm qr_solve;
 
-/* Completes the records from V, and from T's diagonal, tau. The rest of T is zero. */
-void qr_rebuild_records(struct graph *graph, const struct qr *qr);
+/* The rest is for LAPACK's format, in which tau is the diagonals of the T factors. */
 
-/* Q's first columns replace A, whose columns after the reflectors hold the identity's. This spoils
- * the records. */
-void qr_form_in_place(struct graph *graph, const struct qr *qr);
+void qr_store_tau(const struct qr *qr);
+void qr_load_tau(const struct graph *graph, const struct qr *qr);
+
+/* As qr_apply, from A's reflectors and a tau that has been loaded. */
+extern const struct algorithm qr_apply_reflectors;
+
+/* Q's first columns replace A, which has a reflector for each element of tau. */
+extern const struct algorithm qr_form_in_place;
 
 #endif

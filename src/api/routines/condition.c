@@ -2,6 +2,7 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "algorithms/level3/triangular.h"
 #include "api/passes.h"
 #include "api/routines/routines.h"
 #include "base/element.h"
@@ -88,7 +89,7 @@ static double reciprocal_condition(struct estimate e)
     e.x =
         view_of(call->precision, call_allocate(call, n * element_bytes(call->precision)), n, 1, n);
     call->settings.options.value[ASHLAR_OPTION_GPUS] = 0;
-    if (call_start(call, &(struct problem){STEP_SOLVE, .a = e.t})) {
+    if (call_start(call, &(struct problem){&triangular_solve, .a = e.t})) {
         condition = e.shift * fmax(climb(&e), try_alternating(&e));
         call_finish(call);
     }

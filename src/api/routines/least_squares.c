@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "algorithms/qr/qr.h"
 #include "api/headroom.h"
 #include "api/passes.h"
 #include "api/rank.h"
@@ -56,20 +57,18 @@ static void rescale_columns(struct call *call, struct view v, double factor, con
         rescale(call, view_cols(v, j, 1), factor * pow(scales[j], power));
 }
 
-void run_qr_solve(struct call *call, struct view r, bool least_norm, struct view b)
+void run_qr_solve(struct call *call, struct view r)
 {
-    struct graph *graph = &call->graph;
+    struct problem *problem = &call->problem;
     if (!gpus_cannot_solve(call, r)) {
-        if (!call->status)
-            RUN(graph, INPUTS_STAY, qr_solve(graph, &call->qr, least_norm, call->b));
-    } else if (least_norm) {
-        solve_on_host(call, view_adjoint(r), b);
-        if (!call->status && graph_succeeded(graph))
-            RUN(graph, INPUTS_STAY, qr_apply_to_top(graph, &call->qr, call->b));
+        call_run(call, &qr_solve);
+    } else if (problem->adjoint) {
+        solve_on_host(call, view_adjoint(r), problem->b);
+        call_run(call, &qr_apply_to_top);
     } else {
-        RUN(graph, INPUTS_STAY, qr_apply(graph, &call->qr, APPLY_Q_ADJOINT, call->b));
-        if (graph_succeeded(graph))
-            solve_on_host(call, r, b);
+        problem->adjoint = true; /* which now means Q^H */
+        if (call_run(call, &qr_apply))
+            solve_on_host(call, r, problem->b);
     }
 }
 
@@ -99,11 +98,9 @@ static void factor_and_solve(struct rank_probe *probe, struct view a, bool least
     }
     call->tolerated = 0;
     rescale(call, a, a_scale);
-    if (!call->status)
-        RUN(&call->graph, INPUTS_STAY, qr_factor(&call->graph, &call->qr));
-    if (graph_succeeded(&call->graph) && has_full_rank(probe, r)) {
+    if (call_run(call, &qr_factor) && has_full_rank(probe, r)) {
         rescale_columns(call, given, 1, b_scales, 1);
-        run_qr_solve(call, r, least_norm, b);
+        run_qr_solve(call, r);
     }
     call_finish(call);
     rescale(call, r, 1 / a_scale);
@@ -127,12 +124,8 @@ static void solve(struct call *call, struct view matrix, bool transposed, struct
         pass_clear(call, b);
         return;
     }
-    struct problem problem = {STEP_QR | STEP_APPLY_Q | STEP_SOLVE,
-                              qr_cost(a.rows, a.cols) + apply_cost(a.rows, a.cols, b.cols),
-                              .a = a,
-                              .b = b,
-                              .reflectors = a.cols,
-                              .tree = ASHLAR_TREE_COLUMN};
+    struct problem problem = {&qr_factor, a, b, .adjoint = least_norm,
+                              .details = &(struct qr){.tree = ASHLAR_TREE_COLUMN}};
     struct rank_probe probe = rank_probe_make(call, a.rows, a.cols);
     if (call_start(call, &problem))
         factor_and_solve(&probe, a, least_norm, b);

@@ -4,20 +4,18 @@
 #include <math.h>
 #include <string.h>
 
-#include "algorithms/level3/kernels.h"
-#include "algorithms/level3/tasks.h"
+#include "algorithms/cholesky/cholesky.h"
 #include "algorithms/level3/triangular.h"
 #include "api/passes.h"
 #include "api/routines/routines.h"
 #include "kernels_cpu/elementwise.h"
-#include "plan/devices.h"
 #include "runtime/schedule/parallel_loop.h"
 
 enum { MOST_STEPS = 30, TOO_LARGE = -2, SINGLE_FAILED = -3, NO_CONVERGENCE = -MOST_STEPS - 1 };
 
-/* The pass over A is cut into strips of columns by its order alone, so that the norm has the same
+/* The pass over A is cut into shares of columns by its order alone, so that the norm has the same
  * bits on any number of threads. */
-enum { LEAST_STRIP_COLS = 256, MOST_STRIPS = 64 };
+enum { LEAST_SHARE_COLS = 256, MOST_SHARES = 64 };
 
 enum { COLUMNS_AT_ONCE = 256 };
 
@@ -25,7 +23,7 @@ enum { COLUMNS_AT_ONCE = 256 };
 struct refinement {
     struct view a, b, x;
     struct view single_a, single_r, r;
-    struct view row_sums; /* a column for each strip */
+    struct view row_sums; /* a column for each share */
     atomic_bool too_large;
 };
 
@@ -50,19 +48,19 @@ static void lay_out(struct refinement *w, struct carver *carver)
     w->single_a = carve_like(carver, w->a, single);
     w->single_r = carve_like(carver, w->b, single);
     w->r = carve_like(carver, w->b, w->b.precision);
-    int64_t n = w->a.rows, strips = min64(ceil_div(n, LEAST_STRIP_COLS), MOST_STRIPS);
-    w->row_sums = carve_like(carver, view_of(PRECISION_D, NULL, n, strips, n), PRECISION_D);
+    int64_t n = w->a.rows, shares = min64(ceil_div(n, LEAST_SHARE_COLS), MOST_SHARES);
+    w->row_sums = carve_like(carver, view_of(PRECISION_D, NULL, n, shares, n), PRECISION_D);
 }
 
 /* Each column is summed while the conversion has it in cache. */
-static void convert_strip(void *argument, int64_t strip)
+static void convert_share(void *argument, int64_t share)
 {
     struct refinement *w = argument;
     const struct elementwise *ops = elementwise(w->a);
-    int64_t n = w->a.rows, strips = w->row_sums.cols;
-    double *sums = (double *)view_cols(w->row_sums, strip, 1).data;
+    int64_t n = w->a.rows, shares = w->row_sums.cols;
+    double *sums = (double *)view_cols(w->row_sums, share, 1).data;
     memset(sums, 0, n * sizeof *sums);
-    for (int64_t j = n * strip / strips; j < n * (strip + 1) / strips; j++) {
+    for (int64_t j = n * share / shares; j < n * (share + 1) / shares; j++) {
         if (!ops->convert_column(w->a, j, w->single_a))
             w->too_large = true;
         ops->add_to_row_sums(w->a, j, sums);
@@ -77,12 +75,12 @@ static double convert_matrix(struct call *call, struct refinement *w)
         return pass_hermitian_norm(call, w->a);
     }
     parallel_loop(&call->resources->workers, options_threads(&call->settings.options),
-                  w->row_sums.cols, convert_strip, w);
+                  w->row_sums.cols, convert_share, w);
     struct view total = view_cols(w->row_sums, 0, 1);
     double *sums = (double *)total.data;
-    for (int64_t strip = 1; strip < w->row_sums.cols; strip++)
+    for (int64_t share = 1; share < w->row_sums.cols; share++)
         for (int64_t i = 0; i < total.rows; i++)
-            sums[i] += sums[i + strip * total.ld];
+            sums[i] += sums[i + share * total.ld];
     return pass_largest(call, total);
 }
 
@@ -91,13 +89,8 @@ static void compute_residual(struct call *call, const struct refinement *w)
 {
     if (view_is_empty(w->b))
         return;
-    double cost = (double)w->a.rows * (double)w->a.rows * (double)w->b.cols;
     pass_copy(call, w->b, w->r);
-    if (call_start(call, &(struct problem){STEP_RESIDUAL, cost, .a = w->a, .b = w->r, .x = w->x})) {
-        RUN(&call->graph, INPUTS_STAY,
-            subtract_hermitian_product(&call->graph, call->a, call->x, call->b));
-        call_finish(call);
-    }
+    call_compute(call, &(struct problem){&hermitian_residual, w->a, w->r, .x = w->x});
 }
 
 /* The largest residual of any column, as a multiple of its bound. */
@@ -123,7 +116,7 @@ static bool factor_and_solve_single(struct call *call, const struct refinement *
 {
     unsigned tolerated = call->tolerated;
     call->tolerated |= 1U << ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
-    run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->single_a, w->single_r);
+    run_cholesky(call, &cholesky, w->single_a, w->single_r);
     bool failed =
         call->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE && call_tolerates_failure(call);
     call->tolerated = tolerated;
@@ -152,7 +145,7 @@ static int64_t refine(struct call *call, struct refinement *w)
         was_within |= ratio <= 1;
         if (!pass_convert(call, w->r, w->single_r))
             return TOO_LARGE;
-        run_cholesky(call, STEP_SOLVE, w->single_a, w->single_r);
+        run_cholesky(call, &cholesky_solve, w->single_a, w->single_r);
     }
     return NO_CONVERGENCE;
 }
@@ -175,7 +168,7 @@ static int64_t refine_on_host(struct call *call, struct refinement *w)
 
 static struct problem single_problem(const struct refinement *w)
 {
-    struct problem problem = cholesky_problem(STEP_CHOLESKY | STEP_SOLVE, w->a, w->b);
+    struct problem problem = {&cholesky, w->a, .b = w->b};
     problem.a.precision = problem.b.precision = single_of(w->a.precision);
     return problem;
 }
@@ -187,13 +180,15 @@ static int choose_one_gpu(struct call *call, const struct refinement *w)
     if (call->residence.count > 0)
         return call->residence.device;
     struct problem problem = single_problem(w);
-    uint64_t gpus = 0;
-    int best = HOST;
-    call->status = choose_gpus(&call->settings, &problem, &gpus);
-    for (; gpus; gpus &= gpus - 1)
-        if (best == HOST ||
-            rough_gpu_rate(__builtin_ctzll(gpus), &problem) > rough_gpu_rate(best, &problem))
-            best = __builtin_ctzll(gpus);
+    struct graph_plan plan;
+    call->status = plan_make(&call->settings, &problem, &(struct limits){0}, &plan);
+    int best = HOST, place = 0;
+    double fastest = 0;
+    for (uint64_t left = plan.gpus; left; left &= left - 1, place++) {
+        if (plan.gpu_rates[place] > fastest)
+            best = __builtin_ctzll(left);
+        fastest = fmax(fastest, plan.gpu_rates[place]);
+    }
     return best;
 }
 
@@ -210,22 +205,14 @@ static void lay_out_on_gpu(struct call *call, const struct refinement *given, st
     lay_out(w, carver);
 }
 
-static void copy_triangle(struct graph *graph, struct matrix *from, struct matrix *to)
-{
-    FOR_TOP_TILES (j, &from->tiling, range(0, from->home.cols)) {
-        struct range down = range(j.begin, from->home.rows);
-        submit(graph, &assign_kernel, block(to, down, j), block(from, down, j));
-    }
-}
-
 static void upload(struct call *call, const struct refinement *given, const struct refinement *w)
 {
-    struct problem problem = {STEP_UPLOAD, single_problem(w).cost, .a = given->a,
-                              .b = view_shaped(w->a, SHAPE_FULL)};
-    if (w->a.data != given->a.data && call_start(call, &problem)) {
-        RUN(&call->graph, INPUTS_STAY, copy_triangle(&call->graph, call->a, call->b));
-        call_finish(call);
-    }
+    struct problem whole = single_problem(w);
+    if (w->a.data != given->a.data)
+        call_compute(call,
+                     &(struct problem){&triangle_copy, given->a, view_shaped(w->a, SHAPE_FULL),
+                                       .cost = problem_cost(&whole)});
+    call->statistics[ASHLAR_STATISTIC_TILE] = 0; /* so that it is the factorization's */
     if (w->b.data != given->b.data)
         residence_copy(call, given->b, w->b, true);
 }
@@ -259,11 +246,11 @@ static void solve_in_double(struct call *call, struct refinement *w)
     w->x = (is_on_device(call, w->b) ? for_passes : on_host)(call, w->x);
     pass_copy(call, w->b, w->x);
     begin_trying_on_gpu(call);
-    run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->a, w->x);
+    run_cholesky(call, &cholesky, w->a, w->x);
     if (call_tolerates_failure(call)) {
         w->a = on_host(call, w->a);
         w->x = on_host(call, w->x);
-        run_cholesky(call, STEP_CHOLESKY | STEP_SOLVE, w->a, w->x);
+        run_cholesky(call, &cholesky, w->a, w->x);
     }
     write_back(call, w->a);
 }

@@ -49,20 +49,16 @@ ashlar_status api_qr_solve(ashlar_context *context, enum precision precision, co
 
 /* Steps that several routines share. */
 
-/* Runs STEP_CHOLESKY, STEP_SOLVE or both, as one graph. */
-void run_cholesky(struct call *call, unsigned steps, struct view l, struct view b);
-struct problem cholesky_problem(unsigned steps, struct view l, struct view b);
+/* The problem is cholesky's, with or without a B, or cholesky_solve's. */
+void run_cholesky(struct call *call, const struct algorithm *algorithm, struct view l,
+                  struct view b);
 
-/* In a started graph, with R from for_passes: the algorithm qr_solve on B, which is call->b's. */
-void run_qr_solve(struct call *call, struct view r, bool least_norm, struct view b);
+/* qr_solve for the started problem, with R from for_passes. */
+void run_qr_solve(struct call *call, struct view r);
 
-/* Multiply-adds of the QR of a rows x cols matrix, and of applying its Q to some columns. */
-double qr_cost(int64_t rows, int64_t cols);
-double apply_cost(int64_t rows, int64_t reflectors, int64_t cols);
-
-/* C op(Q) = (op(Q)^H C^H)^H, so only products from the left are run. Gives C or its adjoint, and
- * the form of Q to apply to that. */
-struct view check_product(struct call *call, char side, char trans, int64_t m, int64_t n,
-                          struct array c, enum q_form *form);
+/* C op(Q) = (op(Q)^H C^H)^H, so only products from the left are run. Sets the problem's B to C or
+ * its adjoint, and says which form of Q to apply to that. */
+void check_product(struct call *call, char side, char trans, int64_t m, int64_t n, struct array c,
+                   struct problem *problem);
 
 #endif

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "algorithms/qr/qr.h"
 #include "api/headroom.h"
 #include "api/passes.h"
 #include "api/rank.h"
@@ -26,33 +27,35 @@ ashlar_status api_qr_factor(ashlar_context *context, enum precision precision, i
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "tree is %d, which names no tree", (int)tree);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
-    struct problem problem = {STEP_QR, qr_cost(m, n), .a = check_matrix(&call, "a", a, m, n),
-                              .reflectors = min64(m, n), .tree = tree};
+    struct qr details = {.tree = tree};
+    struct problem problem = {&qr_factor, check_matrix(&call, "a", a, m, n), .details = &details};
     check_pointer(&call, "qr", qr, true);
 
-    problem.keep = malloc(sizeof *problem.keep);
-    if (problem.keep)
-        *problem.keep = (ashlar_qr){.precision = precision, .layout = layout, .rows = m, .cols = n};
+    details.keep = malloc(sizeof *details.keep);
+    if (details.keep)
+        *details.keep = (ashlar_qr){.precision = precision, .layout = layout, .rows = m, .cols = n};
     else
         call_fail(&call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
     struct headroom room = headroom_begin(&call, &problem.a, problem.a.rows);
     if (call_start(&call, &problem)) {
         if (headroom_make(&call, &room))
-            RUN(&call.graph, INPUTS_STAY, qr_factor(&call.graph, &call.qr));
+            call_run(&call, &qr_factor);
         call_finish(&call);
     }
     headroom_end(&call, &room, SHAPE_UPPER);
     if (qr)
-        *qr = call.status ? NULL : problem.keep;
+        *qr = call.status ? NULL : details.keep;
     if (call.status || !qr)
-        ashlar_qr_destroy(problem.keep);
+        ashlar_qr_destroy(details.keep);
     return call_end(&call, NULL);
 }
 
 /* Takes the layout from the factors, and gives a problem with no other matrix yet. */
-static struct problem check_factors(struct call *call, const ashlar_qr *qr, struct array a)
+static struct problem check_factors(struct call *call, const struct algorithm *algorithm,
+                                    struct qr *details, struct array a)
 {
-    struct problem problem = {.steps = STEP_APPLY_Q, .factors = qr};
+    struct problem problem = {algorithm, .details = details};
+    const ashlar_qr *qr = details->factors;
     check_pointer(call, "qr", qr, true);
     if (!qr)
         return problem;
@@ -60,7 +63,6 @@ static struct problem check_factors(struct call *call, const ashlar_qr *qr, stru
         call_fail(call, ASHLAR_ERROR_ARGUMENT, "qr holds factors of another precision");
     call->layout = qr->layout;
     problem.a = check_matrix(call, "a", a, qr->rows, qr->cols);
-    problem.reflectors = min64(problem.a.rows, problem.a.cols);
     return problem;
 }
 
@@ -71,29 +73,21 @@ static void clear(struct call *call, struct view array)
     write_back(call, reached);
 }
 
-static bool start_on(struct call *call, struct problem *problem, struct view b)
-{
-    problem->b = b;
-    problem->cost = apply_cost(problem->a.rows, problem->reflectors, b.cols);
-    return !view_is_empty(b) && call_start(call, problem);
-}
-
 ashlar_status api_qr_apply(ashlar_context *context, enum precision precision, const ashlar_qr *qr,
                            char side, char trans, int64_t m, int64_t n, struct array a,
                            struct array c)
 {
     struct call call;
-    enum q_form form;
     call_begin(&call, context, precision, "qr_apply");
-    struct problem problem = check_factors(&call, qr, a);
-    struct view target = check_product(&call, side, trans, m, n, c, &form);
-    if (target.rows != problem.a.rows)
+    struct problem problem = check_factors(&call, &qr_apply, &(struct qr){.factors = qr}, a);
+    check_product(&call, side, trans, m, n, c, &problem);
+    if (problem.b.rows != problem.a.rows)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "%s is %" PRId64 ", but the order of Q is %" PRId64,
-                  side == 'L' || side == 'l' ? "m" : "n", target.rows, problem.a.rows);
-    struct headroom room = headroom_begin(&call, &target, target.rows);
-    if (start_on(&call, &problem, target)) {
+                  side == 'L' || side == 'l' ? "m" : "n", problem.b.rows, problem.a.rows);
+    struct headroom room = headroom_begin(&call, &problem.b, problem.b.rows);
+    if (!view_is_empty(problem.b) && call_start(&call, &problem)) {
         if (headroom_make(&call, &room))
-            RUN(&call.graph, INPUTS_STAY, qr_apply(&call.graph, &call.qr, form, call.b));
+            call_run(&call, &qr_apply);
         call_finish(&call);
     }
     headroom_end(&call, &room, SHAPE_FULL);
@@ -105,33 +99,31 @@ ashlar_status api_qr_form(ashlar_context *context, enum precision precision, con
 {
     struct call call;
     call_begin(&call, context, precision, "qr_form");
-    struct problem problem = check_factors(&call, qr, a);
+    struct problem problem = check_factors(&call, &qr_form, &(struct qr){.factors = qr}, a);
     check_size(&call, "n", n);
     check_at_most(&call, "n", n, problem.a.rows, "the order of Q");
-    struct view target = check_matrix(&call, "q", q, problem.a.rows, n);
-    if (start_on(&call, &problem, target)) {
-        RUN(&call.graph, INPUTS_STAY, qr_form(&call.graph, &call.qr, call.b));
-        call_finish(&call);
-    } else if (!call.status) {
-        clear(&call, view_unit(target, SHAPE_FULL)); /* no reflectors */
-    }
+    problem.b = check_matrix(&call, "q", q, problem.a.rows, n);
+    if (!view_is_empty(problem.b))
+        call_compute(&call, &problem);
+    if (!call.status && view_is_empty(problem.a))
+        clear(&call, view_unit(problem.b, SHAPE_FULL)); /* no reflectors */
     return call_end(&call, NULL);
 }
 
-static void solve(struct call *call, struct problem problem, bool least_norm, struct view b)
+static void solve(struct call *call, struct problem problem)
 {
+    bool least_norm = problem.adjoint;
     int64_t n = problem.a.cols;
     if (n == 0 && least_norm)
-        clear(call, b); /* no equations */
-    if (n == 0 || view_is_empty(b))
+        clear(call, problem.b); /* no equations */
+    if (n == 0 || view_is_empty(problem.b))
         return;
     struct view r = for_passes(call, view_shaped(view_rows(problem.a, 0, n), SHAPE_UPPER));
     struct rank_probe probe = rank_probe_make(call, problem.a.rows, n);
-    struct headroom room = headroom_begin(call, &b, least_norm ? n : b.rows);
-    problem.steps |= STEP_SOLVE;
-    if (start_on(call, &problem, b)) {
+    struct headroom room = headroom_begin(call, &problem.b, least_norm ? n : problem.b.rows);
+    if (call_start(call, &problem)) {
         if (require_independent_columns(&probe, r) && headroom_make(call, &room))
-            run_qr_solve(call, r, least_norm, b);
+            run_qr_solve(call, r);
         call_finish(call);
     }
     headroom_end(call, &room, SHAPE_FULL);
@@ -143,14 +135,14 @@ ashlar_status api_qr_solve(ashlar_context *context, enum precision precision, co
 {
     struct call call;
     call_begin(&call, context, precision, "qr_solve");
-    struct problem problem = check_factors(&call, qr, a);
+    struct problem problem = check_factors(&call, &qr_solve, &(struct qr){.factors = qr}, a);
     if (problem.a.rows < problem.a.cols)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT,
                   "qr holds factors of a wide matrix: factor its adjoint instead, or call gels");
-    bool least_norm = check_trans(&call, trans);
+    problem.adjoint = check_trans(&call, trans);
     check_size(&call, "nrhs", nrhs);
-    struct view x = check_matrix(&call, "b", b, problem.a.rows, nrhs);
+    problem.b = check_matrix(&call, "b", b, problem.a.rows, nrhs);
     if (call_require_full_rank(&call, problem.a))
-        solve(&call, problem, least_norm, x);
+        solve(&call, problem);
     return call_end(&call, pivot);
 }

@@ -13,6 +13,18 @@ enum {
     STREAM_EVENTS = 8, /* the events of one stream, numbered from 0 */
 };
 
+/* A set of GPUs has a bit for each. */
+
+static inline uint64_t all_gpus(int count)
+{
+    return (UINT64_C(1) << count) - 1;
+}
+
+static inline int count_gpus(uint64_t gpus)
+{
+    return __builtin_popcountll(gpus);
+}
+
 enum stream_role {
     STREAM_UPLOAD,
     STREAM_DOWNLOAD,

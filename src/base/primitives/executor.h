@@ -15,6 +15,12 @@ enum fast_method {
     ALL_FAST_METHODS = 7,
 };
 
+/* The name of one method. */
+static inline const char *method_name(unsigned method)
+{
+    return method == FAST_PASSES ? "passes" : method == FAST_PANELS ? "panels" : "integers";
+}
+
 /* What one task runs on. A function that needs scratch memory takes it from its own copy of the
  * executor, so the memory is free again when the function returns. */
 struct executor {

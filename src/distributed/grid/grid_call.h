@@ -2,11 +2,12 @@
  * step has ended. A process takes every step even after it has failed, so that none is left
  * waiting.
  *
- *     grid_begin; grid_check_*; grid_agree_on; [if (grid_start) { algorithm; grid_finish; }]...;
+ *     grid_begin; grid_check_*; grid_agree_on; [if (grid_start) { grid_run; grid_finish; }]...;
  *     return grid_end */
 #ifndef ASHLAR_DISTRIBUTED_GRID_GRID_CALL_H
 #define ASHLAR_DISTRIBUTED_GRID_GRID_CALL_H
 
+#include "algorithms/qr/qr.h"
 #include "api/arguments.h"
 #include "distributed/grid/routines.h"
 #include "distributed/grid/spread.h"
@@ -34,8 +35,8 @@ struct ashlar_mpi_qr {
 
 /* What one graph works on. */
 struct grid_problem {
-    unsigned steps;
-    double cost;
+    const struct algorithm *algorithm;
+    bool adjoint, upper;
     struct cyclic a, b;                  /* B has no columns if A is the output */
     struct ashlar_mpi_qr *keep;          /* a QR to fill */
     const struct ashlar_mpi_qr *factors; /* or one to use */
@@ -43,7 +44,6 @@ struct grid_problem {
 
 struct grid_call {
     struct call call; /* first, so that its address is this one's */
-    struct given_plan given;
     struct network *network;
 
     /* Between grid_start and grid_finish. */
@@ -73,8 +73,9 @@ bool grid_agree(struct grid_call *g);
 bool grid_agree_on(struct grid_call *g, char letter, const struct cyclic *a,
                    const struct cyclic *b);
 
-/* The algorithm is then run on spread.front. False on every process if any cannot start. */
+/* False on every process if any cannot start. */
 bool grid_start(struct grid_call *g, const struct grid_problem *problem);
+void grid_run(struct grid_call *g);
 void grid_finish(struct grid_call *g);
 
 ashlar_status grid_end(struct grid_call *g, int64_t *pivot);

@@ -5,7 +5,7 @@
 #include <ashlar/ashlar.h>
 
 #include "runtime/device/plugin.h"
-#include "runtime/schedule/scheduler.h"
+#include "runtime/graph_plan.h"
 
 /* This process is one of `count` on its machine that would use the same resource. */
 struct share {
@@ -27,7 +27,7 @@ struct network {
     int tags;
     bool single_threaded; /* the program has said so, and gets workers or GPUs only by asking */
 
-    /* The message stays where it is until it is complete. At most WINDOW are under way. */
+    /* The message stays where it is until it is complete. At most FULL_WINDOW are under way. */
     void (*post)(struct network *network, struct message *message, bool sends, void *data,
                  int bytes);
 

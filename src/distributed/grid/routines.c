@@ -6,7 +6,6 @@
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/level3/triangular.h"
 #include "api/headroom.h"
-#include "api/routines/routines.h"
 #include "distributed/grid/safeguards.h"
 
 /* An upper triangle is factored as its adjoint, on the transposed grid. */
@@ -23,24 +22,21 @@ static struct cyclic as_lower(struct cyclic a, bool is_upper)
 static void factor_and_solve(struct grid_call *g, enum cholesky_steps steps, bool is_upper,
                              struct cyclic a, struct cyclic b)
 {
-    struct graph *graph = &g->spread.front;
-    double n = (double)a.rows;
-    struct grid_problem factoring = {STEP_CHOLESKY, n * n * n / 6, .a = as_lower(a, is_upper)};
-    struct grid_problem solving = {STEP_SOLVE, n * n * (double)b.cols, .a = a, .b = b};
+    struct grid_problem factoring = {&cholesky, .a = as_lower(a, is_upper)};
+    struct grid_problem solving = {&cholesky_solve, .upper = is_upper, .a = a, .b = b};
     if (steps == GRID_POTRS)
         grid_prepare_to_solve(g, &a);
     if (steps == GRID_POSV && b.cols > 0 && grid_start(g, &solving)) {
         grid_finish(g);
-        g->call.settings.progress.cost += factoring.cost / g->network->rows / g->network->cols;
+        g->call.settings.progress.cost *= 1 + (double)a.rows / 6 / (double)b.cols;
         g->call.statistics[ASHLAR_STATISTIC_TILE] = 0; /* so that it is the factorization's */
     }
     if (steps & GRID_POTRF && !g->call.status && grid_start(g, &factoring)) {
-        cholesky(graph, &g->a.whole);
+        grid_run(g);
         grid_finish(g);
     }
     if (b.cols > 0 && !g->call.status && grid_start(g, &solving)) {
-        struct block t = triangle(&g->a.whole, is_upper ? SHAPE_UPPER : SHAPE_LOWER);
-        cholesky_solve(graph, is_upper ? adjoint(t) : t, &g->b.whole);
+        grid_run(g);
         grid_finish(g);
     }
 }
@@ -77,7 +73,7 @@ static void factor(struct grid_call *g, const struct grid_problem *problem)
     double *largest = grid_find_headroom(g, &problem->a);
     if (largest && grid_start(g, problem)) {
         grid_scale_for_headroom(g, &problem->a, largest, SHAPE_FULL, 1 / HEADROOM);
-        qr_factor(&g->spread.front, &g->qr);
+        grid_run(g);
         grid_finish(g);
         grid_scale_for_headroom(g, &problem->a, largest, SHAPE_UPPER, HEADROOM);
     }
@@ -88,7 +84,7 @@ ashlar_status ashlar_private_grid_qr(struct network *network, enum precision pre
                                      int64_t n, struct cyclic_array a, struct ashlar_mpi_qr **qr)
 {
     struct grid_call g;
-    struct grid_problem problem = {STEP_QR, qr_cost(m, n), .keep = calloc(1, sizeof *problem.keep)};
+    struct grid_problem problem = {&qr_factor, .keep = calloc(1, sizeof *problem.keep)};
     if (grid_begin(&g, network, precision, "qr_factor (MPI)")) {
         check_size(&g.call, "m", m);
         check_size(&g.call, "n", n);
@@ -126,11 +122,10 @@ static struct cyclic check_factors(struct grid_call *g, const struct ashlar_mpi_
                         a.rows, a.cols);
 }
 
-static void use_qr(struct grid_call *g, struct grid_problem *problem, bool solves, bool transposed)
+static void use_qr(struct grid_call *g, const struct grid_problem *problem)
 {
     const struct cyclic *a = &problem->a, *b = &problem->b;
-    bool least_norm = solves && transposed;
-    problem->cost = apply_cost(a->rows, min64(a->rows, a->cols), b->cols);
+    bool solves = problem->algorithm == &qr_solve, least_norm = solves && problem->adjoint;
     if (a->cols == 0 && least_norm && !view_is_empty(b->local)) /* no equations */
         call_host_kernels(&g->call)->clear(NULL, b->local);
     if (a->cols == 0 || (solves && !grid_require_full_rank(g, a)) || b->rows == 0 || b->cols == 0)
@@ -141,10 +136,7 @@ static void use_qr(struct grid_call *g, struct grid_problem *problem, bool solve
     double *largest = grid_find_headroom(g, &given);
     if (!g->call.status && grid_start(g, problem)) {
         grid_scale_for_headroom(g, &given, largest, SHAPE_FULL, 1 / HEADROOM);
-        if (solves)
-            qr_solve(&g->spread.front, &g->qr, transposed, &g->b.whole);
-        else
-            qr_apply(&g->spread.front, &g->qr, transposed ? APPLY_Q_ADJOINT : APPLY_Q, &g->b.whole);
+        grid_run(g);
         grid_finish(g);
         grid_scale_for_headroom(g, b, largest, SHAPE_FULL, HEADROOM);
     }
@@ -158,16 +150,16 @@ ashlar_status ashlar_private_grid_use_qr(struct network *network, enum precision
 {
     struct grid_call g;
     if (grid_begin(&g, network, precision, solves ? "qr_solve (MPI)" : "qr_apply (MPI)")) {
-        struct grid_problem problem = {STEP_APPLY_Q | (solves ? STEP_SOLVE : 0), .factors = qr,
+        struct grid_problem problem = {solves ? &qr_solve : &qr_apply, .factors = qr,
                                        .a = check_factors(&g, qr, a)};
         if (solves && problem.a.rows < problem.a.cols)
             call_fail(&g.call, ASHLAR_ERROR_ARGUMENT,
                       "qr holds factors of a wide matrix: factor its adjoint instead");
-        bool transposed = check_trans(&g.call, trans);
+        problem.adjoint = check_trans(&g.call, trans);
         check_size(&g.call, solves ? "nrhs" : "n", cols);
         problem.b = grid_check_b(&g, solves ? "b" : "c", b, &problem.a, cols);
-        if (grid_agree_on(&g, (char)transposed, &problem.a, &problem.b))
-            use_qr(&g, &problem, solves, transposed);
+        if (grid_agree_on(&g, (char)problem.adjoint, &problem.a, &problem.b))
+            use_qr(&g, &problem);
     }
     return grid_end(&g, pivot);
 }

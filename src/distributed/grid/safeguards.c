@@ -80,11 +80,11 @@ static void solve_on_grid(const struct rank_probe *probe, bool adjoint)
     int64_t mine = b->local.cols ? b->local.rows : 0;
     for (int64_t i = 0; i < mine; i++)
         element_set(b->local, i, 0, element_get(probe->x, axis_global(&b->axes[ROWS], i), 0));
-    if (!grid_start(p->g, &p->problem))
+    struct grid_problem problem = p->problem;
+    problem.adjoint = adjoint;
+    if (!grid_start(p->g, &problem))
         return;
-    struct block r = triangle(&p->g->a.whole, SHAPE_UPPER);
-    r.adjoint = adjoint;
-    triangular_solve(&p->g->spread.front, r, &p->g->b.whole);
+    grid_run(p->g);
     grid_finish(p->g);
 
     for (int64_t i = 0; i < 2 * b->rows; i++)
@@ -137,10 +137,9 @@ static void check_rank(struct grid_probe *p)
 bool grid_require_full_rank(struct grid_call *g, const struct cyclic *a)
 {
     int64_t n = a->cols;
-    struct grid_probe p = {
-        rank_probe_make(&g->call, a->rows, n), g,
-        .problem = {STEP_SOLVE, (double)n * (double)n / 2, .a = cyclic_top(a, n)},
-        call_allocate(&g->call, 4 * n * (int64_t)sizeof(double))};
+    struct grid_probe p = {rank_probe_make(&g->call, a->rows, n), g,
+                           .problem = {&triangular_solve, .upper = true, .a = cyclic_top(a, n)},
+                           call_allocate(&g->call, 4 * n * (int64_t)sizeof(double))};
     if (grid_agree(g)) {
         int64_t rows = p.problem.a.local.rows;
         struct axis across = {1, a->axes[COLS].processes, 0, a->axes[COLS].me};

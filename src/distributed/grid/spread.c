@@ -178,7 +178,7 @@ void spread_begin(struct spread *spread, const struct spread_matrix *a,
     int64_t narrow = qr && a->whole.tiling.host_width ? a->whole.tiling.narrow_width : width;
     struct tiling slots = {width, width, narrow};
 
-    spread->front = (struct graph){.intercept = intercept, .plan.sequential = true};
+    spread->front = (struct graph){.intercept = intercept};
     spread->kept_tiles = !along_rows ? 0 : qr ? TILE_SLOTS : 2 * PANEL_SLOTS;
     int64_t ring = along_cols ? 2 * top_columns(local) + 4 : 0;
     spread->panels =
@@ -187,6 +187,6 @@ void spread_begin(struct spread *spread, const struct spread_matrix *a,
     spread->box = graph_add_workspace(graph, rows, along_cols ? local->home.cols : 0, local->tiling,
                                       MATRIX_RECORDS);
     spread->box->blank_from = 0;
-    graph->engine.on_grid = true;
+    graph->has_peers = true;
     graph->engine.outcome.irreversible = true; /* the others' panels are not kept */
 }

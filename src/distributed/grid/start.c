@@ -1,8 +1,6 @@
 /* Starts and ends the local graph of a collective call. */
 #include "distributed/grid/grid_call.h"
 #include "distributed/grid/tree.h"
-#include "plan/devices.h"
-#include "plan/tuned.h"
 
 /* Unasked, GPUs get no narrower tiles than this. The host's are no wider than the others. */
 enum { LEAST_GPU_TILE = 256, WIDEST_QR_PANEL = 192, WIDEST_HOST_TILE = 384 };
@@ -12,12 +10,21 @@ static const struct cyclic *output_of(const struct grid_problem *problem)
     return problem->b.cols ? &problem->b : &problem->a;
 }
 
+static struct view whole_view(const struct cyclic *m)
+{
+    return view_of(m->local.precision, NULL, m->rows, m->cols, 1);
+}
+
 /* With sizes that cover this process's arrays, and any block that it may be sent. */
-static struct problem local_problem(const struct grid_call *g)
+static struct problem local_problem(struct grid_call *g)
 {
     const struct grid_problem *problem = &g->problem;
-    struct problem local = {problem->steps, problem->cost / g->network->rows / g->network->cols,
-                            .a = problem->a.local, .b = problem->b.local};
+    struct problem local = {problem->algorithm,      whole_view(&problem->a),
+                            whole_view(&problem->b), .adjoint = problem->adjoint,
+                            .upper = problem->upper, .details = &g->qr};
+    local.cost = problem_cost(&local) / g->network->rows / g->network->cols;
+    local.a = problem->a.local;
+    local.b = problem->b.local;
     int64_t block = problem->a.axes[ROWS].block;
     local.a.rows = max64(local.a.rows, min64(block, problem->a.rows));
     local.a.cols = max64(local.a.cols, min64(block, problem->a.cols));
@@ -37,36 +44,32 @@ void ashlar_private_grid_cards(const struct network *network, struct cards *card
     ashlar_get_option(network->context, ASHLAR_OPTION_GPUS, &option);
     option = allowed_gpus(network, option);
     int count = option && plugin_may_find_gpus() ? plugin_get()->count : 0;
-    cards->devices = option & ((UINT64_C(1) << count) - 1);
+    cards->devices = option & all_gpus(count);
     for (int device = 0; device < count; device++)
         memcpy(cards->uuids[device], plugin_get()->devices[device].uuid, sizeof *cards->uuids);
 }
 
-static uint64_t choose_my_gpus(struct grid_call *g, const struct problem *local)
+/* Sets the GPUs that are left out: those of other processes, unless there are no more. */
+static struct tiling preferred_tiling(struct grid_call *g, const struct problem *local)
 {
     struct call *call = &g->call;
     const int64_t *value = call->settings.options.value;
-    uint64_t gpus = 0;
-    bool worthwhile =
-        value[ASHLAR_OPTION_GPUS] != ASHLAR_AUTO || value[ASHLAR_OPTION_TILE] >= LEAST_GPU_TILE;
-    if (worthwhile && value[ASHLAR_OPTION_HOST_WIDTH] < value[ASHLAR_OPTION_TILE] &&
-        !view_is_empty(output_of(&g->problem)->local))
-        call->status = choose_gpus(&call->settings, local, &gpus);
-    uint64_t mine = gpus & ~g->network->others_gpus;
-    return mine ? mine : gpus;
-}
-
-static struct tiling preferred_tiling(const struct call *call, const struct problem *local,
-                                      uint64_t gpus)
-{
-    struct options options = tuned_options(&call->settings, call->settings.options, local, gpus);
+    int64_t tile = value[ASHLAR_OPTION_TILE];
+    bool worthwhile = (value[ASHLAR_OPTION_GPUS] != ASHLAR_AUTO || tile >= LEAST_GPU_TILE) &&
+                      value[ASHLAR_OPTION_HOST_WIDTH] < tile &&
+                      !view_is_empty(output_of(&g->problem)->local);
     struct graph_plan plan;
-    plan_tiles(&options, local, gpus, NULL, &plan);
-    if (!gpus && options.value[ASHLAR_OPTION_NARROW_WIDTH] == ASHLAR_AUTO) {
-        int64_t tile = plan.tiling.tile;
-        plan.tiling.narrow_width =
-            ceil_div(tile, ceil_div(tile, uses_qr(local) ? WIDEST_QR_PANEL : WIDEST_HOST_TILE));
+    call->limits = (struct limits){worthwhile ? 0 : ASHLAR_ALL_GPUS, .is_part = true};
+    call->status = plan_make(&call->settings, local, &call->limits, &plan);
+    if (call->status)
+        return (struct tiling){tile, tile, tile};
+    if (plan.gpus & g->network->others_gpus && plan.gpus & ~g->network->others_gpus) {
+        call->limits.left_out = g->network->others_gpus;
+        plan_make(&call->settings, local, &call->limits, &plan);
     }
+    int64_t widest = g->problem.keep || g->problem.factors ? WIDEST_QR_PANEL : WIDEST_HOST_TILE;
+    if (!plan.gpus && value[ASHLAR_OPTION_NARROW_WIDTH] == ASHLAR_AUTO)
+        plan.tiling.narrow_width = ceil_div(tile, ceil_div(tile, widest));
     return plan.tiling;
 }
 
@@ -82,18 +85,16 @@ static void plan_together(struct grid_call *g, const struct problem *local)
                 ? 1
                 : max64(1, options_threads(&g->call.settings.options) / g->network->cores.count);
     value[ASHLAR_OPTION_GPUS] = allowed_gpus(g->network, value[ASHLAR_OPTION_GPUS]);
-    g->given.gpus = choose_my_gpus(g, local);
-    struct tiling mine = preferred_tiling(&g->call, local, g->given.gpus);
+    struct tiling mine = preferred_tiling(g, local);
     int64_t key = (tile - mine.host_width) << 31 | mine.narrow_width;
     g->network->largest(g->network, &key, 1);
-    g->given.tiling = (struct tiling){tile, tile - (key >> 31), key & INT32_MAX};
+    g->call.limits.agreed = (struct tiling){tile, tile - (key >> 31), key & INT32_MAX};
 }
 
 static struct spread_matrix add_cyclic(struct graph *graph, const struct cyclic *m,
                                        struct tiling tiling, enum matrix_use use)
 {
-    struct view whole = view_of(m->local.precision, NULL, m->rows, m->cols, 1);
-    return (struct spread_matrix){{.home = whole, .tiling = tiling, .use = use},
+    return (struct spread_matrix){{.home = whole_view(m), .tiling = tiling, .use = use},
                                   {m->axes[ROWS], m->axes[COLS]},
                                   graph_add_matrix(graph, m->local, tiling, use)};
 }
@@ -107,7 +108,7 @@ static struct cyclic records_for(const struct ashlar_mpi_qr *qr)
     return records;
 }
 
-static void add_matrices(struct call *call, const struct given_plan *given)
+static void add_matrices(struct call *call)
 {
     struct grid_call *g = (struct grid_call *)call;
     const struct grid_problem *problem = &g->problem;
@@ -115,22 +116,26 @@ static void add_matrices(struct call *call, const struct given_plan *given)
     struct graph *graph = &call->graph;
     int64_t block = problem->a.axes[COLS].block;
     bool factors = problem->b.cols == 0;
-    struct tiling tiling = factors ? given->tiling
+    struct tiling tiling = factors ? graph->plan.tiling
                            : qr    ? qr->factors.list.tiling
                                    : (struct tiling){block, block, block};
     graph->lent = &g->workspace;
     g->a = add_cyclic(graph, &problem->a, tiling, factors ? MATRIX_FACTORED : MATRIX_READ);
     g->a.local->axes = g->a.axes;
     if (!factors)
-        g->b = add_cyclic(graph, &problem->b, given->tiling, MATRIX_UPDATED);
+        g->b = add_cyclic(graph, &problem->b, graph->plan.tiling, MATRIX_UPDATED);
     if (qr) {
         struct cyclic records = records_for(qr);
         g->records = add_cyclic(graph, &records, tiling, factors ? MATRIX_RECORDS : MATRIX_READ);
         if (factors)
             g->records.local->blank_from = 0;
     }
-    call->qr = g->qr = (struct qr){
-        .list = qr ? &qr->factors.list : NULL, .a = &g->a.whole, .records = &g->records.whole};
+    call->problem.in_graph.a = &g->a.whole;
+    call->problem.in_graph.b = &g->b.whole;
+    g->qr = (struct qr){.is_spread = true,
+                        .list = qr ? &qr->factors.list : NULL,
+                        .a = &g->a.whole,
+                        .records = &g->records.whole};
     int across = problem->a.transposed ? 1 : g->network->cols;
     g->spread = (struct spread){.graph = graph,
                                 .messages = {.network = g->network, .graph = graph},
@@ -154,7 +159,7 @@ static bool take_wire(struct grid_call *g)
 {
     struct view panel = g->spread.panels->home, tiles = g->spread.box->home;
     panel.cols = min64(panel.cols, g->spread.panels->tiling.tile);
-    int64_t bytes = (int64_t)(bytes_of(panel) + bytes_of(tiles));
+    int64_t bytes = (int64_t)(view_bytes(panel) + view_bytes(tiles));
     struct carver size = {0};
     messages_lay_out(&g->spread.messages, bytes, &size);
     if (!memory_reserve(&g->wire, size.used))
@@ -167,11 +172,11 @@ bool grid_start(struct grid_call *g, const struct grid_problem *problem)
 {
     struct call *call = &g->call;
     g->problem = *problem;
-    g->given.add_matrices = add_matrices;
+    g->qr = (struct qr){0};
+    call->add_matrices = add_matrices;
     struct problem local = local_problem(g);
     plan_together(g, &local);
-    local.given = &g->given;
-    if (problem->keep && !make_factors(problem->keep, g->given.tiling))
+    if (problem->keep && !make_factors(problem->keep, g->call.limits.agreed))
         call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
     if (!g->workspace.data && !call->status && call_hold_resources(call)) {
         resources_take_workspace(call->resources, 0, &g->workspace);
@@ -187,11 +192,16 @@ bool grid_start(struct grid_call *g, const struct grid_problem *problem)
     return false;
 }
 
+void grid_run(struct grid_call *g)
+{
+    g->problem.algorithm->loop(&g->spread.front, &g->call.problem);
+}
+
 /* A process's own pivot is not final, and it may have none. */
 void grid_finish(struct grid_call *g)
 {
     struct call *call = &g->call;
-    graph_must_rerun(&call->graph, INPUTS_OVERWRITTEN);
+    graph_must_rerun(&call->graph, false);
     call->tolerated = 1U << ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
     call_finish(call);
     call->tolerated = 0;

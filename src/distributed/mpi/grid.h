@@ -12,10 +12,10 @@ struct ashlar_grid {
 
     /* The messages under way, and room for MPI_Testsome's results. */
     int count;
-    struct message *messages[WINDOW];
-    MPI_Request requests[WINDOW];
-    int indices[WINDOW];
-    MPI_Status statuses[WINDOW];
+    struct message *messages[FULL_WINDOW];
+    MPI_Request requests[FULL_WINDOW];
+    int indices[FULL_WINDOW];
+    MPI_Status statuses[FULL_WINDOW];
 };
 
 /* The members of struct network. */

@@ -60,16 +60,16 @@ static const struct kernel peer_kernel = {"PEER", WORK_UPLOAD, TRANSFER, .output
                                           .run = run_peer_copy};
 
 /* A tile to turn. A triangle's copy takes another. */
-int64_t direct_scratch(struct graph *graph, enum stream_role role)
+int64_t direct_scratch(struct fleet *fleet, enum stream_role role)
 {
     int64_t bytes = 0;
-    FOR_MATRICES (matrix, graph) {
+    FOR_MATRICES (matrix, fleet) {
         struct view home = matrix->home;
         int64_t tile = scratch_view_bytes(home.precision, min64(matrix->tiling.tile, home.cols),
                                           min64(matrix->tiling.tile, home.rows));
         bool up = role == STREAM_UPLOAD;
         if (home.adjoint && matrix->home_kind == ARRAY_PINNED &&
-            (up || graph->plan.direct_download))
+            (up || fleet->plan->direct_download))
             bytes = max64(bytes, tile);
         if (home.adjoint && matrix->home_kind == ARRAY_DEVICE && home.shape != SHAPE_FULL && !up)
             bytes = max64(bytes, 2 * tile);
@@ -79,7 +79,7 @@ int64_t direct_scratch(struct graph *graph, enum stream_role role)
 
 /* The rows from `from` that one task moves. Only a diagonal block on its way down has a shape.
  * Pieces are short, since a kernel that is enqueued behind a long copy holds up its stream. */
-static struct block piece_from(const struct graph *graph, struct block whole, int64_t from, bool up)
+static struct block piece_from(const struct fleet *fleet, struct block whole, int64_t from, bool up)
 {
     const struct matrix *matrix = whole.matrix;
     if (!up && matrix->home.shape == SHAPE_LOWER && from == whole.cols.begin)
@@ -87,11 +87,11 @@ static struct block piece_from(const struct graph *graph, struct block whole, in
     int64_t rows = matrix->home_kind == ARRAY_DEVICE ? length(whole.rows)
                    : matrix->home.adjoint
                        ? matrix->tiling.tile
-                       : max64(matrix->tiling.tile, graph->piece_elements / matrix->tiling.tile);
+                       : max64(matrix->tiling.tile, fleet->piece_elements / matrix->tiling.tile);
     return block(whole.matrix, range(from, min64(from + rows, whole.rows.end)), whole.cols);
 }
 
-void submit_direct_copy(struct graph *graph, struct device_block d, enum stream_role role)
+void submit_direct_copy(struct fleet *fleet, struct device_block d, enum stream_role role)
 {
     struct block whole = d.block;
     bool up = role == STREAM_UPLOAD;
@@ -99,19 +99,19 @@ void submit_direct_copy(struct graph *graph, struct device_block d, enum stream_
                                   : up                                    ? &upload_kernel
                                                                           : &direct_kernel;
     for (int64_t row = whole.rows.begin; row < whole.rows.end; row = d.block.rows.end) {
-        d.block = piece_from(graph, whole, row, up);
+        d.block = piece_from(fleet, whole, row, up);
         struct task task = transfer_task(kernel, d.place, role);
         task.operand[!up] = view_shaped(use_device_block(&task, d, up), d.block.shape);
         task.operand[up] = home_view(d.block);
         add_home_access(&task, d.block, !up);
-        engine_submit(&graph->engine, &task);
+        engine_submit(fleet->engine, &task);
     }
 }
 
-void submit_peer_copy(struct graph *graph, struct device_block from, struct device_block to)
+void submit_peer_copy(struct fleet *fleet, struct device_block from, struct device_block to)
 {
     struct task task = transfer_task(&peer_kernel, to.place, STREAM_UPLOAD);
     task.operand[0] = use_device_block(&task, to, true);
     task.operand[1] = use_device_block(&task, from, false);
-    engine_submit(&graph->engine, &task);
+    engine_submit(fleet->engine, &task);
 }

@@ -19,11 +19,11 @@ static inline struct task transfer_task(const struct kernel *kernel, int place,
 }
 
 /* What the upload or the download stream needs. */
-int64_t direct_scratch(struct graph *graph, enum stream_role role);
+int64_t direct_scratch(struct fleet *fleet, enum stream_role role);
 
 /* From the home to the strip on the upload stream, or back on the download stream. */
-void submit_direct_copy(struct graph *graph, struct device_block d, enum stream_role role);
+void submit_direct_copy(struct fleet *fleet, struct device_block d, enum stream_role role);
 
-void submit_peer_copy(struct graph *graph, struct device_block from, struct device_block to);
+void submit_peer_copy(struct fleet *fleet, struct device_block from, struct device_block to);
 
 #endif

@@ -32,39 +32,39 @@ static const struct kernel encode_kernel = {"ENCODE", WORK_COPY, KERNEL_COPY, .r
 static const struct kernel update_kernel = {"INTEGER GSMM", WORK_INTEGER, .outputs = 1,
                                             .run = run_update, .cost = cost_of_update};
 
-static int64_t order_of(const struct graph *graph)
+static int64_t order_of(const struct fleet *fleet)
 {
-    return graph->scales->home.rows;
+    return fleet->scales->home.rows;
 }
 
-static int64_t column_width(const struct graph *graph)
+static int64_t column_width(const struct fleet *fleet)
 {
-    return round_up(graph->plan.tiling.tile, RESIDUE_UNIT);
+    return round_up(fleet->plan->tiling.tile, RESIDUE_UNIT);
 }
 
-static int64_t slot_bytes(const struct graph *graph)
+static int64_t slot_bytes(const struct fleet *fleet)
 {
-    int64_t row_bytes = MODULI * column_width(graph) + (int64_t)sizeof(double);
-    return round_up((order_of(graph) + RESIDUE_UNIT) * row_bytes, SCRATCH_ALIGNMENT);
+    int64_t row_bytes = MODULI * column_width(fleet) + (int64_t)sizeof(double);
+    return round_up((order_of(fleet) + RESIDUE_UNIT) * row_bytes, SCRATCH_ALIGNMENT);
 }
 
 /* With half the order, a column takes at most two deep products. */
-static int64_t most_slots(const struct graph *graph)
+static int64_t most_slots(const struct fleet *fleet)
 {
-    return ceil_div(min64(order_of(graph) / 2, DEEPEST), column_width(graph));
+    return ceil_div(min64(order_of(fleet) / 2, DEEPEST), column_width(fleet));
 }
 
-int64_t encodings_bytes(const struct graph *graph, int64_t depth)
+int64_t encodings_bytes(const struct fleet *fleet, int64_t depth)
 {
-    return min64(ceil_div(depth, graph->plan.tiling.tile), most_slots(graph)) * slot_bytes(graph);
+    return min64(ceil_div(depth, fleet->plan->tiling.tile), most_slots(fleet)) * slot_bytes(fleet);
 }
 
-void encodings_lay_out_host(struct graph *graph, struct carver *host)
+void encodings_lay_out_host(struct fleet *fleet, struct carver *host)
 {
-    for (int place = 0; graph->scales && place < graph->engine.gpu_count; place++) {
-        struct block *held = carve(host, most_slots(graph) * (int64_t)sizeof *held);
+    for (int place = 0; fleet->scales && place < fleet->count; place++) {
+        struct block *held = carve(host, most_slots(fleet) * (int64_t)sizeof *held);
         if (host->base)
-            graph->sites[place].encodings.held = held;
+            fleet->sites[place].encodings.held = held;
     }
 }
 
@@ -74,32 +74,32 @@ static void forget(struct encodings *ring)
         ring->held[slot] = (struct block){0};
 }
 
-void encodings_place(struct graph *graph, int place, struct memory memory)
+void encodings_place(struct fleet *fleet, int place, struct memory memory)
 {
-    struct encodings *ring = &graph->sites[place].encodings;
+    struct encodings *ring = &fleet->sites[place].encodings;
     ring->wanted = true;
-    ring->slots = min64(memory.bytes / slot_bytes(graph), most_slots(graph));
-    int64_t rows = order_of(graph) + RESIDUE_UNIT, pitch = ring->slots * column_width(graph);
+    ring->slots = min64(memory.bytes / slot_bytes(fleet), most_slots(fleet));
+    int64_t rows = order_of(fleet) + RESIDUE_UNIT, pitch = ring->slots * column_width(fleet);
     ring->all = (struct residues){memory.data, pitch, pitch, rows * pitch};
     ring->squares =
         view_of(PRECISION_D, memory.data + MODULI * ring->all.plane, rows, ring->slots, rows);
     forget(ring);
 }
 
-void encodings_forget(struct graph *graph)
+void encodings_forget(struct fleet *fleet)
 {
-    for (int place = 0; place < graph->engine.gpu_count; place++)
-        forget(&graph->sites[place].encodings);
+    for (int place = 0; place < fleet->count; place++)
+        forget(&fleet->sites[place].encodings);
 }
 
-bool has_encodings(const struct graph *graph, int place)
+bool has_encodings(const struct fleet *fleet, int place)
 {
-    return graph->scales && place != HOST && graph->sites[place].encodings.wanted;
+    return fleet->scales && place != HOST && fleet->sites[place].encodings.wanted;
 }
 
-int64_t encodings_depth(const struct graph *graph, int place)
+int64_t encodings_depth(const struct fleet *fleet, int place)
 {
-    return max64(graph->sites[place].encodings.slots, 1) * graph->plan.tiling.tile;
+    return max64(fleet->sites[place].encodings.slots, 1) * fleet->plan->tiling.tile;
 }
 
 static struct range slots_of(const struct encodings *ring, struct block l)
@@ -108,22 +108,22 @@ static struct range slots_of(const struct encodings *ring, struct block l)
     return range(first, first + ceil_div(length(l.cols), tile));
 }
 
-static void use_ring(struct graph *graph, struct task *task, struct block l, bool writes)
+static void use_ring(struct fleet *fleet, struct task *task, struct block l, bool writes)
 {
-    const struct encodings *ring = &graph->sites[task->place].encodings;
+    const struct encodings *ring = &fleet->sites[task->place].encodings;
     struct range slots = slots_of(ring, l);
     task->operand[3] =
         view_block(ring->squares, l.rows.begin, slots.begin, length(l.rows), length(slots));
     task->residues = ring->all;
-    task->residues.bytes += l.rows.begin * ring->all.pitch + slots.begin * column_width(graph);
-    task->residues.depth = length(slots) * column_width(graph);
+    task->residues.bytes += l.rows.begin * ring->all.pitch + slots.begin * column_width(fleet);
+    task->residues.depth = length(slots) * column_width(fleet);
     task_add_access(task, ring->all.bytes, l.rows, slots, writes);
 }
 
-static void use_scales(struct graph *graph, struct task *task, struct block l)
+static void use_scales(struct fleet *fleet, struct task *task, struct block l)
 {
     task->operand[2] =
-        replicas_fetch(graph, task, block(graph->scales, l.rows, range(0, 1)), false);
+        replicas_fetch(fleet, task, block(fleet->scales, l.rows, range(0, 1)), false);
 }
 
 static struct view sizes_of(struct block b)
@@ -131,9 +131,9 @@ static struct view sizes_of(struct block b)
     return view_of(PRECISION_D, NULL, length(b.rows), length(b.cols), 1);
 }
 
-static void encode_unless_held(struct graph *graph, int place, struct block l)
+static void encode_unless_held(struct fleet *fleet, int place, struct block l)
 {
-    const struct encodings *ring = &graph->sites[place].encodings;
+    const struct encodings *ring = &fleet->sites[place].encodings;
     struct block *held = &ring->held[slots_of(ring, l).begin];
     if (held->cols.begin == l.cols.begin && held->cols.end == l.cols.end &&
         contains(held->rows, l.rows))
@@ -144,26 +144,43 @@ static void encode_unless_held(struct graph *graph, int place, struct block l)
                         .role = STREAM_PANEL,
                         .priority = PRIORITY_CRITICAL,
                         .operand = {sizes_of(l)}};
-    task.operand[1] = replicas_fetch(graph, &task, l, false);
-    use_scales(graph, &task, l);
-    use_ring(graph, &task, l, true);
-    engine_submit(&graph->engine, &task);
-    strips_next_task(graph);
+    task.operand[1] = replicas_fetch(fleet, &task, l, false);
+    use_scales(fleet, &task, l);
+    use_ring(fleet, &task, l, true);
+    engine_submit(fleet->engine, &task);
+    strips_next_task(fleet);
 }
 
-void make_integer_update(struct graph *graph, struct block c, struct block l, struct task *task)
+void make_integer_update(struct fleet *fleet, struct block c, struct block l, struct task *task)
 {
     task->kernel = &update_kernel;
-    if (graph->sites[task->place].encodings.slots == 0) {
-        task->operand[0] = replicas_fetch(graph, task, c, true);
-        task->operand[1] = replicas_fetch(graph, task, l, false);
-        use_scales(graph, task, l);
+    if (fleet->sites[task->place].encodings.slots == 0) {
+        task->operand[0] = replicas_fetch(fleet, task, c, true);
+        task->operand[1] = replicas_fetch(fleet, task, l, false);
+        use_scales(fleet, task, l);
         return;
     }
     FOR_TOP_TILES (k, &l.matrix->tiling, l.cols)
-        encode_unless_held(graph, task->place, block(l.matrix, l.rows, k));
-    task->operand[0] = replicas_fetch(graph, task, c, true);
+        encode_unless_held(fleet, task->place, block(l.matrix, l.rows, k));
+    task->operand[0] = replicas_fetch(fleet, task, c, true);
     task->operand[1] = sizes_of(l);
-    use_scales(graph, task, l);
-    use_ring(graph, task, l, false);
+    use_scales(fleet, task, l);
+    use_ring(fleet, task, l, false);
+}
+
+/* Several GPUs need work at hand while a panel travels between them. So their updates come due
+ * sooner, and leave half of a ring free for the next panels. */
+enum { SHARED_DEPTH = 4096 };
+
+int64_t fleet_update_depth(const struct fleet *fleet, const struct matrix *factor)
+{
+    int64_t tile = factor->tiling.tile, depth = INT64_MAX;
+    for (int place = 0; place < fleet->count; place++)
+        if (has_encodings(fleet, place))
+            depth = min64(depth, encodings_depth(fleet, place));
+    if (depth < INT64_MAX && fleet->count > 1)
+        return min64(max64(depth / tile / 2, 1), ceil_div(SHARED_DEPTH, tile)) * tile;
+    if (depth < INT64_MAX)
+        return depth;
+    return fleet_has_side_by_side(fleet, factor) ? top_columns(factor) * tile : tile;
 }

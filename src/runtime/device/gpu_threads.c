@@ -12,8 +12,8 @@ static bool can_issue(const struct gpu_threads *threads, enum stream_role role)
 /* A task is taken to start once all that it follows is seen to have ended. */
 static void time_start(struct gpu_threads *threads, const struct task *task)
 {
-    if (threads->engine->timeline.totals && task && lanes_let_run(threads->lanes, task))
-        timeline_gpu_begin(&threads->engine->timeline, task, now_ns());
+    if (threads->timeline->totals && task && lanes_let_run(threads->lanes, task))
+        timeline_gpu_begin(threads->timeline, task, now_ns());
 }
 
 static bool has_work(const struct gpu_thread *thread)
@@ -29,13 +29,13 @@ static void record_fault(struct gpu_threads *threads, struct stream *stream)
     faults_add(&threads->engine->outcome.faults, threads->gpu->device,
                threads->gpu->driver->failure(stream));
     threads->broken = true;
-    engine_fail(threads->engine, ASHLAR_ERROR_DEVICE, 0);
+    engine_fail(threads->engine, FAILURE_DEVICE, 0);
 }
 
 static void finish(struct gpu_threads *threads, struct task *task, bool arrived, int64_t pivot)
 {
-    if (threads->engine->timeline.totals && (arrived || !lane_head(&threads->lanes[task->role])))
-        timeline_gpu_end(&threads->engine->timeline, task, now_ns());
+    if (threads->timeline->totals && (arrived || !lane_head(&threads->lanes[task->role])))
+        timeline_gpu_end(threads->timeline, task, now_ns());
     for (int role = 0; role < STREAM_ROLES; role++)
         time_start(threads, lane_head(&threads->lanes[role]));
     engine_finish(threads->engine, task, pivot);
@@ -132,9 +132,11 @@ static void drive(void *argument)
     pthread_mutex_unlock(&engine->lock);
 }
 
-void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, int place)
+void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, struct timeline *timeline,
+                      int place)
 {
     threads->engine = engine;
+    threads->timeline = timeline;
     threads->place = place;
     threads->broken = false;
     for (int role = 0; role < STREAM_ROLES; role++) {

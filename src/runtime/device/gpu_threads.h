@@ -6,8 +6,8 @@
 #define ASHLAR_RUNTIME_DEVICE_GPU_THREADS_H
 
 #include "runtime/device/gpu.h"
-#include "runtime/schedule/engine.h"
 #include "runtime/schedule/lanes.h"
+#include "runtime/timing/timeline.h"
 
 struct gpu_thread {
     struct gpu_threads *owner;
@@ -22,6 +22,7 @@ struct gpu_threads {
     unsigned methods;
 
     struct engine *engine;
+    struct timeline *timeline;
     int place;
     bool broken; /* a call failed, and nothing more is enqueued */
     struct executor executors[STREAM_ROLES];
@@ -29,7 +30,8 @@ struct gpu_threads {
     struct gpu_thread threads[GPU_THREADS];
 };
 
-void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, int place);
+void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, struct timeline *timeline,
+                      int place);
 bool gpu_threads_start(struct gpu_threads *threads);
 
 /* With the engine's lock held. */

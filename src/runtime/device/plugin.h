@@ -18,12 +18,6 @@ const struct plugin *plugin_get(void);
  * and then the driver has the cause. */
 const struct proof *plugin_proof(int device);
 
-/* The name of one method. */
-static inline const char *method_name(unsigned method)
-{
-    return method == FAST_PASSES ? "passes" : method == FAST_PANELS ? "panels" : "integers";
-}
-
 /* ASHLAR_CUDA_PLUGIN, or NULL. */
 const char *named_plugin(void);
 

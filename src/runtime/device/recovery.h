@@ -7,9 +7,12 @@
 #ifndef ASHLAR_RUNTIME_DEVICE_RECOVERY_H
 #define ASHLAR_RUNTIME_DEVICE_RECOVERY_H
 
-#include "runtime/graph/graph.h"
+#include "runtime/device/fleet.h"
 
 /* Whether the home holds the work of the request with this number and output. */
-bool recovery_has_result(struct graph *graph, int64_t number, struct block output);
+bool recovery_has_result(struct fleet *fleet, int64_t number, struct block output);
+
+/* As graph_must_rerun, once the tasks are done. */
+bool recovery_must_rerun(struct fleet *fleet, bool replayable);
 
 #endif

@@ -24,12 +24,12 @@ static void take_if_dirty(struct matrix *matrix, int place, int64_t col, struct 
     matrix->blank_from = max64(matrix->blank_from, column.cols.end);
 }
 
-void graph_publish(struct graph *graph, struct matrix *matrix, struct range cols)
+void fleet_publish(struct fleet *fleet, struct matrix *matrix, struct range cols)
 {
-    if (graph->engine.gpu_count == 0 || !is_written(matrix))
+    if (fleet->count == 0 || !is_written(matrix))
         return;
     FOR_TOP_TILES (t, &matrix->tiling, cols) {
-        int place = owner_of(&graph->owners, &matrix->tiling, t.end - 1);
+        int place = owner_of(&fleet->owners, &matrix->tiling, t.end - 1);
         if (place == HOST)
             continue;
         int64_t col = tile_around(&matrix->tiling, t.end - 1).begin;
@@ -38,7 +38,7 @@ void graph_publish(struct graph *graph, struct matrix *matrix, struct range cols
         if (shipment.count > 0 || is_in_place(matrix))
             take_if_dirty(matrix->companion, place, col, &shipment);
         if (shipment.count > 0)
-            submit_download(graph, &shipment);
+            submit_download(fleet, &shipment);
     }
 }
 
@@ -57,22 +57,22 @@ static struct range *valid_rows(const struct strip *strip, struct block b)
     return &strip->valid[tile_index(&b.matrix->tiling, b.cols.begin)];
 }
 
-static void bring_up(struct graph *graph, struct device_block to)
+static void bring_up(struct fleet *fleet, struct device_block to)
 {
     struct block b = to.block;
-    struct device_block from = {b, owner_of(&graph->owners, &b.matrix->tiling, b.cols.begin), NULL};
+    struct device_block from = {b, owner_of(&fleet->owners, &b.matrix->tiling, b.cols.begin), NULL};
     if (is_written(b.matrix) && from.place != HOST &&
-        graph->sites[to.place].peers >> from.place & 1)
+        fleet->sites[to.place].peers >> from.place & 1)
         from.strip = strip_of(b.matrix, from.place, b.cols.begin);
     if (from.strip && contains(*valid_rows(from.strip, b), b.rows)) {
-        submit_peer_copy(graph, from, to);
+        submit_peer_copy(fleet, from, to);
         return;
     }
-    graph_publish(graph, b.matrix, b.cols);
-    submit_upload(graph, to);
+    fleet_publish(fleet, b.matrix, b.cols);
+    submit_upload(fleet, to);
 }
 
-struct view replicas_fetch(struct graph *graph, struct task *task, struct block b, bool writes)
+struct view replicas_fetch(struct fleet *fleet, struct task *task, struct block b, bool writes)
 {
     if (is_in_place(b.matrix)) {
         add_home_access(task, b, writes);
@@ -80,7 +80,7 @@ struct view replicas_fetch(struct graph *graph, struct task *task, struct block 
     }
     struct strip *strip = NULL;
     FOR_TILE_COLUMNS (j, &b.matrix->tiling, b.cols) {
-        strip = strip_claim(graph, b.matrix, task->place, j.begin);
+        strip = strip_claim(fleet, b.matrix, task->place, j.begin);
         struct block column = whole_tile_column(b.matrix, j.begin);
         struct range missing[2];
         range_extend(valid_rows(strip, column), writes ? column.rows : rows_to_read(column, b.rows),
@@ -88,15 +88,15 @@ struct view replicas_fetch(struct graph *graph, struct task *task, struct block 
         bool blank = writes && column.cols.begin >= b.matrix->blank_from;
         for (int i = 0; i < 2 && !blank; i++)
             if (!is_empty(missing[i]))
-                bring_up(graph, (struct device_block){block(b.matrix, missing[i], column.cols),
+                bring_up(fleet, (struct device_block){block(b.matrix, missing[i], column.cols),
                                                       task->place, strip});
     }
     return use_device_block(task, (struct device_block){b, task->place, strip}, writes);
 }
 
-void replicas_written(struct graph *graph, int place, struct block b)
+void replicas_written(struct fleet *fleet, int place, struct block b)
 {
-    for (int other = 0; other < graph->engine.gpu_count; other++) {
+    for (int other = 0; other < fleet->count; other++) {
         FOR_TILE_COLUMNS (j, &b.matrix->tiling, b.cols) {
             struct strip *strip = strip_of(b.matrix, other, j.begin);
             if (strip && other == place)

@@ -5,13 +5,13 @@
 #ifndef ASHLAR_RUNTIME_DEVICE_REPLICAS_H
 #define ASHLAR_RUNTIME_DEVICE_REPLICAS_H
 
-#include "runtime/graph/graph.h"
+#include "runtime/device/fleet.h"
 
 /* The block on the task's GPU, with the task's access to it declared. Submits the copies that bring
  * it up to date. */
-struct view replicas_fetch(struct graph *graph, struct task *task, struct block b, bool writes);
+struct view replicas_fetch(struct fleet *fleet, struct task *task, struct block b, bool writes);
 
 /* A task that writes the block has been submitted at `place`. */
-void replicas_written(struct graph *graph, int place, struct block b);
+void replicas_written(struct fleet *fleet, int place, struct block b);
 
 #endif

@@ -3,10 +3,12 @@
 #define ASHLAR_RUNTIME_DEVICE_SITE_H
 
 #include "runtime/device/encodings.h"
+#include "runtime/device/gpu_threads.h"
 
 enum { STAGING_BUFFERS = 16, LANDING_BUFFERS = 2 };
 
 struct site {
+    struct gpu_threads threads;
     uint64_t peers; /* bit p is set if it can copy from place p */
 
     char *strip_base;
@@ -21,16 +23,9 @@ struct site {
     unsigned staged, landed;
 };
 
-void sites_lay_out_host(struct graph *graph, struct carver *host);
-
-/* Takes all the plan's GPUs, or none. Why not is in `too_small`, `lacking` and the outcome's
- * faults. */
-bool sites_open(struct graph *graph);
-void sites_close(struct graph *graph);
-
 /* Takes a GPU that has proved itself with these methods, as a graph does. Without them the answer
  * is GPU_TOO_SMALL, and they are added to *lacking. A fault is added to `faults`. */
-enum gpu_answer site_take(struct resources *resources, int device, const struct gpu_needs *needs,
+enum gpu_answer site_take(struct gpu_pool *pool, int device, const struct gpu_needs *needs,
                           unsigned methods, unsigned *lacking, struct faults *faults,
                           struct gpu **taken);
 

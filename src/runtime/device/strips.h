@@ -10,7 +10,7 @@
 #ifndef ASHLAR_RUNTIME_DEVICE_STRIPS_H
 #define ASHLAR_RUNTIME_DEVICE_STRIPS_H
 
-#include "runtime/graph/graph.h"
+#include "runtime/device/fleet.h"
 
 /* The fewest that serve. Below the second number, a strip for the panel that is on its way would
  * cost more in traffic than it hides. */
@@ -40,13 +40,13 @@ struct device_block {
     const struct strip *strip;
 };
 
-void strips_lay_out_host(struct graph *graph, struct carver *host);
+void strips_lay_out_host(struct fleet *fleet, struct carver *host);
 
 /* For the strips alone. */
-struct arena_sizes strips_sizes(struct graph *graph, int place);
+struct arena_sizes strips_sizes(struct fleet *fleet, int place);
 
 /* Gives the GPU's strips this memory, which is at least strips_sizes' least. */
-void strips_place(struct graph *graph, int place, char *base, int64_t bytes);
+void strips_place(struct fleet *fleet, int place, char *base, int64_t bytes);
 
 /* The strip that holds the top-level column around `col`, or NULL. */
 static inline struct strip *strip_of(const struct matrix *matrix, int place, int64_t col)
@@ -56,11 +56,11 @@ static inline struct strip *strip_of(const struct matrix *matrix, int place, int
 
 /* The same, but if need be it takes over the strip that will be missed least, and sends that one's
  * column home. The strips claimed since the last strips_next_task stay. */
-struct strip *strip_claim(struct graph *graph, struct matrix *matrix, int place, int64_t col);
-void strips_next_task(struct graph *graph);
+struct strip *strip_claim(struct fleet *fleet, struct matrix *matrix, int place, int64_t col);
+void strips_next_task(struct fleet *fleet);
 
 /* Empties every strip, without sending anything home. */
-void strips_forget(struct graph *graph);
+void strips_forget(struct fleet *fleet);
 
 /* Declares the task's access, and gives the view. */
 struct view use_device_block(struct task *task, struct device_block d, bool writes);

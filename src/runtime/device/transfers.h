@@ -19,11 +19,11 @@ struct shipment {
     struct device_block parts[2];
 };
 
-void transfers_lay_out_host(struct graph *graph, struct carver *host);
-void transfers_lay_out_pinned(struct graph *graph, int place, struct carver *pinned);
+void transfers_lay_out_host(struct fleet *fleet, struct carver *host);
+void transfers_lay_out_pinned(struct fleet *fleet, int place, struct carver *pinned);
 
 /* In a triangular matrix, the block starts on the diagonal or lies wholly below it. */
-void submit_upload(struct graph *graph, struct device_block d);
-void submit_download(struct graph *graph, const struct shipment *shipment);
+void submit_upload(struct fleet *fleet, struct device_block d);
+void submit_download(struct fleet *fleet, const struct shipment *shipment);
 
 #endif

@@ -2,13 +2,18 @@
 #include "runtime/graph/graph.h"
 
 #include "base/stack.h"
-#include "runtime/device/site.h"
+#include "runtime/device/recovery.h"
 #include "runtime/timing/virtual_clock.h"
 
 void graph_init(struct graph *graph, struct resources *resources, const struct progress *progress)
 {
     *graph = (struct graph){.resources = resources,
-                            .engine = {.workers = &resources->workers, .progress = *progress}};
+                            .engine = {.workers = &resources->workers, .progress = *progress},
+                            .fleet = {.plan = &graph->plan,
+                                      .engine = &graph->engine,
+                                      .timeline = &graph->timeline,
+                                      .pool = &resources->gpus,
+                                      .matrices = graph->matrices}};
 }
 
 struct matrix *graph_add_matrix(struct graph *graph, struct view home, struct tiling tiling,
@@ -39,47 +44,62 @@ static void lay_out_host(struct graph *graph, struct carver *host)
             home->data = carve(host, scratch_view_bytes(plan->precision, home->rows, home->cols));
     }
     packs_lay_out(graph, host);
-    if (plan->sequential && !plan->modelled)
+    if (plan->window == 0 && !plan->modelled)
         return;
-    void *scheduler = carve(host, scheduler_bytes(engine->gpu_count));
-    engine->scheduler = scheduler ? scheduler_init(scheduler, engine->gpu_count) : NULL;
-    engine->pending = carve(host, WINDOW * (int64_t)sizeof(void *));
-    sites_lay_out_host(graph, host);
+    engine_lay_out(engine, plan->window ? plan->window : 1, count_gpus(plan->gpus), host);
+    fleet_lay_out(&graph->fleet, host);
     if (plan->modelled)
-        engine->clock = virtual_clock_lay_out(engine, plan->modelled, host);
+        engine->stand_in = virtual_clock_lay_out(plan, engine, &graph->timeline, host);
 }
 
-ashlar_status graph_start(struct graph *graph)
+bool graph_start(struct graph *graph)
 {
     const struct graph_plan *plan = &graph->plan;
     struct engine *engine = &graph->engine;
-    engine->gpu_count = __builtin_popcountll(plan->gpus);
+    graph->fleet.matrix_count = graph->matrix_count;
+    engine->stopwatch = graph->timeline.totals ? &graph->timeline.stopwatch : NULL;
     engine->job.threads = plan->threads;
     engine->job.scratch_bytes = plan->host_scratch + plan->kernels->scratch_bytes;
     engine->host = (struct executor){.ops = plan->kernels, .inner_block = plan->inner_block};
 
     if (!stack_reserve())
-        return ASHLAR_ERROR_OUT_OF_MEMORY;
+        return false;
     struct carver host = {0};
     lay_out_host(graph, &host);
     if (graph->lent ? !memory_reserve(graph->lent, host.used)
                     : !resources_take_workspace(graph->resources, host.used, &graph->workspace))
-        return ASHLAR_ERROR_OUT_OF_MEMORY;
+        return false;
     lay_out_host(graph,
                  &(struct carver){.base = (graph->lent ? graph->lent : &graph->workspace)->data});
 
-    if (!plan->gpus || sites_open(graph)) {
-        if (engine_start(engine))
-            return ASHLAR_SUCCESS;
-        sites_close(graph);
+    if (plan->gpus && !fleet_open(&graph->fleet)) {
+        resources_return_workspace(graph->resources, &graph->workspace);
+        return false;
     }
-    resources_return_workspace(graph->resources, &graph->workspace);
-    return ASHLAR_ERROR_DEVICE;
+    engine_start(engine);
+    if (fleet_start(&graph->fleet))
+        return true;
+    graph_finish(graph);
+    return false;
+}
+
+bool graph_must_rerun(struct graph *graph, bool replayable)
+{
+    FOR_MATRICES (matrix, graph)
+        fleet_publish(&graph->fleet, matrix, range(0, matrix->home.cols));
+    engine_wait(&graph->engine);
+    if (!recovery_must_rerun(&graph->fleet, replayable))
+        return false;
+    FOR_MATRICES (matrix, graph) /* the task that fills a pack may have been skipped */
+        packs_invalidate(&graph->packs, block(matrix, everything(), everything()));
+    return true;
 }
 
 void graph_finish(struct graph *graph)
 {
     engine_stop(&graph->engine);
-    sites_close(graph);
+    if (graph->timeline.totals)
+        timeline_close(&graph->timeline);
+    fleet_close(&graph->fleet);
     resources_return_workspace(graph->resources, &graph->workspace);
 }

@@ -6,18 +6,8 @@
 #define ASHLAR_RUNTIME_GRAPH_PACKS_H
 
 #include "base/memory.h"
+#include "runtime/graph_plan.h"
 #include "runtime/matrix.h"
-
-enum { PACKS_PER_FORM = 3 };
-
-/* A product's left factor is packed in slivers of its rows. So a panel P has two forms: one for
- * P X, and one for P^H X. */
-enum pack_form { PACK_PLAIN, PACK_ADJOINT, PACK_FORMS };
-
-struct pack_plan {
-    int64_t rows, cols;    /* the largest panel */
-    int count[PACK_FORMS]; /* with none, each product packs for itself */
-};
 
 struct pack {
     struct view buffer; /* as the panel, with the matrix's row numbers */

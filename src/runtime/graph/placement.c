@@ -34,8 +34,8 @@ static struct view locate(struct graph *graph, struct task *task, struct block b
     if (writes)
         packs_invalidate(&graph->packs, b);
     if (task->place != HOST)
-        return replicas_fetch(graph, task, b, writes);
-    graph_publish(graph, b.matrix, b.cols);
+        return replicas_fetch(&graph->fleet, task, b, writes);
+    fleet_publish(&graph->fleet, b.matrix, b.cols);
     if (b.shared && packs_can_hold(graph, b))
         return packs_fetch(graph, task, b);
     add_home_access(task, b, writes);
@@ -46,19 +46,19 @@ struct view graph_use_on_host(struct graph *graph, struct task *task, struct blo
 {
     b.shared = false;
     if (writes)
-        replicas_written(graph, HOST, b);
+        replicas_written(&graph->fleet, HOST, b);
     return locate(graph, task, b, writes);
 }
 
 static int place_of(const struct graph *graph, const struct request *request)
 {
     const struct block *output = &request->operand[0];
-    return owner_of(&graph->owners, &output->matrix->tiling, output->cols.begin);
+    return owner_of(&graph->fleet.owners, &output->matrix->tiling, output->cols.begin);
 }
 
 static bool is_in_integers(const struct graph *graph, const struct request *request)
 {
-    return request->of_factor && has_encodings(graph, place_of(graph, request));
+    return request->is_gram && has_encodings(&graph->fleet, place_of(graph, request));
 }
 
 static void locate_operands(struct graph *graph, const struct request *request, struct task *task)
@@ -86,13 +86,13 @@ static void submit_task(struct graph *graph, const struct request *request, int6
     };
     task.role = role_of(&task);
     if (is_in_integers(graph, request))
-        make_integer_update(graph, request->operand[0], request->operand[1], &task);
+        make_integer_update(&graph->fleet, request->operand[0], request->operand[1], &task);
     else
         locate_operands(graph, request, &task);
     engine_submit(&graph->engine, &task);
     for (int i = 0; i < request->kernel->outputs; i++)
         if (!view_is_empty(task.operand[i]))
-            replicas_written(graph, task.place, request->operand[i]);
+            replicas_written(&graph->fleet, task.place, request->operand[i]);
 }
 
 /* The first of the request's spanning columns that one task can take. */
@@ -100,10 +100,10 @@ static struct range first_piece(const struct graph *graph, const struct request 
                                 struct block b)
 {
     if (is_in_integers(graph, request)) {
-        struct tiling runs = {.tile = encodings_depth(graph, place_of(graph, request))};
+        struct tiling runs = {.tile = encodings_depth(&graph->fleet, place_of(graph, request))};
         return top_tile(&runs, b.cols.begin, b.cols.end);
     }
-    if (place_of(graph, request) != HOST && graph_has_side_by_side(graph, b.matrix))
+    if (place_of(graph, request) != HOST && fleet_has_side_by_side(&graph->fleet, b.matrix))
         return b.cols;
     return top_tile(&b.matrix->tiling, b.cols.begin, b.cols.end);
 }
@@ -111,8 +111,8 @@ static struct range first_piece(const struct graph *graph, const struct request 
 static void submit_unless_done(struct graph *graph, const struct request *request, int64_t number)
 {
     struct block output = request->operand[0];
-    strips_next_task(graph);
-    if (!recovery_has_result(graph, number, output))
+    strips_next_task(&graph->fleet);
+    if (!recovery_has_result(&graph->fleet, number, output))
         submit_task(graph, request, graph_planned_on_host(graph, output) ? number : 0);
 }
 
@@ -132,26 +132,9 @@ static void submit_in_pieces(struct graph *graph, const struct request *request,
 static void submit_numbered(struct graph *graph, const struct request *request)
 {
     bool journaled = graph_planned_on_host(graph, request->operand[0]);
-    int64_t number = graph->submitted + (journaled || !request->continues);
+    int64_t number = graph->fleet.submitted + (journaled || !request->continues);
     (request->spanning ? submit_in_pieces : submit_unless_done)(graph, request, number);
-    graph->submitted = number;
-}
-
-/* Several GPUs need work at hand while a panel travels between them. So their updates come due
- * sooner, and leave half of a ring free for the next panels. */
-enum { SHARED_DEPTH = 4096 };
-
-int64_t graph_update_depth(const struct graph *graph, const struct matrix *factor)
-{
-    int64_t tile = factor->tiling.tile, depth = INT64_MAX;
-    for (int place = 0; place < graph->engine.gpu_count; place++)
-        if (has_encodings(graph, place))
-            depth = min64(depth, encodings_depth(graph, place));
-    if (depth < INT64_MAX && graph->engine.gpu_count > 1)
-        return min64(max64(depth / tile / 2, 1), ceil_div(SHARED_DEPTH, tile)) * tile;
-    if (depth < INT64_MAX)
-        return depth;
-    return graph_has_side_by_side(graph, factor) ? top_columns(factor) * tile : tile;
+    graph->fleet.submitted = number;
 }
 
 void graph_submit(struct graph *graph, const struct request *request)
@@ -161,7 +144,7 @@ void graph_submit(struct graph *graph, const struct request *request)
         return;
     if (graph->intercept)
         graph->intercept(graph, request);
-    else if (graph->engine.gpu_count == 0)
+    else if (graph->fleet.count == 0)
         submit_task(graph, request, 0);
     else
         submit_numbered(graph, request);

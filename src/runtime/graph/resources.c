@@ -7,19 +7,23 @@ static bool is_ours(const struct resources *resources)
     return resources && resources->generation == process_generation();
 }
 
+struct resources *resources_make(void)
+{
+    struct resources *resources = calloc(1, sizeof *resources);
+    if (!resources)
+        return NULL;
+    resources->references = 1;
+    resources->generation = process_generation();
+    workers_init(&resources->workers);
+    lock_init(&resources->lock);
+    gpu_pool_init(&resources->gpus);
+    return resources;
+}
+
 struct resources *resources_share(struct resources **kept)
 {
-    if (!is_ours(*kept)) {
-        struct resources *resources = calloc(1, sizeof *resources);
-        if (!resources)
-            return NULL;
-        resources->references = 1;
-        resources->generation = process_generation();
-        workers_init(&resources->workers);
-        lock_init(&resources->lock);
-        gpu_pool_init(&resources->gpus);
-        *kept = resources;
-    }
+    if (!is_ours(*kept) && !(*kept = resources_make()))
+        return NULL;
     (*kept)->references++;
     return *kept;
 }

@@ -19,6 +19,9 @@ struct resources {
     struct gpu_pool gpus;
 };
 
+/* With one reference. NULL if out of memory. */
+struct resources *resources_make(void);
+
 /* A new reference to *kept, which is made first if it is NULL or belongs to the parent process.
  * NULL if out of memory. The caller holds the process lock. */
 struct resources *resources_share(struct resources **kept);

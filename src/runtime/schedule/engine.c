@@ -4,11 +4,6 @@
 #include <unistd.h>
 
 #include "base/stack.h"
-#include "runtime/device/gpu_threads.h"
-#include "runtime/timing/virtual_clock.h"
-
-/* A fuller window only makes dependencies slower to find. */
-enum { TASKS_PER_THREAD = 128 };
 
 enum { PROGRESS_PERIOD_NS = 50000000, POLL_PERIOD_NS = 20000 };
 
@@ -19,21 +14,21 @@ void faults_add(struct faults *faults, int device, const char *cause)
     faults->gpus |= UINT64_C(1) << device;
 }
 
-void engine_fail(struct engine *engine, ashlar_status status, int64_t pivot)
+void engine_fail(struct engine *engine, enum failure failure, int64_t pivot)
 {
     struct outcome *outcome = &engine->outcome;
-    if (outcome->status == ASHLAR_SUCCESS || status == ASHLAR_ERROR_DEVICE)
-        outcome->status = status;
+    if (!outcome->failure || failure == FAILURE_DEVICE)
+        outcome->failure = failure;
     if (pivot && (!outcome->pivot || pivot < outcome->pivot))
         outcome->pivot = pivot;
-    outcome->cancelled |= status == ASHLAR_ERROR_CANCELLED;
+    outcome->cancelled |= failure == FAILURE_CANCELLED;
 }
 
 bool engine_admit(struct engine *engine, struct task *task)
 {
-    task->after_failure = engine->outcome.status != ASHLAR_SUCCESS;
+    task->after_failure = engine->outcome.failure != FAILURE_NONE;
     unsigned exempt = KERNEL_COMMUNICATES;
-    if (engine->outcome.status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE)
+    if (engine->outcome.failure == FAILURE_BREAKDOWN)
         exempt |= KERNEL_TRANSFER;
     task->skipped = task->after_failure && !(task->kernel->flags & exempt);
     engine->outcome.irreversible |= !task->skipped && task->kernel->flags & KERNEL_IRREVERSIBLE;
@@ -43,7 +38,7 @@ bool engine_admit(struct engine *engine, struct task *task)
 static void account(struct engine *engine, const struct task *task, int64_t pivot)
 {
     if (pivot)
-        engine_fail(engine, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE, task->pivot_offset + pivot);
+        engine_fail(engine, FAILURE_BREAKDOWN, task->pivot_offset + pivot);
     if (task->kernel->flags & KERNEL_COPY || task->skipped)
         return;
     ++*(task->place == HOST ? &engine->outcome.host_tasks : &engine->outcome.gpu_tasks);
@@ -61,16 +56,15 @@ void engine_wake(struct engine *engine)
     bell_ring(&engine->worker_bell, ready);
     if (ready || scheduler_ready(s, QUEUE_MASTER) || scheduler_live(s) <= engine->master_awaits)
         bell_ring(&engine->master_bell, 1);
-    for (int g = 0; g < engine->gpu_count; g++)
-        gpu_threads_wake(&engine->gpus[g]);
+    if (engine->crew)
+        engine->crew->wake(engine->crew);
 }
 
 void engine_finish(struct engine *engine, struct task *task, int64_t pivot)
 {
     account(engine, task, pivot);
     scheduler_done(engine->scheduler, task);
-    if (!engine->clock)
-        engine_wake(engine);
+    engine_wake(engine);
 }
 
 struct kernel_run {
@@ -85,11 +79,11 @@ static void call_kernel(void *argument)
     run->pivot = run->task->kernel->run(run->x, run->task);
 }
 
-/* Lets go of the lock for the length of the kernel. */
+/* Lets go of the lock for the length of the kernel. The master passes no seat. */
 static int64_t run_kernel(struct engine *engine, const struct executor *x, struct seat *seat,
                           const struct task *task)
 {
-    bool timed = engine->timeline.totals;
+    bool timed = engine->stopwatch;
     pthread_mutex_unlock(&engine->lock);
     int64_t begin = timed ? now_ns() : 0;
     struct kernel_run run = {x, task, 0};
@@ -97,7 +91,8 @@ static int64_t run_kernel(struct engine *engine, const struct executor *x, struc
     int64_t end = timed ? now_ns() : 0;
     pthread_mutex_lock(&engine->lock);
     if (timed)
-        timeline_host_task(&engine->timeline, seat, task, begin, end);
+        engine->stopwatch->ran(engine->stopwatch, seat ? seat : &engine->stopwatch->master, task,
+                               begin, end);
     return run.pivot;
 }
 
@@ -119,7 +114,7 @@ static void serve(struct job *job, char *scratch)
 {
     struct engine *engine = (struct engine *)job;
     struct executor x = engine->host;
-    struct seat seat = {.id = engine->timeline.trace ? gettid() : 0};
+    struct seat seat = {.id = engine->stopwatch ? gettid() : 0};
     x.scratch = scratch;
     pthread_mutex_lock(&engine->lock);
     while (!engine->ending && !workers_crowded(engine->workers, job)) {
@@ -149,9 +144,8 @@ bool progress_cancels(struct progress *progress, pthread_mutex_t *held)
 
 static void report_progress(struct engine *engine)
 {
-    if (engine->outcome.status == ASHLAR_SUCCESS &&
-        progress_cancels(&engine->progress, &engine->lock))
-        engine_fail(engine, ASHLAR_ERROR_CANCELLED, 0);
+    if (!engine->outcome.failure && progress_cancels(&engine->progress, &engine->lock))
+        engine_fail(engine, FAILURE_CANCELLED, 0);
 }
 
 /* Starts the master-only tasks that are ready, and finishes those whose hooks say so. */
@@ -159,14 +153,14 @@ static void advance_master_tasks(struct engine *engine)
 {
     struct task *task;
     while ((task = scheduler_take(engine->scheduler, QUEUE_MASTER)))
-        run_on_host(engine, &engine->host, &engine->timeline.master, task);
+        run_on_host(engine, &engine->host, NULL, task);
     for (int i = engine->pending_count - 1; i >= 0; i--) {
         task = engine->pending[i];
         pthread_mutex_unlock(&engine->lock);
         enum task_state state = task->kernel->poll(task);
         pthread_mutex_lock(&engine->lock);
         if (state == TASK_ABANDONED)
-            engine_fail(engine, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE, 0);
+            engine_fail(engine, FAILURE_BREAKDOWN, 0);
         if (state != TASK_RUNNING) {
             engine->pending[i] = engine->pending[--engine->pending_count];
             engine_finish(engine, task, 0);
@@ -186,6 +180,10 @@ static void master_sleep(struct engine *engine, int live)
 
 static void compute_until(struct engine *engine, int live)
 {
+    if (engine->stand_in) {
+        engine->stand_in->run_until(engine->stand_in, live);
+        return;
+    }
     for (;;) {
         report_progress(engine);
         advance_master_tasks(engine);
@@ -193,7 +191,7 @@ static void compute_until(struct engine *engine, int live)
             return;
         struct task *task = scheduler_take(engine->scheduler, QUEUE_HOST);
         if (task)
-            run_on_host(engine, &engine->host, &engine->timeline.master, task);
+            run_on_host(engine, &engine->host, NULL, task);
         else if (!scheduler_ready(engine->scheduler, QUEUE_MASTER))
             master_sleep(engine, live);
     }
@@ -201,21 +199,23 @@ static void compute_until(struct engine *engine, int live)
 
 void engine_submit(struct engine *engine, const struct task *task)
 {
+    struct scheduler *s = engine->scheduler;
+    if (s)
+        scheduler_prepare(s, task);
     pthread_mutex_lock(&engine->lock);
-    if (engine->clock) {
-        virtual_clock_run(engine, engine->window - 1);
-        virtual_clock_submit(engine, task);
-    } else if (engine->scheduler) {
+    if (s) {
         compute_until(engine, engine->window - 1);
-        scheduler_add(engine->scheduler, task);
+        if (engine->stand_in)
+            engine->stand_in->submit(engine->stand_in);
+        while (!scheduler_add(s))
+            compute_until(engine, scheduler_live(s) - 1);
         engine_wake(engine);
     } else {
         report_progress(engine);
-        if (engine->outcome.status == ASHLAR_SUCCESS)
-            account(engine, task,
-                    run_kernel(engine, &engine->host, &engine->timeline.master, task));
+        if (!engine->outcome.failure)
+            account(engine, task, run_kernel(engine, &engine->host, NULL, task));
     }
-    engine->failure_seen = engine->outcome.status != ASHLAR_SUCCESS;
+    engine->failure_seen = engine->outcome.failure != FAILURE_NONE;
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -224,7 +224,7 @@ void engine_wait(struct engine *engine)
     if (!engine->scheduler)
         return;
     pthread_mutex_lock(&engine->lock);
-    (engine->clock ? virtual_clock_run : compute_until)(engine, 0);
+    compute_until(engine, 0);
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -236,47 +236,34 @@ bool engine_has_run(struct engine *engine, int64_t number)
     return has;
 }
 
-void engine_set_status(struct engine *engine, ashlar_status status)
+void engine_set_failure(struct engine *engine, enum failure failure)
 {
     pthread_mutex_lock(&engine->lock);
-    engine->outcome.status = status;
-    engine->failure_seen = status != ASHLAR_SUCCESS;
+    engine->outcome.failure = failure;
+    engine->failure_seen = failure != FAILURE_NONE;
     pthread_mutex_unlock(&engine->lock);
 }
 
-static int window_size(const struct engine *engine)
+void engine_lay_out(struct engine *engine, int window, int gpus, struct carver *carver)
 {
-    if (engine->one_at_a_time)
-        return 1;
-    return engine->gpu_count || engine->on_grid
-               ? WINDOW
-               : (int)min64(WINDOW, (int64_t)TASKS_PER_THREAD * engine->job.threads);
+    engine->window = window;
+    engine->scheduler = scheduler_lay_out(window, gpus, carver);
+    engine->pending = carve(carver, window * (int64_t)sizeof(struct task *));
 }
 
-bool engine_start(struct engine *engine)
+void engine_start(struct engine *engine)
 {
     lock_init(&engine->lock);
-    engine->window = window_size(engine);
-    if (engine->clock)
-        return true;
     engine->job.serve = serve;
     if (engine->scheduler) {
         bell_init(&engine->master_bell);
         bell_init(&engine->worker_bell);
     }
-    workers_open(engine->workers, &engine->job);
-    for (int g = 0; g < engine->gpu_count; g++)
-        gpu_threads_init(&engine->gpus[g], engine, g);
-    for (int g = 0; g < engine->gpu_count; g++) {
-        if (!gpu_threads_start(&engine->gpus[g])) {
-            engine_stop(engine);
-            return false;
-        }
-    }
-    return true;
+    if (!engine->stand_in)
+        workers_open(engine->workers, &engine->job);
 }
 
-static void stop_threads(struct engine *engine)
+void engine_stop(struct engine *engine)
 {
     if (engine->scheduler) {
         pthread_mutex_lock(&engine->lock);
@@ -285,21 +272,14 @@ static void stop_threads(struct engine *engine)
         engine_wake(engine);
         pthread_mutex_unlock(&engine->lock);
     }
-    for (int g = 0; g < engine->gpu_count; g++)
-        gpu_threads_join(&engine->gpus[g]);
-    workers_close(engine->workers, &engine->job);
+    if (engine->crew)
+        engine->crew->join(engine->crew);
+    if (!engine->stand_in)
+        workers_close(engine->workers, &engine->job);
     if (engine->scheduler) {
         bell_destroy(&engine->master_bell);
         bell_destroy(&engine->worker_bell);
     }
-}
-
-void engine_stop(struct engine *engine)
-{
-    if (!engine->clock)
-        stop_threads(engine);
-    if (engine->timeline.totals)
-        timeline_close(&engine->timeline);
     journal_free(&engine->journal);
     pthread_mutex_destroy(&engine->lock);
 }

@@ -2,13 +2,14 @@
 
 #include <string.h>
 
-enum { BUCKET_BITS = 9, BUCKETS = 1 << BUCKET_BITS, WORDS = WINDOW / 64 };
+#include "runtime/schedule/dependencies.h"
 
-/* An access that a later task might conflict with, in a list of reads or of writes. */
-struct claim {
-    struct claim *next, **link; /* link is NULL once the claim has left its list */
-    const struct access *access;
-    struct slot *slot;
+/* On average. One task may have as many as there are slots. */
+enum { EDGES_PER_SLOT = 8 };
+
+struct edge {
+    struct slot *successor;
+    struct edge *next;
 };
 
 struct slot {
@@ -16,38 +17,49 @@ struct slot {
     uint64_t rank;    /* priority, then order of submission */
     uint64_t ticket;  /* 0 until issued */
     int waiting;      /* predecessors that have not released the task */
+    bool live;
+    struct edge *edges;
     struct slot *next_free;
-    struct claim claims[TASK_OPERANDS];
-    uint64_t successors[WORDS]; /* a bit for each slot, so that edges cannot run out */
 };
 
 /* A binary heap by rank. */
 struct queue {
     int count;
-    struct slot *heap[WINDOW];
+    struct slot **heap;
 };
 
+/* What was never used is in no free list, and costs no memory traffic. */
 struct scheduler {
-    int live;
-    int touched; /* slots from here on were never used, and cost no memory traffic */
+    int window, live, edges_left;
+    struct slot *slots, *unused_slots, *free_slots;
+    struct edge *unused_edges, *free_edges;
+    struct queue *queues;
+
+    /* The master's own, in another cache line. */
+    _Alignas(64) struct dependencies *dependencies;
     uint64_t submitted;
-    struct slot *free;
-    struct claim *reads[BUCKETS], *writes[BUCKETS];
-    struct slot slots[WINDOW];
-    struct queue queues[];
+    struct slot *next; /* one more than the window holds */
+    struct predecessors predecessors;
 };
 
-int64_t scheduler_bytes(int gpus)
+struct scheduler *scheduler_lay_out(int window, int gpus, struct carver *carver)
 {
-    return (int64_t)(sizeof(struct scheduler) + gpu_queue(gpus, 0) * sizeof(struct queue));
-}
-
-struct scheduler *scheduler_init(void *memory, int gpus)
-{
-    struct scheduler *s = memory;
-    memset(s, 0, offsetof(struct scheduler, slots));
-    for (int q = 0; q < gpu_queue(gpus, 0); q++)
-        s->queues[q].count = 0;
+    int slots = window + 1, queues = gpu_queue(gpus, 0);
+    struct scheduler *s = carve(carver, sizeof *s);
+    struct scheduler parts = {.window = window, .edges_left = slots * EDGES_PER_SLOT};
+    parts.dependencies = dependencies_lay_out(slots, carver);
+    parts.slots = parts.next = carve(carver, slots * (int64_t)sizeof(struct slot));
+    parts.unused_edges = carve(carver, parts.edges_left * (int64_t)sizeof(struct edge));
+    parts.queues = carve(carver, queues * (int64_t)sizeof(struct queue));
+    for (int q = 0; q < queues; q++) {
+        struct slot **heap = carve(carver, window * (int64_t)sizeof(struct slot *));
+        if (s)
+            parts.queues[q] = (struct queue){0, heap};
+    }
+    if (s) {
+        *s = parts;
+        s->unused_slots = s->slots + 1;
+    }
     return s;
 }
 
@@ -96,30 +108,6 @@ struct task *scheduler_take(struct scheduler *s, int queue)
     return &first->task;
 }
 
-static unsigned bucket_of(const struct access *access)
-{
-    return (uint64_t)(uintptr_t)access->object * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS);
-}
-
-static void link_claim(struct claim **list, struct claim *claim)
-{
-    claim->next = *list;
-    claim->link = list;
-    if (claim->next)
-        claim->next->link = &claim->next;
-    *list = claim;
-}
-
-static void unlink_claim(struct claim *claim)
-{
-    if (!claim->link)
-        return;
-    *claim->link = claim->next;
-    if (claim->next)
-        claim->next->link = claim->link;
-    claim->link = NULL;
-}
-
 static bool ordered_by_event(const struct slot *before, const struct slot *after)
 {
     return before->ticket && before->task.place == after->task.place;
@@ -134,82 +122,70 @@ static void follow_ticket(const struct slot *before, struct slot *after)
 
 static void add_edge(struct scheduler *s, struct slot *before, struct slot *after)
 {
-    ptrdiff_t index = after - s->slots;
-    uint64_t bit = UINT64_C(1) << index % 64;
-    if (ordered_by_event(before, after)) {
-        follow_ticket(before, after);
-    } else if (!(before->successors[index / 64] & bit)) {
-        before->successors[index / 64] |= bit;
-        after->waiting++;
-    }
+    struct edge *edge = s->free_edges ? s->free_edges : s->unused_edges++;
+    s->free_edges = s->free_edges ? edge->next : NULL;
+    s->edges_left--;
+    *edge = (struct edge){after, before->edges};
+    before->edges = edge;
+    after->waiting++;
 }
 
-/* A claim that the new write covers leaves its list: whatever would conflict with it now conflicts
- * with the write, which follows it. */
-static void follow_conflicts(struct scheduler *s, struct claim *list, struct slot *slot,
-                             const struct access *access)
+void scheduler_prepare(struct scheduler *s, const struct task *task)
 {
-    for (struct claim *claim = list; claim; claim = claim->next) {
-        const struct access *old = claim->access;
-        if (old->object != access->object || !overlaps(old->rows, access->rows) ||
-            !overlaps(old->cols, access->cols))
-            continue;
-        add_edge(s, claim->slot, slot);
-        if (access->writes && contains(access->rows, old->rows) &&
-            contains(access->cols, old->cols))
-            unlink_claim(claim);
-    }
-}
-
-void scheduler_add(struct scheduler *s, const struct task *task)
-{
-    struct slot *slot = s->free;
-    if (slot)
-        s->free = slot->next_free;
-    else
-        slot = &s->slots[s->touched++];
-    s->live++;
+    struct slot *slot = s->next;
     slot->task = *task;
-    slot->rank = (uint64_t)task->priority << 56 | s->submitted++;
-    slot->ticket = 0;
-    slot->waiting = 0;
     memset(slot->task.after, 0, sizeof slot->task.after);
-    memset(slot->successors, 0, sizeof slot->successors);
+    slot->rank = (uint64_t)task->priority << 56 | s->submitted++;
+    slot->ticket = slot->waiting = 0;
+    slot->edges = NULL;
+    s->predecessors = dependencies_add(s->dependencies, (int)(slot - s->slots), task);
+}
 
-    const struct access *access = slot->task.access;
-    for (int i = 0; i < task->access_count; i++) {
-        follow_conflicts(s, s->writes[bucket_of(&access[i])], slot, &access[i]);
-        if (access[i].writes)
-            follow_conflicts(s, s->reads[bucket_of(&access[i])], slot, &access[i]);
+bool scheduler_add(struct scheduler *s)
+{
+    if (s->live == s->window || s->edges_left < s->predecessors.count)
+        return false;
+    struct slot *slot = s->next;
+    for (int i = 0; i < s->predecessors.count; i++) {
+        struct slot *before = &s->slots[s->predecessors.slots[i]];
+        if (before->live && ordered_by_event(before, slot))
+            follow_ticket(before, slot);
+        else if (before->live)
+            add_edge(s, before, slot);
     }
-    for (int i = 0; i < task->access_count; i++) {
-        slot->claims[i] = (struct claim){.access = &access[i], .slot = slot};
-        link_claim((access[i].writes ? s->writes : s->reads) + bucket_of(&access[i]),
-                   &slot->claims[i]);
-    }
+    slot->live = true;
+    s->live++;
     if (slot->waiting == 0)
         make_ready(s, slot);
+    s->next = s->free_slots ? s->free_slots : s->unused_slots++;
+    s->free_slots = s->free_slots ? s->next->next_free : NULL;
+    return true;
 }
 
-static void release_successors(struct scheduler *s, struct slot *slot, bool done)
+static void release(struct scheduler *s, const struct slot *slot, struct slot *successor)
 {
-    for (int word = 0; word * 64 < s->touched; word++) {
-        for (uint64_t bits = slot->successors[word]; bits; bits &= bits - 1) {
-            int bit = __builtin_ctzll(bits);
-            struct slot *successor = &s->slots[word * 64 + bit];
-            if (ordered_by_event(slot, successor))
-                follow_ticket(slot, successor);
-            else if (!done)
-                continue;
-            slot->successors[word] &= ~(UINT64_C(1) << bit);
-            if (--successor->waiting > 0)
-                continue;
-            if (successor->task.kernel->flags & KERNEL_FOLLOWS &&
-                successor->task.priority == slot->task.priority &&
-                slot->task.priority == PRIORITY_CRITICAL)
-                successor->rank = slot->rank;
-            make_ready(s, successor);
+    if (--successor->waiting > 0)
+        return;
+    if (successor->task.kernel->flags & KERNEL_FOLLOWS &&
+        successor->task.priority == PRIORITY_CRITICAL && slot->task.priority == PRIORITY_CRITICAL)
+        successor->rank = slot->rank;
+    make_ready(s, successor);
+}
+
+static void release_successors(struct scheduler *s, struct slot *slot)
+{
+    for (struct edge **link = &slot->edges, *edge; (edge = *link);) {
+        if (ordered_by_event(slot, edge->successor)) {
+            follow_ticket(slot, edge->successor);
+        } else if (slot->live) {
+            link = &edge->next;
+            continue;
         }
+        release(s, slot, edge->successor);
+        *link = edge->next;
+        edge->next = s->free_edges;
+        s->free_edges = edge;
+        s->edges_left++;
     }
 }
 
@@ -217,16 +193,15 @@ void scheduler_issued(struct scheduler *s, struct task *task, uint64_t ticket)
 {
     struct slot *slot = (struct slot *)task;
     slot->ticket = ticket;
-    release_successors(s, slot, false);
+    release_successors(s, slot);
 }
 
 void scheduler_done(struct scheduler *s, struct task *task)
 {
     struct slot *slot = (struct slot *)task;
-    release_successors(s, slot, true);
-    for (int i = 0; i < task->access_count; i++)
-        unlink_claim(&slot->claims[i]);
-    slot->next_free = s->free;
-    s->free = slot;
+    slot->live = false;
+    release_successors(s, slot);
+    slot->next_free = s->free_slots;
+    s->free_slots = slot;
     s->live--;
 }

@@ -1,15 +1,14 @@
 /* The task window, its dependencies and its ready queues: a state machine with no threads, no clock
  * and no allocation. It never touches an operand's data.
  *
- *     add -> (predecessors finish) -> ready -> take -> [issued] -> done
+ *     prepare, add -> (predecessors finish) -> ready -> take -> [issued] -> done
  *
  * A task follows every earlier task whose accesses overlap its own, unless both only read. */
 #ifndef ASHLAR_RUNTIME_SCHEDULE_SCHEDULER_H
 #define ASHLAR_RUNTIME_SCHEDULE_SCHEDULER_H
 
+#include "base/memory.h"
 #include "runtime/task.h"
-
-enum { WINDOW = 2048 };
 
 enum { QUEUE_HOST, QUEUE_MASTER, QUEUE_FIRST_GPU };
 
@@ -20,16 +19,18 @@ static inline int gpu_queue(int gpu, enum stream_role role)
 
 struct scheduler;
 
-int64_t scheduler_bytes(int gpus);
+/* For a window of this many tasks. NULL while the carver only counts. */
+struct scheduler *scheduler_lay_out(int window, int gpus, struct carver *carver);
 
-/* `memory` holds scheduler_bytes(gpus), in any state. */
-struct scheduler *scheduler_init(void *memory, int gpus);
+/* Copies the next task, and finds its predecessors. This is most of the work of adding it, and may
+ * overlap another thread's call of any function below but scheduler_add. */
+void scheduler_prepare(struct scheduler *s, const struct task *task);
 
-/* Tasks that were added and are not done: at most WINDOW. */
+/* Puts the prepared task in the window. False if there is no room until more tasks are done. */
+bool scheduler_add(struct scheduler *s);
+
+/* Tasks that were added and are not done. */
 int scheduler_live(const struct scheduler *s);
-
-/* Copies the task into the window, which must have room. */
-void scheduler_add(struct scheduler *s, const struct task *task);
 
 int scheduler_ready(const struct scheduler *s, int queue);
 

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "runtime/device/plugin.h"
 #include "runtime/task.h"
 
 enum { CURVE_POINTS = 16, GPU_MODELS = 8, MODEL_NAME_BYTES = 256 };

@@ -24,9 +24,10 @@ static struct span span_of(const struct task *task, int64_t begin, int64_t end)
                          .cols = task->operand[0].cols};
 }
 
-void timeline_host_task(struct timeline *timeline, struct seat *seat, const struct task *task,
+void timeline_host_task(struct stopwatch *stopwatch, struct seat *seat, const struct task *task,
                         int64_t begin, int64_t end)
 {
+    struct timeline *timeline = (struct timeline *)stopwatch;
     struct totals *totals = timeline->totals;
     double seconds = 1e-9 * (double)(end - begin);
     *(task->kernel->flags & KERNEL_COPY ? &totals->host.copies : &totals->host.kernels) += seconds;
@@ -34,7 +35,7 @@ void timeline_host_task(struct timeline *timeline, struct seat *seat, const stru
     seat->busy += end - begin;
     timeline->busiest = max64(timeline->busiest, seat->busy);
     if (timeline->trace)
-        trace_add(timeline->trace, seat->id, seat == &timeline->master ? "caller" : "worker",
+        trace_add(timeline->trace, seat->id, seat == &stopwatch->master ? "caller" : "worker",
                   span_of(task, begin, end));
 }
 
@@ -76,7 +77,7 @@ void timeline_gpu_end(struct timeline *timeline, const struct task *task, int64_
         char name[32];
         snprintf(name, sizeof name, "GPU %d %s", gpu->device, roles[task->role]);
         int stream = 1 + gpu->device * STREAM_ROLES + (int)task->role;
-        trace_add(timeline->trace, stream * THREAD_IDS + timeline->master.id, name,
+        trace_add(timeline->trace, stream * THREAD_IDS + timeline->stopwatch.master.id, name,
                   span_of(task, gpu->begun[task->role], now));
     }
 }

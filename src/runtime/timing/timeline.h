@@ -1,34 +1,11 @@
-/* Where a call's time went: it adds up the tasks' times, and hands them to a trace. It has no clock
- * or lock of its own. Times are in nanoseconds and totals in seconds. */
+/* Adds up the tasks' times, which are in nanoseconds, and hands them to a trace. It has no clock or
+ * lock of its own. */
 #ifndef ASHLAR_RUNTIME_TIMING_TIMELINE_H
 #define ASHLAR_RUNTIME_TIMING_TIMELINE_H
 
-#include "runtime/device/plugin.h"
-#include "runtime/task.h"
+#include "runtime/schedule/engine.h"
+#include "runtime/timing/totals.h"
 #include "runtime/timing/trace.h"
-
-struct work_total {
-    int64_t tasks;
-    double amount, seconds; /* the amount is task_amount's */
-};
-
-/* Kernels on a GPU overlap, so its `kernels` is the time in which at least one ran, and its
- * `copies` the time in which only copies did. The host's are sums over its threads. */
-struct place_total {
-    double kernels, copies, upload, download;
-};
-
-struct totals {
-    double wall, busiest_thread;
-    struct place_total host, gpus[MAX_GPUS]; /* by device */
-    struct work_total host_work[WORK_KINDS], gpu_work[WORK_KINDS];
-};
-
-/* One host thread's part in a graph. */
-struct seat {
-    int id; /* its lane in a trace */
-    int64_t busy;
-};
 
 struct gpu_activity {
     int device;
@@ -37,14 +14,15 @@ struct gpu_activity {
 };
 
 struct timeline {
+    struct stopwatch stopwatch;
     struct totals *totals; /* NULL if nothing is timed; then call none of the functions below */
     struct trace *trace;   /* may be NULL */
-    struct seat master;
     int64_t busiest;
     struct gpu_activity *gpus; /* by place */
 };
 
-void timeline_host_task(struct timeline *timeline, struct seat *seat, const struct task *task,
+/* For the stopwatch. */
+void timeline_host_task(struct stopwatch *stopwatch, struct seat *seat, const struct task *task,
                         int64_t begin, int64_t end);
 
 /* Times never go back. A task that has begun may be begun again, to no effect. */

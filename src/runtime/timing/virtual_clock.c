@@ -1,6 +1,8 @@
 #include "runtime/timing/virtual_clock.h"
 
-#include "runtime/device/gpu_threads.h"
+#include <limits.h>
+
+#include "runtime/schedule/lanes.h"
 
 #define NEVER INT64_MAX
 
@@ -22,7 +24,10 @@ struct virtual_gpu {
 };
 
 struct virtual_clock {
-    const struct machine_rates *machine;
+    struct stand_in stand_in;
+    const struct graph_plan *plan;
+    struct engine *engine;
+    struct timeline *timeline;
     struct core *cores; /* the first is the master */
     struct virtual_gpu *gpus;
 };
@@ -32,22 +37,6 @@ static _Thread_local int64_t now;
 int64_t virtual_now_ns(void)
 {
     return now;
-}
-
-struct virtual_clock *virtual_clock_lay_out(const struct engine *engine,
-                                            const struct machine_rates *machine,
-                                            struct carver *host)
-{
-    struct virtual_clock *clock = carve(host, sizeof *clock);
-    struct core *cores = carve(host, engine->job.threads * (int64_t)sizeof *cores);
-    struct virtual_gpu *gpus = carve(host, engine->gpu_count * (int64_t)sizeof *gpus);
-    if (!clock)
-        return NULL;
-    *clock = (struct virtual_clock){machine, cores, gpus};
-    for (int i = 0; i < engine->job.threads; i++)
-        cores[i] = (struct core){.seat.id = engine->timeline.master.id + i, .end = NEVER};
-    memset(gpus, 0, engine->gpu_count * sizeof *gpus);
-    return clock;
 }
 
 /* Capped at 11 days, so that no table's sums overflow. */
@@ -99,43 +88,43 @@ static int64_t duration(const struct processor *processor, unsigned methods,
     return nanoseconds(rate > 0 ? task_amount(task) / rate : 0);
 }
 
-static const struct processor *gpu_at(const struct engine *engine, int place)
+static const struct processor *gpu_at(const struct virtual_clock *clock, int place)
 {
-    return gpu_rates(engine->clock->machine, engine->timeline.gpus[place].device);
+    return gpu_rates(clock->plan->modelled, clock->timeline->gpus[place].device);
 }
 
-static void start_on_core(struct engine *engine, struct core *core)
+static void start_on_core(struct virtual_clock *clock, struct core *core)
 {
-    if (core->end != NEVER || !(core->task = scheduler_take(engine->scheduler, QUEUE_HOST)))
+    if (core->end != NEVER || !(core->task = scheduler_take(clock->engine->scheduler, QUEUE_HOST)))
         return;
     core->begin = now;
-    core->end = now + duration(&engine->clock->machine->core, 0, core->task);
+    core->end = now + duration(&clock->plan->modelled->core, 0, core->task);
 }
 
-static void issue_all(struct engine *engine, int place)
+static void issue_all(struct virtual_clock *clock, int place)
 {
-    struct virtual_gpu *gpu = &engine->clock->gpus[place];
+    struct virtual_gpu *gpu = &clock->gpus[place];
     for (bool issued = true; issued;) {
         issued = false;
         for (int role = 0; role < STREAM_ROLES; role++) {
-            if (!lane_can_issue(gpu->lanes, engine->scheduler, place, role))
+            if (!lane_can_issue(gpu->lanes, clock->engine->scheduler, place, role))
                 continue;
-            lane_issue(gpu->lanes, engine->scheduler,
-                       scheduler_take(engine->scheduler, gpu_queue(place, role)));
+            lane_issue(gpu->lanes, clock->engine->scheduler,
+                       scheduler_take(clock->engine->scheduler, gpu_queue(place, role)));
             gpu->streams[role].earliest[event_of(gpu->lanes[role].issued)] =
-                now + nanoseconds(gpu_at(engine, place)->latency);
+                now + nanoseconds(gpu_at(clock, place)->latency);
             issued = true;
         }
     }
 }
 
 /* Decides which of the GPU's streams run now. Returns the time of its next change. */
-static int64_t start_on_gpu(struct engine *engine, int place)
+static int64_t start_on_gpu(struct virtual_clock *clock, int place)
 {
-    struct virtual_gpu *gpu = &engine->clock->gpus[place];
+    struct virtual_gpu *gpu = &clock->gpus[place];
     int64_t next = NEVER;
     bool computing = false;
-    issue_all(engine, place);
+    issue_all(clock, place);
     for (int role = STREAM_ROLES - 1; role >= 0; role--) {
         struct stream_state *stream = &gpu->streams[role];
         const struct task *task = lane_head(&gpu->lanes[role]);
@@ -148,15 +137,15 @@ static int64_t start_on_gpu(struct engine *engine, int place)
             continue;
         }
         if (stream->left == 0)
-            stream->left = duration(gpu_at(engine, place), engine->gpus[place].methods, task);
-        timeline_gpu_begin(&engine->timeline, task, now);
+            stream->left = duration(gpu_at(clock, place), clock->plan->methods, task);
+        timeline_gpu_begin(clock->timeline, task, now);
         computing = stream->running = true;
         next = min64(next, now + stream->left);
     }
     return next;
 }
 
-static void advance_gpu(struct engine *engine, struct virtual_gpu *gpu, int64_t elapsed)
+static void advance_gpu(struct virtual_clock *clock, struct virtual_gpu *gpu, int64_t elapsed)
 {
     for (int role = 0; role < STREAM_ROLES; role++) {
         struct stream_state *stream = &gpu->streams[role];
@@ -164,49 +153,66 @@ static void advance_gpu(struct engine *engine, struct virtual_gpu *gpu, int64_t 
             continue;
         struct task *task = lane_head(&gpu->lanes[role]);
         gpu->lanes[role].retired++;
-        timeline_gpu_end(&engine->timeline, task, now);
-        engine_finish(engine, task, 0);
+        timeline_gpu_end(clock->timeline, task, now);
+        engine_finish(clock->engine, task, 0);
     }
 }
 
-static void finish_on_core(struct engine *engine, struct core *core)
+static void finish_on_core(struct virtual_clock *clock, struct core *core)
 {
     core->end = NEVER;
     if (!core->task)
         return;
-    struct seat *seat = core == engine->clock->cores ? &engine->timeline.master : &core->seat;
-    timeline_host_task(&engine->timeline, seat, core->task, core->begin, now);
-    engine_finish(engine, core->task, 0);
+    struct stopwatch *stopwatch = &clock->timeline->stopwatch;
+    struct seat *seat = core == clock->cores ? &stopwatch->master : &core->seat;
+    timeline_host_task(stopwatch, seat, core->task, core->begin, now);
+    engine_finish(clock->engine, core->task, 0);
 }
 
-void virtual_clock_run(struct engine *engine, int live)
+/* Returns only when the master is free. */
+static void run_until(struct stand_in *stand_in, int live)
 {
-    struct core *cores = engine->clock->cores;
-    int threads = engine->job.threads;
-    while (cores[0].end != NEVER || scheduler_live(engine->scheduler) > live) {
+    struct virtual_clock *clock = (struct virtual_clock *)stand_in;
+    struct core *cores = clock->cores;
+    int threads = clock->plan->threads, gpus = count_gpus(clock->plan->gpus);
+    while (cores[0].end != NEVER || scheduler_live(clock->engine->scheduler) > live) {
         int64_t next = NEVER;
         for (int i = threads - 1; i >= 0; i--) {
-            start_on_core(engine, &cores[i]);
+            start_on_core(clock, &cores[i]);
             next = min64(next, cores[i].end);
         }
-        for (int place = 0; place < engine->gpu_count; place++)
-            next = min64(next, start_on_gpu(engine, place));
+        for (int place = 0; place < gpus; place++)
+            next = min64(next, start_on_gpu(clock, place));
 
         int64_t elapsed = next - now;
         now = next;
         for (int i = 0; i < threads; i++)
             if (cores[i].end == now)
-                finish_on_core(engine, &cores[i]);
-        for (int place = 0; place < engine->gpu_count; place++)
-            advance_gpu(engine, &engine->clock->gpus[place], elapsed);
+                finish_on_core(clock, &cores[i]);
+        for (int place = 0; place < gpus; place++)
+            advance_gpu(clock, &clock->gpus[place], elapsed);
     }
 }
 
-void virtual_clock_submit(struct engine *engine, const struct task *task)
+static void submit(struct stand_in *stand_in)
 {
-    struct core *master = engine->clock->cores;
-    master->task = NULL;
-    master->end = now + nanoseconds(engine->clock->machine->task_seconds);
-    virtual_clock_run(engine, WINDOW);
-    scheduler_add(engine->scheduler, task);
+    struct virtual_clock *clock = (struct virtual_clock *)stand_in;
+    clock->cores[0].task = NULL;
+    clock->cores[0].end = now + nanoseconds(clock->plan->modelled->task_seconds);
+    run_until(stand_in, INT_MAX);
+}
+
+struct stand_in *virtual_clock_lay_out(const struct graph_plan *plan, struct engine *engine,
+                                       struct timeline *timeline, struct carver *host)
+{
+    struct virtual_clock *clock = carve(host, sizeof *clock);
+    struct core *cores = carve(host, plan->threads * (int64_t)sizeof *cores);
+    struct virtual_gpu *gpus = carve(host, count_gpus(plan->gpus) * (int64_t)sizeof *gpus);
+    if (!clock)
+        return NULL;
+    *clock = (struct virtual_clock){{run_until, submit}, plan, engine, timeline, cores, gpus};
+    for (int i = 0; i < plan->threads; i++)
+        cores[i] = (struct core){.seat.id = timeline->stopwatch.master.id + i, .end = NEVER};
+    memset(gpus, 0, count_gpus(plan->gpus) * sizeof *gpus);
+    return &clock->stand_in;
 }

@@ -5,8 +5,9 @@
 #define ASHLAR_RUNTIME_TIMING_VIRTUAL_CLOCK_H
 
 #include "base/memory.h"
-#include "runtime/schedule/engine.h"
+#include "runtime/graph_plan.h"
 #include "runtime/timing/rates.h"
+#include "runtime/timing/timeline.h"
 
 /* Addresses for arrays that are never touched, and only need to be told apart. Region 0 is the
  * caller's. */
@@ -18,15 +19,8 @@ static inline char *virtual_region(int region)
 /* This thread's virtual time, in nanoseconds. It moves only while a virtual graph runs. */
 int64_t virtual_now_ns(void);
 
-/* NULL while the carver only counts. The engine is timed, and its devices are set. */
-struct virtual_clock *virtual_clock_lay_out(const struct engine *engine,
-                                            const struct machine_rates *machine,
-                                            struct carver *host);
-
-/* Returns when the master is free and at most `live` tasks are left. */
-void virtual_clock_run(struct engine *engine, int live);
-
-/* The master adds a task to a window that has room. */
-void virtual_clock_submit(struct engine *engine, const struct task *task);
+/* The engine's stand-in, or NULL while the carver only counts. The timeline has totals. */
+struct stand_in *virtual_clock_lay_out(const struct graph_plan *plan, struct engine *engine,
+                                       struct timeline *timeline, struct carver *host);
 
 #endif

@@ -142,7 +142,7 @@ static bool borrow(struct cuda *cuda, int64_t bytes, struct faults *faults)
         return false;
     cuda->gpu = NULL;
     sites_count_holding(1);
-    site_take(cuda->resources, cuda->device, &needs, 0, &(unsigned){0}, faults, &cuda->gpu);
+    site_take(&cuda->resources->gpus, cuda->device, &needs, 0, &(unsigned){0}, faults, &cuda->gpu);
     if (!cuda->gpu)
         give_back(cuda);
     return cuda->gpu;

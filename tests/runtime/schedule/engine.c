@@ -7,23 +7,29 @@
 
 #include "support/testing.h"
 
+enum { WINDOW = 2048 };
+
 static struct workers workers;
-static struct task *pending[WINDOW];
+static struct memory space;
 static pthread_t master;
 
 static void start(struct engine *engine, int threads, bool sequential)
 {
-    *engine = (struct engine){.job.threads = threads, .workers = &workers, .pending = pending};
-    if (!sequential)
-        engine->scheduler = scheduler_init(allocate(scheduler_bytes(0), 1), 0);
-    expect(engine_start(engine));
+    *engine = (struct engine){.job.threads = threads, .workers = &workers};
+    if (!sequential) {
+        struct carver sizes = {0};
+        engine_lay_out(engine, 128 * threads, 0, &sizes);
+        expect(memory_reserve(&space, sizes.used));
+        engine_lay_out(engine, 128 * threads, 0, &(struct carver){.base = space.data});
+    }
+    engine_start(engine);
 }
 
 static void stop(struct engine *engine)
 {
     engine_wait(engine);
     engine_stop(engine);
-    free(engine->scheduler);
+    memory_free(&space);
 }
 
 static double no_cost(const struct task *task)
@@ -192,7 +198,7 @@ static void after_a_failure_only_communication_runs_and_the_lowest_pivot_wins(vo
     submit(&engine, &sending, &message, 0, 0);
     submit(&engine, &receiving, &message, 0, 0);
     stop(&engine);
-    expect_equal(engine.outcome.status, ASHLAR_ERROR_NOT_POSITIVE_DEFINITE);
+    expect_equal(engine.outcome.failure, FAILURE_BREAKDOWN);
     expect_equal(engine.outcome.pivot, 11);
     expect(message.carried_failure && message.polls == 3 && !message.received);
 }

@@ -8,9 +8,13 @@
 static const struct kernel plain = {.name = "PLAIN"};
 static const char objects[4];
 
+enum { WINDOW = 2048 };
+
 static struct scheduler *new_scheduler(int gpus)
 {
-    return scheduler_init(allocate(scheduler_bytes(gpus), 1), gpus);
+    struct carver sizes = {0};
+    scheduler_lay_out(WINDOW, gpus, &sizes);
+    return scheduler_lay_out(WINDOW, gpus, &(struct carver){.base = aligned_alloc(64, sizes.used)});
 }
 
 static struct task task_on(int place, int id, int object, struct range rows, bool writes)
@@ -26,7 +30,8 @@ static struct task task_on(int place, int id, int object, struct range rows, boo
 
 static void add(struct scheduler *s, struct task task)
 {
-    scheduler_add(s, &task);
+    scheduler_prepare(s, &task);
+    expect(scheduler_add(s));
 }
 
 static void only_conflicting_ranges_wait(void **state)

@@ -1,4 +1,4 @@
-#include "api/in_place.h"
+#include "api/backup.h"
 
 #include <string.h>
 
@@ -34,21 +34,16 @@ static void exchange_columns(void *argument, int64_t pass)
     }
 }
 
-static void fail_as_cancelled(struct call *call)
-{
-    call_fail(call, ASHLAR_ERROR_CANCELLED, "%s", ashlar_status_message(ASHLAR_ERROR_CANCELLED));
-}
-
 /* Saving may be cancelled. */
-static void exchange(struct call *call, const struct problem *problem, bool restores)
+static void exchange(struct call *call, bool restores)
 {
-    struct view a = view_stored(problem->a);
-    struct exchange e = {a, problem->backup->data, restores,
+    struct view a = view_stored(call->problem.a);
+    struct exchange e = {a, call->backup.data, restores,
                          .pass_cols = ceil_div(PASS_BYTES, a.rows * element_bytes(a.precision))};
     int64_t passes = ceil_div(a.cols, e.pass_cols);
     for (; e.first_pass < passes; e.first_pass += PASSES_AT_ONCE) {
         if (!restores && progress_cancels(&call->graph.engine.progress, NULL)) {
-            fail_as_cancelled(call);
+            call_fail_as_cancelled(call);
             return;
         }
         parallel_loop(&call->resources->workers, options_threads(&call->settings.options),
@@ -56,34 +51,22 @@ static void exchange(struct call *call, const struct problem *problem, bool rest
     }
 }
 
-bool backup_prepare(struct call *call, const struct problem *problem, bool needed)
+bool backup_prepare(struct call *call, bool needed)
 {
-    struct view a = view_stored(problem->a);
+    struct view a = view_stored(call->problem.a);
     if (!needed) {
-        memory_free(problem->backup);
-    } else if (!problem->backup->data) {
-        if (!memory_reserve(problem->backup, packed_offset(a, a.cols)))
+        memory_free(&call->backup);
+    } else if (!call->backup.data) {
+        if (!memory_reserve(&call->backup, packed_offset(a, a.cols)))
             return false;
-        exchange(call, problem, false);
+        exchange(call, false);
     }
     return !call->status;
 }
 
-/* Each new start leaves out the GPUs that have failed, so the last is the host's alone. */
-void run_in_place(struct call *call, struct problem problem,
-                  void (*submit)(struct call *call, const void *argument), const void *argument)
+void backup_restore(struct call *call)
 {
-    struct memory backup = {0};
-    problem.backup = &backup;
-    while (call_start(call, &problem)) {
-        RUN(&call->graph, INPUTS_OVERWRITTEN, submit(call, argument));
-        call->tolerated = backup.data ? 1U << ASHLAR_ERROR_DEVICE : 0;
-        call_finish(call);
-        if (!call_tolerates_failure(call))
-            break;
-        exchange(call, &problem, true);
-        if (call->graph.engine.outcome.cancelled)
-            fail_as_cancelled(call);
-    }
-    memory_free(&backup);
+    exchange(call, true);
+    if (call->graph.engine.outcome.cancelled)
+        call_fail_as_cancelled(call);
 }
