@@ -60,7 +60,7 @@ static int64_t survey(struct search *s)
 /* A GPU holds its C0 columns and three guests, and leaves some memory free. */
 static int64_t trial_order(const struct search *s, int64_t tile, double seconds)
 {
-    const int gpus = gpu_count(s->rig->gpus);
+    const int gpus = count_gpus(s->rig->gpus);
     const double elements = 0.6 * s->least_memory / (double)element_bytes(s->routine.precision);
     int64_t n = min64(C0 * tile * gpus, (int64_t)sqrt(elements * gpus));
     if (!s->rig->predicted) {
@@ -82,7 +82,7 @@ static int64_t balance(struct search *s, int64_t tile, int64_t width)
             (trial.totals.host.kernels + trial.totals.host.copies) / (double)trial.threads;
         double gpus = 0;
         for (int device = 0; device < MAX_GPUS; device++)
-            gpus += trial.totals.gpus[device].kernels / gpu_count(s->rig->gpus);
+            gpus += trial.totals.gpus[device].kernels / count_gpus(s->rig->gpus);
         if (gpus == 0 || fabs(host - gpus) >= least)
             break;
         least = fabs(host - gpus);
@@ -113,7 +113,7 @@ static struct setting race_near(struct search *s, struct setting best, double sh
     race_enter(&s->race, best);
     enter_widths(s, OPTION(best, TILE), share, reach);
     for (const int64_t *tile = gpu_tiles; *tile && *tile <= most; tile++)
-        if (*tile >= least && 4 * *tile * gpu_count(s->rig->gpus) <= s->n)
+        if (*tile >= least && 4 * *tile * count_gpus(s->rig->gpus) <= s->n)
             enter_widths(s, *tile, share, reach);
     return race_run(&s->race, deadline)->setting;
 }
@@ -210,7 +210,7 @@ struct gpu_findings search_gpus(struct rig *rig, struct routine routine, int64_t
     struct gpu_findings found = {.saturating_tile = survey(s)};
     s->n = n ? n : trial_order(s, found.saturating_tile, seconds);
 
-    const int gpus = gpu_count(rig->gpus);
+    const int gpus = count_gpus(rig->gpus);
     const int64_t tile = min64(found.saturating_tile, max64(32, s->n / 4 / gpus / 32 * 32));
     const double host_rate = s->core_rate * fmax(1, rig->cores - gpus);
     found.estimated_width = width_for(host_rate / (host_rate + s->gpus_rate), tile);

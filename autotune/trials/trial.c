@@ -25,7 +25,7 @@ void rig_open(struct rig *rig)
     int64_t wanted = rig->environment.value[ASHLAR_OPTION_GPUS], count = 0;
     if (wanted)
         ashlar_gpu_count(&count); /* none is an answer */
-    rig->gpus = wanted & ((UINT64_C(1) << count) - 1);
+    rig->gpus = wanted & all_gpus((int)count);
     if (count && wanted != ASHLAR_AUTO && wanted != ASHLAR_ALL_GPUS &&
         rig->gpus != (uint64_t)wanted)
         fail(EXIT_BAD_INPUT, "ASHLAR_GPUS names a GPU past the %d that are visible", (int)count);
@@ -37,7 +37,7 @@ void rig_open_predicted(struct rig *rig, struct table *machine)
     rig->table = machine;
     rig->predicted = true;
     rig->cores = machine->rates.cores;
-    rig->gpus = (UINT64_C(1) << machine->rates.gpu_count) - 1;
+    rig->gpus = all_gpus(machine->rates.gpu_count);
 }
 
 void rig_close(struct rig *rig)

@@ -2,9 +2,9 @@
 #ifndef ASHLAR_AUTOTUNE_TRIALS_TRIAL_H
 #define ASHLAR_AUTOTUNE_TRIALS_TRIAL_H
 
+#include "api/experiment.h"
 #include "autotune/trials/watch.h"
 #include "autotune/trials/workload.h"
-#include "plan/experiment.h"
 #include "plan/options.h"
 
 /* All that trials run on. */
@@ -63,11 +63,6 @@ double gpu_memory(const struct rig *rig, int device);
 
 /* The lowest `count` GPUs of a set. */
 uint64_t first_gpus(uint64_t gpus, int count);
-
-static inline int gpu_count(uint64_t gpus)
-{
-    return __builtin_popcountll(gpus);
-}
 
 /* Sorts the values. `q` = 0.5 gives the median. */
 double quantile(double *values, int count, double q);

@@ -2,7 +2,7 @@
  * which are checked, so it leaves out start-up and allocation on either side. */
 #include "problem.h"
 
-#include "plan/experiment.h"
+#include "api/experiment.h"
 
 #include <ashlar/ashlar.h>
 #include <inttypes.h>

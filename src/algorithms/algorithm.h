@@ -20,9 +20,8 @@ struct problem {
     } in_graph;
 };
 
-/* What a tile's width depends on, besides the problem. */
+/* What a tile's width on GPUs depends on, besides the problem. */
 struct hardware {
-    int threads; /* 0 if the tasks run as they are submitted */
     int gpus;
     bool weak_doubles; /* it is in doubles, which these GPUs multiply far faster as integers */
     bool integers;     /* and whether its updates will be so */
@@ -31,7 +30,9 @@ struct hardware {
 /* The widths for an untuned machine. The algorithms on one kind of factor share them. */
 struct tile_rules {
     enum factorization_kind tuned_as;
-    struct tiling (*host_alone)(const struct problem *problem, struct hardware hardware);
+
+    /* With 0 threads, the tasks run as they are submitted. */
+    struct tiling (*host_alone)(const struct problem *problem, int threads);
     int64_t (*with_gpus)(const struct problem *problem, struct hardware hardware);
 };
 
@@ -51,13 +52,14 @@ struct algorithm {
     /* Only submits tasks, and the same ones each time. */
     void (*loop)(struct graph *graph, const struct problem *problem);
     enum effect effect;
-    unsigned methods; /* the GPUs' fast ones that it can use */
     const struct tile_rules *tiles;
 
     /* For a graph that has its tiles and the problem's matrices: adds the workspace, and fills in
      * the plan's buffers. False if out of memory. Either way `release`, if any, must follow. */
     bool (*reserve)(struct graph *graph, const struct problem *problem);
     void (*release)(const struct problem *problem);
+
+    unsigned methods; /* the GPUs' fast ones that it can use */
 };
 
 static inline double problem_cost(const struct problem *problem)

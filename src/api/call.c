@@ -56,6 +56,8 @@ bool call_tolerates_failure(struct call *call)
 
 bool call_hold_resources(struct call *call)
 {
+    if (!call->settings.profile)
+        call->settings.profile = context_profile(call->context);
     if (!call->resources)
         call->resources = context_resources(call->context);
     return call->resources != NULL;

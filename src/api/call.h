@@ -61,7 +61,7 @@ __attribute__((format(printf, 3, 4))) void call_fail(struct call *call, ashlar_s
  */
 bool call_tolerates_failure(struct call *call);
 
-/* Sets call->resources. False if out of memory. */
+/* Sets call->resources, and the profile in its settings. False if out of memory. */
 bool call_hold_resources(struct call *call);
 
 /* Zeroed memory, to be freed. NULL has failed the call. */

@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "base/pthread_cancel.h"
 #include "runtime/graph/resources.h"
+#include "runtime/timing/trace.h"
 
 enum { FAULT_TEXT_BYTES = 320 };
 
@@ -19,7 +20,7 @@ struct ashlar_context {
 };
 
 static ashlar_context default_context;
-static bool default_is_made;
+static atomic_bool default_is_made;
 
 /* The next two are called with the process lock held. */
 
@@ -56,6 +57,20 @@ static ashlar_status lock_context(ashlar_context **context)
     if (status)
         process_unlock();
     return status;
+}
+
+/* The same for a reader, who unlocks *lock. */
+static ashlar_status read_context(ashlar_context **context, pthread_mutex_t **lock)
+{
+    if (!*context && !default_is_made) {
+        ashlar_status status = lock_context(context);
+        if (status)
+            return status;
+        process_unlock();
+    }
+    *context = *context ? *context : &default_context;
+    *lock = process_lock_to_read();
+    return ASHLAR_SUCCESS;
 }
 
 ashlar_status ashlar_private_context_create(ashlar_context **context,
@@ -144,10 +159,11 @@ ashlar_status ashlar_get_option(ashlar_context *context, ashlar_option option, i
     ashlar_status status;
     if (!value)
         return fail(ASHLAR_ERROR_ARGUMENT, "value is NULL");
-    if ((status = option_check_key(option)) || (status = lock_context(&context)))
+    pthread_mutex_t *lock;
+    if ((status = option_check_key(option)) || (status = read_context(&context, &lock)))
         return status;
     struct options options = context->settings.options;
-    process_unlock();
+    pthread_mutex_unlock(lock);
     *value = options.value[option];
     if (option == ASHLAR_OPTION_NUM_THREADS)
         *value = options_threads(&options);
@@ -192,16 +208,12 @@ ashlar_status ashlar_profile_describe(ashlar_context *context, const char **desc
     char *text = thread_buffer_get(&buffer);
     if (!text)
         return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a description");
-    ashlar_status status = lock_context(&context);
+    int64_t gpus;
+    ashlar_status status = ashlar_get_option(context, ASHLAR_OPTION_GPUS, &gpus);
     if (status)
         return status;
-    struct profile *profile = context->settings.profile;
-    uint64_t gpus = context->settings.options.value[ASHLAR_OPTION_GPUS];
-    profile_hold(profile);
-    process_unlock();
-    if (gpus)
-        gpus &= plugin_may_find_gpus() ? (UINT64_C(1) << plugin_get()->count) - 1 : 0;
-    profile_describe(profile, gpus, text, buffer.bytes);
+    struct profile *profile = context_profile(context);
+    profile_describe(profile, plugin_gpus_among(gpus), text, buffer.bytes);
     profile_drop(profile);
     *description = text;
     return ASHLAR_SUCCESS;
@@ -268,18 +280,23 @@ void ashlar_private_set_experiment(ashlar_context *context, struct experiment ex
     process_unlock();
 }
 
+/* Only a trace needs the whole lock. */
 ashlar_status context_snapshot(ashlar_context *context, struct settings *settings)
 {
-    ashlar_status status = lock_context(&context);
+    pthread_mutex_t *lock;
+    ashlar_status status = read_context(&context, &lock);
     if (status)
         return status;
+    *settings = context->settings;
+    pthread_mutex_unlock(lock);
+    settings->profile = NULL;
+    if (!settings->trace)
+        return ASHLAR_SUCCESS;
+    process_lock();
     status = open_trace(&context->settings.trace);
-    if (!status) {
-        *settings = context->settings;
-        profile_hold(settings->profile);
-        if (settings->trace)
-            trace_hold(settings->trace);
-    }
+    settings->trace = status ? NULL : context->settings.trace;
+    if (settings->trace)
+        trace_hold(settings->trace);
     process_unlock();
     return status;
 }
@@ -294,11 +311,16 @@ void settings_drop(struct settings *settings)
     process_unlock();
 }
 
+struct profile *context_profile(ashlar_context *context)
+{
+    pthread_mutex_t *lock = process_lock_to_read();
+    struct profile *profile = (context ? context : &default_context)->settings.profile;
+    profile_hold(profile);
+    pthread_mutex_unlock(lock);
+    return profile;
+}
+
 struct resources *context_resources(ashlar_context *context)
 {
-    process_lock();
-    struct resources *resources =
-        resources_share(&(context ? context : &default_context)->resources);
-    process_unlock();
-    return resources;
+    return resources_share(&(context ? context : &default_context)->resources);
 }

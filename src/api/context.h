@@ -2,18 +2,19 @@
 #ifndef ASHLAR_API_CONTEXT_H
 #define ASHLAR_API_CONTEXT_H
 
-#include "plan/settings.h"
+#include "api/experiment.h"
 
 struct resources;
 
-/* A copy of the settings for a call to start with, whose trace is open. A failure leaves *settings
- * as it was. */
+/* A copy of the settings for a call to start with, whose trace is open. It has no profile, whose
+ * count of references all callers would contend for. */
 ashlar_status context_snapshot(ashlar_context *context, struct settings *settings);
 
 /* Lets go of the profile and the trace, if there are any. */
 void settings_drop(struct settings *settings);
 
-/* A reference that the caller must drop, or NULL if out of memory. */
+/* References that the caller must drop. The second is NULL if out of memory. */
+struct profile *context_profile(ashlar_context *context);
 struct resources *context_resources(ashlar_context *context);
 
 /* For ashlar_context_faults. */

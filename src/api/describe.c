@@ -1,11 +1,11 @@
 /* What the library says about itself and the machine. */
 #include <inttypes.h>
 
+#include "api/experiment.h"
 #include "base/errors.h"
 #include "base/pthread_cancel.h"
 #include "kernels_cpu/kernel_sets.h"
 #include "kernels_cpu/lapack_library.h"
-#include "plan/experiment.h"
 #include "runtime/device/plugin.h"
 
 #define TEXT_(number) #number

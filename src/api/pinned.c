@@ -17,11 +17,9 @@ struct header {
 /* Through the first sound GPU that the option allows, if there is one. False for lack of memory. */
 static bool pin(struct header *header, int64_t bytes, int64_t option)
 {
-    int count = option && plugin_may_find_gpus() ? plugin_get()->count : 0;
-    for (header->device = 0; header->device < count; header->device++) {
+    for (uint64_t left = plugin_gpus_among(option); left; left &= left - 1) {
         const struct device_driver *driver = plugin_get()->driver;
-        if (!(option >> header->device & 1))
-            continue;
+        header->device = __builtin_ctzll(left);
         if (driver->pin(header->device, (char *)header + PAGE, bytes))
             return true;
         if (driver->lacked_memory())

@@ -62,7 +62,7 @@ static void print_line(const struct call *call, const char *name, int64_t end_ns
                 " integer_tasks=%" PRId64 "%s status=%s%s\n",
                 name, call->cols, call->rows, s[ASHLAR_STATISTIC_HOST_TASKS],
                 s[ASHLAR_STATISTIC_GPU_TASKS], s[ASHLAR_STATISTIC_GPU_FAULTS],
-                s[ASHLAR_STATISTIC_THREADS], __builtin_popcountll(s[ASHLAR_STATISTIC_GPUS]),
+                s[ASHLAR_STATISTIC_THREADS], count_gpus(s[ASHLAR_STATISTIC_GPUS]),
                 s[ASHLAR_STATISTIC_TILE], s[ASHLAR_STATISTIC_HOST_WIDTH],
                 s[ASHLAR_STATISTIC_NARROW_WIDTH], ashlar_kernels_name(s[ASHLAR_STATISTIC_KERNELS]),
                 (end_ns - call->start_ns) / 1000, s[ASHLAR_STATISTIC_INTEGER_TASKS], left_off,
@@ -73,7 +73,7 @@ static void print_line(const struct call *call, const char *name, int64_t end_ns
 static void report_faults(struct call *call)
 {
     char text[sizeof call->faults.cause + 80];
-    call->statistics[ASHLAR_STATISTIC_GPU_FAULTS] = __builtin_popcountll(call->faults.gpus);
+    call->statistics[ASHLAR_STATISTIC_GPU_FAULTS] = count_gpus(call->faults.gpus);
     snprintf(text, sizeof text, "%s%s: %s; %s", precision_name(call->precision), call->routine,
              call->faults.cause,
              call->status == ASHLAR_ERROR_DEVICE ? "the result was lost"

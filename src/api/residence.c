@@ -27,8 +27,7 @@ void residence_begin(struct call *call)
 
 static uint64_t allowed_gpus(const struct call *call)
 {
-    return call->settings.options.value[ASHLAR_OPTION_GPUS] &
-           ((UINT64_C(1) << plugin_get()->count) - 1);
+    return call->settings.options.value[ASHLAR_OPTION_GPUS] & all_gpus(plugin_get()->count);
 }
 
 /* Managed memory goes to the GPU that has the call's other arrays, or to the thread's current one,

@@ -136,12 +136,13 @@ void machine_follow(void)
     struct look look = {0};
     sched_getaffinity(getpid(), sizeof look.first_thread, look.first_thread.set);
     sched_getaffinity(0, sizeof look.with_callers, look.with_callers.set);
-    lock_job();
-    bool same = cores && are_equal(&job.first_thread, &look.first_thread);
+    pthread_mutex_t *lock = process_lock_to_read();
+    bool same = cores && job.generation == process_generation() &&
+                are_equal(&job.first_thread, &look.first_thread);
     if (same)
         add_cpus(&look.with_callers, &job.cpus);
     same = same && are_equal(&job.cpus, &look.with_callers);
-    process_unlock();
+    pthread_mutex_unlock(lock);
     if (!same)
         process_set_up(take_up, &look);
 }

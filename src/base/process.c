@@ -9,19 +9,37 @@
  * 2.36 for the list of fork handlers. So a fork waits for it only this long. */
 enum { NAP_NS = 1000000, MOST_NAPS = 5000 };
 
-static pthread_mutex_t shared_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+/* A reader takes its own stripe of the lock, and a writer takes them all. */
+enum { STRIPES = 32 };
+
+static struct {
+    _Alignas(128) pthread_mutex_t mutex; /* all zeros is Linux's initializer */
+} stripes[STRIPES];
+static _Thread_local pthread_mutex_t *own_stripe;
+
 static unsigned generation;
 static atomic_int set_ups;
 static _Thread_local int own_set_ups;
 
 void process_lock(void)
 {
-    pthread_mutex_lock(&shared_lock);
+    for (int i = 0; i < STRIPES; i++)
+        pthread_mutex_lock(&stripes[i].mutex);
 }
 
 void process_unlock(void)
 {
-    pthread_mutex_unlock(&shared_lock);
+    for (int i = 0; i < STRIPES; i++)
+        pthread_mutex_unlock(&stripes[i].mutex);
+}
+
+pthread_mutex_t *process_lock_to_read(void)
+{
+    static atomic_uint readers;
+    if (!own_stripe)
+        own_stripe = &stripes[readers++ % STRIPES].mutex;
+    pthread_mutex_lock(own_stripe);
+    return own_stripe;
 }
 
 unsigned process_generation(void)
@@ -58,9 +76,9 @@ void ashlar_private_scan_objects(int (*visit)(struct dl_phdr_info *object, size_
                                               void *argument),
                                  void *argument)
 {
-    process_lock();
+    pthread_mutex_t *lock = process_lock_to_read();
     dl_iterate_phdr(visit, argument);
-    process_unlock();
+    pthread_mutex_unlock(lock);
 }
 
 /* A set-up that forks waits for none, since the others may be waiting for it. */

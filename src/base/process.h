@@ -10,6 +10,10 @@
 void process_lock(void);
 void process_unlock(void);
 
+/* Keeps out forks and the holder of the process lock, but not other readers, who share no memory
+ * through it. The caller unlocks the mutex that it returns. */
+pthread_mutex_t *process_lock_to_read(void);
+
 /* Changes in a forked child, where the parent's threads are gone and their locks may be held. */
 unsigned process_generation(void);
 
@@ -27,7 +31,7 @@ struct once {
 /* pthread_once, as such a set-up. */
 void process_once(struct once *once);
 
-/* dl_iterate_phdr under the process lock, so that no fork finds the loader's list locked. It is
+/* dl_iterate_phdr as a reader, so that no fork finds the loader's list locked. It is
  * exported for the drop-ins, under the version ASHLAR_PRIVATE. */
 __attribute__((visibility("default"))) void
 ashlar_private_scan_objects(int (*visit)(struct dl_phdr_info *object, size_t size, void *argument),

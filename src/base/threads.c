@@ -84,8 +84,8 @@ int64_t now_ns(void)
 void bell_init(struct bell *bell)
 {
     pthread_cond_init(&bell->cond, NULL);
-    atomic_init(&bell->rings, 0);
-    bell->spinning = bell->sleeping = 0;
+    atomic_init(&bell->passes, 0);
+    bell->rings = bell->spinning = bell->sleeping = 0;
 }
 
 void bell_destroy(struct bell *bell)
@@ -93,9 +93,10 @@ void bell_destroy(struct bell *bell)
     pthread_cond_destroy(&bell->cond);
 }
 
-static unsigned rings(struct bell *bell)
+static bool take_pass(struct bell *bell)
 {
-    return atomic_load_explicit(&bell->rings, memory_order_relaxed);
+    int passes = atomic_load_explicit(&bell->passes, memory_order_relaxed);
+    return passes > 0 && atomic_compare_exchange_weak(&bell->passes, &passes, passes - 1);
 }
 
 bool spin_once(int64_t *since_ns, bool has_a_core)
@@ -112,16 +113,19 @@ bool spin_once(int64_t *since_ns, bool has_a_core)
     return now - *since_ns < SPIN_NS;
 }
 
+/* One that misses a pass still learns of the ring when its spin ends. */
 static bool spin_until_rung(struct bell *bell, pthread_mutex_t *lock)
 {
-    unsigned before = rings(bell);
+    unsigned before = bell->rings;
     bell->spinning++;
     pthread_mutex_unlock(lock);
-    for (int64_t since_ns = 0; rings(bell) == before && spin_once(&since_ns, true);)
+    for (int64_t since_ns = 0; !take_pass(bell) && spin_once(&since_ns, true);)
         continue;
     pthread_mutex_lock(lock);
     bell->spinning--;
-    return rings(bell) != before;
+    if (bell->spinning == 0)
+        bell->passes = 0;
+    return bell->rings != before;
 }
 
 void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t timeout_ns)
@@ -141,8 +145,10 @@ void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t time
 
 void bell_ring(struct bell *bell, int count)
 {
-    if (count > 0 && bell->spinning > 0)
-        atomic_fetch_add_explicit(&bell->rings, 1, memory_order_relaxed);
+    if (count > 0 && bell->spinning > 0) {
+        bell->rings++;
+        bell->passes = count < bell->spinning ? count : bell->spinning;
+    }
     for (int i = 0; i < count - bell->spinning && i < bell->sleeping; i++)
         pthread_cond_signal(&bell->cond);
 }

@@ -38,7 +38,8 @@ bool spin_once(int64_t *since_ns, bool has_a_core);
 /* A condition variable whose waiters can spin first. Every call is made with its mutex held. */
 struct bell {
     pthread_cond_t cond;
-    atomic_uint rings;
+    unsigned rings;
+    atomic_int passes; /* so that a ring for one spinner does not bring them all to the mutex */
     int spinning, sleeping;
 };
 

@@ -32,13 +32,14 @@ static struct draft first_draft(const struct settings *settings, const struct pr
                           .host_share = -1};
 }
 
-/* With the tile set, the bits must not depend on the thread count. */
-static struct tiling host_tiling(struct draft *draft)
+/* With the tile set, the bits must not depend on the thread count. So too a profile's tile runs as
+ * the tuner timed it. */
+static struct tiling host_tiling(struct draft *draft, struct graph_plan *plan)
 {
     const int64_t *value = draft->options.value;
-    struct hardware hardware = {.threads =
-                                    value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO ? draft->threads : 1};
-    struct tiling rule = draft->problem->algorithm->tiles->host_alone(draft->problem, hardware);
+    plan->threads_to_fill = value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO ? draft->threads : 1;
+    struct tiling rule =
+        draft->problem->algorithm->tiles->host_alone(draft->problem, plan->threads_to_fill);
     suggest(draft, ASHLAR_OPTION_TILE, rule.tile);
     suggest(draft, ASHLAR_OPTION_NARROW_WIDTH, rule.narrow_width);
     int64_t tile = value[ASHLAR_OPTION_TILE];
@@ -63,7 +64,17 @@ static struct tiling hybrid_tiling(struct draft *draft, const struct graph_plan 
                            clamp(value[ASHLAR_OPTION_NARROW_WIDTH], 1, max64(host_width, 1))};
 }
 
-/* The rows of a task come from the sizes alone, for the sake of the bits. */
+/* Tall tasks run a little faster, but one lies on the critical path of each step. With many threads
+ * they are kept low enough for that path to be about half of a thread's share of the work, as long
+ * as the master can submit them in time. */
+static int64_t rows_of_task(struct view a, const struct graph_plan *plan)
+{
+    int64_t tile = plan->tiling.tile, high = a.rows / tile, tiles = min64(high / 4, 1536 / tile);
+    if (plan->threads_to_fill >= MANY_THREADS)
+        tiles = min64(tiles, max64(high * high / 18 / plan->threads_to_fill, high / 24));
+    return tile * max64(tiles, 1);
+}
+
 static void finish(struct draft *draft, struct tiling tiling, struct graph_plan *plan)
 {
     suggest(draft, ASHLAR_OPTION_INNER_BLOCK, 8);
@@ -71,8 +82,7 @@ static void finish(struct draft *draft, struct tiling tiling, struct graph_plan 
     plan->kernel_set = options_kernels(&draft->options);
     plan->kernels = kernel_sets[plan->kernel_set].primitives[plan->precision];
     plan->tiling = tiling;
-    plan->task_rows =
-        tiling.tile * clamp(draft->problem->a.rows / tiling.tile / 4, 1, 1536 / tiling.tile);
+    plan->task_rows = rows_of_task(draft->problem->a, plan);
 }
 
 /* Messages need the full window too, so that the next panel's are posted early. */
@@ -101,14 +111,13 @@ ashlar_status plan_make(const struct settings *settings, const struct problem *p
 
     /* The short way reads neither the profile nor the machine, and needs no scheduler. */
     if (draft.is_small && !draft.gpus && is_left_to_us(&draft, ASHLAR_OPTION_TILE)) {
-        finish(&draft, host_tiling(&draft), plan);
+        finish(&draft, host_tiling(&draft, plan), plan);
         return ASHLAR_SUCCESS;
     }
 
     if (draft.is_small)
         draft.threads = options_threads(&settings->options);
     plan->threads = computing_threads(draft.threads, draft.gpus);
-    plan->threads_to_fill = is_left_to_us(&draft, ASHLAR_OPTION_TILE) ? plan->threads : 1;
     plan->window = window_for(&draft, limits);
     if (limits->resident)
         draft.options.value[ASHLAR_OPTION_HOST_WIDTH] = 0;
@@ -119,7 +128,7 @@ ashlar_status plan_make(const struct settings *settings, const struct problem *p
     follow_profile(&draft);
     struct tiling tiling = limits->agreed.tile ? limits->agreed
                            : draft.gpus        ? hybrid_tiling(&draft, plan)
-                                               : host_tiling(&draft);
+                                               : host_tiling(&draft, plan);
     finish(&draft, tiling, plan);
     if (draft.gpus)
         plan_devices(&draft, limits, plan);

@@ -2,10 +2,23 @@
 #ifndef ASHLAR_PLAN_SETTINGS_H
 #define ASHLAR_PLAN_SETTINGS_H
 
-#include "plan/experiment.h"
 #include "plan/options.h"
 #include "plan/profile.h"
-#include "runtime/timing/timeline.h"
+#include "runtime/progress.h"
+
+struct experiment {
+    const struct table *table; /* if not NULL, stands in for the profile; it outlasts the calls */
+
+    /* Factorizations run on the table's machine, on the virtual clock, and never touch the matrix.
+     * The table has their rates, and the thread count is set. */
+    bool predicted;
+
+    bool one_at_a_time; /* no two tasks overlap */
+
+    enum array_kind array; /* where a prediction takes the matrix to be; a device's is GPU 0 */
+
+    unsigned methods_off; /* the GPUs go without these */
+};
 
 struct settings {
     struct options options;

@@ -7,6 +7,9 @@
 /* The window of a graph with GPUs or messages, and the most that any has. */
 enum { FULL_WINDOW = 2048 };
 
+/* Fewer than this are kept busy by look-ahead alone, and no work is cut finer for them. */
+enum { MANY_THREADS = 4 };
+
 enum { PACKS_PER_FORM = 3 };
 
 /* A product's left factor is packed in slivers of its rows. So a panel P has two forms: one for
@@ -25,7 +28,7 @@ struct graph_plan {
     const struct primitives *kernels;
     int64_t inner_block;
     int threads;
-    int threads_to_fill; /* those that may decide how work is cut: 1 if the bits must not vary */
+    int threads_to_fill; /* how many the work may be cut for; few, if the bits must not vary */
     int kernel_set;      /* an ashlar_kernels */
     int window;          /* of tasks; with 0, each runs as it is submitted */
     const struct machine_rates *modelled; /* if not NULL, run on a virtual clock */

@@ -1,4 +1,5 @@
-foreach(path schedule/scheduler schedule/engine schedule/parallel_loop device/distribution)
+foreach(path schedule/dependencies schedule/scheduler schedule/engine schedule/parallel_loop
+             device/distribution)
     cmake_path(GET path FILENAME name)
     ashlar_test(${name} SOURCES ${path}.c LIBRARIES testing ashlar_objects LABELS quick)
 endforeach()

@@ -9,8 +9,8 @@
 enum { SLOT_STACK, SLOT_T, PANEL_SLOTS, UPDATE_SLOTS = 2 };
 
 /* A part is at least this many times as high as it is wide, so that adding up the parts' sums costs
- * little. Fewer threads than this are kept busy by look-ahead alone. */
-enum { LEAST_PART_ASPECT = 8, LEAST_THREADS_TO_CUT = 4 };
+ * little. */
+enum { LEAST_PART_ASPECT = 8 };
 
 static struct matrix *add_slots(struct graph *graph, int64_t rows, int64_t slot, int64_t cols)
 {
@@ -28,7 +28,7 @@ void chunks_add_space(struct graph *graph, struct chunks *chunks, int64_t rows, 
         chunks->panel_space = add_slots(graph, height, width, PANEL_SLOTS * width);
         chunks->update_space = add_slots(graph, height, slot, min64(cols, UPDATE_SLOTS * slot));
     }
-    if (chunks->threads >= LEAST_THREADS_TO_CUT && rows > 2 * width * LEAST_PART_ASPECT)
+    if (chunks->threads >= MANY_THREADS && rows > 2 * width * LEAST_PART_ASPECT)
         chunks->part_space = add_slots(graph, 2 * width * chunks->threads, slot, slot);
 }
 

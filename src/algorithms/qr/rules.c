@@ -49,9 +49,9 @@ static int64_t panel_width(const struct problem *problem, int threads)
     return is_single(a.precision) ? round_up(width, TILE_UNIT) : width;
 }
 
-static struct tiling host_alone(const struct problem *problem, struct hardware hardware)
+static struct tiling host_alone(const struct problem *problem, int threads)
 {
-    int64_t width = panel_width(problem, (int)max64(hardware.threads, 1));
+    int64_t width = panel_width(problem, (int)max64(threads, 1));
     int64_t tile = width * max64(1, 384 / width);
     return (struct tiling){tile, tile, width};
 }
@@ -123,7 +123,7 @@ static struct chunks plan_chunks(const struct problem *problem, const struct gra
     struct chunks chunks = {
         .width = width,
         .update_cols = updated.adjoint ? min64(updated.cols / 4, ROW_RUN_BYTES / bytes) : 0};
-    if (list->tree == ASHLAR_TREE_COLUMN && !plan->gpus)
+    if (list->tree == ASHLAR_TREE_COLUMN)
         chunks.threads = plan->threads_to_fill;
     if (width == 0 || list->rows < TALL_ROWS || list->tree == ASHLAR_TREE_FLAT)
         return chunks;

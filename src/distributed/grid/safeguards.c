@@ -130,7 +130,8 @@ static void check_rank(struct grid_probe *p)
     int64_t pivot = call->status ? 0 : find_dependent_column(&p->probe);
     if (pivot)
         call_fail_at_dependent_column(call, pivot);
-    call->settings = settings;
+    call->settings.options = settings.options;
+    call->settings.progress = settings.progress;
     call->statistics[ASHLAR_STATISTIC_TILE] = 0;
 }
 

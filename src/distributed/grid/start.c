@@ -42,10 +42,8 @@ void ashlar_private_grid_cards(const struct network *network, struct cards *card
     int64_t option = 0;
     *cards = (struct cards){0};
     ashlar_get_option(network->context, ASHLAR_OPTION_GPUS, &option);
-    option = allowed_gpus(network, option);
-    int count = option && plugin_may_find_gpus() ? plugin_get()->count : 0;
-    cards->devices = option & all_gpus(count);
-    for (int device = 0; device < count; device++)
+    cards->devices = plugin_gpus_among(allowed_gpus(network, option));
+    for (int device = 0; cards->devices >> device; device++)
         memcpy(cards->uuids[device], plugin_get()->devices[device].uuid, sizeof *cards->uuids);
 }
 
@@ -175,10 +173,11 @@ bool grid_start(struct grid_call *g, const struct grid_problem *problem)
     g->qr = (struct qr){0};
     call->add_matrices = add_matrices;
     struct problem local = local_problem(g);
+    bool has_resources = call_hold_resources(call);
     plan_together(g, &local);
     if (problem->keep && !make_factors(problem->keep, g->call.limits.agreed))
         call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
-    if (!g->workspace.data && !call->status && call_hold_resources(call)) {
+    if (!g->workspace.data && !call->status && has_resources) {
         resources_take_workspace(call->resources, 0, &g->workspace);
         resources_take_workspace(call->resources, 0, &g->wire);
     }

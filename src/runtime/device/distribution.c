@@ -13,7 +13,7 @@ void distribution_lay_out(struct distribution *distribution, int gpus, struct ca
 void distribution_deal(struct distribution *distribution, uint64_t places, const double *rates)
 {
     int dealt[MAX_GPUS] = {0};
-    distribution->period = __builtin_popcountll(places) * TURNS_PER_GPU;
+    distribution->period = count_gpus(places) * TURNS_PER_GPU;
     for (int column = 0; column < distribution->period; column++) {
         int first = __builtin_ctzll(places);
         for (uint64_t left = places; left; left &= left - 1) {

@@ -25,4 +25,10 @@ const char *named_plugin(void);
  * plug-in, which maps about 1 GB of libraries. */
 bool plugin_may_find_gpus(void);
 
+/* Those of a set that there are. It starts CUDA only if there may be any. */
+static inline uint64_t plugin_gpus_among(uint64_t gpus)
+{
+    return gpus && plugin_may_find_gpus() ? gpus & all_gpus(plugin_get()->count) : 0;
+}
+
 #endif

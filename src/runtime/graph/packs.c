@@ -68,8 +68,22 @@ static struct view use_rows(struct task *task, const struct pack *pack, struct r
     return view_block(pack->buffer, rows.begin, 0, length(rows), length(pack->held.cols));
 }
 
+/* A task that does nothing but write the rows. The many readers of a whole panel then have one
+ * edge to its packing, and one from the next, and not one for each piece. */
+static void submit_join(struct graph *graph, const struct pack *pack, struct range rows)
+{
+    static const struct kernel join = {"JOIN", WORK_COPY, KERNEL_COPY, .run = NULL};
+    struct task task = {.kernel = &join, .place = HOST, .priority = PRIORITY_CRITICAL};
+    use_rows(&task, pack, rows, true);
+    if (graph->plan.window && length(rows) > 4 * graph->plan.task_rows)
+        engine_submit(&graph->engine, &task);
+}
+
 static void submit_packing(struct graph *graph, const struct pack *pack, struct range rows)
 {
+    if (is_empty(rows))
+        return;
+    submit_join(graph, pack, rows);
     FOR_TASK_ROWS (r, graph, true, rows) {
         struct block source = block(pack->held.matrix, r, pack->held.cols);
         struct task task = {.kernel = &pack_kernel, .place = HOST, .priority = PRIORITY_CRITICAL};
@@ -78,6 +92,7 @@ static void submit_packing(struct graph *graph, const struct pack *pack, struct 
         add_home_access(&task, source, false);
         engine_submit(&graph->engine, &task);
     }
+    submit_join(graph, pack, rows);
 }
 
 struct view packs_fetch(struct graph *graph, struct task *task, struct block b)

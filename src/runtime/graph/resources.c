@@ -22,10 +22,19 @@ struct resources *resources_make(void)
 
 struct resources *resources_share(struct resources **kept)
 {
-    if (!is_ours(*kept) && !(*kept = resources_make()))
-        return NULL;
-    (*kept)->references++;
-    return *kept;
+    pthread_mutex_t *lock = process_lock_to_read();
+    struct resources *resources = is_ours(*kept) ? *kept : NULL;
+    if (resources)
+        resources->references++;
+    pthread_mutex_unlock(lock);
+    if (resources)
+        return resources;
+    process_lock();
+    resources = *kept = is_ours(*kept) ? *kept : resources_make();
+    if (resources)
+        resources->references++;
+    process_unlock();
+    return resources;
 }
 
 void resources_drop(struct resources *resources)

@@ -23,7 +23,7 @@ struct resources {
 struct resources *resources_make(void);
 
 /* A new reference to *kept, which is made first if it is NULL or belongs to the parent process.
- * NULL if out of memory. The caller holds the process lock. */
+ * NULL if out of memory. The process lock guards *kept. */
 struct resources *resources_share(struct resources **kept);
 
 /* NULL is ignored, and so are a parent process's resources. */

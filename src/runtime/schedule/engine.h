@@ -4,8 +4,7 @@
 #ifndef ASHLAR_RUNTIME_SCHEDULE_ENGINE_H
 #define ASHLAR_RUNTIME_SCHEDULE_ENGINE_H
 
-#include <ashlar/ashlar.h>
-
+#include "runtime/progress.h"
 #include "runtime/schedule/journal.h"
 #include "runtime/schedule/scheduler.h"
 #include "runtime/schedule/workers.h"
@@ -33,13 +32,6 @@ struct outcome {
 };
 
 void faults_add(struct faults *faults, int device, const char *cause);
-
-struct progress {
-    ashlar_progress_callback callback;
-    void *user;
-    double cost, done; /* in the kernels' multiply-adds */
-    int64_t next_ns;
-};
 
 /* Makes the callback if it is due. A lock that is `held` is let go meanwhile. */
 bool progress_cancels(struct progress *progress, pthread_mutex_t *held);

@@ -165,7 +165,8 @@ static void finish_on_core(struct virtual_clock *clock, struct core *core)
         return;
     struct stopwatch *stopwatch = &clock->timeline->stopwatch;
     struct seat *seat = core == clock->cores ? &stopwatch->master : &core->seat;
-    timeline_host_task(stopwatch, seat, core->task, core->begin, now);
+    if (core->task->kernel->run)
+        timeline_host_task(stopwatch, seat, core->task, core->begin, now);
     engine_finish(clock->engine, core->task, 0);
 }
 

@@ -15,6 +15,9 @@ if(ASHLAR_SANITIZE)
     return()
 endif()
 
+ashlar_test(locks SOURCES locks.c LIBRARIES testing ashlar_objects)
+target_link_options(test_locks PRIVATE LINKER:--wrap=process_lock,--wrap=dl_iterate_phdr)
+
 add_library(probes STATIC probes.c)
 target_link_libraries(probes PUBLIC setups)
 foreach(name affinity limits memory stopping threads)

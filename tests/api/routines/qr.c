@@ -274,6 +274,33 @@ static void lapacks_reflectors_are_applied_and_formed(void **state)
     }
 }
 
+/* With fewer columns of tiles than threads, each update is cut by rows. */
+static void many_threads_share_the_updates_of_few_columns(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        if (s.on_gpus)
+            return;
+        set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+        int64_t m = random_between(1000, 1300), n = random_between(100, 200);
+        struct dense a = random_matrix(s.type, m, n), x = random_matrix(s.type, n, 60);
+        int64_t tasks[2];
+        for (int many = 0; many < 2; many++) {
+            set_option(s.context, ASHLAR_OPTION_NUM_THREADS, many ? random_between(6, 24) : 2);
+            check_geqrf(s, a);
+            tasks[many] = statistic(ASHLAR_STATISTIC_HOST_TASKS);
+        }
+        expect(tasks[1] > tasks[0]);
+        check_tile_qr(s, ASHLAR_TREE_COLUMN, a);
+
+        struct stored f = store(s.type, s.layout, a), b = store(s.type, s.layout, product(a, x));
+        expect_equal(CALL(s.type, gels, s.context, s.layout, 'N', m, n, x.cols, f.data, f.ld,
+                          b.data, b.ld, NULL),
+                     0);
+        expect_small(error_ratio(s.type, part(load(b), 0, 0, n, x.cols), x));
+    }
+}
+
 int qr_suite(void)
 {
     const struct CMUnitTest tests[] = {
@@ -282,6 +309,7 @@ int qr_suite(void)
         cmocka_unit_test(default_tiles_give_q_and_r),
         cmocka_unit_test(tall_panels_give_lapacks_reflectors),
         cmocka_unit_test(a_tall_matrix_with_many_columns_is_factored_and_formed),
+        cmocka_unit_test(many_threads_share_the_updates_of_few_columns),
         cmocka_unit_test(tall_panels_take_hard_matrices),
         cmocka_unit_test(an_inner_block_beyond_the_tile_is_harmless),
         cmocka_unit_test(zero_and_repeated_columns_still_give_q_and_r),

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "plan/experiment.h"
+#include "api/experiment.h"
 #include "runtime/device/suites.h"
 
 /* The few CUDA calls that these tests make, as the plug-in has them. 0 is success. */

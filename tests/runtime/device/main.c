@@ -2,7 +2,7 @@
  * runs only the tests whose names match that pattern. */
 #include <stdlib.h>
 
-#include "plan/experiment.h"
+#include "api/experiment.h"
 #include "runtime/device/suites.h"
 
 int main(int argc, char **argv)

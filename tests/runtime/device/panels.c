@@ -1,7 +1,7 @@
 /* QR panels from products, beside cuSOLVER's on the same GPU. */
 #include <math.h>
 
-#include "plan/experiment.h"
+#include "api/experiment.h"
 #include "runtime/device/suites.h"
 
 struct factors {

@@ -12,7 +12,7 @@
 
 #include <ashlar/scratchpad.h>
 
-#include "plan/experiment.h"
+#include "api/experiment.h"
 #include "runtime/device/suites.h"
 
 enum {

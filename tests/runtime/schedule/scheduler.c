@@ -138,6 +138,29 @@ static void independent_chains_fill_a_virtual_machine(void **state)
     free(s);
 }
 
+/* Every reader follows every writer, which is far more edges than there is room for. */
+static void a_task_with_no_room_for_its_edges_waits_for_others_to_end(void **state)
+{
+    (void)state;
+    enum { WRITERS = 1000, READERS = 100 };
+    struct scheduler *s = new_scheduler(0);
+    for (int id = 0; id < WRITERS; id++)
+        add(s, task_on(HOST, id, 0, range(id, id + 1), true));
+    int done = 0;
+    for (int id = WRITERS; id < WRITERS + READERS; id++) {
+        struct task reader = task_on(HOST, id, 0, range(0, WRITERS), false);
+        scheduler_prepare(s, &reader);
+        for (; !scheduler_add(s); done++)
+            scheduler_done(s, scheduler_take(s, QUEUE_HOST));
+    }
+    expect(done > 0 && done < WRITERS);
+    expect_equal(scheduler_ready(s, QUEUE_HOST), WRITERS - done);
+    for (; done < WRITERS; done++)
+        scheduler_done(s, scheduler_take(s, QUEUE_HOST));
+    expect_equal(scheduler_ready(s, QUEUE_HOST), READERS);
+    free(s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +168,7 @@ int main(void)
         cmocka_unit_test(the_critical_path_goes_first_and_then_program_order),
         cmocka_unit_test(a_follower_overtakes_older_critical_tasks),
         cmocka_unit_test(issuing_releases_successors_on_the_same_gpu_only),
+        cmocka_unit_test(a_task_with_no_room_for_its_edges_waits_for_others_to_end),
         cmocka_unit_test(independent_chains_fill_a_virtual_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -147,6 +147,33 @@ static void sixty_four_cores_reach_85_percent(void **state)
                        0.85, 1);
 }
 
+/* The cost of a task is about twice what the benchmark measures. */
+static void a_hundred_and_twenty_eight_cores_reach_75_percent(void **state)
+{
+    (void)state;
+    open_machine(MACHINES "h100.json");
+    rig.cores = 128;
+    table.rates.task_seconds = 2e-6;
+    for (size_t r = 0; r < COUNT(routines); r++)
+        assert_between(routine_flops(routines[r], 30000) / kernel_bound(routines[r], 128, 0) /
+                           seconds_with(routines[r], 30000, 0, ASHLAR_AUTO, ASHLAR_AUTO),
+                       0.75, 1);
+}
+
+/* It has 104 columns of tiles. With a tile set, no update is cut. */
+static void qr_gains_from_more_cores_than_it_has_columns(void **state)
+{
+    (void)state;
+    open_machine(MACHINES "h100.json");
+    rig.cores = 128;
+    struct setting uncut = plain_setting(&rig, 0);
+    OPTION(uncut, TILE) = 384;
+    OPTION(uncut, NARROW_WIDTH) = 48;
+    assert_between(seconds_with(routines[1], 5000, 0, ASHLAR_AUTO, ASHLAR_AUTO) /
+                       run_trial(&rig, routines[1], 5000, uncut).totals.wall,
+                   0, 0.8);
+}
+
 static double seconds_within(struct routine routine, int64_t n, int64_t cap)
 {
     struct setting setting = plain_setting(&rig, 1);
@@ -285,7 +312,7 @@ static void assert_search_matches_sweep(const char *path, int64_t n)
     open_machine(path);
     for (size_t r = 0; r < COUNT(routines); r++) {
         double best = INFINITY;
-        for (const int64_t *tile = gpu_tiles + 2; *tile && 4 * *tile * gpu_count(rig.gpus) <= n;
+        for (const int64_t *tile = gpu_tiles + 2; *tile && 4 * *tile * count_gpus(rig.gpus) <= n;
              tile++)
             for (int64_t width = 0; 8 * width <= 5 * *tile; width += max64(8, *tile / 512 * 8))
                 best = fmin(best, seconds_with(routines[r], n, rig.gpus, *tile, width));
@@ -369,6 +396,8 @@ int main(void)
         MACHINE_TEST(the_papers_machine_passes_the_papers_share_with_a_balanced_load),
         MACHINE_TEST(a_weak_card_and_the_cores_together_beat_either_by_half),
         MACHINE_TEST(sixty_four_cores_reach_85_percent),
+        MACHINE_TEST(a_hundred_and_twenty_eight_cores_reach_75_percent),
+        MACHINE_TEST(qr_gains_from_more_cores_than_it_has_columns),
         MACHINE_TEST(an_h100_computes_while_columns_go_up_and_come_down),
         MACHINE_TEST(an_h100_keeps_its_rate_with_a_quarter_of_the_matrix),
         MACHINE_TEST(a_blocked_qr_with_cusolvers_panels_has_its_published_rates),

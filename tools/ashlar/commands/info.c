@@ -1,6 +1,6 @@
 #include "tools/ashlar/commands/commands.h"
 
-#include "plan/experiment.h"
+#include "api/experiment.h"
 #include "tools/common/failure.h"
 #include "tools/common/report.h"
 

@@ -21,7 +21,7 @@ struct result result_of(const struct trial *trial, struct routine routine, int64
                        .residual = NAN};
     r.gflops = r.slowest = r.fastest = 1e-9 * routine_flops(routine, n) / totals->wall;
     r.bound = 1e-9 * top_rate(curve_of(&rates->core, routine.precision, work)) *
-              fmax(1, cores - gpu_count(trial->gpus));
+              fmax(1, cores - count_gpus(trial->gpus));
 
     /* A host with no columns only copies, and has no part in the balance. */
     const double threads = trial->host_width > 0 ? (double)trial->threads : 0;

@@ -31,7 +31,7 @@ static struct steps plan_steps(struct study *study, const struct rig *rig)
         study->cores.values[study->cores.count++] = rig->cores;
     }
     if (study->gpus.count == 0)
-        for (int gpus = 1; gpus <= gpu_count(rig->gpus); gpus++)
+        for (int gpus = 1; gpus <= count_gpus(rig->gpus); gpus++)
             study->gpus.values[study->gpus.count++] = gpus;
     struct steps steps = {0};
     for (int i = 0; i < study->cores.count; i++) {
@@ -41,9 +41,9 @@ static struct steps plan_steps(struct study *study, const struct rig *rig)
         steps.list[steps.count++] = (struct step){(int)study->cores.values[i], 0};
     }
     for (int i = 0; i < study->gpus.count; i++) {
-        if (study->gpus.values[i] > gpu_count(rig->gpus))
+        if (study->gpus.values[i] > count_gpus(rig->gpus))
             fail(EXIT_BAD_INPUT, "--gpus is %" PRId64 ", but the job has %d; see 'ashlar info'",
-                 study->gpus.values[i], gpu_count(rig->gpus));
+                 study->gpus.values[i], count_gpus(rig->gpus));
         if (study->gpus.values[i] > 0)
             steps.list[steps.count++] = (struct step){
                 (int)study->cores.values[study->cores.count - 1], (int)study->gpus.values[i]};

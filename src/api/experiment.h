@@ -1,24 +1,10 @@
 /* For the tuner, the scaling runs and the predictor, which drive the ordinary routines. All of this
  * is exported under the version ASHLAR_PRIVATE. */
-#ifndef ASHLAR_PLAN_EXPERIMENT_H
-#define ASHLAR_PLAN_EXPERIMENT_H
+#ifndef ASHLAR_API_EXPERIMENT_H
+#define ASHLAR_API_EXPERIMENT_H
 
-#include "plan/table.h"
+#include "plan/settings.h"
 #include "runtime/timing/totals.h"
-
-struct experiment {
-    const struct table *table; /* if not NULL, stands in for the profile; it outlasts the calls */
-
-    /* potrf and geqrf run on the table's machine, on the virtual clock, and never touch the matrix.
-     * The table has their rates, and the thread count is set. */
-    bool predicted;
-
-    bool one_at_a_time; /* no two tasks overlap */
-
-    enum array_kind array; /* where a prediction takes the matrix to be; a device's is GPU 0 */
-
-    unsigned methods_off; /* the GPUs go without these */
-};
 
 #pragma GCC visibility push(default)
 
