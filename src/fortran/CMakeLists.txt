@@ -6,16 +6,17 @@ if(NOT with_fortran)
     return()
 endif()
 
-function(ashlar_fortran_library name type c_library)
+function(ashlar_fortran_library name type source)
     set(modules ${PROJECT_BINARY_DIR}/modules/${name})
-    add_library(ashlar_${name} ${type} ${ASHLAR_FORTRAN_SOURCE})
+    add_library(ashlar_${name} ${type} ${source})
     add_library(ashlar::${name} ALIAS ashlar_${name})
-    set_target_properties(ashlar_${name} PROPERTIES OUTPUT_NAME ashlar_fortran EXPORT_NAME ${name}
+    string(REPLACE _static "" file ashlar_${name})
+    set_target_properties(ashlar_${name} PROPERTIES OUTPUT_NAME ${file} EXPORT_NAME ${name}
                           VERSION ${PROJECT_VERSION} SOVERSION 0
                           Fortran_MODULE_DIRECTORY ${modules})
-    target_link_libraries(ashlar_${name} PUBLIC ${c_library})
+    target_link_libraries(ashlar_${name} PUBLIC ${ARGN})
     target_include_directories(ashlar_${name} PUBLIC $<BUILD_INTERFACE:${modules}>
                                $<INSTALL_INTERFACE:${ASHLAR_INSTALL_MODULEDIR}>)
 endfunction()
-ashlar_fortran_library(fortran SHARED ashlar)
-ashlar_fortran_library(fortran_static STATIC ashlar_static)
+ashlar_fortran_library(fortran SHARED ${ASHLAR_FORTRAN_SOURCE} ashlar)
+ashlar_fortran_library(fortran_static STATIC ${ASHLAR_FORTRAN_SOURCE} ashlar_static)

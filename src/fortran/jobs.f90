@@ -23,6 +23,13 @@ module ashlar_jobs
         integer(c_int64_t) :: pivot = 0
     end type
 
+    interface
+        integer(c_size_t) function c_strlen(text) bind(c, name='strlen')
+            import
+            type(c_ptr), value :: text
+        end function
+    end interface
+
 contains
 
     type(c_ptr) function handle_of(context)

@@ -38,6 +38,13 @@ program module_test
     call ashlar_mpi_qr_destroy(qr)
 
     call fill()
+    x = b(size(b, 1):1:-1, :)
+    call ashlar_mpi_posv(grid, a, square, b, sides)
+    b = b(size(b, 1):1:-1, :)
+    call ashlar_mpi_potrs(grid, a, square, x(size(x, 1):1:-1, :), sides, 'Lower')
+    call check(all(abs(b - x) < 1e-12_real64), 'a section that is not contiguous is copied in and out')
+
+    call fill()
     a = -a
     call ashlar_mpi_potrf(grid, a, square, pivot=pivot, status=status)
     call check(status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE .and. pivot == 1, 'a pivot fails')

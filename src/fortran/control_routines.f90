@@ -1,16 +1,4 @@
     ! Contexts, options, and questions about the machine and the latest call.
-    abstract interface
-        integer(c_int) function ashlar_progress_callback(user, fraction) bind(c)
-            import
-            type(c_ptr), value :: user
-            real(c_double), value :: fraction
-        end function
-    end interface
-    interface ashlar_set_option
-        module procedure set_option_32, set_option_64, set_option_text
-    end interface
-
-contains
 
     function ashlar_version() result(text)
         character(:), allocatable :: text
@@ -181,10 +169,10 @@ contains
 
     subroutine ashlar_last_time(time, place, seconds, status)
         integer, intent(in) :: time, place
-        real(c_double), intent(out) :: seconds
+        real(c_double), intent(out), target :: seconds
         integer, intent(out), optional :: status
 
-        call report(c_last_time(int(time, c_int), int(place, c_int64_t), seconds), status)
+        call report(c_last_time(int(time, c_int), int(place, c_int64_t), c_loc(seconds)), status)
     end subroutine
 
     subroutine ashlar_blas_describe(description, status)
