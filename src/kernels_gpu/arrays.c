@@ -7,8 +7,7 @@ bool array_pin(int device, void *memory, int64_t bytes)
     struct failure failure = {0};
     struct visit visit = visit_begin(&failure, device);
     if (!failure_text(&failure))
-        cuda_ok(&failure, "cudaHostRegister",
-                cudaHostRegister(memory, bytes, cudaHostRegisterPortable));
+        CUDA_OK(&failure, cudaHostRegister, memory, bytes, cudaHostRegisterPortable);
     visit_end(visit);
     return conclude(&failure);
 }
@@ -21,7 +20,7 @@ void array_unpin(int device, void *memory)
         return;
     struct failure ignored = {0};
     struct visit visit = visit_begin(&ignored, device);
-    cuda_ok(&ignored, "cudaHostUnregister", cudaHostUnregister(memory));
+    CUDA_OK(&ignored, cudaHostUnregister, memory);
     visit_end(visit);
 }
 
@@ -34,18 +33,12 @@ bool array_locate(const void *address, struct location *location)
     unsigned type = 0, managed = 0;
     void *answers[] = {&type, &managed, &location->device};
     struct failure failure = {0};
-    driver_ok(&failure, "cuPointerGetAttributes",
-              libcuda()->cuPointerGetAttributes(3, asked, answers, (CUdeviceptr)address));
+    DRIVER_OK(&failure, cuPointerGetAttributes, 3, asked, answers, (CUdeviceptr)address);
     location->kind = managed                        ? ARRAY_MANAGED
                      : type == CU_MEMORYTYPE_DEVICE ? ARRAY_DEVICE
                      : type == CU_MEMORYTYPE_HOST   ? ARRAY_PINNED
                                                     : ARRAY_PAGEABLE;
     return conclude(&failure);
-}
-
-static void synchronize(struct failure *failure, cudaStream_t stream)
-{
-    driver_ok(failure, "cuStreamSynchronize", libcuda()->cuStreamSynchronize(stream));
 }
 
 /* A named stream knows its context. A default one is the current context's, so a thread with none
@@ -58,10 +51,10 @@ bool array_await(int device, void *cuda_stream)
     int current = is_default ? device_current() : CURRENT_DEVICE;
     if (is_default && device != CURRENT_DEVICE && device != current) {
         struct visit visit = visit_begin(&failure, device);
-        synchronize(&failure, stream);
+        DRIVER_OK(&failure, cuStreamSynchronize, stream);
         visit_end(visit);
     } else if (!is_default || current != CURRENT_DEVICE) {
-        synchronize(&failure, stream);
+        DRIVER_OK(&failure, cuStreamSynchronize, stream);
     }
     return conclude(&failure);
 }
@@ -74,8 +67,7 @@ bool array_copy_now(int device, struct view from, struct view to, bool up)
     stream_learn_pitch(&blocking);
     stream_copy(&blocking, from, to, up ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost);
     if (up)
-        cuda_ok(&blocking.failure, "cudaStreamSynchronize",
-                cudaStreamSynchronize(cudaStreamLegacy));
+        CUDA_OK(&blocking.failure, cudaStreamSynchronize, cudaStreamLegacy);
     visit_end(visit);
     return conclude(&blocking.failure);
 }

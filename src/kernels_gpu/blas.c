@@ -75,9 +75,8 @@ bool blas_open(struct stream *stream)
     struct blas *blas = stream->blas = calloc(1, sizeof *blas);
     if (!blas)
         return fail_for_memory(failure, "calloc");
-    return cublas_ok(failure, "cublasCreate", cublasCreate(&blas->handle)) &&
-           cublas_ok(failure, "cublasSetStream", cublasSetStream(blas->handle, stream->queue)) &&
-           upload_ones(stream);
+    return CUBLAS_OK(failure, cublasCreate, &blas->handle) &&
+           CUBLAS_OK(failure, cublasSetStream, blas->handle, stream->queue) && upload_ones(stream);
 }
 
 void blas_close(struct stream *stream, bool lapsed)
@@ -86,7 +85,7 @@ void blas_close(struct stream *stream, bool lapsed)
     if (blas && !lapsed) {
         memory_release(&stream->failure, MEMORY_DEVICE, blas->ones);
         if (blas->handle)
-            cublas_ok(&stream->failure, "cublasDestroy", cublasDestroy(blas->handle));
+            CUBLAS_OK(&stream->failure, cublasDestroy, blas->handle);
     }
     free(blas);
 }
@@ -237,9 +236,8 @@ void blas_clear(const struct executor *x, struct view a)
     int64_t bytes = element_bytes(a.precision), width = a.rows * bytes, pitch = a.ld * bytes;
     int64_t step = pitch <= stream->max_pitch ? a.cols : 1;
     for (int64_t j = 0; j < a.cols && stream_may_write(stream, "clear", a); j += step)
-        cuda_ok(&stream->failure, "cudaMemset2DAsync",
-                cudaMemset2DAsync(a.data + j * pitch, step > 1 ? pitch : width, 0, width, step,
-                                  stream->queue));
+        CUDA_OK(&stream->failure, cudaMemset2DAsync, a.data + j * pitch, step > 1 ? pitch : width,
+                0, width, step, stream->queue);
     if (a.unit)
         fill_row_with_ones(x, diagonal_as_row(a));
 }

@@ -15,18 +15,16 @@ static CUcontext current_context(void)
 struct visit visit_begin(struct failure *failure, int device)
 {
     static _Atomic(CUcontext) kept[MAX_GPUS];
-    const struct libcuda *cuda = libcuda();
     struct visit visit = {current_context()};
     CUdevice card;
     CUcontext primary;
-    if (driver_ok(failure, "cuDeviceGet", cuda->cuDeviceGet(&card, device)) &&
-        driver_ok(failure, "cuDevicePrimaryCtxRetain",
-                  cuda->cuDevicePrimaryCtxRetain(&primary, card)) &&
+    if (DRIVER_OK(failure, cuDeviceGet, &card, device) &&
+        DRIVER_OK(failure, cuDevicePrimaryCtxRetain, &primary, card) &&
         atomic_exchange(&kept[device], primary))
-        (void)cuda->cuDevicePrimaryCtxRelease_v2(card);
-    if ((unsigned)device < MAX_GPUS &&
-        kept[device]) /* a device that has failed still has things to free */
-        driver_ok(failure, "cuCtxSetCurrent", cuda->cuCtxSetCurrent(kept[device]));
+        (void)libcuda()->cuDevicePrimaryCtxRelease_v2(card);
+    /* A device that has failed still has things to free. */
+    if ((unsigned)device < MAX_GPUS && kept[device])
+        DRIVER_OK(failure, cuCtxSetCurrent, kept[device]);
     return visit;
 }
 
@@ -38,7 +36,7 @@ void visit_end(struct visit visit)
 unsigned long long context_id(struct failure *failure)
 {
     unsigned long long id = 0;
-    driver_ok(failure, "cuCtxGetId", libcuda()->cuCtxGetId(NULL, &id));
+    DRIVER_OK(failure, cuCtxGetId, NULL, &id);
     return id;
 }
 
@@ -46,9 +44,7 @@ int device_current(void)
 {
     struct failure ignored = {0};
     int device = CURRENT_DEVICE;
-    return current_context() && cuda_ok(&ignored, "cudaGetDevice", cudaGetDevice(&device))
-               ? device
-               : CURRENT_DEVICE;
+    return current_context() && CUDA_OK(&ignored, cudaGetDevice, &device) ? device : CURRENT_DEVICE;
 }
 
 void *memory_allocate(struct failure *failure, enum memory_kind kind, int64_t bytes)
@@ -59,10 +55,9 @@ void *memory_allocate(struct failure *failure, enum memory_kind kind, int64_t by
     void *memory = NULL;
     bool done;
     if (kind == MEMORY_DEVICE)
-        done = cuda_ok(failure, "cudaMalloc", cudaMalloc(&memory, size));
+        done = CUDA_OK(failure, cudaMalloc, &memory, size);
     else if (kind == MEMORY_PINNED)
-        done =
-            cuda_ok(failure, "cudaHostAlloc", cudaHostAlloc(&memory, size, cudaHostAllocPortable));
+        done = CUDA_OK(failure, cudaHostAlloc, &memory, size, cudaHostAllocPortable);
     else
         done = (memory = malloc(size)) != NULL || fail_for_memory(failure, "malloc");
     return done ? memory : NULL;
@@ -73,9 +68,9 @@ void memory_release(struct failure *failure, enum memory_kind kind, void *memory
     if (!memory)
         return;
     if (kind == MEMORY_DEVICE)
-        cuda_ok(failure, "cudaFree", cudaFree(memory));
+        CUDA_OK(failure, cudaFree, memory);
     else if (kind == MEMORY_PINNED)
-        cuda_ok(failure, "cudaFreeHost", cudaFreeHost(memory));
+        CUDA_OK(failure, cudaFreeHost, memory);
     else
         free(memory);
 }
@@ -84,7 +79,7 @@ int device_count(void)
 {
     struct failure failure = {0};
     int count = 0;
-    if (cuda_ok(&failure, "cudaGetDeviceCount", cudaGetDeviceCount(&count)) && count == 0)
+    if (CUDA_OK(&failure, cudaGetDeviceCount, &count) && count == 0)
         fail(&failure, "cudaGetDeviceCount", "no GPU is visible");
     return conclude(&failure) ? count : 0;
 }
@@ -92,7 +87,7 @@ int device_count(void)
 static int attribute(struct failure *failure, int device, enum cudaDeviceAttr which)
 {
     int value = 0;
-    cuda_ok(failure, "cudaDeviceGetAttribute", cudaDeviceGetAttribute(&value, which, device));
+    CUDA_OK(failure, cudaDeviceGetAttribute, &value, which, device);
     return value;
 }
 
@@ -120,7 +115,7 @@ bool device_describe(int device, struct device_info *info)
 {
     struct failure failure = {0};
     struct cudaDeviceProp card;
-    if (!cuda_ok(&failure, "cudaGetDeviceProperties", cudaGetDeviceProperties(&card, device)))
+    if (!CUDA_OK(&failure, cudaGetDeviceProperties, &card, device))
         return conclude(&failure);
     double hertz = 1e3 * attribute(&failure, device, cudaDevAttrClockRate);
     int ratio = attribute(&failure, device, cudaDevAttrSingleToDoublePrecisionPerfRatio);
@@ -142,8 +137,8 @@ int64_t device_free_bytes(int device)
     struct failure failure = {0};
     struct visit visit = visit_begin(&failure, device);
     size_t available = 0, total = 0;
-    if (!failure_text(&failure) &&
-        cuda_ok(&failure, "cudaMemGetInfo", cudaMemGetInfo(&available, &total)) && available == 0)
+    if (!failure_text(&failure) && CUDA_OK(&failure, cudaMemGetInfo, &available, &total) &&
+        available == 0)
         fail_for_memory(&failure, "cudaMemGetInfo");
     visit_end(visit);
     return conclude(&failure) ? (int64_t)available : 0;
@@ -195,8 +190,7 @@ bool device_reach_peer(int device, int peer)
     struct failure failure = {0};
     struct visit visit = visit_begin(&failure, device);
     int can = 0;
-    if (cuda_ok(&failure, "cudaDeviceCanAccessPeer", cudaDeviceCanAccessPeer(&can, device, peer)) &&
-        !can)
+    if (CUDA_OK(&failure, cudaDeviceCanAccessPeer, &can, device, peer) && !can)
         fail(&failure, "cudaDeviceCanAccessPeer", "the GPUs are not peers");
     if (!failure_text(&failure)) {
         cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);

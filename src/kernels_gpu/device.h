@@ -4,7 +4,6 @@
 
 #include "base/primitives/device_driver.h"
 #include "kernels_gpu/failure.h"
-#include "kernels_gpu/libcuda.h"
 
 /* A device's primary context, made current for a while. */
 struct visit {
@@ -29,6 +28,7 @@ void memory_release(struct failure *failure, enum memory_kind kind, void *memory
 int device_count(void);
 bool device_describe(int device, struct device_info *info);
 int device_current(void);
+bool device_prove(int device, struct proof *proof);
 int64_t device_free_bytes(int device);
 void *device_allocate(int device, int64_t bytes);
 void device_release(int device, void *memory);

@@ -2,7 +2,6 @@
 #include "kernels_gpu/arrays.h"
 #include "kernels_gpu/blas.h"
 #include "kernels_gpu/methods.h"
-#include "kernels_gpu/proof.h"
 #include "kernels_gpu/solver.h"
 
 __attribute__((visibility("default"))) const struct device_driver ashlar_device_driver = {
@@ -12,7 +11,7 @@ __attribute__((visibility("default"))) const struct device_driver ashlar_device_
     .count = device_count,
     .describe = device_describe,
     .current = device_current,
-    .prove = prove_device,
+    .prove = device_prove,
     .free_bytes = device_free_bytes,
     .allocate = device_allocate,
     .release = device_release,

@@ -62,12 +62,6 @@ bool cuda_ok(struct failure *failure, const char *call, cudaError_t status)
                                                    (int)status, cudaErrorMemoryAllocation);
 }
 
-/* The runtime gives the driver's errors the same numbers. */
-bool driver_ok(struct failure *failure, const char *call, CUresult status)
-{
-    return cuda_ok(failure, call, (cudaError_t)status);
-}
-
 bool cublas_ok(struct failure *failure, const char *call, cublasStatus_t status)
 {
     return status == CUBLAS_STATUS_SUCCESS ||

@@ -3,11 +3,12 @@
 #define ASHLAR_KERNELS_GPU_FAILURE_H
 
 #include <cublas_v2.h>
-#include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <cusolverDn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+
+#include "kernels_gpu/libcuda.h"
 
 /* Keeps the first failure that it is given. All zeros is none. */
 struct failure {
@@ -29,9 +30,15 @@ bool fail_for_memory(struct failure *failure, const char *call);
 /* Each returns whether the call succeeded. If not, it keeps the cause and clears the thread's
  * lingering CUDA error, which a later call or the program would take for its own. */
 bool cuda_ok(struct failure *failure, const char *call, cudaError_t status);
-bool driver_ok(struct failure *failure, const char *call, CUresult status);
 bool cublas_ok(struct failure *failure, const char *call, cublasStatus_t status);
 bool cusolver_ok(struct failure *failure, const char *call, cusolverStatus_t status);
+
+/* The same, making the call. The runtime gives the driver's errors the same numbers. */
+#define CUDA_OK(failure, call, ...) cuda_ok(failure, #call, call(__VA_ARGS__))
+#define DRIVER_OK(failure, call, ...) \
+    cuda_ok(failure, #call, (cudaError_t)libcuda()->call(__VA_ARGS__))
+#define CUBLAS_OK(failure, call, ...) cublas_ok(failure, #call, call(__VA_ARGS__))
+#define CUSOLVER_OK(failure, call, ...) cusolver_ok(failure, #call, call(__VA_ARGS__))
 
 /* Replaces the thread's cause, for device_driver.why, if there has been a failure. Returns whether
  * there has been none. */

@@ -1,5 +1,4 @@
-#include "kernels_gpu/proof.h"
-
+/* Runs each primitive and kernel on a small ragged problem whose answer is known. */
 #include "base/element.h"
 #include "kernels_gpu/blas.h"
 #include "kernels_gpu/methods.h"
@@ -214,8 +213,7 @@ static const struct check {
 static void forgive(struct stream *stream)
 {
     struct failure later = {0};
-    if (!stream->failure.lacked_memory &&
-        cuda_ok(&later, "cudaStreamSynchronize", cudaStreamSynchronize(stream->queue)))
+    if (!stream->failure.lacked_memory && CUDA_OK(&later, cudaStreamSynchronize, stream->queue))
         memset(&stream->failure, 0, sizeof stream->failure);
 }
 
@@ -238,7 +236,7 @@ static void run_check(struct trial *t, const struct check *check, struct proof *
         forgive(stream);
 }
 
-bool prove_device(int device, struct proof *proof)
+bool device_prove(int device, struct proof *proof)
 {
     struct stream *stream = stream_open(device, STREAM_SOLVER);
     if (!stream)

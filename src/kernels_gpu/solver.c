@@ -42,10 +42,9 @@ bool solver_open(struct stream *stream)
     struct solver *solver = stream->solver = calloc(1, sizeof *solver);
     if (!solver)
         return fail_for_memory(failure, "calloc");
-    return cusolver_ok(failure, "cusolverDnCreate", cusolverDnCreate(&solver->handle)) &&
-           cusolver_ok(failure, "cusolverDnSetStream",
-                       cusolverDnSetStream(solver->handle, stream->queue)) &&
-           cusolver_ok(failure, "cusolverDnCreateParams", cusolverDnCreateParams(&solver->params));
+    return CUSOLVER_OK(failure, cusolverDnCreate, &solver->handle) &&
+           CUSOLVER_OK(failure, cusolverDnSetStream, solver->handle, stream->queue) &&
+           CUSOLVER_OK(failure, cusolverDnCreateParams, &solver->params);
 }
 
 static void release_buffers(struct stream *stream)
@@ -74,10 +73,9 @@ void solver_close(struct stream *stream, bool lapsed)
     } else if (solver) {
         release_buffers(stream);
         if (solver->params)
-            cusolver_ok(failure, "cusolverDnDestroyParams",
-                        cusolverDnDestroyParams(solver->params));
+            CUSOLVER_OK(failure, cusolverDnDestroyParams, solver->params);
         if (solver->handle)
-            cusolver_ok(failure, "cusolverDnDestroy", cusolverDnDestroy(solver->handle));
+            CUSOLVER_OK(failure, cusolverDnDestroy, solver->handle);
     }
     free(solver);
 }
@@ -89,7 +87,7 @@ static bool grow(struct stream *stream, struct failure *failure, enum buffer b, 
         return true;
     if (solver->buffers[b]) {
         /* Work in the stream may still use the old buffer. */
-        cuda_ok(failure, "cudaStreamSynchronize", cudaStreamSynchronize(stream->queue));
+        CUDA_OK(failure, cudaStreamSynchronize, stream->queue);
         memory_release(failure, buffer_kinds[b], solver->buffers[b]);
     }
     solver->buffers[b] = memory_allocate(failure, buffer_kinds[b], (int64_t)bytes);
@@ -115,10 +113,9 @@ static bool prepare_potrf(struct stream *stream, struct failure *failure, struct
     cudaDataType type = data_types[a.precision];
     size_t on_device = 0, on_host = 0;
     solver->diagonal = (struct view){0};
-    return cusolver_ok(failure, "cusolverDnXpotrf_bufferSize",
-                       cusolverDnXpotrf_bufferSize(solver->handle, solver->params,
-                                                   CUBLAS_FILL_MODE_LOWER, a.cols, type, a.data,
-                                                   a.ld, type, &on_device, &on_host)) &&
+    return CUSOLVER_OK(failure, cusolverDnXpotrf_bufferSize, solver->handle, solver->params,
+                       CUBLAS_FILL_MODE_LOWER, a.cols, type, a.data, a.ld, type, &on_device,
+                       &on_host) &&
            grow(stream, failure, DEVICE_WORK, on_device) &&
            grow(stream, failure, HOST_WORK, on_host) &&
            grow(stream, failure, DEVICE_REPORT, report_bytes(a)) &&
@@ -133,10 +130,8 @@ static bool prepare_geqrf(struct stream *stream, struct failure *failure, struct
     if (!grow(stream, failure, DEVICE_REPORT, report_bytes(a)))
         return false;
     struct view tau = reported(solver->buffers[DEVICE_REPORT], a);
-    return cusolver_ok(failure, "cusolverDnXgeqrf_bufferSize",
-                       cusolverDnXgeqrf_bufferSize(solver->handle, solver->params, a.rows, a.cols,
-                                                   type, a.data, a.ld, type, tau.data, type,
-                                                   &on_device, &on_host)) &&
+    return CUSOLVER_OK(failure, cusolverDnXgeqrf_bufferSize, solver->handle, solver->params, a.rows,
+                       a.cols, type, a.data, a.ld, type, tau.data, type, &on_device, &on_host) &&
            grow(stream, failure, DEVICE_WORK, on_device) &&
            grow(stream, failure, HOST_WORK, on_host);
 }
@@ -178,11 +173,10 @@ int64_t solver_potrf(const struct executor *x, struct view a)
     struct solver *solver = stream->solver;
     struct report *report = solver->buffers[DEVICE_REPORT];
     cudaDataType type = data_types[a.precision];
-    cusolver_ok(&stream->failure, "cusolverDnXpotrf",
-                cusolverDnXpotrf(solver->handle, solver->params, CUBLAS_FILL_MODE_LOWER, a.cols,
-                                 type, a.data, a.ld, type, solver->buffers[DEVICE_WORK],
-                                 solver->bytes[DEVICE_WORK], solver->buffers[HOST_WORK],
-                                 solver->bytes[HOST_WORK], &report->info));
+    CUSOLVER_OK(&stream->failure, cusolverDnXpotrf, solver->handle, solver->params,
+                CUBLAS_FILL_MODE_LOWER, a.cols, type, a.data, a.ld, type,
+                solver->buffers[DEVICE_WORK], solver->bytes[DEVICE_WORK],
+                solver->buffers[HOST_WORK], solver->bytes[HOST_WORK], &report->info);
 
     /* cuSOLVER takes NaN for a good pivot, so the diagonal comes down with info. */
     blas_copy(x, diagonal_as_row(a), reported(report, a));
@@ -216,11 +210,10 @@ void solver_geqrf(const struct executor *x, struct view a, struct view t)
     struct report *report = solver->buffers[DEVICE_REPORT];
     struct view tau = reported(report, a);
     cudaDataType type = data_types[a.precision];
-    cusolver_ok(&stream->failure, "cusolverDnXgeqrf",
-                cusolverDnXgeqrf(solver->handle, solver->params, a.rows, a.cols, type, a.data, a.ld,
-                                 type, tau.data, type, solver->buffers[DEVICE_WORK],
-                                 solver->bytes[DEVICE_WORK], solver->buffers[HOST_WORK],
-                                 solver->bytes[HOST_WORK], &report->info));
+    CUSOLVER_OK(&stream->failure, cusolverDnXgeqrf, solver->handle, solver->params, a.rows, a.cols,
+                type, a.data, a.ld, type, tau.data, type, solver->buffers[DEVICE_WORK],
+                solver->bytes[DEVICE_WORK], solver->buffers[HOST_WORK], solver->bytes[HOST_WORK],
+                &report->info);
     blas_copy(x, tau, view_cols(diagonal_as_row(t), 0, a.cols));
 }
 

@@ -7,8 +7,8 @@
 
 bool stream_learn_pitch(struct stream *stream)
 {
-    return cuda_ok(&stream->failure, "cudaDeviceGetAttribute",
-                   cudaDeviceGetAttribute(&stream->max_pitch, cudaDevAttrMaxPitch, stream->device));
+    return CUDA_OK(&stream->failure, cudaDeviceGetAttribute, &stream->max_pitch,
+                   cudaDevAttrMaxPitch, stream->device);
 }
 
 static bool open_queue(struct stream *stream, bool urgent)
@@ -16,18 +16,16 @@ static bool open_queue(struct stream *stream, bool urgent)
     struct failure *failure = &stream->failure;
     int low, high;
     return stream_learn_pitch(stream) &&
-           cuda_ok(failure, "cudaDeviceGetStreamPriorityRange",
-                   cudaDeviceGetStreamPriorityRange(&low, &high)) &&
-           cuda_ok(failure, "cudaStreamCreateWithPriority",
-                   cudaStreamCreateWithPriority(&stream->queue, cudaStreamNonBlocking,
-                                                urgent ? high : low));
+           CUDA_OK(failure, cudaDeviceGetStreamPriorityRange, &low, &high) &&
+           CUDA_OK(failure, cudaStreamCreateWithPriority, &stream->queue, cudaStreamNonBlocking,
+                   urgent ? high : low);
 }
 
 static bool open_events(struct stream *stream)
 {
     for (int e = 0; e < STREAM_EVENTS; e++)
-        if (!cuda_ok(&stream->failure, "cudaEventCreateWithFlags",
-                     cudaEventCreateWithFlags(&stream->events[e], cudaEventDisableTiming)))
+        if (!CUDA_OK(&stream->failure, cudaEventCreateWithFlags, &stream->events[e],
+                     cudaEventDisableTiming))
             return false;
     return true;
 }
@@ -79,8 +77,8 @@ static void close_parts(struct stream *stream)
     solver_close(stream, false);
     blas_close(stream, false);
     for (int e = 0; e < STREAM_EVENTS && stream->events[e]; e++)
-        cuda_ok(failure, "cudaEventDestroy", cudaEventDestroy(stream->events[e]));
-    cuda_ok(failure, "cudaStreamDestroy", cudaStreamDestroy(stream->queue));
+        CUDA_OK(failure, cudaEventDestroy, stream->events[e]);
+    CUDA_OK(failure, cudaStreamDestroy, stream->queue);
     visit_end(visit);
 }
 
@@ -112,10 +110,9 @@ void stream_copy_bytes(struct stream *stream, const void *from, void *to, int64_
     if (stream_failure(stream))
         return;
     if (stream->queue)
-        cuda_ok(&stream->failure, "cudaMemcpyAsync",
-                cudaMemcpyAsync(to, from, bytes, direction, stream->queue));
+        CUDA_OK(&stream->failure, cudaMemcpyAsync, to, from, bytes, direction, stream->queue);
     else
-        cuda_ok(&stream->failure, "cudaMemcpy", cudaMemcpy(to, from, bytes, direction));
+        CUDA_OK(&stream->failure, cudaMemcpy, to, from, bytes, direction);
 }
 
 void stream_copy(struct stream *stream, struct view from, struct view to,
@@ -132,13 +129,11 @@ void stream_copy(struct stream *stream, struct view from, struct view to,
             stream_copy_bytes(stream, from.data + j * from_pitch, to.data + j * to_pitch, width,
                               direction);
     } else if (stream->queue) {
-        cuda_ok(&stream->failure, "cudaMemcpy2DAsync",
-                cudaMemcpy2DAsync(to.data, to_pitch, from.data, from_pitch, width, from.cols,
-                                  direction, stream->queue));
+        CUDA_OK(&stream->failure, cudaMemcpy2DAsync, to.data, to_pitch, from.data, from_pitch,
+                width, from.cols, direction, stream->queue);
     } else {
-        cuda_ok(
-            &stream->failure, "cudaMemcpy2D",
-            cudaMemcpy2D(to.data, to_pitch, from.data, from_pitch, width, from.cols, direction));
+        CUDA_OK(&stream->failure, cudaMemcpy2D, to.data, to_pitch, from.data, from_pitch, width,
+                from.cols, direction);
     }
 }
 
@@ -160,8 +155,7 @@ void stream_copy_from_peer(struct stream *stream, struct view from, struct view 
 bool stream_record(struct stream *stream, int event)
 {
     return !stream_failure(stream) &&
-           cuda_ok(&stream->failure, "cudaEventRecord",
-                   cudaEventRecord(stream->events[event], stream->queue));
+           CUDA_OK(&stream->failure, cudaEventRecord, stream->events[event], stream->queue);
 }
 
 void stream_wait(struct stream *stream, struct stream *other, int event)
@@ -172,8 +166,8 @@ void stream_wait(struct stream *stream, struct stream *other, int event)
     if (inherited)
         fail(&stream->failure, "an awaited stream", inherited);
     if (!stream_failure(stream))
-        cuda_ok(&stream->failure, "cudaStreamWaitEvent",
-                cudaStreamWaitEvent(stream->queue, other->events[event], cudaEventWaitDefault));
+        CUDA_OK(&stream->failure, cudaStreamWaitEvent, stream->queue, other->events[event],
+                cudaEventWaitDefault);
 }
 
 enum event_state stream_poll(struct stream *stream, int event)
@@ -190,7 +184,7 @@ enum event_state stream_poll(struct stream *stream, int event)
 
 void stream_drain(struct stream *stream)
 {
-    cuda_ok(&stream->failure, "cudaStreamSynchronize", cudaStreamSynchronize(stream->queue));
+    CUDA_OK(&stream->failure, cudaStreamSynchronize, stream->queue);
 }
 
 const char *stream_failure(struct stream *stream)
