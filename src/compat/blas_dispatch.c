@@ -1,4 +1,4 @@
-#include "compat/dispatch.h"
+#include "compat/call.h"
 
 #include <stdatomic.h>
 

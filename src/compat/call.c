@@ -7,7 +7,6 @@
 
 #include "api/context.h"
 #include "base/stderr_line.h"
-#include "compat/wide_integers.h"
 
 static ashlar_context *context;
 

@@ -1,4 +1,9 @@
-/* One call of a Fortran symbol, and the ways in which it can end without Ashlar. */
+/* Takes one call of a Fortran symbol to Ashlar or to the real library, and turns the outcome into
+ * info.
+ *
+ *     while (is_for_ashlar(&call))
+ *         call.status = ashlar_routine(call.context, ..., &call.pivot);
+ */
 #ifndef ASHLAR_COMPAT_CALL_H
 #define ASHLAR_COMPAT_CALL_H
 
@@ -44,6 +49,16 @@ bool accept_call_from(struct fortran_call *call, const void *caller);
 static PART_OF_ITS_CALLER bool accept_call(struct fortran_call *call)
 {
     return accept_call_from(call, __builtin_return_address(0));
+}
+
+/* True while Ashlar is to be tried. Once it is false, the call is complete. Each drop-in has its
+ * own: lapack_dispatch.c sets the call's context, and blas_dispatch.c its pad. */
+bool dispatch(struct fortran_call *call);
+
+/* The same, for a call that has not been accepted yet. */
+static PART_OF_ITS_CALLER bool is_for_ashlar(struct fortran_call *call)
+{
+    return (call->attempts > 0 || accept_call(call)) && dispatch(call);
 }
 
 /* Gives the call the drop-in's context. If it is not for Ashlar, forwards it and is false. */

@@ -3,13 +3,11 @@
 #define ASHLAR_COMPAT_FORTRAN_H
 
 #include "base/checks.h"
-#include "compat/dispatch.h"
+#include "compat/call.h"
 #include "kernels_cpu/precision.h"
 
-#define JOIN_(a, b, c) a##b##c
-#define JOIN(a, b, c) JOIN_(a, b, c)
-#define FORTRAN(stem) __attribute__((visibility("default"))) JOIN(ASHLAR_LETTER, stem, _)
-#define ASHLAR(stem) JOIN(ashlar_, ASHLAR_LETTER, stem)
+#define FORTRAN(stem) __attribute__((visibility("default"))) LETTERED(, PASTE(stem, ))
+#define ASHLAR(stem) LETTERED(ashlar_, stem)
 
 static inline bool too_small(int size, int64_t least)
 {

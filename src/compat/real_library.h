@@ -18,6 +18,10 @@ bool real_call_in(void *scope, const char *symbol, const void *const arguments[M
  * Its inner calls then go back to it, so that a call enters Ashlar at most once. */
 bool real_is_calling(void);
 
+/* Whether the code at `caller` has a BLAS and LAPACK that take 64-bit integers under the plain
+ * names (ILP64). If so, *scope is where dlsym finds them. */
+bool has_wide_integers(const void *caller, void **scope);
+
 /* Tells the program's xerbla_ that an argument of `symbol` is illegal. It need not return. */
 void real_xerbla(const char *symbol, int position);
 

@@ -1,4 +1,5 @@
-#include "compat/wide_integers.h"
+/* Finds the callers whose BLAS and LAPACK take 64-bit integers. */
+#include "compat/real_library.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -50,6 +50,13 @@ typedef double _Complex scalar;
 /* A name for this precision's copy of a global: name_0 to name_3. */
 #define TYPED(name) PASTE(name, ASHLAR_PRECISION)
 
+/* A name with this precision's letter between two parts, either of which may be empty. */
+#define LETTERED(before, after) TYPED(WITH_LETTER)(before, after)
+#define WITH_LETTER_0(before, after) before##s##after
+#define WITH_LETTER_1(before, after) before##d##after
+#define WITH_LETTER_2(before, after) before##c##after
+#define WITH_LETTER_3(before, after) before##z##after
+
 static inline real re(scalar z)
 {
     return REAL_MATH(creal)(z);

@@ -1,30 +1,10 @@
-# A shared library whose typed source is compiled for each precision.
-function(ashlar_mpi_library name typed exports)
-    add_library(ashlar_${name} SHARED ${ARGN})
-    add_library(ashlar::${name} ALIAS ashlar_${name})
-    target_link_libraries(ashlar_${name} PRIVATE $<BUILD_INTERFACE:ashlar_headers>)
-    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
-    target_link_options(ashlar_${name} PRIVATE LINKER:--version-script=${exports})
-    set_target_properties(ashlar_${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
-                          EXPORT_NAME ${name} LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
-    set(precision 0)
-    foreach(letter s d c z)
-        set(part ashlar_${name}_${letter})
-        add_library(${part} OBJECT ${typed})
-        target_link_libraries(${part} PRIVATE ashlar_headers MPI::MPI_C)
-        target_compile_definitions(${part} PRIVATE ASHLAR_PRECISION=${precision}
-                                                   ASHLAR_LETTER=${letter})
-        target_sources(ashlar_${name} PRIVATE $<TARGET_OBJECTS:${part}>)
-        math(EXPR precision "${precision} + 1")
-    endforeach()
-endfunction()
-
-ashlar_mpi_library(mpi entry_points.c mpi.map blacs.c grid.c network.c shares.c)
-target_link_libraries(ashlar_mpi PUBLIC ashlar MPI::MPI_C PRIVATE ${CMAKE_DL_LIBS})
+ashlar_typed_library(mpi mpi.map entry_points.c USES MPI::MPI_C
+                     SOURCES blacs.c grid.c network.c shares.c)
+target_link_libraries(ashlar_mpi PUBLIC ashlar MPI::MPI_C)
 
 # The drop-in opens libashlar_mpi from its own folder, at its first call.
-ashlar_mpi_library(scalapack scalapack/routines.c scalapack/scalapack.map scalapack/libraries.c)
-target_link_libraries(ashlar_scalapack PRIVATE ${CMAKE_DL_LIBS})
+ashlar_typed_library(scalapack scalapack/scalapack.map scalapack/routines.c
+                     SOURCES scalapack/libraries.c)
 target_compile_definitions(ashlar_scalapack PRIVATE
                            ASHLAR_MPI_LIBRARY="$<TARGET_SONAME_FILE_NAME:ashlar_mpi>")
 set_target_properties(ashlar_scalapack PROPERTIES BUILD_WITH_INSTALL_RPATH ON)

@@ -2,9 +2,7 @@
 #include "distributed/mpi/grid.h"
 #include "kernels_cpu/precision.h"
 
-#define JOINED(letter, name) ashlar_mpi_##letter##name
-#define NAMED(letter, name) JOINED(letter, name)
-#define PUBLIC(name) NAMED(ASHLAR_LETTER, name)
+#define PUBLIC(name) LETTERED(ashlar_mpi_, name)
 
 static struct network *network_of(ashlar_grid *grid)
 {

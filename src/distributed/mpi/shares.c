@@ -34,7 +34,7 @@ static uint64_t others_turns(const struct cards *mine, const struct share *share
     uint64_t others = 0;
     for (uint64_t left = mine->devices; left; left &= left - 1) {
         int device = __builtin_ctzll(left);
-        int64_t turns = min64(__builtin_popcountll(mine->devices), shares[device].count);
+        int64_t turns = min64(count_gpus(mine->devices), shares[device].count);
         if (turns < 2)
             continue;
         if (count_cards(mine, mine->uuids[device], false) % turns != shares[device].index % turns)
@@ -62,8 +62,7 @@ void find_shares(MPI_Comm comm, struct network *network)
         MPI_Bcast(&theirs, sizeof theirs, MPI_BYTE, other, machine);
         CPU_AND(&theirs.cpus, &theirs.cpus, &mine.cpus);
         count_in(&network->cores, other == me || CPU_COUNT(&theirs.cpus) > 0, other < me);
-        int more =
-            __builtin_popcountll(theirs.cards.devices) - __builtin_popcountll(mine.cards.devices);
+        int more = count_gpus(theirs.cards.devices) - count_gpus(mine.cards.devices);
         for (uint64_t left = mine.cards.devices; left; left &= left - 1) {
             int device = __builtin_ctzll(left);
             bool has_it = count_cards(&theirs.cards, mine.cards.uuids[device], true) > 0;

@@ -2,11 +2,7 @@
 #include "kernels_cpu/precision.h"
 #include "scratchpad/products/routines.h"
 
-#define NAME_0(stem) ashlar_s##stem
-#define NAME_1(stem) ashlar_d##stem
-#define NAME_2(stem) ashlar_c##stem
-#define NAME_3(stem) ashlar_z##stem
-#define PUBLIC(stem) TYPED(NAME)(stem)
+#define PUBLIC(stem) LETTERED(ashlar_, stem)
 
 #define CALL pad, &__func__[sizeof "ashlar"], PRECISION, layout
 #define NUMBER(name) .name = {re(name), im(name), NULL}

@@ -2,11 +2,7 @@
 #include "distributed/mpi/scalapack/libraries.h"
 #include "kernels_cpu/precision.h"
 
-#define JOINED(before, letter, after) before##letter##after
-#define NAMED(before, letter, after) JOINED(before, letter, after)
-#define FORTRAN(name) NAMED(p, ASHLAR_LETTER, name##_)
-#define QUOTED(name) #name
-#define SYMBOL(name) QUOTED(name)
+#define FORTRAN(name) LETTERED(p, name##_)
 
 typedef void factor_routine(const char *uplo, const int *n, scalar *a, const int *ia, const int *ja,
                             const int *desca, int *info, size_t uplo_length);
@@ -26,25 +22,17 @@ void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *ia, co
     const struct scalapack_call call = {PRECISION, GRID_POTRF, *uplo, *n,
                                         .a = {a, *ia, *ja, desca}};
     factor_routine *theirs;
-    if (!ashlar_took(&call, info) &&
-        (*(void **)&theirs = real_routine(SYMBOL(FORTRAN(potrf)), info)))
+    if (!ashlar_took(&call, info) && (*(void **)&theirs = real_routine(__func__, info)))
         theirs(uplo, n, a, ia, ja, desca, info, 1);
 }
 
-/* With `factors` it is posv. */
-static void solve(bool factors, const char *uplo, const int *n, const int *nrhs, scalar *a,
-                  const int *ia, const int *ja, const int *desca, scalar *b, const int *ib,
-                  const int *jb, const int *descb, int *info)
+static void solve(const char *symbol, enum cholesky_steps steps, const char *uplo, const int *n,
+                  const int *nrhs, scalar *a, const int *ia, const int *ja, const int *desca,
+                  scalar *b, const int *ib, const int *jb, const int *descb, int *info)
 {
-    const struct scalapack_call call = {PRECISION,
-                                        factors ? GRID_POSV : GRID_POTRS,
-                                        *uplo,
-                                        *n,
-                                        *nrhs,
-                                        .a = {a, *ia, *ja, desca},
-                                        .b = {b, *ib, *jb, descb}};
+    const struct scalapack_call call = {
+        PRECISION, steps, *uplo, *n, *nrhs, .a = {a, *ia, *ja, desca}, .b = {b, *ib, *jb, descb}};
     solve_routine *theirs;
-    const char *symbol = factors ? SYMBOL(FORTRAN(posv)) : SYMBOL(FORTRAN(potrs));
     if (!ashlar_took(&call, info) && (*(void **)&theirs = real_routine(symbol, info)))
         theirs(uplo, n, nrhs, a, ia, ja, desca, b, ib, jb, descb, info, 1);
 }
@@ -54,7 +42,7 @@ void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, scalar *a, 
                     const int *descb, int *info, size_t uplo_length)
 {
     (void)uplo_length;
-    solve(false, uplo, n, nrhs, a, ia, ja, desca, b, ib, jb, descb, info);
+    solve(__func__, GRID_POTRS, uplo, n, nrhs, a, ia, ja, desca, b, ib, jb, descb, info);
 }
 
 void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, scalar *a, const int *ia,
@@ -62,5 +50,5 @@ void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, scalar *a, c
                    const int *descb, int *info, size_t uplo_length)
 {
     (void)uplo_length;
-    solve(true, uplo, n, nrhs, a, ia, ja, desca, b, ib, jb, descb, info);
+    solve(__func__, GRID_POSV, uplo, n, nrhs, a, ia, ja, desca, b, ib, jb, descb, info);
 }
