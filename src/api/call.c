@@ -103,11 +103,6 @@ void call_fail_as_cancelled(struct call *call)
     call_fail(call, ASHLAR_ERROR_CANCELLED, "%s", ashlar_status_message(ASHLAR_ERROR_CANCELLED));
 }
 
-const struct primitives *call_host_kernels(const struct call *call)
-{
-    return kernel_sets[options_kernels(&call->settings.options)].primitives[call->precision];
-}
-
 void call_fail_at_zero(struct call *call, int64_t pivot)
 {
     call->pivot = pivot;

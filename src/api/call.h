@@ -91,9 +91,6 @@ void call_fail_as_cancelled(struct call *call);
 /* `pivot` may be NULL. */
 ashlar_status call_end(struct call *call, int64_t *pivot);
 
-/* For copy, add and clear outside a graph. They take no executor. */
-const struct primitives *call_host_kernels(const struct call *call);
-
 /* Fails the call if the triangle's diagonal has a zero. True if all is well. */
 bool call_require_full_rank(struct call *call, struct view triangle);
 

@@ -21,26 +21,27 @@ void begin_trying_on_gpu(struct call *call)
         call->residence.count > 0 && !call->status ? 1U << ASHLAR_ERROR_OUT_OF_MEMORY : 0;
 }
 
-/* The held GPU, on the calling thread. */
+/* The processor that has a view: the host, or the held GPU, on the calling thread. */
 struct visit {
     struct executor x;
     void *context;
 };
 
-static bool begin_if_on_device(struct call *call, struct view v, struct visit *visit)
+static struct visit begin(struct call *call, struct view v)
 {
     if (view_is_empty(v) || !is_on_device(call, v))
-        return false;
+        return (struct visit){.x.ops = kernel_sets[best_kernels()].primitives[v.precision]};
     const struct gpu *gpu = call->residence.held;
-    visit->x =
-        (struct executor){.ops = &gpu->driver->primitives, .stream = gpu->streams[STREAM_SOLVER]};
-    visit->context = gpu->driver->attach(visit->x.stream);
-    return true;
+    struct stream *stream = gpu->streams[STREAM_SOLVER];
+    return (struct visit){{&gpu->driver->primitives, .stream = stream},
+                          gpu->driver->attach(stream)};
 }
 
 static void end(struct call *call, const struct visit *visit)
 {
     const struct gpu *gpu = call->residence.held;
+    if (!visit->x.stream)
+        return;
     gpu->driver->drain(visit->x.stream);
     gpu->driver->detach(visit->context);
     if (gpu->driver->failure(visit->x.stream))
@@ -49,13 +50,9 @@ static void end(struct call *call, const struct visit *visit)
 
 static void find_largest(struct call *call, struct view v, int64_t count, double *results)
 {
-    struct visit visit;
-    if (begin_if_on_device(call, v, &visit)) {
-        visit.x.ops->largest(&visit.x, v, count, results);
-        end(call, &visit);
-    } else {
-        kernel_sets[best_kernels()].primitives[v.precision]->largest(NULL, v, count, results);
-    }
+    struct visit visit = begin(call, v);
+    visit.x.ops->largest(&visit.x, v, count, results);
+    end(call, &visit);
 }
 
 void pass_largest_of_columns(struct call *call, struct view v, double *results)
@@ -111,13 +108,12 @@ static void run_solve(void *argument)
 
 void pass_solve(struct call *call, struct view t, struct view b)
 {
-    struct visit visit;
-    if (begin_if_on_device(call, t, &visit)) {
+    struct visit visit = begin(call, t);
+    if (visit.x.stream)
         visit.x.ops->solve_vector(&visit.x, t, b);
-        end(call, &visit);
-    } else if (!call->status) {
+    else if (!call->status)
         ashlar_private_run_deep(run_solve, &(struct solve){&call->graph.engine.host, t, b});
-    }
+    end(call, &visit);
 }
 
 bool gpus_cannot_solve(struct call *call, struct view t)
@@ -141,9 +137,7 @@ void solve_on_host(struct call *call, struct view t, struct view b)
 
 double pass_hermitian_norm(struct call *call, struct view a)
 {
-    struct visit visit;
-    if (!begin_if_on_device(call, a, &visit))
-        return NAN;
+    struct visit visit = begin(call, a);
     double norm = visit.x.ops->hermitian_norm(&visit.x, a);
     end(call, &visit);
     return norm;
@@ -152,12 +146,11 @@ double pass_hermitian_norm(struct call *call, struct view a)
 static bool converted_on_device(struct call *call, struct view from, struct view to,
                                 double real_factor, double imaginary_factor)
 {
-    struct visit visit;
-    if (!begin_if_on_device(call, from, &visit))
-        return false;
-    visit.x.ops->convert(&visit.x, from, to, real_factor, imaginary_factor);
+    struct visit visit = begin(call, from);
+    if (visit.x.stream)
+        visit.x.ops->convert(&visit.x, from, to, real_factor, imaginary_factor);
     end(call, &visit);
-    return true;
+    return visit.x.stream;
 }
 
 void pass_scale(struct call *call, struct view v, double real_factor, double imaginary_factor)
@@ -179,27 +172,19 @@ bool pass_convert(struct call *call, struct view from, struct view to)
 void pass_copy(struct call *call, struct view from, struct view to)
 {
     if (!converted_on_device(call, from, to, 1, 1))
-        call_host_kernels(call)->copy(NULL, from, to);
+        begin(call, from).x.ops->copy(NULL, from, to);
 }
 
 void pass_add(struct call *call, struct view from, struct view to)
 {
-    struct visit visit;
-    if (!begin_if_on_device(call, to, &visit)) {
-        call_host_kernels(call)->add(NULL, 1, from, to);
-        return;
-    }
+    struct visit visit = begin(call, to);
     visit.x.ops->add(&visit.x, 1, view_stored(from), view_stored(to));
     end(call, &visit);
 }
 
 void pass_clear(struct call *call, struct view v)
 {
-    struct visit visit;
-    if (!begin_if_on_device(call, v, &visit)) {
-        call_host_kernels(call)->clear(NULL, v);
-        return;
-    }
+    struct visit visit = begin(call, v);
     visit.x.ops->clear(&visit.x, view_stored(v));
     end(call, &visit);
 }

@@ -3,6 +3,7 @@
 #define ASHLAR_RUNTIME_TASK_H
 
 #include "base/primitives/device_driver.h"
+#include "base/primitives/operations.h"
 
 /* begin <= index < end */
 struct range {
@@ -138,6 +139,26 @@ static inline void task_add_access(struct task *task, const void *object, struct
                                    struct range cols, bool writes)
 {
     task->access[task->access_count++] = (struct access){object, rows, cols, writes};
+}
+
+/* The `run` of any kernel that copies its second operand to its first. */
+static inline int64_t run_copy(const struct executor *x, const struct task *task)
+{
+    op_copy(x, task->operand[1], task->operand[0]);
+    return 0;
+}
+
+/* Of a full view or a lower trapezoid. */
+static inline double area(struct view v)
+{
+    double all = (double)v.rows * (double)v.cols;
+    return v.shape == SHAPE_LOWER ? all - (double)v.cols * (double)v.cols / 2 : all;
+}
+
+/* The `cost` of any kernel that adds a product to its first operand. */
+static inline double cost_of_product(const struct task *task)
+{
+    return area(task->operand[0]) * (double)task->operand[1].cols;
 }
 
 /* Real flops, or a copy's bytes. */

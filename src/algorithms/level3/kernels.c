@@ -84,22 +84,10 @@ static int64_t run_clear(const struct executor *x, const struct task *task)
     return 0;
 }
 
-static int64_t run_assign(const struct executor *x, const struct task *task)
-{
-    op_copy(x, task->operand[1], task->operand[0]);
-    return 0;
-}
-
 static int64_t run_add(const struct executor *x, const struct task *task)
 {
     x->ops->add(x, 1, task->operand[1], task->operand[0]);
     return 0;
-}
-
-static double area(struct view v)
-{
-    double all = (double)v.rows * (double)v.cols;
-    return v.shape == SHAPE_LOWER ? all - (double)v.cols * (double)v.cols / 2 : all;
 }
 
 static double cost_of_triangle(const struct task *task)
@@ -110,11 +98,6 @@ static double cost_of_triangle(const struct task *task)
 static double cost_by_triangle(const struct task *task)
 {
     return area(task->operand[0]) * (double)task->operand[0].cols / 2;
-}
-
-static double cost_of_product(const struct task *task)
-{
-    return area(task->operand[0]) * (double)task->operand[1].cols;
 }
 
 static double cost_of_pass(const struct task *task)
@@ -139,7 +122,7 @@ const struct kernel lauum_kernel = {"LAUUM", WORK_POTRF, .outputs = 1, .run = ru
 const struct kernel clear_kernel = {"CLEAR", WORK_COPY, .outputs = 1, .run = run_clear,
                                     .cost = cost_of_pass};
 const struct kernel assign_kernel = {"ASSIGN", WORK_COPY, KERNEL_COPY | KERNEL_CRITICAL,
-                                     .outputs = 1, .run = run_assign};
+                                     .outputs = 1, .run = run_copy};
 const struct kernel add_kernel = {"ADD",        WORK_COPY,      KERNEL_CRITICAL,
                                   .outputs = 1, .run = run_add, .cost = cost_of_pass};
 

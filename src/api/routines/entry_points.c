@@ -2,16 +2,13 @@
 #include "api/routines/routines.h"
 #include "kernels_cpu/precision.h"
 
-#define BY_PRECISION_0(s, d, c, z) s
-#define BY_PRECISION_1(s, d, c, z) d
-#define BY_PRECISION_2(s, d, c, z) c
-#define BY_PRECISION_3(s, d, c, z) z
-
 /* The public name of a routine, and of one that is named differently when it is complex. */
-#define PUBLIC_EITHER(real_name, complex_name) \
-    TYPED(BY_PRECISION)                        \
-    (ashlar_s##real_name, ashlar_d##real_name, ashlar_c##complex_name, ashlar_z##complex_name)
-#define PUBLIC(name) PUBLIC_EITHER(name, name)
+#define PUBLIC(name) LETTERED(ashlar_, name)
+#if IS_COMPLEX
+#define PUBLIC_EITHER(real_name, complex_name) PUBLIC(complex_name)
+#else
+#define PUBLIC_EITHER(real_name, complex_name) PUBLIC(real_name)
+#endif
 
 #define ARRAY(name) \
     ((struct array){name, ld##name, _Generic(name, scalar * : true, default : false)})

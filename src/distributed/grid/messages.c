@@ -1,15 +1,7 @@
 #include "distributed/grid/messages.h"
 
-#include "base/primitives/operations.h"
-
 /* A piece is one message, far below the 2^31 bytes that MPI can count. */
 enum { PIECE_BYTES = 2 << 20 };
-
-static int64_t run_copy(const struct executor *x, const struct task *task)
-{
-    op_copy(x, task->operand[1], task->operand[0]);
-    return 0;
-}
 
 /* The master polls every message in turn, but the network is asked only once in each round. */
 static enum task_state advance(struct task *task, bool sends)

@@ -6,6 +6,7 @@
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/level3/triangular.h"
 #include "api/headroom.h"
+#include "api/passes.h"
 #include "distributed/grid/safeguards.h"
 
 /* An upper triangle is factored as its adjoint, on the transposed grid. */
@@ -68,14 +69,16 @@ void ashlar_private_grid_qr_destroy(struct ashlar_mpi_qr *qr)
         ashlar_qr_destroy(&qr->factors);
 }
 
-static void factor(struct grid_call *g, const struct grid_problem *problem)
+/* `given` is the part of the output that is set beforehand, and `shape` that of the results. */
+static void reflect(struct grid_call *g, const struct grid_problem *problem, struct cyclic given,
+                    const struct cyclic *output, enum shape shape)
 {
-    double *largest = grid_find_headroom(g, &problem->a);
+    double *largest = grid_find_headroom(g, &given);
     if (largest && grid_start(g, problem)) {
-        grid_scale_for_headroom(g, &problem->a, largest, SHAPE_FULL, 1 / HEADROOM);
+        grid_scale_for_headroom(g, &given, largest, SHAPE_FULL, 1 / HEADROOM);
         grid_run(g);
         grid_finish(g);
-        grid_scale_for_headroom(g, &problem->a, largest, SHAPE_UPPER, HEADROOM);
+        grid_scale_for_headroom(g, output, largest, shape, HEADROOM);
     }
     free(largest);
 }
@@ -95,7 +98,7 @@ ashlar_status ashlar_private_grid_qr(struct network *network, enum precision pre
         else
             call_fail(&g.call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
         if (grid_agree_on(&g, 0, &problem.a, &problem.b) && m > 0 && n > 0)
-            factor(&g, &problem);
+            reflect(&g, &problem, problem.a, &problem.a, SHAPE_UPPER);
     }
     if (qr)
         *qr = g.call.status ? NULL : problem.keep;
@@ -127,20 +130,12 @@ static void use_qr(struct grid_call *g, const struct grid_problem *problem)
     const struct cyclic *a = &problem->a, *b = &problem->b;
     bool solves = problem->algorithm == &qr_solve, least_norm = solves && problem->adjoint;
     if (a->cols == 0 && least_norm && !view_is_empty(b->local)) /* no equations */
-        call_host_kernels(&g->call)->clear(NULL, b->local);
+        pass_clear(&g->call, b->local);
     if (a->cols == 0 || (solves && !grid_require_full_rank(g, a)) || b->rows == 0 || b->cols == 0)
         return;
     if (solves)
         grid_prepare_to_solve(g, a);
-    struct cyclic given = cyclic_top(b, least_norm ? a->cols : b->rows);
-    double *largest = grid_find_headroom(g, &given);
-    if (!g->call.status && grid_start(g, problem)) {
-        grid_scale_for_headroom(g, &given, largest, SHAPE_FULL, 1 / HEADROOM);
-        grid_run(g);
-        grid_finish(g);
-        grid_scale_for_headroom(g, b, largest, SHAPE_FULL, HEADROOM);
-    }
-    free(largest);
+    reflect(g, problem, cyclic_top(b, least_norm ? a->cols : b->rows), b, SHAPE_FULL);
 }
 
 ashlar_status ashlar_private_grid_use_qr(struct network *network, enum precision precision,

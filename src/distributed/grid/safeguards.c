@@ -49,7 +49,7 @@ double *grid_find_headroom(struct grid_call *g, const struct cyclic *a)
 void grid_scale_for_headroom(struct grid_call *g, const struct cyclic *a, const double *largest,
                              enum shape shape, double factor)
 {
-    for (int64_t j = 0; largest && j < a->local.cols && a->local.rows > 0; j++)
+    for (int64_t j = 0; j < a->local.cols && a->local.rows > 0; j++)
         if (needs_headroom(a->local.precision, largest[axis_global(&a->axes[COLS], j)]))
             pass_scale(&g->call, local_column(a, j, shape), factor, factor);
 }

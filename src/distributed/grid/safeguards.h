@@ -9,7 +9,6 @@
  * NULL, and the call has failed. */
 double *grid_find_headroom(struct grid_call *g, const struct cyclic *a);
 
-/* NULL scales nothing. */
 void grid_scale_for_headroom(struct grid_call *g, const struct cyclic *a, const double *largest,
                              enum shape shape, double factor);
 

@@ -18,19 +18,14 @@ static int64_t run_encode(const struct executor *x, const struct task *task)
 static int64_t run_update(const struct executor *x, const struct task *task)
 {
     const struct view *operand = task->operand;
-    x->ops->subtract_gram(x, operand[1], operand[2], task->residues, operand[3], operand[0]);
+    x->ops->subtract_gram(x, operand[1], operand[2], task->residues, operand[3],
+                          view_shaped(operand[0], SHAPE_FULL));
     return 0;
-}
-
-static double cost_of_update(const struct task *task)
-{
-    struct view c = task->operand[0];
-    return ((double)c.rows - (double)c.cols / 2) * (double)c.cols * (double)task->operand[1].cols;
 }
 
 static const struct kernel encode_kernel = {"ENCODE", WORK_COPY, KERNEL_COPY, .run = run_encode};
 static const struct kernel update_kernel = {"INTEGER GSMM", WORK_INTEGER, .outputs = 1,
-                                            .run = run_update, .cost = cost_of_update};
+                                            .run = run_update, .cost = cost_of_product};
 
 static int64_t order_of(const struct fleet *fleet)
 {
@@ -155,14 +150,14 @@ void make_integer_update(struct fleet *fleet, struct block c, struct block l, st
 {
     task->kernel = &update_kernel;
     if (fleet->sites[task->place].encodings.slots == 0) {
-        task->operand[0] = replicas_fetch(fleet, task, c, true);
+        task->operand[0] = view_shaped(replicas_fetch(fleet, task, c, true), SHAPE_LOWER);
         task->operand[1] = replicas_fetch(fleet, task, l, false);
         use_scales(fleet, task, l);
         return;
     }
     FOR_TOP_TILES (k, &l.matrix->tiling, l.cols)
         encode_unless_held(fleet, task->place, block(l.matrix, l.rows, k));
-    task->operand[0] = replicas_fetch(fleet, task, c, true);
+    task->operand[0] = view_shaped(replicas_fetch(fleet, task, c, true), SHAPE_LOWER);
     task->operand[1] = sizes_of(l);
     use_scales(fleet, task, l);
     use_ring(fleet, task, l, false);

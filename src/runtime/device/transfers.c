@@ -7,12 +7,6 @@
  * cache lines. */
 enum { PIECE_COLS = 16, USUAL_PIECE_BYTES = 4 << 20, MOST_PIECES = 64 };
 
-static int64_t run_stage(const struct executor *x, const struct task *task)
-{
-    x->ops->copy(x, task->operand[1], task->operand[0]);
-    return 0;
-}
-
 /* In these two, `user` is the column's entry in matrix.accepted. */
 
 static int64_t run_accept(const struct executor *x, const struct task *task)
@@ -24,10 +18,10 @@ static int64_t run_accept(const struct executor *x, const struct task *task)
 
 static int64_t run_commit(const struct executor *x, const struct task *task)
 {
-    return *(atomic_int_least64_t *)task->user >= task->number ? run_stage(x, task) : 0;
+    return *(atomic_int_least64_t *)task->user >= task->number ? run_copy(x, task) : 0;
 }
 
-static const struct kernel stage = {"STAGE", WORK_COPY, TRANSFER, .outputs = 1, .run = run_stage};
+static const struct kernel stage = {"STAGE", WORK_COPY, TRANSFER, .outputs = 1, .run = run_copy};
 static const struct kernel accept = {"ACCEPT", WORK_COPY, TRANSFER, .run = run_accept};
 static const struct kernel commit = {"COMMIT", WORK_COPY, KERNEL_COPY | KERNEL_COMMUNICATES,
                                      .outputs = 1, .run = run_commit};

@@ -2,14 +2,8 @@
 
 #include "runtime/graph/graph.h"
 
-static int64_t run_pack(const struct executor *x, const struct task *task)
-{
-    x->ops->copy(x, task->operand[1], task->operand[0]);
-    return 0;
-}
-
 static const struct kernel pack_kernel = {"PACK", WORK_COPY, KERNEL_COPY, .outputs = 1,
-                                          .run = run_pack};
+                                          .run = run_copy};
 
 static struct view carve_packed(const struct graph_plan *plan, struct carver *host, int64_t rows,
                                 int64_t cols)
