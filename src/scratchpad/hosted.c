@@ -23,7 +23,6 @@ enum { SMALL_ORDER = 64 };
 struct hosted_scratchpad {
     ashlar_scratchpad pad;
     ashlar_context *context;
-    int64_t cache_bytes[3];
     pthread_mutex_t turn;
 };
 
@@ -86,7 +85,7 @@ ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma
         return status;
     }
     hosted->context = context;
-    topology_caches(hosted->cache_bytes);
+    topology_caches(hosted->pad.cache_bytes);
     lock_init(&hosted->turn);
     *pad = &hosted->pad;
     return ASHLAR_SUCCESS;
@@ -124,7 +123,6 @@ static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_wo
         .kernels = kernel_sets[options_kernels(options)].blocks[call->precision],
         .threads = (small ? options_threads_as_last : options_threads)(options),
         .platform = call};
-    memcpy(session.cache_bytes, hosted->cache_bytes, sizeof session.cache_bytes);
     struct turn turn = {.work = work, .session = &session};
     pthread_mutex_lock(&hosted->turn);
     ashlar_private_run_deep(take_turn, &turn);

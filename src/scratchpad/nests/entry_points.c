@@ -47,8 +47,7 @@ static ashlar_status complete(struct search *search)
     return status;
 }
 
-/* The stream has its back end, and its session or its probe. */
-static ashlar_status run(struct search *search, struct stream stream)
+static ashlar_status run(struct search *search, struct session *session, ashlar_probe *probe)
 {
     struct slot_sizes sizes;
     ashlar_status status = complete(search);
@@ -57,15 +56,10 @@ static ashlar_status run(struct search *search, struct stream stream)
     struct tiling tiling = tiling_of(search->nest, search->given.tile, search->threads);
     if ((status = slot_sizes_of(&tiling, &sizes)))
         return status;
-    if (stream.session) {
-        stream.session->threads_used = tiling.workers;
-        stream.session->tile = search->given.tile;
-        stream.session->host_tasks = tiling.tiles;
-    }
-    stream.tiling = &tiling;
-    stream.mapping = &search->given;
-    stream.sizes = &sizes;
-    return stream_run(&stream);
+    session->threads_used = tiling.workers;
+    session->tile = search->given.tile;
+    session->host_tasks = tiling.tiles;
+    return stream_run(&(struct stream){session, &tiling, &search->given, &sizes, .probe = probe});
 }
 
 /* If that leaves nothing to buffer, the chip's model has nothing to say about the tile size. */
@@ -95,11 +89,10 @@ static ashlar_status stream_on(struct session *session, const void *begun)
                     pad->dma.name);
     struct search search = *(const struct search *)begun;
     int64_t threads = pad->options[ASHLAR_SCRATCHPAD_THREADS];
-    search.room = back_end_room(&pad->dma, pad->state);
+    search.room = back_end_room(pad);
     search.threads = threads == ASHLAR_AUTO ? session->threads : min64(threads, MOST_THREADS);
     ashlar_status status = cache_what_is_not_global(pad, &search);
-    struct stream stream = {.dma = &pad->dma, .state = pad->state, .session = session};
-    return status ? status : run(&search, stream);
+    return status ? status : run(&search, session, NULL);
 }
 
 ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, const char *mapping)
@@ -178,8 +171,7 @@ static ashlar_status simulate(const struct question *question, struct search *se
     ashlar_probe *probe = probe_create(&search->chip->description, search->nest, false);
     if (!probe)
         return ASHLAR_ERROR_OUT_OF_MEMORY;
-    ashlar_status status =
-        run(search, (struct stream){.dma = &timed_dma, .state = probe, .probe = probe});
+    ashlar_status status = run(search, &probe->session, probe);
     if (!status && isnan(probe->cycles))
         status = fail(ASHLAR_ERROR_BACK_END, "stream: the timed back end ran out of memory");
     if (!status)

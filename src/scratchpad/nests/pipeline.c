@@ -15,17 +15,17 @@ struct stage {
     struct nest_tile tile;
     struct buffer_slot slots[ASHLAR_NEST_ARRAYS];
     bool acquired[ASHLAR_NEST_ARRAYS];
-    ashlar_event gets[ASHLAR_NEST_ARRAYS];
-    int get_count;
+    struct transfers gets[ASHLAR_NEST_ARRAYS];
 };
 
 struct put {
     ashlar_region local, global;
-    ashlar_event event;
+    struct transfers pending;
 };
 
 struct pipeline {
     struct stream *stream;
+    struct session *session;
     const ashlar_nest *nest;
     char *buffers[ASHLAR_NEST_ARRAYS]; /* NULL for an array that needs none */
     struct put puts[MOST_PUTS];        /* the oldest first */
@@ -34,7 +34,7 @@ struct pipeline {
 
 static void finish_put(struct pipeline *p, int i)
 {
-    stream_note(p->stream, p->stream->dma->wait(p->stream->state, p->puts[i].event));
+    transfers_wait(p->session, &p->puts[i].pending);
     p->put_count--;
     memmove(&p->puts[i], &p->puts[i + 1], (p->put_count - i) * sizeof *p->puts);
 }
@@ -46,11 +46,10 @@ static void finish_puts_within(struct pipeline *p, const ashlar_region *region)
             finish_put(p, i);
 }
 
-static void finish_gets(struct stream *s, struct stage *stage)
+static void finish_gets(struct pipeline *p, struct stage *stage)
 {
-    for (int i = 0; i < stage->get_count; i++)
-        stream_note(s, s->dma->wait(s->state, stage->gets[i]));
-    stage->get_count = 0;
+    for (int64_t a = 0; a < p->nest->array_count; a++)
+        transfers_wait(p->session, &stage->gets[a]);
 }
 
 static ashlar_region packed(const struct pipeline *p, int64_t a, int64_t offset, ashlar_rectangle r)
@@ -62,7 +61,6 @@ static ashlar_region packed(const struct pipeline *p, int64_t a, int64_t offset,
 /* Makes the array's window safe to use once the stage's gets have ended. */
 static void acquire(struct pipeline *p, struct stage *stage, int64_t a)
 {
-    struct stream *s = p->stream;
     const struct buffer_slot *slot = &stage->slots[a];
     stage->acquired[a] = true;
     if (rectangle_is_empty(slot->fresh))
@@ -75,11 +73,8 @@ static void acquire(struct pipeline *p, struct stage *stage, int64_t a)
         return;
     ashlar_region local = packed(p, a, slot->fresh_offset, slot->fresh);
     finish_puts_within(p, &local);
-    if (fetched && !s->failure) {
-        const char *cause = s->dma->get(s->state, &global, &local, &stage->gets[stage->get_count]);
-        stage->get_count += !cause;
-        stream_note(s, cause);
-    }
+    if (fetched)
+        transfer_start(p->session, GET, global, local, &stage->gets[a]);
 }
 
 static void prefetch(struct pipeline *p, const struct stage *now, struct stage *next, int64_t a)
@@ -95,35 +90,18 @@ static void prefetch(struct pipeline *p, const struct stage *now, struct stage *
 
 static void write_back(struct pipeline *p, const struct buffer_slot *slot, int64_t a)
 {
-    struct stream *s = p->stream;
     struct put put = {.local = packed(p, a, slot->offset, slot->rectangle),
                       .global = rectangle_region(&p->nest->arrays[a], slot->rectangle)};
     finish_puts_within(p, &put.global);
     if (p->put_count == MOST_PUTS)
         finish_put(p, 0);
-    const char *cause = s->dma->put(s->state, &put.local, &put.global, &put.event);
-    if (!cause)
-        p->puts[p->put_count++] = put;
-    stream_note(s, cause);
+    transfer_start(p->session, PUT, put.local, put.global, &put.pending);
+    p->puts[p->put_count++] = put;
 }
 
 static bool is_in_buffer(const struct pipeline *p, const struct stage *stage, int64_t a)
 {
     return p->buffers[a] && !rectangle_is_empty(stage->slots[a].rectangle);
-}
-
-/* False if the back end refuses. It is not told of cached arrays. */
-static bool watch(const struct pipeline *p, const struct stage *stage, int64_t a, bool done)
-{
-    struct stream *s = p->stream;
-    if (!s->dma->watch || !is_in_buffer(p, stage, a))
-        return true;
-    ashlar_region region = packed(p, a, stage->slots[a].offset, stage->slots[a].rectangle);
-    ashlar_access access =
-        p->nest->arrays[a].use == ASHLAR_USE_READ ? ASHLAR_ACCESS_READ : ASHLAR_ACCESS_WRITE;
-    const char *cause = s->dma->watch(s->state, done ? ASHLAR_ACCESS_DONE : access, &region);
-    stream_note(s, cause);
-    return !cause;
 }
 
 static ashlar_window window_of(const struct pipeline *p, const struct stage *stage, int64_t a)
@@ -137,19 +115,25 @@ static ashlar_window window_of(const struct pipeline *p, const struct stage *sta
     return (ashlar_window){p->buffers[a] + stage->slots[a].offset, r.cols, r.row, r.col};
 }
 
+/* The back end is not told of cached arrays. */
 static void compute(const struct pipeline *p, const struct stage *stage)
 {
     const struct stream *s = p->stream;
     ashlar_window windows[ASHLAR_NEST_ARRAYS];
-    int64_t a = 0;
-    for (; a < p->nest->array_count && watch(p, stage, a, false); a++)
+    ashlar_region regions[ASHLAR_NEST_ARRAYS];
+    struct accesses held = {p->session, regions, 0};
+    for (int64_t a = 0; a < p->nest->array_count; a++) {
+        bool read_only = p->nest->arrays[a].use == ASHLAR_USE_READ;
         windows[a] = window_of(p, stage, a);
-    if (s->probe && !s->failure)
+        if (is_in_buffer(p, stage, a))
+            access_begin(&held, read_only ? ASHLAR_ACCESS_READ : ASHLAR_ACCESS_WRITE,
+                         packed(p, a, stage->slots[a].offset, stage->slots[a].rectangle));
+    }
+    if (s->probe && !s->session->failure)
         probe_trace(s->probe, &stage->tile, windows);
-    if (!s->sample && !s->failure)
+    if (!s->sample && !s->session->failure)
         p->nest->kernel(p->nest->user, stage->tile.begin, stage->tile.end, windows);
-    while (a > 0)
-        watch(p, stage, --a, true);
+    accesses_end(&held);
 }
 
 static bool plan_stage(const struct pipeline *p, struct tile_range *range,
@@ -173,9 +157,9 @@ static void run_stage(struct pipeline *p, struct stage *now, struct stage *next)
             acquire(p, now, a);
     for (int64_t a = 0; a < p->nest->array_count; a++)
         prefetch(p, now, next, a);
-    finish_gets(p->stream, now);
+    finish_gets(p, now);
     compute(p, now);
-    for (int64_t a = 0; a < p->nest->array_count && !p->stream->failure; a++)
+    for (int64_t a = 0; a < p->nest->array_count; a++)
         if (is_in_buffer(p, now, a) && p->nest->arrays[a].use != ASHLAR_USE_READ &&
             !slot_is_kept(&next->slots[a]))
             write_back(p, &now->slots[a], a);
@@ -183,7 +167,7 @@ static void run_stage(struct pipeline *p, struct stage *now, struct stage *next)
 
 void pipeline_run(struct stream *s, int64_t worker, struct tile_range range)
 {
-    struct pipeline p = {.stream = s, .nest = s->tiling->nest};
+    struct pipeline p = {.stream = s, .session = s->session, .nest = s->tiling->nest};
     for (int64_t a = 0; a < p.nest->array_count; a++)
         if (s->mapping->homes[a].level != LEVEL_CACHED && s->sizes->bytes[a])
             p.buffers[a] = (s->layout.is_local[a] ? s->local[worker]
@@ -191,12 +175,12 @@ void pipeline_run(struct stream *s, int64_t worker, struct tile_range range)
                            s->layout.offsets[a];
     struct stage stages[2] = {0};
     int now = 0;
-    for (bool more = plan_stage(&p, &range, &stages[1], &stages[0]); more && !s->failure;
+    for (bool more = plan_stage(&p, &range, &stages[1], &stages[0]); more && !s->session->failure;
          now = !now) {
         more = plan_stage(&p, &range, &stages[now], &stages[!now]);
         run_stage(&p, &stages[now], &stages[!now]);
     }
-    finish_gets(s, &stages[now]);
+    finish_gets(&p, &stages[now]);
     while (p.put_count)
         finish_put(&p, 0);
 }

@@ -3,11 +3,10 @@
 #define ASHLAR_SCRATCHPAD_NESTS_STREAM_H
 
 #include "scratchpad/nests/buffers.h"
+#include "scratchpad/products/session.h"
 
 struct stream {
-    const ashlar_dma *dma;
-    void *state;
-    struct session *session; /* supplies the threads, if the back end does not */
+    struct session *session;
     const struct tiling *tiling;
     const struct mapping *mapping; /* complete */
     const struct slot_sizes *sizes;
@@ -18,15 +17,11 @@ struct stream {
     struct buffer_layout layout;
     char *shared, **local; /* `local` has one for each worker */
     int64_t phase;
-    _Atomic(const char *) failure; /* the back end's first */
 };
 
-struct room back_end_room(const ashlar_dma *dma, void *state);
+struct room back_end_room(const ashlar_scratchpad *pad);
 
 ashlar_status stream_run(struct stream *stream);
-
-/* Notes a back end's answer. */
-void stream_note(struct stream *stream, const char *cause);
 
 /* Runs the tiles in order. Every transfer has ended when it returns, whatever failed. */
 void pipeline_run(struct stream *stream, int64_t worker, struct tile_range range);

@@ -29,7 +29,7 @@ struct chip chip_of(const struct session *session, const struct algebra *algebra
     if (pad->dma.compute)
         chip.capacity = min64(chip.capacity, pad->dma.capacity(pad->state, ASHLAR_MEMORY_STAGING));
     for (int level = 0; level < 3; level++) {
-        int64_t known = session->cache_bytes[level];
+        int64_t known = pad->cache_bytes[level];
         chip.cache_bytes[level] = option(pad, ASHLAR_SCRATCHPAD_L1_BYTES + level,
                                          known > 0 ? known : usual_caches[level]);
     }

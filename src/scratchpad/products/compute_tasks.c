@@ -7,9 +7,10 @@ struct part {
     struct band band;
     bool first; /* of the block's steps */
     char *own;
+    struct accesses *held;
 };
 
-static const char *compute_on_device(const struct product_job *job, int64_t step)
+static void compute_on_device(const struct product_job *job, int64_t step)
 {
     const struct product *p = job->product;
     struct view c = job_buffered_c(job, step / job->steps, job->local), sides[SIDES] = {{0}};
@@ -33,22 +34,20 @@ static const char *compute_on_device(const struct product_job *job, int64_t step
             p->triangle == SIDE_A ? ASHLAR_OPERATION_SOLVE_LEFT : ASHLAR_OPERATION_SOLVE_RIGHT;
         operation.uplo = operand_shape(&p->operands[0][p->triangle]) == SHAPE_LOWER ? 'L' : 'U';
     }
+    const ashlar_scratchpad *pad = job->session->pad;
     ashlar_event event;
-    const char *cause = job->pad->dma.compute(job->pad->state, &operation, &event);
-    return cause ? cause : job->pad->dma.wait(job->pad->state, event);
+    if (session_note(job->session, pad->dma.compute(pad->state, &operation, &event)))
+        session_note(job->session, pad->dma.wait(pad->state, event));
 }
 
 /* conj(T) X = C is T conj(X) = conj(C), and T X = C is X^H T^H = C^H. */
-static const char *solve(const struct product_job *job, int64_t step, const struct part *part)
+static void solve(const struct product_job *job, int64_t step, const struct part *part)
 {
     const struct product *p = job->product;
     struct operand t = job_buffered(job, step, p->triangle, job->local);
-    struct view own = view_of(PRECISION_S, part->own, job->plan->layout.own_bytes / 4, 1,
-                              job->plan->layout.own_bytes / 4);
-    struct accesses accesses = {{part->c, own, t.view}, 3, 2};
-    const char *cause = accesses_begin(job->pad, &accesses);
-    if (cause)
-        return cause;
+    ashlar_region own = {part->own, job->plan->layout.own_bytes, 1, job->plan->layout.own_bytes};
+    if (!access_begin(part->held, ASHLAR_ACCESS_WRITE, own) || !may_read(part->held, &t))
+        return;
     struct view triangle = view_shaped(t.view, operand_shape(&t));
     triangle.unit = t.structure == UNIT_TRIANGULAR;
     struct factor beta = {p->beta.re, t.conjugate ? -p->beta.im : p->beta.im, NULL};
@@ -58,32 +57,9 @@ static const char *solve(const struct product_job *job, int64_t step, const stru
                                  left ? view_adjoint(triangle) : triangle,
                                  left ? view_adjoint(part->c) : part->c);
     scale_band(job->algebra, part->c, part->band, FACTOR_ONE, t.conjugate);
-    return accesses_end(job->pad, &accesses);
 }
 
-static void scale_c(const struct product_job *job, const struct part *part)
-{
-    scale_band(job->algebra, part->c, part->band, job->product->beta, false);
-}
-
-static void finish_c(const struct product_job *job, const struct part *part)
-{
-    if (job->product->real_diagonal)
-        set_diagonal(job->algebra, part->c, part->band, false);
-}
-
-static const char *only_scale(const struct product_job *job, const struct part *part)
-{
-    struct accesses accesses = {{part->c}, !job->pad->dma.compute, 1};
-    const char *cause = accesses_begin(job->pad, &accesses);
-    if (cause)
-        return cause;
-    scale_c(job, part);
-    finish_c(job, part);
-    return accesses_end(job->pad, &accesses);
-}
-
-static const char *multiply(const struct product_job *job, int64_t step, const struct part *part)
+static void multiply(const struct product_job *job, int64_t step, const struct part *part)
 {
     struct rectangle r = part->within;
     struct operand a = job_buffered(job, step, SIDE_A, job->local);
@@ -107,22 +83,30 @@ static const char *multiply(const struct product_job *job, int64_t step, const s
         q.alpha = a.factor.re;
         a.factor = FACTOR_ONE;
     }
-
-    struct accesses accesses = {{q.c, q.a, q.b}, 3, 1 + job->plan->packs_a};
-    if (job->plan->packs_a)
-        accesses_add(&accesses, a.view);
-    if (operand_is_mirrored(&a))
-        accesses_add(&accesses, a.mirror);
-    const char *cause = accesses_begin(job->pad, &accesses);
-    if (cause)
-        return cause;
+    if ((job->plan->packs_a && !may_write(part->held, q.a)) || !may_read(part->held, &a) ||
+        !access_begin(part->held, ASHLAR_ACCESS_READ, region_of(q.b)))
+        return;
     if (job->plan->packs_a)
         operand_pack(job->algebra, &a, q.a);
     if (part->first && q.add && !algebra.alpha)
-        scale_c(job, part);
+        scale_band(job->algebra, part->c, part->band, job->product->beta, false);
     job->algebra->kernels->multiply(&q);
-    finish_c(job, part);
-    return accesses_end(job->pad, &accesses);
+}
+
+/* An accelerator is not told when the host only scales C. */
+static void update(const struct product_job *job, int64_t step, const struct part *part)
+{
+    const struct product *p = job->product;
+    if (!job->session->pad->dma.compute && !may_write(part->held, part->c))
+        return;
+    if (p->solve)
+        solve(job, step, part);
+    else if (p->terms)
+        multiply(job, step, part);
+    else
+        scale_band(job->algebra, part->c, part->band, p->beta, false);
+    if (p->real_diagonal)
+        set_diagonal(job->algebra, part->c, part->band, false);
 }
 
 /* Where share number `share` starts, when whole tiles are dealt out with the odd ones first. */
@@ -149,24 +133,26 @@ static struct rectangle part_of_block(const struct product_job *job, struct rect
                               start_of_share(block.cols, tile_cols, across, j + 1) - col};
 }
 
-const char *task_compute(const struct product_job *job, int64_t step, int task, int thread)
+void task_compute(const struct product_job *job, int64_t step, int task, int thread,
+                  struct accesses *held)
 {
     const struct plan *plan = job->plan;
     const struct product *p = job->product;
-    if (plan->c_route == STAGED)
-        return compute_on_device(job, step);
+    if (plan->c_route == STAGED) {
+        compute_on_device(job, step);
+        return;
+    }
     struct rectangle block = job_block(job, step / job->steps), r = part_of_block(job, block, task);
     struct part part = {.within = r,
+                        .held = held,
                         .band = band_from(band_of(p->c), block.row + r.row, block.col + r.col),
                         .first = step % job->steps == 0};
     if (r.rows == 0 || r.cols == 0 || band_misses(part.band, r.rows, r.cols))
-        return NULL;
+        return;
     part.c = view_at(plan->c_route == LANDED ? job_buffered_c(job, step / job->steps, job->local)
                                              : view_at(p->c, block),
                      r);
     if (plan->layout.own_bytes)
         part.own = job->local + plan->layout.own + thread * plan->layout.own_bytes;
-    return p->solve   ? solve(job, step, &part)
-           : p->terms ? multiply(job, step, &part)
-                      : only_scale(job, &part);
+    update(job, step, &part);
 }

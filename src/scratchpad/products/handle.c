@@ -1,7 +1,6 @@
-#include "scratchpad/products/handle.h"
-
+/* What a scratchpad's handle does with and without an operating system. */
 #include "base/errors.h"
-#include "base/view.h"
+#include "scratchpad/products/platform.h"
 
 static const char *first_missing(const ashlar_dma *dma)
 {

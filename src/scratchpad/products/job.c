@@ -57,9 +57,10 @@ static const struct operand *term_of(const struct product_job *job, int64_t step
 
 enum route job_route(const struct product_job *job, int64_t step, enum side side)
 {
+    const ashlar_scratchpad *pad = job->session->pad;
     enum route route = job->plan->routes[side];
     bool resident = route == LANDED && job->product->terms > 1 &&
-                    !job->pad->dma.is_global(job->pad->state, term_of(job, step)[side].view.data);
+                    !pad->dma.is_global(pad->state, term_of(job, step)[side].view.data);
     return resident ? IN_PLACE : route;
 }
 
@@ -98,14 +99,15 @@ struct operand job_buffered(const struct product_job *job, int64_t step, enum si
 
 static bool run_task(void *work, enum stage stage, int64_t set, int task, int thread)
 {
-    static const char *(*const moves[STAGES])(struct product_job *, int64_t, int) = {
-        [FETCH] = task_fetch,   [FETCHED] = task_fetched, [LOAD] = task_load,
-        [LOADED] = task_loaded, [STORE] = task_store,     [STORED] = task_stored};
     struct product_job *job = work;
-    const char *cause =
-        stage == COMPUTE ? task_compute(job, set, task, thread) : moves[stage](job, set, task);
-    note_failure(&job->failure, cause);
-    return !cause;
+    ashlar_region regions[MOST_REGIONS];
+    struct accesses held = {job->session, regions, 0};
+    if (stage == COMPUTE)
+        task_compute(job, set, task, thread, &held);
+    else
+        task_move(job, stage, set, task, &held);
+    accesses_end(&held);
+    return !job->session->failure;
 }
 
 /* An accelerator's block starts from zero, and meets C only on its way back. */
@@ -122,9 +124,9 @@ static void count_tasks(const struct product_job *job, int tasks[STAGES])
     tasks[LOAD] = tasks[LOADED] = loads ? tasks[STORE] : 0;
 }
 
-const char *job_run(struct product_job *job, struct session *session)
+void job_run(struct product_job *job)
 {
-    const ashlar_scratchpad *pad = job->pad;
+    struct session *session = job->session;
     const struct plan *plan = job->plan;
     job->steps = max64(job->product->terms * ceil_div(product_depth(job->product), plan->depth), 1);
     job->chunks = (int)min64(plan->first_helpers, MOST_CHUNKS);
@@ -139,14 +141,13 @@ const char *job_run(struct product_job *job, struct session *session)
     *(plan->c_route == STAGED ? &session->device_tasks : &session->host_tasks) +=
         pipeline.blocks * pipeline.steps * pipeline.tasks[COMPUTE];
 
-    bool barriers = pad->options[ASHLAR_SCRATCHPAD_SCHEDULE] == ASHLAR_SCHEDULE_BARRIERS;
+    bool barriers = session->pad->options[ASHLAR_SCRATCHPAD_SCHEDULE] == ASHLAR_SCHEDULE_BARRIERS;
     run_on_threads(session, plan->threads, barriers ? run_with_barriers : percolate, &pipeline);
 
-    for (int buffer = 0; job->failure && buffer < 2; buffer++) {
+    for (int buffer = 0; session->failure && buffer < 2; buffer++) {
         for (int task = 0; task < pipeline.tasks[FETCHED]; task++)
-            transfers_wait(pad, &job->fetches[buffer][task]);
+            transfers_wait(session, &job->fetches[buffer][task]);
         for (int task = 0; task < pipeline.tasks[STORED]; task++)
-            transfers_wait(pad, &job->blocks[buffer][task]);
+            transfers_wait(session, &job->blocks[buffer][task]);
     }
-    return job->failure;
 }

@@ -4,13 +4,12 @@
 
 #include "scratchpad/products/model.h"
 #include "scratchpad/products/percolation.h"
-#include "scratchpad/products/transfers.h"
 
-/* The most tasks that move one block. */
-enum { MOST_CHUNKS = 16 };
+/* The most tasks that move one block, and the most regions that one task's kernels touch. */
+enum { MOST_CHUNKS = 16, MOST_REGIONS = 5 };
 
 struct product_job {
-    const ashlar_scratchpad *pad;
+    struct session *session;
     const struct algebra *algebra;
     const struct product *product;
     const struct plan *plan;
@@ -20,11 +19,10 @@ struct product_job {
     int64_t steps; /* of each block */
     int chunks;
     struct transfers fetches[2][SIDES * MOST_CHUNKS], blocks[2][MOST_CHUNKS]; /* by buffer */
-    _Atomic(const char *) failure;
 };
 
-/* NULL, or the cause of failure. Either way no transfer is left in flight. */
-const char *job_run(struct product_job *job, struct session *session);
+/* No transfer is left in flight, whatever fails. */
+void job_run(struct product_job *job);
 
 /* Where a block is in C. */
 struct rectangle job_block(const struct product_job *job, int64_t block);
@@ -40,13 +38,32 @@ struct operand job_source(const struct product_job *job, int64_t step, enum side
 struct operand job_buffered(const struct product_job *job, int64_t step, enum side side,
                             char *memory);
 
-/* The tasks of each stage. Each gives NULL, or the cause of failure. */
-const char *task_fetch(struct product_job *job, int64_t step, int task);
-const char *task_fetched(struct product_job *job, int64_t step, int task);
-const char *task_load(struct product_job *job, int64_t block, int task);
-const char *task_loaded(struct product_job *job, int64_t block, int task);
-const char *task_store(struct product_job *job, int64_t block, int task);
-const char *task_stored(struct product_job *job, int64_t block, int task);
-const char *task_compute(const struct product_job *job, int64_t step, int task, int thread);
+/* A task of any stage but COMPUTE, and one of that. The caller ends the accesses. */
+void task_move(struct product_job *job, enum stage stage, int64_t set, int task,
+               struct accesses *held);
+void task_compute(const struct product_job *job, int64_t step, int task, int thread,
+                  struct accesses *held);
+
+static inline ashlar_region region_of(struct view v)
+{
+    int64_t element = element_bytes(v.precision);
+    v = view_stored(v);
+    if (v.sliver)
+        return (ashlar_region){v.data, v.sliver * v.cols * element, ceil_div(v.rows, v.sliver),
+                               v.ld * element};
+    return (ashlar_region){v.data, v.rows * element, v.cols, v.ld * element};
+}
+
+static inline bool may_write(struct accesses *held, struct view v)
+{
+    return access_begin(held, ASHLAR_ACCESS_WRITE, region_of(v));
+}
+
+static inline bool may_read(struct accesses *held, const struct operand *o)
+{
+    return access_begin(held, ASHLAR_ACCESS_READ, region_of(o->view)) &&
+           (!operand_is_mirrored(o) ||
+            access_begin(held, ASHLAR_ACCESS_READ, region_of(o->mirror)));
+}
 
 #endif

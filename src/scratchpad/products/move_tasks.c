@@ -10,68 +10,56 @@ static struct rectangle chunk_of(const struct product_job *job, struct view v, i
                      : (struct rectangle){0, first, v.rows, count};
 }
 
-static bool is_empty(struct rectangle r)
+/* The two views lie alike. */
+static void move(const struct product_job *job, enum direction direction, struct view from,
+                 struct view to, struct transfers *pending)
 {
-    return r.rows == 0 || r.cols == 0;
-}
-
-static const char *pack(const struct product_job *job, const struct operand *from, struct view to)
-{
-    struct accesses accesses = {{to, from->view}, 2, 1};
-    if (operand_is_mirrored(from))
-        accesses_add(&accesses, from->mirror);
-    const char *cause = accesses_begin(job->pad, &accesses);
-    if (cause)
-        return cause;
-    operand_pack(job->algebra, from, to);
-    return accesses_end(job->pad, &accesses);
+    transfer_start(job->session, direction, region_of(from), region_of(to), pending);
 }
 
 /* The tasks take turns between the sides. */
-const char *task_fetch(struct product_job *job, int64_t step, int task)
+static void fetch(struct product_job *job, int64_t step, int task, struct accesses *held)
 {
     enum side side = task % SIDES;
     enum route route = job_route(job, step, side);
     if (route < PACKED)
-        return NULL;
+        return;
     struct operand source = job_source(job, step, side);
     struct operand local = job_buffered(job, step, side, job->local);
     struct rectangle r = chunk_of(job, local.view, task / SIDES);
-    if (is_empty(r))
-        return NULL;
+    struct view to = view_at(local.view, r);
+    if (view_is_empty(to))
+        return;
     struct transfers *pending = &job->fetches[step % 2][task];
     if (route == LANDED) {
-        const char *cause =
-            transfer_get(job->pad, view_at(source.view, r), view_at(local.view, r), pending);
-        if (cause || !operand_is_mirrored(&source))
-            return cause;
-        return transfer_get(job->pad, view_at(source.mirror, r), view_at(local.mirror, r), pending);
+        move(job, GET, view_at(source.view, r), to, pending);
+        if (operand_is_mirrored(&source))
+            move(job, GET, view_at(source.mirror, r), view_at(local.mirror, r), pending);
+        return;
     }
     source = operand_block(&source, r);
-    if (route == PACKED)
-        return pack(job, &source, view_at(local.view, r));
-    struct view staged = view_at(job_buffered(job, step, side, job->staging).view, r);
-    operand_pack(job->algebra, &source, staged);
-    return transfer_get(job->pad, staged, view_at(local.view, r), pending);
+    if (route == PACKED) {
+        if (may_write(held, to) && may_read(held, &source))
+            operand_pack(job->algebra, &source, to);
+    } else {
+        struct view staged = view_at(job_buffered(job, step, side, job->staging).view, r);
+        operand_pack(job->algebra, &source, staged);
+        move(job, GET, staged, to, pending);
+    }
 }
 
 /* Every computation task reads B, so it is completed here, once. A is completed as it is packed. */
-const char *task_fetched(struct product_job *job, int64_t step, int task)
+static void fetched(struct product_job *job, int64_t step, int task, struct accesses *held)
 {
-    const char *cause = transfers_wait(job->pad, &job->fetches[step % 2][task]);
-    if (cause || task % SIDES != SIDE_B || job->plan->routes[SIDE_B] != LANDED ||
-        job->product->solve)
-        return cause;
+    transfers_wait(job->session, &job->fetches[step % 2][task]);
+    if (task % SIDES != SIDE_B || job->plan->routes[SIDE_B] != LANDED || job->product->solve)
+        return;
     struct operand b = job_buffered(job, step, SIDE_B, job->local);
-    struct rectangle r = chunk_of(job, b.view, task / SIDES);
-    if (is_empty(r) || (b.structure == GENERAL && factor_is(b.factor, 1)))
-        return NULL;
-    b = operand_part(&b, r);
-    struct accesses accesses = {{b.view, b.mirror}, 1 + operand_is_mirrored(&b), 1};
-    if ((cause = accesses_begin(job->pad, &accesses)))
-        return cause;
-    operand_settle(job->algebra, &b);
-    return accesses_end(job->pad, &accesses);
+    b = operand_part(&b, chunk_of(job, b.view, task / SIDES));
+    if (view_is_empty(b.view) || (b.structure == GENERAL && factor_is(b.factor, 1)))
+        return;
+    if (may_write(held, b.view) && may_read(held, &b))
+        operand_settle(job->algebra, &b);
 }
 
 /* Some columns of a block of C, in each place that they pass through. */
@@ -95,43 +83,71 @@ static struct chunk chunk_of_c(struct product_job *job, int64_t block, int task)
     return chunk;
 }
 
-const char *task_load(struct product_job *job, int64_t block, int task)
+static struct rectangle band_column(struct band band, int64_t j, int64_t rows)
 {
-    struct chunk c = chunk_of_c(job, block, task);
-    if (view_is_empty(c.global))
-        return NULL;
-    if (!c.staged.data)
-        return transfer_get(job->pad, c.global, c.local, c.pending);
-    struct operand scaled = operand_of(c.global, GENERAL);
-    scaled.factor = job->product->beta;
-    operand_pack(job->algebra, &scaled, c.staged);
-    return transfer_get(job->pad, c.staged, c.local, c.pending);
+    int64_t first = band_first_row(band, j);
+    return (struct rectangle){first, j, band_end_row(band, j, rows) - first, 1};
 }
 
-const char *task_loaded(struct product_job *job, int64_t block, int task)
+static void load(const struct product_job *job, const struct chunk *c)
 {
-    return transfers_wait(job->pad, &job->blocks[block % 2][task]);
+    if (c->staged.data) {
+        struct operand scaled = operand_of(c->global, GENERAL);
+        scaled.factor = job->product->beta;
+        operand_pack(job->algebra, &scaled, c->staged);
+    }
+    move(job, GET, c->staged.data ? c->staged : c->global, c->local, c->pending);
 }
 
-const char *task_store(struct product_job *job, int64_t block, int task)
+/* Only the band of C is written. */
+static void store(const struct product_job *job, const struct chunk *c)
 {
-    struct chunk c = chunk_of_c(job, block, task);
-    if (view_is_empty(c.global))
-        return NULL;
-    return c.staged.data ? transfer_put(job->pad, c.local, band_everything(), c.staged, c.pending)
-                         : transfer_put(job->pad, c.local, c.band, c.global, c.pending);
+    if (c->staged.data || band_covers(c->band, c->local.rows, c->local.cols)) {
+        move(job, PUT, c->local, c->staged.data ? c->staged : c->global, c->pending);
+        return;
+    }
+    for (int64_t j = 0; j < c->local.cols; j++) {
+        struct rectangle r = band_column(c->band, j, c->local.rows);
+        if (r.rows > 0)
+            move(job, PUT, view_at(c->local, r), view_at(c->global, r), c->pending);
+    }
 }
 
-const char *task_stored(struct product_job *job, int64_t block, int task)
+static void add_staged(const struct product_job *job, const struct chunk *c)
 {
     const struct product *p = job->product;
-    struct chunk c = chunk_of_c(job, block, task);
-    const char *cause = transfers_wait(job->pad, c.pending);
-    if (cause || !c.staged.data || view_is_empty(c.global))
-        return cause;
-    scale_band(job->algebra, c.global, c.band, p->solve ? FACTOR_ZERO : p->beta, false);
-    add_band(job->algebra, c.staged, c.band, c.global);
+    scale_band(job->algebra, c->global, c->band, p->solve ? FACTOR_ZERO : p->beta, false);
+    for (int64_t j = 0; j < c->global.cols; j++) {
+        struct rectangle r = band_column(c->band, j, c->global.rows);
+        if (r.rows > 0)
+            job->algebra->kernels->add(NULL, 1, view_at(c->staged, r), view_at(c->global, r));
+    }
     if (p->real_diagonal)
-        set_diagonal(job->algebra, c.global, c.band, false);
-    return NULL;
+        set_diagonal(job->algebra, c->global, c->band, false);
+}
+
+static void move_c(struct product_job *job, enum stage stage, int64_t block, int task)
+{
+    struct chunk c = chunk_of_c(job, block, task);
+    if (view_is_empty(c.global))
+        return;
+    if (stage == LOAD)
+        load(job, &c);
+    else if (stage == STORE)
+        store(job, &c);
+    else
+        transfers_wait(job->session, c.pending);
+    if (stage == STORED && c.staged.data && !job->session->failure)
+        add_staged(job, &c);
+}
+
+void task_move(struct product_job *job, enum stage stage, int64_t set, int task,
+               struct accesses *held)
+{
+    if (stage == FETCH)
+        fetch(job, set, task, held);
+    else if (stage == FETCHED)
+        fetched(job, set, task, held);
+    else
+        move_c(job, stage, set, task);
 }

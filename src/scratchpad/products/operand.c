@@ -124,16 +124,6 @@ void scale_band(const struct algebra *algebra, struct view v, struct band band,
     }
 }
 
-void add_band(const struct algebra *algebra, struct view from, struct band band, struct view to)
-{
-    for (int64_t j = 0; j < to.cols; j++) {
-        int64_t first = band_first_row(band, j), end = band_end_row(band, j, to.rows);
-        if (first < end)
-            algebra->kernels->add(NULL, 1, view_block(from, first, j, end - first, 1),
-                                  view_block(to, first, j, end - first, 1));
-    }
-}
-
 void set_diagonal(const struct algebra *algebra, struct view v, struct band band, bool unit)
 {
     int64_t edge = v.adjoint ? -edge_of(band) : edge_of(band);

@@ -67,9 +67,6 @@ void operand_settle(const struct algebra *algebra, const struct operand *o);
 void scale_band(const struct algebra *algebra, struct view v, struct band band,
                 struct factor factor, bool conjugate);
 
-/* Within the band: to += from. Neither is packed or an adjoint. */
-void add_band(const struct algebra *algebra, struct view from, struct band band, struct view to);
-
 /* Sets the elements on the edge of a triangle's band to 1, or else to their real parts. */
 void set_diagonal(const struct algebra *algebra, struct view v, struct band band, bool unit);
 

@@ -13,10 +13,9 @@ struct performance {
     struct slabs slabs;
     int64_t order; /* of a triangle's diagonal blocks */
     struct plan largest;
-    bool whole;      /* the request is one product, whose plan is `largest` */
-    char *memory[2]; /* by ashlar_memory */
+    bool whole; /* the request is one product, whose plan is `largest` */
+    char *local, *staging;
     _Atomic int64_t next_slab;
-    _Atomic(const char *) failure;
 };
 
 static bool measure(void *performance, const struct product *p)
@@ -42,14 +41,14 @@ static bool run(void *performer, const struct product *p)
     struct plan plan = x->largest;
     if (!x->whole)
         plan_product(&x->chip, p, &plan);
-    struct product_job job = {.pad = x->session->pad,
+    struct product_job job = {.session = x->session,
                               .algebra = &x->algebra,
                               .product = p,
                               .plan = &plan,
                               .local = self->local,
-                              .staging = x->memory[ASHLAR_MEMORY_STAGING]};
-    note_failure(&x->failure, job_run(&job, x->session));
-    return !x->failure;
+                              .staging = x->staging};
+    job_run(&job);
+    return !x->session->failure;
 }
 
 static void visit_slab(struct performance *x, int64_t number,
@@ -66,10 +65,10 @@ static void visit_slab(struct performance *x, int64_t number,
 static void run_slabs(void *performance, int64_t thread)
 {
     struct performance *x = performance;
-    struct performer self = {x, x->memory[ASHLAR_MEMORY_SCRATCHPAD]};
+    struct performer self = {x, x->local};
     if (self.local)
         self.local += thread * x->largest.layout.bytes;
-    for (int64_t number; !x->failure && (number = x->next_slab++) < x->slabs.count;)
+    for (int64_t number; !x->session->failure && (number = x->next_slab++) < x->slabs.count;)
         visit_slab(x, number, run, &self);
 }
 
@@ -121,40 +120,17 @@ static ashlar_status check_for_device(const ashlar_scratchpad *pad,
                          pad->dma.name);
 }
 
-static int64_t all_bytes(const struct performance *x)
-{
-    return x->largest.layout.bytes * x->slabs.threads;
-}
-
-static void note_plan(const struct performance *x)
+static void note_plan(const struct performance *x, int64_t bytes)
 {
     struct session *session = x->session;
     const struct plan *plan = &x->largest;
     session->threads_used = plan->threads * x->slabs.threads;
     session->tile = plan->rows;
     const int64_t figures[PLAN_FIGURES] = {
-        plan->rows, plan->cols, plan->depth, session->threads_used, plan->helpers, all_bytes(x)};
+        plan->rows, plan->cols, plan->depth, session->threads_used, plan->helpers, bytes};
     for (int figure = 0; figure < PLAN_FIGURES; figure++)
         atomic_store_explicit(&session->pad->figures[figure], figures[figure],
                               memory_order_relaxed);
-}
-
-static bool allocate(struct performance *x)
-{
-    const ashlar_scratchpad *pad = x->session->pad;
-    int64_t bytes = all_bytes(x);
-    for (int memory = 0; bytes > 0 && memory < (pad->dma.compute ? 2 : 1); memory++)
-        if (!(x->memory[memory] = pad->dma.allocate(pad->state, memory, bytes)))
-            return false;
-    return true;
-}
-
-static void release(struct performance *x)
-{
-    const ashlar_scratchpad *pad = x->session->pad;
-    for (int memory = 1; memory >= 0; memory--)
-        if (x->memory[memory])
-            note_failure(&x->failure, pad->dma.release(pad->state, memory, x->memory[memory]));
 }
 
 /* More room would cut a triangle differently, but no piece's smallest blocks exceed the whole's. */
@@ -188,15 +164,13 @@ ashlar_status perform(struct session *session, const struct level3_request *requ
     plan_all(&x);
     if (x.largest.layout.bytes > x.chip.capacity)
         return refuse_as_too_small(&x, request);
-    note_plan(&x);
-    bool allocated = allocate(&x);
-    if (allocated)
+    int64_t bytes = x.largest.layout.bytes * x.slabs.threads;
+    note_plan(&x, bytes);
+    x.local = session_allocate(session, ASHLAR_MEMORY_SCRATCHPAD, bytes);
+    x.staging = session_allocate(session, ASHLAR_MEMORY_STAGING, pad->dma.compute ? bytes : 0);
+    if (!session->refused_bytes)
         run_on_threads(session, x.slabs.threads, run_slabs, &x);
-    release(&x);
-    if (!allocated)
-        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "%s: the %s back end could not allocate %lld bytes",
-                    request->name, pad->dma.name, (long long)all_bytes(&x));
-    return x.failure ? fail(ASHLAR_ERROR_BACK_END, "%s: the %s back end failed: %s", request->name,
-                            pad->dma.name, x.failure)
-                     : ASHLAR_SUCCESS;
+    session_release(session, ASHLAR_MEMORY_STAGING, x.staging);
+    session_release(session, ASHLAR_MEMORY_SCRATCHPAD, x.local);
+    return session_status(session, request->name);
 }

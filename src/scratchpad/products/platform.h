@@ -4,10 +4,8 @@
 #ifndef ASHLAR_SCRATCHPAD_PRODUCTS_PLATFORM_H
 #define ASHLAR_SCRATCHPAD_PRODUCTS_PLATFORM_H
 
-#include <stdatomic.h>
-
-#include "scratchpad/products/handle.h"
 #include "scratchpad/products/product.h"
+#include "scratchpad/products/session.h"
 
 /* A call whose arguments have been checked. */
 struct level3_request {
@@ -16,18 +14,6 @@ struct level3_request {
     const ashlar_semiring *semiring;
     const void *constants;
     bool swapped;
-};
-
-/* What a call runs on. */
-struct session {
-    ashlar_scratchpad *pad;
-    const struct block_kernels *kernels;
-    int64_t threads, cache_bytes[3]; /* 0 where a cache's size is not known */
-    void *platform;
-
-    /* The routine's statistics. The tasks are those of computation. */
-    int64_t threads_used, tile;
-    _Atomic int64_t host_tasks, device_tasks;
 };
 
 /* Sets up a session, which has the scratchpad to itself, and passes it to `perform`. */
@@ -50,19 +36,13 @@ static inline void run_on_threads(const struct session *session, int64_t threads
         platform_parallel(session, threads, body, argument);
 }
 
-/* Keeps the first cause that is not NULL. */
-static inline void note_failure(_Atomic(const char *) *failure, const char *cause)
-{
-    const char *none = NULL;
-    if (cause)
-        atomic_compare_exchange_strong(failure, &none, cause);
-}
-
 /* For a thread that has found nothing to do. *wait is the platform's, and is 0 when a wait starts.
  */
 void platform_pause(int64_t *wait);
 
-/* The core's side. */
+/* The core's side. The first checks and copies the table, and calls its `init`. */
+ashlar_status scratchpad_start(ashlar_scratchpad *pad, const ashlar_dma *dma, void *user,
+                               int64_t bytes);
 ashlar_status perform(struct session *session, const struct level3_request *request);
 
 #endif

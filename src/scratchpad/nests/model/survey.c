@@ -134,13 +134,8 @@ static ashlar_status take_sample(struct survey *s, const struct description *chi
     if (!probe)
         return ASHLAR_ERROR_OUT_OF_MEMORY;
     struct tile_range range = sampled_tiles(s, tile.number, &probe->warm_up);
-    ashlar_status status = stream_run(&(struct stream){.dma = &timed_dma,
-                                                       .state = probe,
-                                                       .tiling = &tiling,
-                                                       .mapping = &mapping,
-                                                       .sizes = &s->sizes,
-                                                       .probe = probe,
-                                                       .sample = &range});
+    ashlar_status status = stream_run(
+        &(struct stream){&probe->session, &tiling, &mapping, &s->sizes, probe, .sample = &range});
     for (int64_t a = 0; a < tiling.nest->array_count && !status; a++) {
         double cold = cold_share(&tiling, probe, range.first, a);
         struct estimate *sum = &s->samples[sample][a];

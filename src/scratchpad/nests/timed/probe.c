@@ -13,6 +13,9 @@ ashlar_probe *probe_create(const struct description *chip, const ashlar_nest *ne
     ashlar_probe *probe = calloc(1, sizeof *probe);
     bool whole = probe != NULL;
     if (whole) {
+        probe->pad.dma = timed_dma;
+        probe->pad.state = probe;
+        probe->session.pad = &probe->pad;
         probe->chip = chip;
         probe->nest = nest;
         probe->sampling = sampling;

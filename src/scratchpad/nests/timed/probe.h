@@ -8,6 +8,7 @@
 
 #include "scratchpad/nests/timed/cache.h"
 #include "scratchpad/nests/timed/queues.h"
+#include "scratchpad/products/session.h"
 
 /* What performance counters would give for one array. A read that misses is one of the last two. */
 struct array_counters {
@@ -27,6 +28,8 @@ struct timed_allocation {
 };
 
 struct ashlar_probe {
+    ashlar_scratchpad pad;
+    struct session session;
     const struct description *chip;
     const ashlar_nest *nest;
     bool sampling;   /* no limit to the room, and no put takes place */
