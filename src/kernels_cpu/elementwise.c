@@ -86,12 +86,4 @@ static bool convert_column(struct view from, int64_t j, struct view to)
     return !overflows;
 }
 
-static bool convert(struct view from, struct view to)
-{
-    bool fits = true;
-    for (int64_t j = 0; j < view_stored(from).cols; j++)
-        fits &= convert_column(from, j, to);
-    return fits;
-}
-
-const struct elementwise TYPED(elementwise) = {add_to_row_sums, scale, convert, convert_column};
+const struct elementwise TYPED(elementwise) = {add_to_row_sums, scale, convert_column};

@@ -13,11 +13,9 @@ struct elementwise {
     /* Multiplies the real parts by one factor and the imaginary parts by another. */
     void (*scale)(struct view v, double real_factor, double imaginary_factor);
 
-    /* Copies to the other precision of the same field, between views that lie alike. False if a
-     * value is too large for it. A triangle is of a Hermitian matrix, whose diagonal is real. */
-    bool (*convert)(struct view from, struct view to);
-
-    /* The same for stored column j alone. */
+    /* Copies stored column j to the other precision of the same field, between views that lie
+     * alike. False if a value is too large for it. A triangle is of a Hermitian matrix, whose
+     * diagonal is real. */
     bool (*convert_column)(struct view from, int64_t j, struct view to);
 };
 

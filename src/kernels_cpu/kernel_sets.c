@@ -42,19 +42,15 @@ bool kernels_supported(ashlar_kernels kernels)
            (kernel_sets[kernels].supported && kernel_sets[kernels].supported());
 }
 
-static ashlar_kernels find_best(void)
+ashlar_kernels best_kernels(void)
 {
+    static atomic_int known = ASHLAR_AUTO;
+    if (known != ASHLAR_AUTO)
+        return atomic_load(&known);
     ashlar_kernels best = ASHLAR_KERNELS_BLAS;
     for (int k = 0; k < KERNEL_SETS; k++)
         if (kernels_supported(k) && kernel_sets[k].core_rate > kernel_sets[best].core_rate)
             best = k;
-    return best;
-}
-
-ashlar_kernels best_kernels(void)
-{
-    static atomic_int best = ASHLAR_AUTO;
-    if (best == ASHLAR_AUTO)
-        best = find_best();
+    known = best;
     return best;
 }

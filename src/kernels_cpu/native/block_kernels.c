@@ -69,12 +69,9 @@ static void undo_products_by_zeros(const struct block_product *q)
 /* A triangular factor is one step deep, so its product is never added to C. */
 static void multiply(const struct block_product *q)
 {
-    if (q->algebra) {
-        multiply_block_with(q, update_tile);
-        return;
-    }
-    multiply_block(q);
-    undo_products_by_zeros(q);
+    multiply_block(q, q->algebra ? update_tile : multiply_tile);
+    if (!q->algebra)
+        undo_products_by_zeros(q);
 }
 
 /* A real factor keeps the parts apart, so that a NaN in one does not reach the other. */

@@ -26,8 +26,7 @@ static int64_t tiles_alike(const struct tile_product *p, int64_t row, int64_t b_
     return max64(min64(last_row - row, p->band.highest + 1 - MR), 0) / MR;
 }
 
-SPECIALIZED void visit_tiles(const struct block_product *q,
-                             void (*tile_kernel)(const struct tile_product *))
+void multiply_block(const struct block_product *q, void (*tile_kernel)(const struct tile_product *))
 {
     const struct view *a = &q->a, *b = &q->b, *c = &q->c;
     struct tile_product p = {.a_step = stored_step(a),
@@ -63,17 +62,6 @@ SPECIALIZED void visit_tiles(const struct block_product *q,
             tile_kernel(&p);
         }
     }
-}
-
-void multiply_block(const struct block_product *q)
-{
-    visit_tiles(q, multiply_tile);
-}
-
-void multiply_block_with(const struct block_product *q,
-                         void (*tile_kernel)(const struct tile_product *))
-{
-    visit_tiles(q, tile_kernel);
 }
 
 /* A^H and B both run along the depth in memory. Each tile fetches one column of the next depth. */
@@ -142,7 +130,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
                 q.a_band = band_from(band_of(a), i, k);
                 if (pack_a)
                     q.a = packed(&inner, q.a);
-                multiply_block(&q);
+                multiply_block(&q, multiply_tile);
             }
         }
     }

@@ -6,7 +6,6 @@
 #include "kernels_cpu/native/microkernels.h"
 
 #define multiply_block VARIANT(multiply_block)
-#define multiply_block_with VARIANT(multiply_block_with)
 #define native_gemm VARIANT(native_gemm)
 #define native_herk VARIANT(native_herk)
 #define native_trsm VARIANT(native_trsm)
@@ -15,9 +14,8 @@
 
 /* The two loops around multiply_tile, or another micro-kernel. A is not an adjoint. Only the depth
  * at which both A and B can be nonzero is summed. */
-void multiply_block(const struct block_product *q);
-void multiply_block_with(const struct block_product *q,
-                         void (*tile_kernel)(const struct tile_product *));
+void multiply_block(const struct block_product *q,
+                    void (*tile_kernel)(const struct tile_product *));
 
 void native_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
                  struct view c);

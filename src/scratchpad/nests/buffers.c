@@ -18,9 +18,9 @@ static const char *fault_of(const ashlar_array *array, ashlar_rectangle r)
     return reach * (double)array->element_bytes > 0x1p52 ? "reaches beyond 2^52 bytes" : NULL;
 }
 
-ashlar_status slot_sizes_include(struct slot_sizes *sizes, const ashlar_nest *nest,
-                                 const struct nest_tile *tile)
+ashlar_status slots_fit_tile(struct tiling *tiling, const struct nest_tile *tile)
 {
+    const ashlar_nest *nest = tiling->nest;
     for (int64_t a = 0; a < nest->array_count; a++) {
         const ashlar_array *array = &nest->arrays[a];
         ashlar_rectangle r = tile->rectangles[a];
@@ -28,8 +28,8 @@ ashlar_status slot_sizes_include(struct slot_sizes *sizes, const ashlar_nest *ne
         if (fault)
             return fail(ASHLAR_ERROR_ARGUMENT, "stream: a %lld x %lld rectangle of %s %s",
                         (long long)r.rows, (long long)r.cols, array->name, fault);
-        sizes->bytes[a] =
-            max64(sizes->bytes[a], round_up(rectangle_bytes(array, r), BUFFER_ALIGNMENT));
+        tiling->slot_bytes[a] =
+            max64(tiling->slot_bytes[a], round_up(rectangle_bytes(array, r), BUFFER_ALIGNMENT));
     }
     for (int64_t a = 0; a < nest->array_count; a++) {
         if (rectangle_is_empty(tile->rectangles[a]))
@@ -44,19 +44,18 @@ ashlar_status slot_sizes_include(struct slot_sizes *sizes, const ashlar_nest *ne
     return ASHLAR_SUCCESS;
 }
 
-ashlar_status slot_sizes_of(const struct tiling *tiling, struct slot_sizes *sizes)
+ashlar_status slots_fit_all(struct tiling *tiling)
 {
     struct tile_range all = {0, tiling->tiles};
     struct nest_tile tile;
     ashlar_status status = ASHLAR_SUCCESS;
-    *sizes = (struct slot_sizes){0};
     while (!status && tiling_next(tiling, &all, &tile))
-        status = slot_sizes_include(sizes, tiling->nest, &tile);
+        status = slots_fit_tile(tiling, &tile);
     return status;
 }
 
-bool buffers_lay_out(const struct tiling *tiling, const struct mapping *mapping,
-                     const struct slot_sizes *sizes, struct room room, struct buffer_layout *layout)
+bool buffers_lay_out(const struct tiling *tiling, const struct mapping *mapping, struct room room,
+                     struct buffer_layout *layout)
 {
     static const int slots[BUFFERINGS] = {
         [BUFFER_SINGLE] = 1, [BUFFER_DOUBLE] = 2, [BUFFER_CIRCULAR] = RING_SLOTS};
@@ -65,7 +64,7 @@ bool buffers_lay_out(const struct tiling *tiling, const struct mapping *mapping,
         layout->is_local[a] = mapping->homes[a].level == LEVEL_LOCAL && room.local > 0;
         int64_t *used = layout->is_local[a] ? &layout->used.local : &layout->used.shared;
         layout->offsets[a] = *used;
-        *used += slots[mapping->homes[a].buffering] * sizes->bytes[a];
+        *used += slots[mapping->homes[a].buffering] * tiling->slot_bytes[a];
     }
     return layout->used.local <= room.local && layout->used.shared <= room.shared / tiling->workers;
 }

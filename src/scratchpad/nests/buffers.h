@@ -4,11 +4,6 @@
 
 #include "scratchpad/nests/mapping.h"
 
-/* The bytes of each array's largest rectangle, rounded up to the buffers' alignment. */
-struct slot_sizes {
-    int64_t bytes[ASHLAR_NEST_ARRAYS];
-};
-
 /* Scratchpad bytes: one core's own, and those that all share. */
 struct room {
     int64_t local, shared;
@@ -28,16 +23,12 @@ struct buffer_slot {
     int64_t offset, fresh_offset;
 };
 
-/* Checks the tile's rectangles, and grows the sizes to hold them. */
-ashlar_status slot_sizes_include(struct slot_sizes *sizes, const ashlar_nest *nest,
-                                 const struct nest_tile *tile);
-
-/* The same for every tile, starting from nothing. */
-ashlar_status slot_sizes_of(const struct tiling *tiling, struct slot_sizes *sizes);
+/* Checks the rectangles of one tile, or of all, and grows the tiling's slots to hold them. */
+ashlar_status slots_fit_tile(struct tiling *tiling, const struct nest_tile *tile);
+ashlar_status slots_fit_all(struct tiling *tiling);
 
 /* False if the workers' buffers need more than the room. */
-bool buffers_lay_out(const struct tiling *tiling, const struct mapping *mapping,
-                     const struct slot_sizes *sizes, struct room room,
+bool buffers_lay_out(const struct tiling *tiling, const struct mapping *mapping, struct room room,
                      struct buffer_layout *layout);
 
 /* A slot that is not single overlaps the one before only in what they share. */

@@ -5,7 +5,6 @@
 #include "base/pthread_cancel.h"
 #include "base/stack.h"
 #include "scratchpad/hosted.h"
-#include "scratchpad/nests/chips.h"
 #include "scratchpad/nests/model/ranking.h"
 #include "scratchpad/nests/stream.h"
 #include "scratchpad/nests/timed/probe.h"
@@ -49,17 +48,16 @@ static ashlar_status complete(struct search *search)
 
 static ashlar_status run(struct search *search, struct session *session, ashlar_probe *probe)
 {
-    struct slot_sizes sizes;
     ashlar_status status = complete(search);
     if (status)
         return status;
     struct tiling tiling = tiling_of(search->nest, search->given.tile, search->threads);
-    if ((status = slot_sizes_of(&tiling, &sizes)))
+    if ((status = slots_fit_all(&tiling)))
         return status;
     session->threads_used = tiling.workers;
     session->tile = search->given.tile;
     session->host_tasks = tiling.tiles;
-    return stream_run(&(struct stream){session, &tiling, &search->given, &sizes, .probe = probe});
+    return stream_run(&(struct stream){session, &tiling, &search->given, .probe = probe});
 }
 
 /* If that leaves nothing to buffer, the chip's model has nothing to say about the tile size. */

@@ -145,7 +145,7 @@ static bool plan_stage(const struct pipeline *p, struct tile_range *range,
         stage->acquired[a] = false;
         stage->slots[a] =
             slot_after(&before->slots[a], &p->nest->arrays[a], s->mapping->homes[a].buffering,
-                       s->sizes->bytes[a], stage->tile.rectangles[a]);
+                       s->tiling->slot_bytes[a], stage->tile.rectangles[a]);
     }
     return exists;
 }
@@ -169,7 +169,7 @@ void pipeline_run(struct stream *s, int64_t worker, struct tile_range range)
 {
     struct pipeline p = {.stream = s, .session = s->session, .nest = s->tiling->nest};
     for (int64_t a = 0; a < p.nest->array_count; a++)
-        if (s->mapping->homes[a].level != LEVEL_CACHED && s->sizes->bytes[a])
+        if (s->mapping->homes[a].level != LEVEL_CACHED && s->tiling->slot_bytes[a])
             p.buffers[a] = (s->layout.is_local[a] ? s->local[worker]
                                                   : s->shared + worker * s->layout.used.shared) +
                            s->layout.offsets[a];

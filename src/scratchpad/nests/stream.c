@@ -34,7 +34,7 @@ ashlar_status stream_run(struct stream *s)
     struct session *session = s->session;
     struct room room = back_end_room(session->pad), *used = &s->layout.used;
     int64_t workers = s->tiling->workers;
-    if (!buffers_lay_out(s->tiling, s->mapping, s->sizes, room, &s->layout))
+    if (!buffers_lay_out(s->tiling, s->mapping, room, &s->layout))
         return fail(ASHLAR_ERROR_SCRATCHPAD,
                     "stream: each of %lld threads needs %lld local and %lld shared bytes, but the "
                     "%s back end offers each %lld and %lld",

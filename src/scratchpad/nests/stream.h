@@ -7,9 +7,8 @@
 
 struct stream {
     struct session *session;
-    const struct tiling *tiling;
-    const struct mapping *mapping; /* complete */
-    const struct slot_sizes *sizes;
+    const struct tiling *tiling;     /* whose slots fit all its tiles */
+    const struct mapping *mapping;   /* complete */
     ashlar_probe *probe;             /* if it is not NULL, each tile is traced before it runs */
     const struct tile_range *sample; /* if it is not NULL, these are traced and none is run */
 

@@ -12,6 +12,9 @@ struct tiling {
     const ashlar_nest *nest;
     int64_t steps[ASHLAR_NEST_LOOPS], counts[ASHLAR_NEST_LOOPS];
     int64_t tiles, phases, pieces, piece_tiles, workers;
+
+    /* Each array's largest rectangle so far, rounded up to the buffers' alignment. */
+    int64_t slot_bytes[ASHLAR_NEST_ARRAYS];
 };
 
 struct nest_tile {

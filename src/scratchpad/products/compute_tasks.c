@@ -83,8 +83,8 @@ static void multiply(const struct product_job *job, int64_t step, const struct p
         q.alpha = a.factor.re;
         a.factor = FACTOR_ONE;
     }
-    if ((job->plan->packs_a && !may_write(part->held, q.a)) || !may_read(part->held, &a) ||
-        !access_begin(part->held, ASHLAR_ACCESS_READ, region_of(q.b)))
+    if ((job->plan->packs_a && !may_touch(part->held, ASHLAR_ACCESS_WRITE, q.a)) ||
+        !may_read(part->held, &a) || !may_touch(part->held, ASHLAR_ACCESS_READ, q.b))
         return;
     if (job->plan->packs_a)
         operand_pack(job->algebra, &a, q.a);
@@ -97,7 +97,7 @@ static void multiply(const struct product_job *job, int64_t step, const struct p
 static void update(const struct product_job *job, int64_t step, const struct part *part)
 {
     const struct product *p = job->product;
-    if (!job->session->pad->dma.compute && !may_write(part->held, part->c))
+    if (!job->session->pad->dma.compute && !may_touch(part->held, ASHLAR_ACCESS_WRITE, part->c))
         return;
     if (p->solve)
         solve(job, step, part);

@@ -96,8 +96,9 @@ ashlar_status PUBLIC(semiring_product)(ashlar_scratchpad *pad, const ashlar_semi
                                        int64_t k, scalar alpha, scalar *c, int64_t ldc, scalar beta,
                                        const scalar *a, int64_t lda, const scalar *b, int64_t ldb)
 {
-    struct arguments x = {CALL,   .transa = transa, .transb = transb, .m = m,   .n = n,
-                          .k = k, INPUT(a),         INPUT(b),         OUTPUT(c)};
-    return level3_semiring(&x, semiring, sizeof(scalar), &alpha, &beta, NULL);
+    struct arguments x = {
+        CALL,   .transa = transa, .transb = transb, .m = m,    .n = n,
+        .k = k, INPUT(a),         INPUT(b),         OUTPUT(c), .semiring = semiring};
+    return level3_semiring(&x, sizeof(scalar), &alpha, &beta);
 }
 #endif

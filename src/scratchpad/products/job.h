@@ -54,16 +54,15 @@ static inline ashlar_region region_of(struct view v)
     return (ashlar_region){v.data, v.rows * element, v.cols, v.ld * element};
 }
 
-static inline bool may_write(struct accesses *held, struct view v)
+static inline bool may_touch(struct accesses *held, ashlar_access access, struct view v)
 {
-    return access_begin(held, ASHLAR_ACCESS_WRITE, region_of(v));
+    return !held->session->pad->dma.watch || access_begin(held, access, region_of(v));
 }
 
 static inline bool may_read(struct accesses *held, const struct operand *o)
 {
-    return access_begin(held, ASHLAR_ACCESS_READ, region_of(o->view)) &&
-           (!operand_is_mirrored(o) ||
-            access_begin(held, ASHLAR_ACCESS_READ, region_of(o->mirror)));
+    return may_touch(held, ASHLAR_ACCESS_READ, o->view) &&
+           (!operand_is_mirrored(o) || may_touch(held, ASHLAR_ACCESS_READ, o->mirror));
 }
 
 #endif

@@ -39,7 +39,7 @@ static void fetch(struct product_job *job, int64_t step, int task, struct access
     }
     source = operand_block(&source, r);
     if (route == PACKED) {
-        if (may_write(held, to) && may_read(held, &source))
+        if (may_touch(held, ASHLAR_ACCESS_WRITE, to) && may_read(held, &source))
             operand_pack(job->algebra, &source, to);
     } else {
         struct view staged = view_at(job_buffered(job, step, side, job->staging).view, r);
@@ -52,13 +52,14 @@ static void fetch(struct product_job *job, int64_t step, int task, struct access
 static void fetched(struct product_job *job, int64_t step, int task, struct accesses *held)
 {
     transfers_wait(job->session, &job->fetches[step % 2][task]);
-    if (task % SIDES != SIDE_B || job->plan->routes[SIDE_B] != LANDED || job->product->solve)
+    if (job->session->failure || task % SIDES != SIDE_B || job->plan->routes[SIDE_B] != LANDED ||
+        job->product->solve)
         return;
     struct operand b = job_buffered(job, step, SIDE_B, job->local);
     b = operand_part(&b, chunk_of(job, b.view, task / SIDES));
     if (view_is_empty(b.view) || (b.structure == GENERAL && factor_is(b.factor, 1)))
         return;
-    if (may_write(held, b.view) && may_read(held, &b))
+    if (may_touch(held, ASHLAR_ACCESS_WRITE, b.view) && may_read(held, &b))
         operand_settle(job->algebra, &b);
 }
 

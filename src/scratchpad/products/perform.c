@@ -2,7 +2,6 @@
  */
 #include "base/errors.h"
 #include "scratchpad/products/job.h"
-#include "scratchpad/products/slabs.h"
 #include "scratchpad/products/triangular.h"
 
 struct performance {
@@ -38,13 +37,13 @@ static bool run(void *performer, const struct product *p)
 {
     struct performer *self = performer;
     struct performance *x = self->x;
-    struct plan plan = x->largest;
+    struct plan plan;
     if (!x->whole)
         plan_product(&x->chip, p, &plan);
     struct product_job job = {.session = x->session,
                               .algebra = &x->algebra,
                               .product = p,
-                              .plan = &plan,
+                              .plan = x->whole ? &x->largest : &plan,
                               .local = self->local,
                               .staging = x->staging};
     job_run(&job);

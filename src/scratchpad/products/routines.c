@@ -36,7 +36,9 @@ static struct level3_request request_for(const struct arguments *x, struct opera
 {
     return (struct level3_request){
         .name = x->name,
-        .product = {.operands = {{a, b}}, .terms = 1, .beta = x->beta, .triangle = NO_SIDE}};
+        .product = {.operands = {{a, b}}, .terms = 1, .beta = x->beta, .triangle = NO_SIDE},
+        .semiring = x->semiring && x->semiring->kernels ? x->semiring : NULL,
+        .constants = x->constants};
 }
 
 /* (A B)^T = B^T A^T. A number stays with the first factor, and a semiring's scalar with its own. */
@@ -79,8 +81,7 @@ static ashlar_status submit(const struct arguments *x, struct level3_request *re
     return platform_call(x->pad, request);
 }
 
-static ashlar_status general_product(struct arguments *x, const ashlar_semiring *semiring,
-                                     const void *constants)
+ashlar_status level3_gemm(struct arguments *x)
 {
     char transa = require_letter(checker_of(x), "transa", x->transa, "NTC");
     char transb = require_letter(checker_of(x), "transb", x->transb, "NTC");
@@ -88,14 +89,7 @@ static ashlar_status general_product(struct arguments *x, const ashlar_semiring 
     struct operand a = checked_matrix(x, "a", x->a, transa, x->m, x->k, GENERAL);
     struct operand b = checked_matrix(x, "b", x->b, transb, x->k, x->n, GENERAL);
     struct level3_request request = request_for(x, a, b);
-    request.semiring = semiring;
-    request.constants = constants;
     return submit(x, &request, checked_matrix(x, "c", x->c, 'N', x->m, x->n, GENERAL));
-}
-
-ashlar_status level3_gemm(struct arguments *x)
-{
-    return general_product(x, NULL, NULL);
 }
 
 ashlar_status level3_symm(struct arguments *x, enum structure structure)
@@ -145,9 +139,9 @@ ashlar_status level3_triangular(struct arguments *x, bool solve)
     return submit(x, &request, b);
 }
 
-static void check_semiring(struct arguments *x, const ashlar_semiring *semiring,
-                           int64_t element_bytes, bool scaled)
+static void check_semiring(struct arguments *x, int64_t element_bytes, bool scaled)
 {
+    const ashlar_semiring *semiring = x->semiring;
     const int64_t first_size = offsetof(ashlar_semiring, kernels) + sizeof semiring->kernels;
     if (semiring->size < first_size) {
         REJECT(checker_of(x), "semiring->size is %lld, but must be sizeof(ashlar_semiring)",
@@ -181,19 +175,18 @@ static struct factor factor_of(const ashlar_semiring *semiring, const void *elem
 }
 
 /* Elements are only moved outside the semiring's own kernels, so any type passes for a real one. */
-ashlar_status level3_semiring(struct arguments *x, const ashlar_semiring *semiring,
-                              int64_t element_bytes, const void *alpha, const void *beta,
-                              const void *constants)
+ashlar_status level3_semiring(struct arguments *x, int64_t element_bytes, const void *alpha,
+                              const void *beta)
 {
-    if (!semiring)
+    if (!x->semiring)
         return REJECT(checker_of(x), "%s is NULL", "semiring");
-    check_semiring(x, semiring, element_bytes, alpha || beta);
+    check_semiring(x, element_bytes, alpha || beta);
     if (x->status)
         return x->status;
-    x->precision = semiring->element_bytes == 4 ? PRECISION_S : PRECISION_D;
-    x->alpha = factor_of(semiring, beta);
-    x->beta = factor_of(semiring, alpha);
-    return general_product(x, semiring->kernels ? semiring : NULL, constants);
+    x->precision = x->semiring->element_bytes == 4 ? PRECISION_S : PRECISION_D;
+    x->alpha = factor_of(x->semiring, beta);
+    x->beta = factor_of(x->semiring, alpha);
+    return level3_gemm(x);
 }
 
 ashlar_status ashlar_semiring_product(ashlar_scratchpad *pad, const ashlar_semiring *semiring,
@@ -212,6 +205,8 @@ ashlar_status ashlar_semiring_product(ashlar_scratchpad *pad, const ashlar_semir
                           .k = k,
                           .a = {a, lda, false},
                           .b = {b, ldb, false},
-                          .c = {c, ldc, true}};
-    return level3_semiring(&x, semiring, 0, alpha, beta, constants);
+                          .c = {c, ldc, true},
+                          .semiring = semiring,
+                          .constants = constants};
+    return level3_semiring(&x, 0, alpha, beta);
 }

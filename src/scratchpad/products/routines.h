@@ -15,6 +15,8 @@ struct arguments {
     int64_t m, n, k;
     struct factor alpha, beta;
     struct array a, b, c;
+    const ashlar_semiring *semiring;
+    const void *constants;
 
     ashlar_status status; /* the first failure of a check */
 };
@@ -28,8 +30,7 @@ ashlar_status level3_rank_update(struct arguments *x, enum structure structure, 
 ashlar_status level3_triangular(struct arguments *x, bool solve);
 
 /* It sets the arguments' precision, alpha and beta. With `element_bytes` 0, any type will do. */
-ashlar_status level3_semiring(struct arguments *x, const ashlar_semiring *semiring,
-                              int64_t element_bytes, const void *alpha, const void *beta,
-                              const void *constants);
+ashlar_status level3_semiring(struct arguments *x, int64_t element_bytes, const void *alpha,
+                              const void *beta);
 
 #endif

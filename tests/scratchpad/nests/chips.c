@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "kernels.h"
-#include "scratchpad/nests/chips.h"
+#include "scratchpad/nests/model/contention.h"
 #include "support/testing.h"
 #include "verdict.h"
 

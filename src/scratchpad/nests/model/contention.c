@@ -39,13 +39,10 @@ static void log_round(const struct description *chip, struct synthetic kernel, s
 static double time_round(const struct description *chip, struct synthetic kernel, int64_t cores)
 {
     struct core_log logs[MOST_CHIP_CORES] = {0};
-    bool lost = false;
-    for (int64_t core = 0; core < cores; core++) {
+    for (int64_t core = 0; core < cores; core++)
         for (int round = 0; round < ROUNDS; round++)
             log_round(chip, kernel, &logs[core]);
-        lost |= logs[core].lost;
-    }
-    double cycles = lost ? NAN : queues_replay(chip, logs, cores) / ROUNDS;
+    double cycles = queues_replay(chip, logs, cores) / ROUNDS;
     for (int64_t core = 0; core < cores; core++)
         free(logs[core].steps);
     return cycles;
@@ -62,8 +59,6 @@ bool contention_measure(const struct description *chip, int passes, int transfer
 {
     double unit = time_round(chip, (struct synthetic){.transfers = 1}, 1);
     double alone = (passes + transfers) * unit;
-    if (isnan(unit))
-        return false;
     double memory = memory_cycles(chip, lines_in_a_transfer(chip));
     point->demand = (struct demand){.load = transfers * memory / alone,
                                     .lockstep = transfers * fmax(memory - unit, 0) / alone,

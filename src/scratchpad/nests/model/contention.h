@@ -16,6 +16,9 @@ struct ashlar_chip {
     struct contention contention;
 };
 
+/* Replaces NULL with the built-in chip, which is made on first use and never freed. */
+ashlar_status chip_or_built_in(const ashlar_chip **chip);
+
 /* Times are shares of what a core would take alone. */
 struct demand {
     double load;     /* the time that main memory needs for all the cores */

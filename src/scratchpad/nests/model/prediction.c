@@ -1,6 +1,8 @@
-#include "scratchpad/nests/model/prediction.h"
-
+/* A mapping's cycles, by equations 5.1 to 5.6 of Yang Gao, Automated Scratchpad Mapping and
+ * Allocation for Embedded Processors (2014), extended to transfers that overlap computation. */
 #include <math.h>
+
+#include "scratchpad/nests/model/survey.h"
 
 /* Transfers over all tiles and workers: their time with no other core at work, what they take from
  * main memory, and how much of that a tile moves at a time. */
@@ -65,10 +67,10 @@ static void add_transfers(struct terms *t, const struct description *chip, const
 
 /* Equations 5.1 and 5.2 for the busiest core, and then the slowdown that the others cause.
  * Transfers go in order, so a get that the core awaits also exposes the puts before it. */
-double predict_cycles(const ashlar_chip *chip, const struct survey *s,
-                      const struct estimate *sample, const struct mapping *mapping)
+double predict_cycles(const struct survey *s, const struct estimate *sample,
+                      const struct mapping *mapping)
 {
-    const struct description *d = &chip->description;
+    const struct description *d = &s->chip->description;
     const ashlar_nest *nest = s->tiling.nest;
     if (s->iterations == 0)
         return 0;
@@ -80,7 +82,7 @@ double predict_cycles(const ashlar_chip *chip, const struct survey *s,
             add_transfers(&t, d, s, mapping->homes[a], a);
     }
     double factor =
-        contention_stall_factor(&chip->contention, t.dma.bytes / fmax(t.cache_bytes, 1));
+        contention_stall_factor(&s->chip->contention, t.dma.bytes / fmax(t.cache_bytes, 1));
     /* A write has no stall of its own, but it queues for as long as a read. */
     double queued_writes = t.written_lines * d->stall[LEVEL_CACHED] * fmax(factor - 1, 0);
     double compute = t.pure + t.scratchpad_stalls + t.main_stalls * factor + queued_writes;
@@ -95,5 +97,5 @@ double predict_cycles(const ashlar_chip *chip, const struct survey *s,
                             .lockstep =
                                 fmax(exposed.bytes / rate - exposed.cycles * share, 0) / alone,
                             .bursts = exposed.bytes_at_a_time / (double)d->burst_bytes};
-    return alone * contention_slowdown(&chip->contention, demand);
+    return alone * contention_slowdown(&s->chip->contention, demand);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/errors.h"
-#include "scratchpad/nests/model/prediction.h"
+#include "scratchpad/nests/model/survey.h"
 
 /* Arrays after the first VARIED that have a choice follow the last of those. */
 enum { HOMES = 7, VARIED = 5 };
@@ -60,21 +60,16 @@ static ashlar_status append(struct ranking *ranking, const struct mapping *mappi
 
 static ashlar_status rank_at(const struct search *s, int64_t tile, struct ranking *ranking)
 {
-    const struct description *chip = &s->chip->description;
-    struct tiling tiling = tiling_of(s->nest, tile, s->threads);
+    struct survey survey = {.chip = s->chip, .tiling = tiling_of(s->nest, tile, s->threads)};
     struct mapping mapping = {.tile = tile};
-    struct survey *survey = malloc(sizeof *survey);
-    if (!survey)
-        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "stream: out of memory for a survey");
-    ashlar_status status = survey_start(survey, chip, &tiling);
+    ashlar_status status = survey_start(&survey);
     for (int64_t number = 0; !status && completion(s, number, &mapping); number++) {
         struct buffer_layout layout;
         const struct estimate *sample;
-        if (buffers_lay_out(&tiling, &mapping, &survey->sizes, s->room, &layout) &&
-            !(status = survey_sample(survey, chip, &mapping, &sample)))
-            status = append(ranking, &mapping, predict_cycles(s->chip, survey, sample, &mapping));
+        if (buffers_lay_out(&survey.tiling, &mapping, s->room, &layout) &&
+            !(status = survey_sample(&survey, &mapping, &sample)))
+            status = append(ranking, &mapping, predict_cycles(&survey, sample, &mapping));
     }
-    free(survey);
     return status;
 }
 
@@ -94,13 +89,12 @@ ashlar_status largest_tile(const struct search *s, int64_t *tile)
 {
     for (*tile = first_tile(s); *tile; *tile /= 2) {
         struct tiling tiling = tiling_of(s->nest, *tile, s->threads);
-        struct slot_sizes sizes = {0};
         struct nest_tile typical;
         tiling_typical(&tiling, &typical);
-        ashlar_status status = slot_sizes_include(&sizes, s->nest, &typical);
+        ashlar_status status = slots_fit_tile(&tiling, &typical);
         int64_t bytes = 0;
         for (int64_t a = 0; a < s->nest->array_count; a++)
-            bytes += s->given.homes[a].level == LEVEL_CACHED ? 0 : sizes.bytes[a];
+            bytes += s->given.homes[a].level == LEVEL_CACHED ? 0 : tiling.slot_bytes[a];
         if (status || bytes <= max64(s->room.local, s->room.shared / tiling.workers))
             return status;
     }

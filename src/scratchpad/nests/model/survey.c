@@ -1,9 +1,9 @@
 #include "scratchpad/nests/model/survey.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "scratchpad/nests/stream.h"
+#include "scratchpad/nests/timed/probe.h"
 
 enum { TILES_FOR_EACH_SAMPLED = 100, TILES_FOR_EACH_WARMING = 32 };
 
@@ -32,7 +32,7 @@ static double survey_share(struct survey *s, struct tile_range range, int64_t li
         iterations += (double)tile.iterations;
         for (int64_t a = 0; a < nest->array_count; a++) {
             const ashlar_array *array = &nest->arrays[a];
-            int64_t bytes = s->sizes.bytes[a];
+            int64_t bytes = s->tiling.slot_bytes[a];
             plain[a] = slot_after(&plain[a], array, BUFFER_SINGLE, bytes, tile.rectangles[a]);
             circular[a] =
                 slot_after(&circular[a], array, BUFFER_CIRCULAR, bytes, tile.rectangles[a]);
@@ -44,16 +44,15 @@ static double survey_share(struct survey *s, struct tile_range range, int64_t li
     return iterations;
 }
 
-ashlar_status survey_start(struct survey *s, const struct description *chip,
-                           const struct tiling *tiling)
+ashlar_status survey_start(struct survey *s)
 {
-    memset(s, 0, sizeof *s);
-    s->tiling = *tiling;
-    ashlar_status status = slot_sizes_of(tiling, &s->sizes);
+    struct tiling *tiling = &s->tiling;
+    ashlar_status status = slots_fit_all(tiling);
     for (int64_t phase = 0; phase < tiling->phases && !status; phase++) {
         double busiest = 0;
         for (int64_t worker = 0; worker < tiling->workers; worker++) {
-            double share = survey_share(s, tiling_share(tiling, phase, worker), chip->line_bytes);
+            double share = survey_share(s, tiling_share(tiling, phase, worker),
+                                        s->chip->description.line_bytes);
             s->iterations += share;
             busiest = share > busiest ? share : busiest;
         }
@@ -118,7 +117,7 @@ static double cold_share(const struct tiling *t, const ashlar_probe *probe, int6
 }
 
 /* Buffers are shared, where misses pass the prefetcher and are told apart. */
-static ashlar_status take_sample(struct survey *s, const struct description *chip, int sample)
+static ashlar_status take_sample(struct survey *s, int sample)
 {
     struct tiling tiling = s->tiling;
     struct mapping mapping = {0};
@@ -130,12 +129,12 @@ static ashlar_status take_sample(struct survey *s, const struct description *chi
         mapping.homes[a] = sample == a || sample == SAMPLE_SEVERAL_CACHED
                                ? (struct home){LEVEL_CACHED, BUFFER_OPEN}
                                : (struct home){LEVEL_SHARED, BUFFER_SINGLE};
-    ashlar_probe *probe = probe_create(chip, tiling.nest, true);
+    ashlar_probe *probe = probe_create(&s->chip->description, tiling.nest, true);
     if (!probe)
         return ASHLAR_ERROR_OUT_OF_MEMORY;
     struct tile_range range = sampled_tiles(s, tile.number, &probe->warm_up);
-    ashlar_status status = stream_run(
-        &(struct stream){&probe->session, &tiling, &mapping, &s->sizes, probe, .sample = &range});
+    ashlar_status status =
+        stream_run(&(struct stream){&probe->session, &tiling, &mapping, probe, .sample = &range});
     for (int64_t a = 0; a < tiling.nest->array_count && !status; a++) {
         double cold = cold_share(&tiling, probe, range.first, a);
         struct estimate *sum = &s->samples[sample][a];
@@ -146,8 +145,8 @@ static ashlar_status take_sample(struct survey *s, const struct description *chi
     return status;
 }
 
-ashlar_status survey_sample(struct survey *s, const struct description *chip,
-                            const struct mapping *mapping, const struct estimate **estimates)
+ashlar_status survey_sample(struct survey *s, const struct mapping *mapping,
+                            const struct estimate **estimates)
 {
     int sample = SAMPLE_NONE_CACHED;
     for (int a = 0; a < s->tiling.nest->array_count; a++)
@@ -157,5 +156,5 @@ ashlar_status survey_sample(struct survey *s, const struct description *chip,
     if (s->sampled[sample])
         return ASHLAR_SUCCESS;
     s->sampled[sample] = true;
-    return take_sample(s, chip, sample);
+    return take_sample(s, sample);
 }

@@ -4,17 +4,16 @@
 #include "scratchpad/dma/back_ends.h"
 #include "scratchpad/nests/timed/probe.h"
 
-static const char *log_step(ashlar_probe *probe, struct core_step step, ashlar_event *event)
+/* Returns the step's number. */
+static int32_t log_step(ashlar_probe *probe, struct core_step step)
 {
     probe_flush(probe);
-    if (!probe->sampling)
-        event->number = core_log_add(probe->log, step);
-    return probe->log->lost ? "out of memory for a core's log" : NULL;
+    return probe->sampling ? 0 : core_log_add(probe->log, step);
 }
 
 /* Each row of the global side is a request of its own, for whole lines. */
-static const char *log_transfer(ashlar_probe *probe, const ashlar_region *global,
-                                const ashlar_region *local, ashlar_event *event)
+static int32_t log_transfer(ashlar_probe *probe, const ashlar_region *global,
+                            const ashlar_region *local)
 {
     struct location at = probe_locate(probe, global->data);
     struct core_step step = {.kind = STEP_TRANSFER,
@@ -25,7 +24,7 @@ static const char *log_transfer(ashlar_probe *probe, const ashlar_region *global
         step.lines += (int32_t)(probe_line(probe, at, first + global->width - 1) -
                                 probe_line(probe, at, first) + 1);
     }
-    return log_step(probe, step, event);
+    return log_step(probe, step);
 }
 
 static const char *get(void *state, const ashlar_region *global, const ashlar_region *local,
@@ -38,7 +37,8 @@ static const char *get(void *state, const ashlar_region *global, const ashlar_re
     for (uint64_t line = probe_line(probe, at, local->data); line <= last; line++)
         core_cache_invalidate(probe->cache, line);
     copy_at_once(NULL, global, local, NULL);
-    return log_transfer(probe, global, local, event);
+    event->number = log_transfer(probe, global, local);
+    return NULL;
 }
 
 static const char *put(void *state, const ashlar_region *local, const ashlar_region *global,
@@ -47,18 +47,14 @@ static const char *put(void *state, const ashlar_region *local, const ashlar_reg
     ashlar_probe *probe = state;
     if (!probe->sampling)
         copy_at_once(NULL, local, global, NULL);
-    return log_transfer(probe, global, local, event);
+    event->number = log_transfer(probe, global, local);
+    return NULL;
 }
 
 static const char *wait_for(void *state, ashlar_event event)
 {
-    return log_step(state, (struct core_step){.kind = STEP_WAIT, .value = (int32_t)event.number},
-                    &event);
-}
-
-static int is_global(void *state, const void *address)
-{
-    return probe_locate(state, address).level == LEVEL_CACHED;
+    log_step(state, (struct core_step){.kind = STEP_WAIT, .value = (int32_t)event.number});
+    return NULL;
 }
 
 /* A stream asks before it allocates. */
@@ -92,15 +88,13 @@ static void parallel(void *state, int64_t threads, void (*body)(void *argument, 
                      void *argument)
 {
     ashlar_probe *probe = state;
-    bool lost = false;
     for (int64_t core = 0; core < threads; core++) {
         probe->cache = &probe->caches[core];
         probe->log = &probe->logs[core];
         body(argument, core);
         probe_flush(probe);
-        lost |= probe->log->lost;
     }
-    probe->cycles += lost ? __builtin_nan("") : queues_replay(probe->chip, probe->logs, threads);
+    probe->cycles += queues_replay(probe->chip, probe->logs, threads);
 }
 
 const ashlar_dma timed_dma = {
@@ -109,7 +103,6 @@ const ashlar_dma timed_dma = {
     .get = get,
     .put = put,
     .wait = wait_for,
-    .is_global = is_global,
     .capacity = capacity,
     .allocate = allocate,
     .release = release,

@@ -10,7 +10,7 @@ enum { LINES_IN_A_STEP = 8, SPACE_SHIFT = 54 };
 
 ashlar_probe *probe_create(const struct description *chip, const ashlar_nest *nest, bool sampling)
 {
-    ashlar_probe *probe = calloc(1, sizeof *probe);
+    ashlar_probe *probe = calloc(1, sizeof *probe + chip->cores * sizeof *probe->caches);
     bool whole = probe != NULL;
     if (whole) {
         probe->pad.dma = timed_dma;
@@ -20,9 +20,6 @@ ashlar_probe *probe_create(const struct description *chip, const ashlar_nest *ne
         probe->nest = nest;
         probe->sampling = sampling;
         probe->line_shift = __builtin_ctzll(chip->line_bytes);
-        probe->caches = calloc(chip->cores, sizeof *probe->caches);
-        probe->logs = calloc(chip->cores, sizeof *probe->logs);
-        whole = probe->caches && probe->logs;
     }
     for (int64_t core = 0; whole && core < (sampling ? 1 : chip->cores); core++)
         whole = core_cache_init(&probe->caches[core], chip);
@@ -35,14 +32,10 @@ ashlar_probe *probe_create(const struct description *chip, const ashlar_nest *ne
 
 void probe_destroy(ashlar_probe *probe)
 {
-    if (!probe)
-        return;
-    for (int64_t core = 0; probe->caches && probe->logs && core < probe->chip->cores; core++) {
+    for (int64_t core = 0; probe && core < probe->chip->cores; core++) {
         free(probe->caches[core].entries);
         free(probe->logs[core].steps);
     }
-    free(probe->caches);
-    free(probe->logs);
     free(probe);
 }
 

@@ -35,7 +35,7 @@ struct ashlar_probe {
     bool sampling;   /* no limit to the room, and no put takes place */
     int64_t warm_up; /* the first tiles, which are counted in `cold` */
 
-    double cycles; /* of the parallel calls so far */
+    double cycles; /* of the parallel calls so far; NaN once a log has run out of memory */
 
     /* For tiles that bring a new rectangle of the array, and for those that keep the last one. */
     struct array_counters counters[ASHLAR_NEST_ARRAYS][2], *counting[ASHLAR_NEST_ARRAYS];
@@ -43,16 +43,17 @@ struct ashlar_probe {
     ashlar_rectangle rectangles[ASHLAR_NEST_ARRAYS];
     int64_t tiles;
 
-    struct core_cache *caches, *cache; /* every core's, and the running one's */
-    struct core_log *logs, *log;
+    struct core_cache *cache; /* the running core's */
+    struct core_log *log, logs[MOST_CHIP_CORES];
     double unlogged_cycles;
     int unlogged_lines, line_shift;
     struct location windows[ASHLAR_NEST_ARRAYS];
     struct timed_allocation allocations[MOST_CHIP_CORES + 1];
     int64_t allocation_count;
+    struct core_cache caches[]; /* one for each core */
 };
 
-/* Its state is a probe, and it has no `init` or `finalize`. */
+/* Its state is a probe, and it has only the entries that stream_run calls. */
 extern const ashlar_dma timed_dma;
 
 /* NULL if out of memory, which it has then reported. */

@@ -98,6 +98,8 @@ double queues_replay(const struct description *chip, struct core_log *logs, int6
                            (double)chip->line_bytes / chip->bytes_per_cycle[LEVEL_CACHED]};
     struct player players[MOST_CHIP_CORES];
     for (int64_t c = 0; c < cores; c++) {
+        if (logs[c].lost)
+            return NAN;
         players[c] = (struct player){.log = &logs[c], .channel_time = INFINITY, .position = -1};
         go_on(&r, &players[c], 0);
     }

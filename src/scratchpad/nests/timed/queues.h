@@ -26,7 +26,8 @@ struct core_log {
 /* Returns the step's number. */
 int32_t core_log_add(struct core_log *log, struct core_step step);
 
-/* The cycles until the last core has ended. It empties the logs, but keeps their memory. */
+/* The cycles until the last core has ended, or NaN if a step was lost. It empties the logs, but
+ * keeps their memory. */
 double queues_replay(const struct description *chip, struct core_log *logs, int64_t cores);
 
 #endif

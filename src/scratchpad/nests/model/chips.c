@@ -1,11 +1,11 @@
-#include "scratchpad/nests/chips.h"
-
+/* Chips: descriptions whose contention has been fitted. */
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/errors.h"
 #include "base/pthread_cancel.h"
 #include "base/stack.h"
+#include "scratchpad/nests/model/contention.h"
 
 struct making {
     const char *path;
