@@ -40,7 +40,8 @@ endfunction()
 
 file(GLOB_RECURSE untyped CONFIGURE_DEPENDS api/*.c plan/*.c algorithms/*.c runtime/*.c base/*.c
      distributed/grid/*.c)
-list(FILTER untyped EXCLUDE REGEX "entry_points.c$")
+file(GLOB routines CONFIGURE_DEPENDS api/routines/*.c)
+list(REMOVE_ITEM untyped ${routines})
 ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_gate.c
                     kernels_cpu/lapack_library.c kernels_cpu/openblas.c
             DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}"
@@ -55,7 +56,7 @@ list(FILTER scratchpad EXCLUDE REGEX "/(bare_metal|entry_points|semirings).c$")
 ashlar_part(scratchpad SOURCES ${scratchpad})
 
 # The scratchpad layer needs micro-kernels on every CPU, so it has portable ones too.
-ashlar_typed_part(portable SOURCES api/routines/entry_points.c kernels_cpu/blas.c
+ashlar_typed_part(portable SOURCES ${routines} kernels_cpu/blas.c
                   kernels_cpu/elementwise.c kernels_cpu/moves.c kernels_cpu/native/gemm.c
                   kernels_cpu/native/microkernels.c kernels_cpu/native/triangular.c
                   kernels_cpu/native/block_kernels.c scratchpad/products/entry_points.c

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "api/routines/routines.h"
 #include "base/element.h"
 #include "host/case.h"
+#include <ashlar/ashlar.h>
 
 static void *peer;
 static char description[300];
@@ -123,30 +123,37 @@ void library_prepare(const struct bench_case *c, struct operands *o)
     o->work = malloc(elements * element_bytes(c->precision));
 }
 
+#define CALL(name, ...)                                                        \
+    (c->precision == PRECISION_S   ? ashlar_s##name(NULL, layout, __VA_ARGS__) \
+     : c->precision == PRECISION_D ? ashlar_d##name(NULL, layout, __VA_ARGS__) \
+     : c->precision == PRECISION_C ? ashlar_c##name(NULL, layout, __VA_ARGS__) \
+                                   : ashlar_z##name(NULL, layout, __VA_ARGS__))
+#define ARRAY(view) (void *)o->view.data, o->view.ld
+
 bool library_run(const struct bench_case *c, struct operands *o)
 {
     if (peer)
         return run_peer(c, o);
     int layout = c->by_rows ? ASHLAR_ROW_MAJOR : ASHLAR_COL_MAJOR;
     char uplo = c->upper ? 'U' : 'L';
-    enum precision p = c->precision;
-    struct array a = {o->a.data, .ld = o->a.ld}, b = {o->b.data, .ld = o->b.ld},
-                 x = {o->x.data, .ld = o->x.ld};
     switch (c->routine) {
     case POTRF:
-        return !api_potrf(NULL, p, layout, uplo, c->n, a, NULL);
+        return !CALL(potrf, uplo, c->n, ARRAY(a), NULL);
     case POSV:
-        return !api_posv(NULL, p, layout, uplo, c->n, c->nrhs, a, b, NULL);
+        return !CALL(posv, uplo, c->n, c->nrhs, ARRAY(a), ARRAY(b), NULL);
     case POTRI:
-        return !api_potri(NULL, p, layout, uplo, c->n, a, NULL);
+        return !CALL(potri, uplo, c->n, ARRAY(a), NULL);
     case MIXED_POSV:
-        return !api_mixed_posv(NULL, p, layout, uplo, c->n, c->nrhs, a, b, x, NULL, NULL);
+        return !(c->precision == PRECISION_D
+                     ? ashlar_dsposv(NULL, layout, uplo, c->n, c->nrhs, ARRAY(a), ARRAY(b),
+                                     ARRAY(x), NULL, NULL)
+                     : ashlar_zcposv(NULL, layout, uplo, c->n, c->nrhs, ARRAY(a), ARRAY(b),
+                                     ARRAY(x), NULL, NULL));
     case GEQRF:
-        return !api_geqrf(NULL, p, layout, c->m, c->n, a, o->tau.data);
+        return !CALL(geqrf, c->m, c->n, ARRAY(a), (void *)o->tau.data);
     case TILE_QR:
-        return !api_qr_factor(NULL, p, layout, ASHLAR_TREE_AUTO, c->m, c->n, a,
-                              (ashlar_qr **)&o->factors);
+        return !CALL(qr_factor, ASHLAR_TREE_AUTO, c->m, c->n, ARRAY(a), (ashlar_qr **)&o->factors);
     default:
-        return !api_gels(NULL, p, layout, 'N', c->m, c->n, c->nrhs, a, b, NULL);
+        return !CALL(gels, 'N', c->m, c->n, c->nrhs, ARRAY(a), ARRAY(b), NULL);
     }
 }

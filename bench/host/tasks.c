@@ -94,8 +94,7 @@ static void play(const struct tasks_case *c, struct resources *resources)
     problem.algorithm->loop(graph, &problem);
     engine_wait(&graph->engine);
     graph_finish(graph);
-    if (problem.algorithm->release)
-        problem.algorithm->release(&problem);
+    free(graph->owned);
 }
 
 void run_tasks(struct bench_state *state, const void *argument)

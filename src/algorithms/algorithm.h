@@ -55,9 +55,8 @@ struct algorithm {
     const struct tile_rules *tiles;
 
     /* For a graph that has its tiles and the problem's matrices: adds the workspace, and fills in
-     * the plan's buffers. False if out of memory. Either way `release`, if any, must follow. */
+     * the plan's buffers. False if out of memory. */
     bool (*reserve)(struct graph *graph, const struct problem *problem);
-    void (*release)(const struct problem *problem);
 
     unsigned methods; /* the GPUs' fast ones that it can use */
 };

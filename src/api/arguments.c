@@ -72,3 +72,14 @@ struct view check_triangle(struct call *call, char uplo, int64_t n, struct array
     struct view v = check_shaped(call, "a", a, n, n, is_upper ? SHAPE_UPPER : SHAPE_LOWER);
     return is_upper ? view_adjoint(v) : v;
 }
+
+void check_product(struct call *call, char side, char trans, int64_t m, int64_t n, struct array c,
+                   struct problem *problem)
+{
+    bool from_right = check_letter(call, "side", side, "LR") == 'R';
+    problem->adjoint = check_trans(call, trans) != from_right;
+    check_size(call, "m", m);
+    check_size(call, "n", n);
+    struct view v = check_matrix(call, "c", c, m, n);
+    problem->b = from_right ? view_adjoint(v) : v;
+}

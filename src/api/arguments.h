@@ -31,4 +31,9 @@ struct view check_matrix(struct call *call, const char *name, struct array array
 /* The n x n matrix `a`, as a lower triangle: an upper one is given as its adjoint. */
 struct view check_triangle(struct call *call, char uplo, int64_t n, struct array a);
 
+/* C op(Q) = (op(Q)^H C^H)^H, so only products from the left are run. Sets the problem's B to C or
+ * its adjoint, and says which form of Q to apply to that. */
+void check_product(struct call *call, char side, char trans, int64_t m, int64_t n, struct array c,
+                   struct problem *problem);
+
 #endif

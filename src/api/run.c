@@ -1,5 +1,7 @@
 /* A call's graphs: from a problem to a plan and a started graph, and from its outcome to a status.
  */
+#include <stdlib.h>
+
 #include "api/backup.h"
 #include "api/report.h"
 
@@ -51,6 +53,7 @@ static void start_somewhere(struct call *call, struct limits limits)
 {
     const struct graph *graph = &call->graph;
     while (!try_to_start(call, &limits)) {
+        free(graph->owned);
         note_faults(call);
         limits = plan_retreat(&call->settings, limits, graph);
         call->lacking = limits.lacking;
@@ -58,8 +61,9 @@ static void start_somewhere(struct call *call, struct limits limits)
             continue;
         if (limits.resident && call->faults.gpus)
             call_fail(call, ASHLAR_ERROR_DEVICE, "%s", call->faults.cause);
-        call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the workspace%s",
-                  limits.resident && graph->fleet.too_small ? " on the GPU" : "");
+        call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the workspace%s, in %s",
+                  limits.resident && graph->fleet.too_small ? " on the GPU" : "",
+                  call->problem.algorithm->name);
         return;
     }
 }
@@ -90,12 +94,6 @@ static void note_plan(struct call *call)
     statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = graph->plan.tiling.narrow_width;
 }
 
-static void release(const struct problem *problem)
-{
-    if (problem->algorithm->release)
-        problem->algorithm->release(problem);
-}
-
 bool call_start(struct call *call, const struct problem *problem)
 {
     if (call->status || view_is_empty(problem->a))
@@ -110,10 +108,8 @@ bool call_start(struct call *call, const struct problem *problem)
         start_somewhere(call, limits_for(call, problem));
     else
         call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the workspace");
-    if (call->status) {
-        release(problem);
+    if (call->status)
         return false;
-    }
     note_plan(call);
     return call->has_graph = true;
 }
@@ -133,7 +129,7 @@ void call_finish(struct call *call)
 {
     graph_finish(&call->graph);
     call->has_graph = false;
-    release(&call->problem);
+    free(call->graph.owned);
     const struct outcome *outcome = &call->graph.engine.outcome;
     call->settings.progress = call->graph.engine.progress;
     call->statistics[ASHLAR_STATISTIC_HOST_TASKS] += outcome->host_tasks;

@@ -154,7 +154,7 @@ int machine_cores(void)
     return cores;
 }
 
-const char *machine_cpu_name(void)
+const char *ashlar_private_cpu_name(void)
 {
     return topology_get()->cpu_name;
 }

@@ -17,7 +17,7 @@ int machine_cores(void);
 
 /* The processor's name, with its family and model numbers, since virtual machines give one name to
  * several generations. */
-const char *machine_cpu_name(void);
+__attribute__((visibility("default"))) const char *ashlar_private_cpu_name(void);
 
 enum { ANY_CPU = -1 };
 

@@ -65,32 +65,11 @@ void thread_join(struct thread *thread)
     pthread_join(thread->placed.id, NULL);
 }
 
-void lock_init(pthread_mutex_t *lock)
-{
-    pthread_mutexattr_t attributes;
-    pthread_mutexattr_init(&attributes);
-    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ADAPTIVE_NP);
-    pthread_mutex_init(lock, &attributes);
-    pthread_mutexattr_destroy(&attributes);
-}
-
 int64_t now_ns(void)
 {
     struct timespec t;
     clock_gettime(CLOCK_MONOTONIC, &t);
     return t.tv_sec * NS_PER_SECOND + t.tv_nsec;
-}
-
-void bell_init(struct bell *bell)
-{
-    pthread_cond_init(&bell->cond, NULL);
-    atomic_init(&bell->passes, 0);
-    bell->rings = bell->spinning = bell->sleeping = 0;
-}
-
-void bell_destroy(struct bell *bell)
-{
-    pthread_cond_destroy(&bell->cond);
 }
 
 static bool take_pass(struct bell *bell)
@@ -177,10 +156,7 @@ bool runner_start(struct runner *runner)
 {
     if (runner->started)
         return true;
-    *runner = (struct runner){.has_a_core = runner->has_a_core,
-                              .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-                              .sent.cond = PTHREAD_COND_INITIALIZER,
-                              .done.cond = PTHREAD_COND_INITIALIZER};
+    *runner = (struct runner){.has_a_core = runner->has_a_core, .lock = BRIEF_LOCK};
     return runner->started = thread_start(&runner->thread, run_errands, runner);
 }
 

@@ -25,7 +25,7 @@ void thread_join(struct thread *thread);
 size_t thread_local_bytes(void);
 
 /* A mutex that spins briefly before it sleeps. */
-void lock_init(pthread_mutex_t *lock);
+#define BRIEF_LOCK ((pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP)
 
 int64_t now_ns(void);
 
@@ -35,7 +35,8 @@ int64_t now_ns(void);
  * next. */
 bool spin_once(int64_t *since_ns, bool has_a_core);
 
-/* A condition variable whose waiters can spin first. Every call is made with its mutex held. */
+/* A condition variable whose waiters can spin first. Every call is made with its mutex held. It
+ * starts as zeros, and holds nothing that must be freed. */
 struct bell {
     pthread_cond_t cond;
     unsigned rings;
@@ -44,9 +45,6 @@ struct bell {
 };
 
 enum { FOREVER = -1 };
-
-void bell_init(struct bell *bell);
-void bell_destroy(struct bell *bell);
 
 /* May return early, so the caller checks its condition again. */
 void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t timeout_ns);

@@ -155,7 +155,7 @@ static void resume_parent(void)
 
 static void begin_child(void)
 {
-    bell_init(&changed);
+    changed = (struct bell){0};
     closers = loaders = 0;
     exiting = is_exiting;
     pthread_mutex_unlock(&lock);

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/machine.h"
 #include "base/stack.h"
 #include "runtime/device/plugin.h"
 
@@ -87,7 +86,7 @@ static void try_file(struct findings *findings, const char *path)
         note(findings, path, "is ignored: ", "out of memory");
     } else if (!ashlar_private_table_read(path, &candidate->table, cause)) {
         note(findings, path, "is ignored: ", cause);
-    } else if (strcmp(candidate->table.rates.core.name, machine_cpu_name()) != 0) {
+    } else if (strcmp(candidate->table.rates.core.name, ashlar_private_cpu_name()) != 0) {
         note(findings, path, "is for another CPU: ", candidate->table.rates.core.name);
     } else {
         snprintf(candidate->path, sizeof candidate->path, "%s", path);
@@ -233,9 +232,4 @@ bool ashlar_private_profile_place(char path[static PATH_MAX])
     if (named && *named && strcasecmp(named, "none") != 0)
         return snprintf(path, PATH_MAX, "%s", named) < PATH_MAX;
     return user_folder(path);
-}
-
-const char *ashlar_private_cpu_name(void)
-{
-    return machine_cpu_name();
 }

@@ -5,6 +5,7 @@
 
 #include <limits.h>
 
+#include "base/machine.h"
 #include "plan/table.h"
 
 struct profile;
@@ -28,8 +29,5 @@ void profile_describe(struct profile *profile, uint64_t gpus, char *text, size_t
  * there is no such place. */
 __attribute__((visibility("default"))) bool
 ashlar_private_profile_place(char path[static PATH_MAX]);
-
-/* The CPU's part of a signature. */
-__attribute__((visibility("default"))) const char *ashlar_private_cpu_name(void);
 
 #endif

@@ -86,7 +86,7 @@ ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma
     }
     hosted->context = context;
     topology_caches(hosted->pad.cache_bytes);
-    lock_init(&hosted->turn);
+    hosted->turn = BRIEF_LOCK;
     *pad = &hosted->pad;
     return ASHLAR_SUCCESS;
 }

@@ -63,7 +63,6 @@ const struct algorithm qr_apply = {
     .effect = READS_A,
     .tiles = &qr_tiles,
     .reserve = qr_reserve,
-    .release = qr_release,
 };
 
 const struct algorithm qr_form = {
@@ -73,7 +72,6 @@ const struct algorithm qr_form = {
     .effect = READS_A,
     .tiles = &qr_tiles,
     .reserve = qr_reserve,
-    .release = qr_release,
 };
 
 const struct algorithm qr_apply_to_top = {
@@ -83,7 +81,6 @@ const struct algorithm qr_apply_to_top = {
     .effect = READS_A,
     .tiles = &qr_tiles,
     .reserve = qr_reserve,
-    .release = qr_release,
 };
 
 const struct algorithm qr_solve = {
@@ -93,5 +90,4 @@ const struct algorithm qr_solve = {
     .effect = READS_A,
     .tiles = &qr_tiles,
     .reserve = qr_reserve,
-    .release = qr_release,
 };

@@ -1,5 +1,7 @@
 #include "algorithms/qr/qr.h"
 
+#include <stdlib.h>
+
 #include "algorithms/qr/rules.h"
 #include "algorithms/qr/tasks.h"
 
@@ -87,6 +89,14 @@ const struct algorithm qr_factor = {
     .effect = FACTORS_A,
     .tiles = &qr_tiles,
     .reserve = qr_reserve,
-    .release = qr_release,
     .methods = FAST_PANELS,
 };
+
+void ashlar_qr_destroy(ashlar_qr *qr)
+{
+    if (!qr)
+        return;
+    free(qr->list.items);
+    memory_free(&qr->records);
+    free(qr);
+}

@@ -75,7 +75,6 @@ const struct algorithm qr_apply_reflectors = {
     .effect = READS_A,
     .tiles = &qr_tiles,
     .reserve = qr_reserve,
-    .release = qr_release,
 };
 
 const struct algorithm qr_form_in_place = {
@@ -85,5 +84,4 @@ const struct algorithm qr_form_in_place = {
     .effect = REPLACES_A,
     .tiles = &qr_tiles,
     .reserve = qr_reserve,
-    .release = qr_release,
 };

@@ -81,7 +81,6 @@ static bool make_list(const struct problem *problem, const struct graph_plan *pl
             !plan->gpus && rows >= 64 * problem->a.cols ? ASHLAR_TREE_BINARY : ASHLAR_TREE_COLUMN;
     /* At most 16 tiles high, and with at least 4 domains where the rows allow. */
     int64_t height = tile * clamp(rows / tile / 4, 1, 16);
-    free(list->items);
     return elimination_list_make(list, tree, plan->tiling, height, rows, qr_reflectors(problem));
 }
 
@@ -96,10 +95,14 @@ static bool add_records(struct graph *graph, const struct problem *problem, stru
     }
     struct elimination_list *list = qr->keep ? &qr->keep->list : &qr->own_list;
     qr->list = list;
-    if (!make_list(problem, &graph->plan, list) ||
-        (qr->keep &&
-         !memory_reserve(&qr->keep->records,
-                         scratch_view_bytes(qr->keep->precision, list->record_rows, list->cols))))
+    if (qr->keep)
+        free(list->items); /* from a plan that could not start */
+    if (!make_list(problem, &graph->plan, list))
+        return false;
+    if (!qr->keep)
+        graph->owned = list->items;
+    else if (!memory_reserve(&qr->keep->records, scratch_view_bytes(qr->keep->precision,
+                                                                    list->record_rows, list->cols)))
         return false;
     qr->records = qr->keep
                       ? graph_add_matrix(graph, records_of(qr->keep), list->tiling, MATRIX_RECORDS)
@@ -201,11 +204,4 @@ bool qr_reserve(struct graph *graph, const struct problem *problem)
     }
     plan_buffers(problem, &graph->plan);
     return true;
-}
-
-void qr_release(const struct problem *problem)
-{
-    struct qr *qr = problem->details;
-    free(qr->own_list.items);
-    qr->own_list.items = NULL;
 }

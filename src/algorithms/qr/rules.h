@@ -28,6 +28,5 @@ double qr_apply_cost(const struct problem *problem);
 extern const struct tile_rules qr_tiles;
 
 bool qr_reserve(struct graph *graph, const struct problem *problem);
-void qr_release(const struct problem *problem);
 
 #endif

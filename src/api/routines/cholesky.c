@@ -4,45 +4,16 @@
 #include <math.h>
 
 #include "algorithms/level3/triangular.h"
-#include "api/passes.h"
 #include "api/routines/routines.h"
 #include "base/element.h"
 
-/* B is first written when every pivot has been checked. */
-void run_cholesky(struct call *call, const struct algorithm *algorithm, struct view l,
-                  struct view b)
-{
-    bool factors = algorithm == &cholesky, solves = !view_is_empty(b);
-    struct executor x;
-    if (factors && !solves && call_go_direct(call, l, &x)) {
-        int64_t pivot = x.ops->potrf(&x, l);
-        if (pivot)
-            call_fail_at_pivot(call, pivot);
-        return;
-    }
-    if (!(factors || solves) || !call_start(call, &(struct problem){algorithm, l, .b = b}))
-        return;
-    if (call->graph.fleet.scales && !call->settings.experiment.predicted)
-        cholesky_set_scales(&call->graph, diagonal_on_host(call, l));
-    if (factors)
-        call_run(call, &cholesky);
-    /* A factor that this call has made has roots on its diagonal, which are far from the limits. */
-    if (!factors && l.precision == call->precision && gpus_cannot_solve(call, l)) {
-        solve_on_host(call, l, b);
-        solve_on_host(call, view_adjoint(l), b);
-    } else if (solves) {
-        call_run(call, &cholesky_solve);
-    }
-    call_finish(call);
-}
-
-ashlar_status api_potrf(ashlar_context *context, enum precision precision, int layout, char uplo,
-                        int64_t n, struct array a, int64_t *pivot)
+ashlar_status PUBLIC(potrf)(ashlar_context *context, int layout, char uplo, int64_t n, scalar *a,
+                            int64_t lda, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, precision, "potrf");
+    call_begin(&call, context, PRECISION, "potrf");
     check_layout(&call, layout);
-    run_cholesky(&call, &cholesky, check_triangle(&call, uplo, n, a), (struct view){0});
+    run_cholesky(&call, &cholesky, check_triangle(&call, uplo, n, ARRAY(a)), (struct view){0});
     return call_end(&call, pivot);
 }
 
@@ -55,42 +26,42 @@ static void check_and_solve(struct call *call, const struct algorithm *algorithm
     run_cholesky(call, algorithm, l, check_matrix(call, "b", b, n, nrhs));
 }
 
-ashlar_status api_potrs(ashlar_context *context, enum precision precision, int layout, char uplo,
-                        int64_t n, int64_t nrhs, struct array a, struct array b)
+ashlar_status PUBLIC(potrs)(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                            const scalar *a, int64_t lda, scalar *b, int64_t ldb)
 {
     struct call call;
-    call_begin(&call, context, precision, "potrs");
-    check_and_solve(&call, &cholesky_solve, layout, uplo, n, nrhs, a, b);
+    call_begin(&call, context, PRECISION, "potrs");
+    check_and_solve(&call, &cholesky_solve, layout, uplo, n, nrhs, ARRAY(a), ARRAY(b));
     return call_end(&call, NULL);
 }
 
-ashlar_status api_posv(ashlar_context *context, enum precision precision, int layout, char uplo,
-                       int64_t n, int64_t nrhs, struct array a, struct array b, int64_t *pivot)
+ashlar_status PUBLIC(posv)(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
+                           scalar *a, int64_t lda, scalar *b, int64_t ldb, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, precision, "posv");
-    check_and_solve(&call, &cholesky, layout, uplo, n, nrhs, a, b);
+    call_begin(&call, context, PRECISION, "posv");
+    check_and_solve(&call, &cholesky, layout, uplo, n, nrhs, ARRAY(a), ARRAY(b));
     return call_end(&call, pivot);
 }
 
-ashlar_status api_potri(ashlar_context *context, enum precision precision, int layout, char uplo,
-                        int64_t n, struct array a, int64_t *pivot)
+ashlar_status PUBLIC(potri)(ashlar_context *context, int layout, char uplo, int64_t n, scalar *a,
+                            int64_t lda, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, precision, "potri");
+    call_begin(&call, context, PRECISION, "potri");
     check_layout(&call, layout);
-    struct view l = check_triangle(&call, uplo, n, a);
+    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
     if (call_require_full_rank(&call, l))
         call_compute(&call, &(struct problem){&cholesky_inverse, .a = l});
     return call_end(&call, pivot);
 }
 
-ashlar_status api_pologdet(ashlar_context *context, enum precision precision, int64_t n,
-                           struct array a, double *logdet)
+ashlar_status PUBLIC(pologdet)(ashlar_context *context, int64_t n, const scalar *a, int64_t lda,
+                               double *logdet)
 {
     struct call call;
-    call_begin(&call, context, precision, "pologdet");
-    struct view l = check_triangle(&call, 'L', n, a);
+    call_begin(&call, context, PRECISION, "pologdet");
+    struct view l = check_triangle(&call, 'L', n, ARRAY(a));
     check_pointer(&call, "logdet", logdet, true);
     double sum = 0;
     struct view diagonal = diagonal_on_host(&call, l);
@@ -124,20 +95,20 @@ static void solve_triangular(struct call *call, struct problem problem, bool con
     write_back(call, x);
 }
 
-ashlar_status api_trtrs(ashlar_context *context, enum precision precision, int layout, char uplo,
-                        char trans, char diag, int64_t n, int64_t nrhs, struct array a,
-                        struct array b, int64_t *pivot)
+ashlar_status PUBLIC(trtrs)(ashlar_context *context, int layout, char uplo, char trans, char diag,
+                            int64_t n, int64_t nrhs, const scalar *a, int64_t lda, scalar *b,
+                            int64_t ldb, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, precision, "trtrs");
+    call_begin(&call, context, PRECISION, "trtrs");
     check_layout(&call, layout);
     bool is_upper = check_letter(&call, "uplo", uplo, "LU") == 'U';
     trans = check_letter(&call, "trans", trans, "NTC");
     bool unit = check_letter(&call, "diag", diag, "NU") == 'U';
-    struct view l = check_triangle(&call, uplo, n, a);
+    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
     check_size(&call, "nrhs", nrhs);
-    struct view x = check_matrix(&call, "b", b, n, nrhs);
-    bool conjugated = trans == 'T' && is_complex(precision);
+    struct view x = check_matrix(&call, "b", ARRAY(b), n, nrhs);
+    bool conjugated = trans == 'T' && IS_COMPLEX;
     struct problem problem = {&triangular_solve, l, .adjoint = is_upper != (trans != 'N'),
                               .unit = unit};
     if (!(unit || call_require_full_rank(&call, l)) || view_is_empty(x))

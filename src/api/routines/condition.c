@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "algorithms/level3/triangular.h"
-#include "api/passes.h"
 #include "api/routines/routines.h"
 #include "base/element.h"
 
@@ -97,27 +96,26 @@ static double reciprocal_condition(struct estimate e)
     return condition > 0 ? 1 / condition : 0;
 }
 
-static ashlar_status end_with(struct call *call, double value, void *rcond)
+static ashlar_status end_with(struct call *call, double value, real *rcond)
 {
     if (!call->status)
-        element_set(view_of(is_single(call->precision) ? PRECISION_S : PRECISION_D, rcond, 1, 1, 1),
-                    0, 0, value);
+        *rcond = (real)value;
     return call_end(call, NULL);
 }
 
-ashlar_status api_pocon(ashlar_context *context, enum precision precision, int layout, char uplo,
-                        int64_t n, struct array a, double anorm, void *rcond)
+ashlar_status PUBLIC(pocon)(ashlar_context *context, int layout, char uplo, int64_t n,
+                            const scalar *a, int64_t lda, real anorm, real *rcond)
 {
     struct call call;
-    call_begin(&call, context, precision, "pocon");
+    call_begin(&call, context, PRECISION, "pocon");
     check_layout(&call, layout);
-    struct view l = check_triangle(&call, uplo, n, a);
+    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
     if (!(anorm >= 0))
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "anorm is %g, but must be 0 or more", anorm);
     check_pointer(&call, "rcond", rcond, true);
     l = on_host(&call, l);
     struct estimate e = {&call, l, .is_gram = true,
-                         .shift = isfinite(pass_largest(&call, l)) ? sqrt(anorm) : NAN};
+                         .shift = isfinite(pass_largest(&call, l)) ? sqrt((double)anorm) : NAN};
     return end_with(&call, reciprocal_condition(e), rcond);
 }
 
@@ -136,16 +134,16 @@ static double root_of_norm(struct call *call, struct view t)
 }
 
 /* The infinity norm is the adjoint's 1-norm. */
-ashlar_status api_trcon(ashlar_context *context, enum precision precision, int layout, char norm,
-                        char uplo, char diag, int64_t n, struct array a, void *rcond)
+ashlar_status PUBLIC(trcon)(ashlar_context *context, int layout, char norm, char uplo, char diag,
+                            int64_t n, const scalar *a, int64_t lda, real *rcond)
 {
     struct call call;
-    call_begin(&call, context, precision, "trcon");
+    call_begin(&call, context, PRECISION, "trcon");
     check_layout(&call, layout);
     bool by_rows = check_letter(&call, "norm", norm, "1OI") == 'I';
     bool is_upper = check_letter(&call, "uplo", uplo, "LU") == 'U';
     bool unit = check_letter(&call, "diag", diag, "NU") == 'U';
-    struct view l = check_triangle(&call, uplo, n, a);
+    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
     check_pointer(&call, "rcond", rcond, true);
     l = on_host(&call, l);
     l.unit = unit;

@@ -3,17 +3,6 @@
 #include "api/headroom.h"
 #include "api/routines/routines.h"
 
-void check_product(struct call *call, char side, char trans, int64_t m, int64_t n, struct array c,
-                   struct problem *problem)
-{
-    bool from_right = check_letter(call, "side", side, "LR") == 'R';
-    problem->adjoint = check_trans(call, trans) != from_right;
-    check_size(call, "m", m);
-    check_size(call, "n", n);
-    struct view v = check_matrix(call, "c", c, m, n);
-    problem->b = from_right ? view_adjoint(v) : v;
-}
-
 /* As a column, conjugated along with a row-major matrix. */
 static struct view check_tau(struct call *call, const void *tau, int64_t k)
 {
@@ -21,16 +10,16 @@ static struct view check_tau(struct call *call, const void *tau, int64_t k)
     return on_host(call, check_matrix(call, "tau", array, k, 1));
 }
 
-ashlar_status api_geqrf(ashlar_context *context, enum precision precision, int layout, int64_t m,
-                        int64_t n, struct array a, void *tau)
+ashlar_status PUBLIC(geqrf)(ashlar_context *context, int layout, int64_t m, int64_t n, scalar *a,
+                            int64_t lda, scalar *tau)
 {
     struct call call;
-    call_begin(&call, context, precision, "geqrf");
+    call_begin(&call, context, PRECISION, "geqrf");
     check_layout(&call, layout);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     struct qr qr = {.tree = ASHLAR_TREE_COLUMN};
-    struct problem problem = {&qr_factor, check_matrix(&call, "a", a, m, n), .details = &qr};
+    struct problem problem = {&qr_factor, check_matrix(&call, "a", ARRAY(a), m, n), .details = &qr};
     qr.tau = check_tau(&call, tau, min64(m, n));
     struct headroom room = headroom_begin(&call, &problem.a, problem.a.rows);
     struct executor x;
@@ -49,19 +38,20 @@ ashlar_status api_geqrf(ashlar_context *context, enum precision precision, int l
     return call_end(&call, NULL);
 }
 
-ashlar_status api_ormqr(ashlar_context *context, enum precision precision, int layout, char side,
-                        char trans, int64_t m, int64_t n, int64_t k, struct array a,
-                        const void *tau, struct array c)
+ashlar_status PUBLIC_EITHER(ormqr, unmqr)(ashlar_context *context, int layout, char side,
+                                          char trans, int64_t m, int64_t n, int64_t k,
+                                          const scalar *a, int64_t lda, const scalar *tau,
+                                          scalar *c, int64_t ldc)
 {
     struct call call;
     struct qr qr = {.tree = ASHLAR_TREE_COLUMN};
     struct problem problem = {&qr_apply_reflectors, .details = &qr};
-    call_begin(&call, context, precision, is_complex(precision) ? "unmqr" : "ormqr");
+    call_begin(&call, context, PRECISION, IS_COMPLEX ? "unmqr" : "ormqr");
     check_layout(&call, layout);
-    check_product(&call, side, trans, m, n, c, &problem);
+    check_product(&call, side, trans, m, n, ARRAY(c), &problem);
     check_size(&call, "k", k);
     check_at_most(&call, "k", k, problem.b.rows, "the order of Q");
-    problem.a = check_matrix(&call, "a", a, problem.b.rows, k);
+    problem.a = check_matrix(&call, "a", ARRAY(a), problem.b.rows, k);
     qr.tau = check_tau(&call, tau, k);
     struct headroom room = headroom_begin(&call, &problem.b, problem.b.rows);
     if (!view_is_empty(problem.b) && call_start(&call, &problem)) {
@@ -74,18 +64,18 @@ ashlar_status api_ormqr(ashlar_context *context, enum precision precision, int l
     return call_end(&call, NULL);
 }
 
-ashlar_status api_orgqr(ashlar_context *context, enum precision precision, int layout, int64_t m,
-                        int64_t n, int64_t k, struct array a, const void *tau)
+ashlar_status PUBLIC_EITHER(orgqr, ungqr)(ashlar_context *context, int layout, int64_t m, int64_t n,
+                                          int64_t k, scalar *a, int64_t lda, const scalar *tau)
 {
     struct call call;
-    call_begin(&call, context, precision, is_complex(precision) ? "ungqr" : "orgqr");
+    call_begin(&call, context, PRECISION, IS_COMPLEX ? "ungqr" : "orgqr");
     check_layout(&call, layout);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     check_at_most(&call, "n", n, m, "m");
     check_size(&call, "k", k);
     check_at_most(&call, "k", k, n, "n");
-    struct view q = check_matrix(&call, "a", a, m, n);
+    struct view q = check_matrix(&call, "a", ARRAY(a), m, n);
     struct qr qr = {ASHLAR_TREE_COLUMN, .tau = check_tau(&call, tau, k)};
     call_compute(&call, &(struct problem){&qr_form_in_place, q, .details = &qr});
     return call_end(&call, NULL);

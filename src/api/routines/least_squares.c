@@ -1,43 +1,39 @@
 /* gels: least squares and solutions of least norm, by QR of A or of its adjoint. */
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "algorithms/qr/qr.h"
 #include "api/headroom.h"
-#include "api/passes.h"
 #include "api/rank.h"
 #include "api/routines/routines.h"
 
 /* The power of two that brings a matrix's largest element within a factor of 1 / epsilon from
  * underflow, as LAPACK does, and within `room` from overflow. */
-static double safe_scale(enum precision precision, double largest, double room)
+static double safe_scale(double largest, double room)
 {
-    bool single = is_single(precision);
-    double least = single ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
-    double most = (single ? FLT_MAX : DBL_MAX) / room;
+    double least = REAL_MIN / REAL_EPSILON, most = REAL_MAX / room;
     if (!(largest > 0 && isfinite(largest)))
         return 1;
     return ldexp(1, ilogb(fmax(least, fmin(largest, most))) - ilogb(largest));
 }
 
 /* The terms of a solve may cancel, so B needs more room than A. */
-static double scale_of_side(enum precision precision, double largest)
+static double scale_of_side(double largest)
 {
-    return safe_scale(precision, largest, is_single(precision) ? 0x1p24 : 0x1p53);
+    return safe_scale(largest, IS_SINGLE ? 0x1p24 : 0x1p53);
 }
 
 /* A scale for each of B's columns, to be freed; or NULL, if none is needed. */
 static double *find_scales(struct call *call, struct view b)
 {
     double largest = pass_largest(call, b);
-    if (isfinite(largest) && scale_of_side(b.precision, largest) == 1)
+    if (isfinite(largest) && scale_of_side(largest) == 1)
         return NULL;
     double *scales = call_allocate(call, b.cols * (int64_t)sizeof *scales);
     if (scales)
         pass_largest_of_columns(call, b, scales);
     for (int64_t j = 0; scales && j < b.cols; j++)
-        scales[j] = scale_of_side(b.precision, scales[j]);
+        scales[j] = scale_of_side(scales[j]);
     return scales;
 }
 
@@ -57,21 +53,6 @@ static void rescale_columns(struct call *call, struct view v, double factor, con
         rescale(call, view_cols(v, j, 1), factor * pow(scales[j], power));
 }
 
-void run_qr_solve(struct call *call, struct view r)
-{
-    struct problem *problem = &call->problem;
-    if (!gpus_cannot_solve(call, r)) {
-        call_run(call, &qr_solve);
-    } else if (problem->adjoint) {
-        solve_on_host(call, view_adjoint(r), problem->b);
-        call_run(call, &qr_apply_to_top);
-    } else {
-        problem->adjoint = true; /* which now means Q^H */
-        if (call_run(call, &qr_apply))
-            solve_on_host(call, r, problem->b);
-    }
-}
-
 static bool has_full_rank(struct rank_probe *probe, struct view r)
 {
     struct call *call = probe->call;
@@ -86,8 +67,7 @@ static void factor_and_solve(struct rank_probe *probe, struct view a, bool least
     struct call *call = probe->call;
     struct view r = view_shaped(view_rows(a, 0, a.cols), SHAPE_UPPER);
     struct view given = view_rows(b, 0, least_norm ? a.cols : a.rows);
-    double a_largest = pass_largest(call, a),
-           a_scale = safe_scale(a.precision, a_largest, HEADROOM);
+    double a_largest = pass_largest(call, a), a_scale = safe_scale(a_largest, HEADROOM);
     if (a_largest == 0 && graph_succeeded(&call->graph))
         pass_clear(call, b);
     double *b_scales = a_largest == 0 ? NULL : find_scales(call, given);
@@ -132,19 +112,19 @@ static void solve(struct call *call, struct view matrix, bool transposed, struct
     free(probe.norms);
 }
 
-ashlar_status api_gels(ashlar_context *context, enum precision precision, int layout, char trans,
-                       int64_t m, int64_t n, int64_t nrhs, struct array a, struct array b,
-                       int64_t *pivot)
+ashlar_status PUBLIC(gels)(ashlar_context *context, int layout, char trans, int64_t m, int64_t n,
+                           int64_t nrhs, scalar *a, int64_t lda, scalar *b, int64_t ldb,
+                           int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, precision, "gels");
+    call_begin(&call, context, PRECISION, "gels");
     check_layout(&call, layout);
     bool transposed = check_trans(&call, trans);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     check_size(&call, "nrhs", nrhs);
-    struct view matrix = check_matrix(&call, "a", a, m, n);
-    struct view x = check_matrix(&call, "b", b, max64(m, n), nrhs);
+    struct view matrix = check_matrix(&call, "a", ARRAY(a), m, n);
+    struct view x = check_matrix(&call, "b", ARRAY(b), max64(m, n), nrhs);
     if (view_is_empty(x))
         return call_end(&call, pivot);
     matrix = for_passes(&call, matrix);

@@ -6,10 +6,13 @@
 
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/level3/triangular.h"
-#include "api/passes.h"
 #include "api/routines/routines.h"
 #include "kernels_cpu/elementwise.h"
 #include "runtime/schedule/parallel_loop.h"
+
+#if !IS_SINGLE
+
+#define SINGLE (IS_COMPLEX ? PRECISION_C : PRECISION_S)
 
 enum { MOST_STEPS = 30, TOO_LARGE = -2, SINGLE_FAILED = -3, NO_CONVERGENCE = -MOST_STEPS - 1 };
 
@@ -37,16 +40,10 @@ static struct view carve_like(struct carver *carver, struct view model, enum pre
     return model;
 }
 
-static enum precision single_of(enum precision precision)
-{
-    return is_complex(precision) ? PRECISION_C : PRECISION_S;
-}
-
 static void lay_out(struct refinement *w, struct carver *carver)
 {
-    enum precision single = single_of(w->a.precision);
-    w->single_a = carve_like(carver, w->a, single);
-    w->single_r = carve_like(carver, w->b, single);
+    w->single_a = carve_like(carver, w->a, SINGLE);
+    w->single_r = carve_like(carver, w->b, SINGLE);
     w->r = carve_like(carver, w->b, w->b.precision);
     int64_t n = w->a.rows, shares = min64(ceil_div(n, LEAST_SHARE_COLS), MOST_SHARES);
     w->row_sums = carve_like(carver, view_of(PRECISION_D, NULL, n, shares, n), PRECISION_D);
@@ -169,7 +166,7 @@ static int64_t refine_on_host(struct call *call, struct refinement *w)
 static struct problem single_problem(const struct refinement *w)
 {
     struct problem problem = {&cholesky, w->a, .b = w->b};
-    problem.a.precision = problem.b.precision = single_of(w->a.precision);
+    problem.a.precision = problem.b.precision = SINGLE;
     return problem;
 }
 
@@ -272,20 +269,23 @@ static int64_t solve(struct call *call, struct refinement *w)
     return steps;
 }
 
-ashlar_status api_mixed_posv(ashlar_context *context, enum precision precision, int layout,
-                             char uplo, int64_t n, int64_t nrhs, struct array a, struct array b,
-                             struct array x, int64_t *iterations, int64_t *pivot)
+ashlar_status PUBLIC_EITHER(sposv, cposv)(ashlar_context *context, int layout, char uplo, int64_t n,
+                                          int64_t nrhs, scalar *a, int64_t lda, const scalar *b,
+                                          int64_t ldb, scalar *x, int64_t ldx, int64_t *iterations,
+                                          int64_t *pivot)
 {
     struct call call;
     struct refinement w = {0};
-    call_begin(&call, context, precision, is_complex(precision) ? "cposv" : "sposv");
+    call_begin(&call, context, PRECISION, IS_COMPLEX ? "cposv" : "sposv");
     check_layout(&call, layout);
-    w.a = check_triangle(&call, uplo, n, a);
+    w.a = check_triangle(&call, uplo, n, ARRAY(a));
     check_size(&call, "nrhs", nrhs);
-    w.b = check_matrix(&call, "b", b, n, nrhs);
-    w.x = check_matrix(&call, "x", x, n, nrhs);
+    w.b = check_matrix(&call, "b", ARRAY(b), n, nrhs);
+    w.x = check_matrix(&call, "x", ARRAY(x), n, nrhs);
     int64_t steps = call.status || n == 0 ? 0 : solve(&call, &w);
     if (iterations)
         *iterations = steps;
     return call_end(&call, pivot);
 }
+
+#endif

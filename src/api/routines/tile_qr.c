@@ -4,36 +4,27 @@
 
 #include "algorithms/qr/qr.h"
 #include "api/headroom.h"
-#include "api/passes.h"
 #include "api/rank.h"
 #include "api/routines/routines.h"
 
-void ashlar_qr_destroy(ashlar_qr *qr)
-{
-    if (!qr)
-        return;
-    free(qr->list.items);
-    memory_free(&qr->records);
-    free(qr);
-}
-
-ashlar_status api_qr_factor(ashlar_context *context, enum precision precision, int layout,
-                            ashlar_tree tree, int64_t m, int64_t n, struct array a, ashlar_qr **qr)
+ashlar_status PUBLIC(qr_factor)(ashlar_context *context, int layout, ashlar_tree tree, int64_t m,
+                                int64_t n, scalar *a, int64_t lda, ashlar_qr **qr)
 {
     struct call call;
-    call_begin(&call, context, precision, "qr_factor");
+    call_begin(&call, context, PRECISION, "qr_factor");
     check_layout(&call, layout);
     if (tree < ASHLAR_TREE_AUTO || tree > ASHLAR_TREE_BINARY)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "tree is %d, which names no tree", (int)tree);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     struct qr details = {.tree = tree};
-    struct problem problem = {&qr_factor, check_matrix(&call, "a", a, m, n), .details = &details};
+    struct problem problem = {&qr_factor, check_matrix(&call, "a", ARRAY(a), m, n),
+                              .details = &details};
     check_pointer(&call, "qr", qr, true);
 
     details.keep = malloc(sizeof *details.keep);
     if (details.keep)
-        *details.keep = (ashlar_qr){.precision = precision, .layout = layout, .rows = m, .cols = n};
+        *details.keep = (ashlar_qr){.precision = PRECISION, .layout = layout, .rows = m, .cols = n};
     else
         call_fail(&call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
     struct headroom room = headroom_begin(&call, &problem.a, problem.a.rows);
@@ -73,14 +64,14 @@ static void clear(struct call *call, struct view array)
     write_back(call, reached);
 }
 
-ashlar_status api_qr_apply(ashlar_context *context, enum precision precision, const ashlar_qr *qr,
-                           char side, char trans, int64_t m, int64_t n, struct array a,
-                           struct array c)
+ashlar_status PUBLIC(qr_apply)(ashlar_context *context, const ashlar_qr *qr, char side, char trans,
+                               int64_t m, int64_t n, const scalar *a, int64_t lda, scalar *c,
+                               int64_t ldc)
 {
     struct call call;
-    call_begin(&call, context, precision, "qr_apply");
-    struct problem problem = check_factors(&call, &qr_apply, &(struct qr){.factors = qr}, a);
-    check_product(&call, side, trans, m, n, c, &problem);
+    call_begin(&call, context, PRECISION, "qr_apply");
+    struct problem problem = check_factors(&call, &qr_apply, &(struct qr){.factors = qr}, ARRAY(a));
+    check_product(&call, side, trans, m, n, ARRAY(c), &problem);
     if (problem.b.rows != problem.a.rows)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "%s is %" PRId64 ", but the order of Q is %" PRId64,
                   side == 'L' || side == 'l' ? "m" : "n", problem.b.rows, problem.a.rows);
@@ -94,15 +85,15 @@ ashlar_status api_qr_apply(ashlar_context *context, enum precision precision, co
     return call_end(&call, NULL);
 }
 
-ashlar_status api_qr_form(ashlar_context *context, enum precision precision, const ashlar_qr *qr,
-                          int64_t n, struct array a, struct array q)
+ashlar_status PUBLIC(qr_form)(ashlar_context *context, const ashlar_qr *qr, int64_t n,
+                              const scalar *a, int64_t lda, scalar *q, int64_t ldq)
 {
     struct call call;
-    call_begin(&call, context, precision, "qr_form");
-    struct problem problem = check_factors(&call, &qr_form, &(struct qr){.factors = qr}, a);
+    call_begin(&call, context, PRECISION, "qr_form");
+    struct problem problem = check_factors(&call, &qr_form, &(struct qr){.factors = qr}, ARRAY(a));
     check_size(&call, "n", n);
     check_at_most(&call, "n", n, problem.a.rows, "the order of Q");
-    problem.b = check_matrix(&call, "q", q, problem.a.rows, n);
+    problem.b = check_matrix(&call, "q", ARRAY(q), problem.a.rows, n);
     if (!view_is_empty(problem.b))
         call_compute(&call, &problem);
     if (!call.status && view_is_empty(problem.a))
@@ -130,18 +121,19 @@ static void solve(struct call *call, struct problem problem)
     free(probe.norms);
 }
 
-ashlar_status api_qr_solve(ashlar_context *context, enum precision precision, const ashlar_qr *qr,
-                           char trans, int64_t nrhs, struct array a, struct array b, int64_t *pivot)
+ashlar_status PUBLIC(qr_solve)(ashlar_context *context, const ashlar_qr *qr, char trans,
+                               int64_t nrhs, const scalar *a, int64_t lda, scalar *b, int64_t ldb,
+                               int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, precision, "qr_solve");
-    struct problem problem = check_factors(&call, &qr_solve, &(struct qr){.factors = qr}, a);
+    call_begin(&call, context, PRECISION, "qr_solve");
+    struct problem problem = check_factors(&call, &qr_solve, &(struct qr){.factors = qr}, ARRAY(a));
     if (problem.a.rows < problem.a.cols)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT,
                   "qr holds factors of a wide matrix: factor its adjoint instead, or call gels");
     problem.adjoint = check_trans(&call, trans);
     check_size(&call, "nrhs", nrhs);
-    problem.b = check_matrix(&call, "b", b, problem.a.rows, nrhs);
+    problem.b = check_matrix(&call, "b", ARRAY(b), problem.a.rows, nrhs);
     if (call_require_full_rank(&call, problem.a))
         solve(&call, problem);
     return call_end(&call, pivot);

@@ -1,11 +1,5 @@
 #include "runtime/device/gpu_pool.h"
 
-void gpu_pool_init(struct gpu_pool *pool)
-{
-    lock_init(&pool->lock);
-    pthread_cond_init(&pool->returned, NULL);
-}
-
 void gpu_pool_destroy(struct gpu_pool *pool)
 {
     while (pool->idle) {

@@ -4,6 +4,7 @@
 
 #include "runtime/device/gpu.h"
 
+/* It starts as zeros. */
 struct gpu_pool {
     pthread_mutex_t lock; /* held while a state is made ready: one call sizes up at a time */
     pthread_cond_t returned;
@@ -13,8 +14,6 @@ struct gpu_pool {
     int64_t held[MAX_GPUS];
 };
 
-/* The pool starts as zeros. */
-void gpu_pool_init(struct gpu_pool *pool);
 void gpu_pool_destroy(struct gpu_pool *pool);
 
 /* False if it is plainly too small. This does not touch the device. */

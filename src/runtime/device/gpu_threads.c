@@ -153,8 +153,6 @@ void gpu_threads_init(struct gpu_threads *threads, struct engine *engine, struct
         .owner = threads, .first_role = STREAM_UPLOAD, .last_role = STREAM_PANEL};
     threads->threads[1] = (struct gpu_thread){
         .owner = threads, .first_role = STREAM_SOLVER, .last_role = STREAM_SOLVER};
-    for (int i = 0; i < GPU_THREADS; i++)
-        bell_init(&threads->threads[i].bell);
 }
 
 bool gpu_threads_start(struct gpu_threads *threads)
@@ -181,6 +179,5 @@ void gpu_threads_join(struct gpu_threads *threads)
     for (int i = 0; i < GPU_THREADS; i++) {
         if (threads->gpu->runners[i].started)
             runner_await(&threads->gpu->runners[i], &threads->gpu->errands[i]);
-        bell_destroy(&threads->threads[i].bell);
     }
 }

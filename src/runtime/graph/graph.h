@@ -21,6 +21,7 @@ struct graph {
     struct graph_plan plan;
     struct resources *resources;
     struct memory workspace;
+    void *owned;         /* an allocation of its algorithm's, for the caller to free at its end */
     struct memory *lent; /* if not NULL, the caller's buffer, which is grown and used instead */
     struct engine engine;
     struct timeline timeline; /* set before the start, if the graph is timed */

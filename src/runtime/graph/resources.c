@@ -14,9 +14,7 @@ struct resources *resources_make(void)
         return NULL;
     resources->references = 1;
     resources->generation = process_generation();
-    workers_init(&resources->workers);
-    lock_init(&resources->lock);
-    gpu_pool_init(&resources->gpus);
+    resources->lock = resources->workers.lock = BRIEF_LOCK;
     return resources;
 }
 

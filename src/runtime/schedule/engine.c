@@ -253,12 +253,8 @@ void engine_lay_out(struct engine *engine, int window, int gpus, struct carver *
 
 void engine_start(struct engine *engine)
 {
-    lock_init(&engine->lock);
+    engine->lock = BRIEF_LOCK;
     engine->job.serve = serve;
-    if (engine->scheduler) {
-        bell_init(&engine->master_bell);
-        bell_init(&engine->worker_bell);
-    }
     if (!engine->stand_in)
         workers_open(engine->workers, &engine->job);
 }
@@ -276,10 +272,6 @@ void engine_stop(struct engine *engine)
         engine->crew->join(engine->crew);
     if (!engine->stand_in)
         workers_close(engine->workers, &engine->job);
-    if (engine->scheduler) {
-        bell_destroy(&engine->master_bell);
-        bell_destroy(&engine->worker_bell);
-    }
     journal_free(&engine->journal);
     pthread_mutex_destroy(&engine->lock);
 }

@@ -17,14 +17,6 @@ struct worker {
     struct worker *next;
 };
 
-void workers_init(struct workers *workers)
-{
-    *workers = (struct workers){0};
-    lock_init(&workers->lock);
-    bell_init(&workers->hiring);
-    bell_init(&workers->leaving);
-}
-
 void workers_destroy(struct workers *workers)
 {
     pthread_mutex_lock(&workers->lock);
@@ -38,8 +30,6 @@ void workers_destroy(struct workers *workers)
         memory_free(&worker->scratch);
         free(worker);
     }
-    bell_destroy(&workers->hiring);
-    bell_destroy(&workers->leaving);
     pthread_mutex_destroy(&workers->lock);
 }
 

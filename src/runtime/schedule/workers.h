@@ -22,6 +22,7 @@ struct job {
     struct job *next;
 };
 
+/* It starts as zeros, but for the lock. */
 struct workers {
     pthread_mutex_t lock;
     struct bell hiring, leaving;
@@ -32,8 +33,6 @@ struct workers {
     int64_t kept_until; /* until then, a caller that has just left counts too */
     bool stopping;
 };
-
-void workers_init(struct workers *workers);
 
 /* Joins the threads. No job may be open. */
 void workers_destroy(struct workers *workers);

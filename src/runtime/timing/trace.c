@@ -48,7 +48,7 @@ struct trace *trace_get(const char *pattern, bool lasting)
         memcpy(trace->pattern, pattern, bytes);
         trace->file = -1;
         trace->generation = process_generation();
-        lock_init(&trace->lock);
+        trace->lock = BRIEF_LOCK;
         trace->next = traces;
         traces = trace;
     }

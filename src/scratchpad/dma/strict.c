@@ -194,7 +194,7 @@ static const char *init(void *context, int64_t bytes, void **state)
     (void)context;
     const char *cause = arena_init(sizeof(struct strict), bytes, state);
     if (!cause)
-        lock_init(&((struct strict *)*state)->lock);
+        ((struct strict *)*state)->lock = BRIEF_LOCK;
     return cause;
 }
 

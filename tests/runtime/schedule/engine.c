@@ -274,7 +274,7 @@ int main(void)
         cmocka_unit_test(workers_stay_out_while_callers_fill_the_thread_count),
     };
     master = pthread_self();
-    workers_init(&workers);
+    workers.lock = BRIEF_LOCK;
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     workers_destroy(&workers);
     return failed;

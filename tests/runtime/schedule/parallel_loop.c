@@ -53,7 +53,7 @@ int main(void)
         cmocka_unit_test(every_pass_runs_once),
         cmocka_unit_test(every_thread_takes_part_in_the_callers_rounding_mode),
     };
-    workers_init(&workers);
+    workers = (struct workers){.lock = BRIEF_LOCK};
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     workers_destroy(&workers);
     return failed;

@@ -1,0 +1,14 @@
+/* The factorizations and solves that several routines share. */
+#ifndef ASHLAR_API_SOLVES_H
+#define ASHLAR_API_SOLVES_H
+
+#include "api/call.h"
+
+/* The problem is cholesky's, with or without a B, or cholesky_solve's. */
+void run_cholesky(struct call *call, const struct algorithm *algorithm, struct view l,
+                  struct view b);
+
+/* qr_solve for the started problem, with R from for_passes. */
+void run_qr_solve(struct call *call, struct view r);
+
+#endif
