@@ -20,6 +20,7 @@ static struct setting with_width(struct setting setting, enum factorization_kind
 {
     OPTION(setting, NARROW_WIDTH) = width;
     OPTION(setting, TILE) = kind == FACTOR_CHOLESKY ? width : ASHLAR_AUTO;
+    setting.tile_is_advice = true;
     return setting;
 }
 

@@ -76,9 +76,9 @@ struct trial run_trial(struct rig *rig, struct routine routine, int64_t n, struc
     for (int option = 0; option < OPTIONS; option++)
         require(ashlar_set_option(rig->context, option, setting.options.value[option]));
     ashlar_private_set_experiment(
-        rig->context,
-        (struct experiment){setting.untuned && !rig->predicted ? NULL : rig->table, rig->predicted,
-                            setting.one_at_a_time, setting.array, setting.methods_off});
+        rig->context, (struct experiment){setting.untuned && !rig->predicted ? NULL : rig->table,
+                                          rig->predicted, setting.one_at_a_time, setting.array,
+                                          setting.methods_off, setting.tile_is_advice});
     if (rig->predicted) {
         char *tau = allocate(n, element_bytes(routine.precision));
         workload_factor(rig->context, routine.kind,

@@ -27,6 +27,7 @@ struct setting {
     bool one_at_a_time;
     enum array_kind array; /* for a prediction */
     unsigned methods_off;
+    bool tile_is_advice;
     bool untuned; /* without the rig's table; for a prediction, which needs it, this does nothing */
 };
 

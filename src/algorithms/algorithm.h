@@ -31,8 +31,8 @@ struct hardware {
 struct tile_rules {
     enum factorization_kind tuned_as;
 
-    /* With 0 threads, the tasks run as they are submitted. */
-    struct tiling (*host_alone)(const struct problem *problem, int threads);
+    /* The plan has its window and its threads. */
+    struct tiling (*host_alone)(const struct problem *problem, const struct graph_plan *plan);
     int64_t (*with_gpus)(const struct problem *problem, struct hardware hardware);
 };
 

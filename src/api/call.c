@@ -56,11 +56,19 @@ bool call_tolerates_failure(struct call *call)
 
 bool call_hold_resources(struct call *call)
 {
-    if (!call->settings.profile)
-        call->settings.profile = context_profile(call->context);
     if (!call->resources)
         call->resources = context_resources(call->context);
     return call->resources != NULL;
+}
+
+bool call_plan(struct call *call, const struct problem *problem, const struct limits *limits,
+               struct graph_plan *plan)
+{
+    if (call->status)
+        return false;
+    if (!call->settings.profile)
+        call->settings.profile = context_profile(call->context);
+    return !(call->status = plan_make(&call->settings, problem, limits, plan));
 }
 
 void *call_allocate(struct call *call, int64_t bytes)

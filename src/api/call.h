@@ -61,8 +61,12 @@ __attribute__((format(printf, 3, 4))) void call_fail(struct call *call, ashlar_s
  */
 bool call_tolerates_failure(struct call *call);
 
-/* Sets call->resources, and the profile in its settings. False if out of memory. */
+/* Sets call->resources. False if out of memory. */
 bool call_hold_resources(struct call *call);
+
+/* plan_make, with the context's profile. False if the call has failed. */
+bool call_plan(struct call *call, const struct problem *problem, const struct limits *limits,
+               struct graph_plan *plan);
 
 /* Zeroed memory, to be freed. NULL has failed the call. */
 void *call_allocate(struct call *call, int64_t bytes);

@@ -31,7 +31,7 @@ static bool try_to_start(struct call *call, const struct limits *limits)
     const struct problem *problem = &call->problem;
     graph_init(graph, call->resources, &call->settings.progress);
     graph->timeline = report_timeline(call);
-    if ((call->status = plan_make(&call->settings, problem, limits, &graph->plan)))
+    if (!call_plan(call, problem, limits, &graph->plan))
         return false;
     if (problem->algorithm->effect == REPLACES_A &&
         !backup_prepare(call, graph->plan.gpus && !limits->resident))

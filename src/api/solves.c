@@ -42,7 +42,7 @@ void run_qr_solve(struct call *call, struct view r)
         solve_on_host(call, view_adjoint(r), problem->b);
         call_run(call, &qr_apply_to_top);
     } else {
-        problem->adjoint = true; /* which now means Q^H */
+        problem->adjoint = true; /* for qr_apply, that asks for Q^H B */
         if (call_run(call, &qr_apply))
             solve_on_host(call, r, problem->b);
     }

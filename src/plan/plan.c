@@ -32,14 +32,13 @@ static struct draft first_draft(const struct settings *settings, const struct pr
                           .host_share = -1};
 }
 
-/* With the tile set, the bits must not depend on the thread count. So too a profile's tile runs as
- * the tuner timed it. */
+/* With the tile set by the user, the bits must not depend on the thread count. */
 static struct tiling host_tiling(struct draft *draft, struct graph_plan *plan)
 {
     const int64_t *value = draft->options.value;
-    plan->threads_to_fill = value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO ? draft->threads : 1;
-    struct tiling rule =
-        draft->problem->algorithm->tiles->host_alone(draft->problem, plan->threads_to_fill);
+    if (is_left_to_us(draft, ASHLAR_OPTION_TILE) || draft->settings->experiment.tile_is_advice)
+        plan->threads_to_fill = plan->threads;
+    struct tiling rule = draft->problem->algorithm->tiles->host_alone(draft->problem, plan);
     suggest(draft, ASHLAR_OPTION_TILE, rule.tile);
     suggest(draft, ASHLAR_OPTION_NARROW_WIDTH, rule.narrow_width);
     int64_t tile = value[ASHLAR_OPTION_TILE];
@@ -104,6 +103,7 @@ ashlar_status plan_make(const struct settings *settings, const struct problem *p
     ashlar_status status = choose_gpus(&draft, limits);
     *plan = (struct graph_plan){.precision = problem->a.precision,
                                 .threads = 1,
+                                .threads_to_fill = 1,
                                 .modelled = modelled(&draft),
                                 .gpus = draft.gpus};
     if (status)

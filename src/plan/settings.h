@@ -18,6 +18,8 @@ struct experiment {
     enum array_kind array; /* where a prediction takes the matrix to be; a device's is GPU 0 */
 
     unsigned methods_off; /* the GPUs go without these */
+
+    bool tile_is_advice; /* a tile that is set runs as it would from a profile */
 };
 
 struct settings {

@@ -28,7 +28,7 @@ struct graph_plan {
     const struct primitives *kernels;
     int64_t inner_block;
     int threads;
-    int threads_to_fill; /* how many the work may be cut for; few, if the bits must not vary */
+    int threads_to_fill; /* how many the work may be cut for; 1, if the bits must not vary */
     int kernel_set;      /* an ashlar_kernels */
     int window;          /* of tasks; with 0, each runs as it is submitted */
     const struct machine_rates *modelled; /* if not NULL, run on a virtual clock */

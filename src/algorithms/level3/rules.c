@@ -5,11 +5,11 @@
 enum { WIDEST_HOST_TILE = 8 * TILE_UNIT };
 
 /* On many cores the critical path, which grows with the tile, sets the pace. */
-static struct tiling host_alone(const struct problem *problem, int threads)
+static struct tiling host_alone(const struct problem *problem, const struct graph_plan *plan)
 {
     int64_t tile = WIDEST_HOST_TILE;
-    if (threads) {
-        double columns = fmax(5.5 * sqrt(threads), 1.6 * threads);
+    if (plan->window) {
+        double columns = fmax(5.5 * sqrt(plan->threads_to_fill), 1.6 * plan->threads_to_fill);
         tile = TILE_UNIT * clamp(llround((double)problem->a.cols / TILE_UNIT / columns), 2, 8);
     }
     return (struct tiling){tile, tile, WIDEST_HOST_TILE};

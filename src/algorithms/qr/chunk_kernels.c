@@ -4,7 +4,7 @@
 #include "base/element.h"
 #include "base/primitives/operations.h"
 
-static struct view square(struct executor *x, struct view model)
+static struct view scratch_square(struct executor *x, struct view model)
 {
     return scratch_view(x, model.precision, model.cols, model.cols);
 }
@@ -20,7 +20,8 @@ static int64_t run_chunk_qr(const struct executor *x, const struct task *task)
 static void expand(const struct executor *outer, struct view v, struct view t, struct view m)
 {
     struct executor x = *outer;
-    struct view top = view_rows(v, 0, v.cols), partial = square(&x, v), y = square(&x, v);
+    struct view top = view_rows(v, 0, v.cols), partial = scratch_square(&x, v),
+                y = scratch_square(&x, v);
     op_gemm(&x, 1, view_adjoint(view_shaped(top, SHAPE_LOWER)), view_shaped(m, SHAPE_UPPER), 0,
             partial);
     op_gemm(&x, 1, view_shaped(t, SHAPE_UPPER), view_shaped(partial, SHAPE_UPPER), 0, y);
@@ -55,7 +56,8 @@ static int64_t run_chunk_join(const struct executor *outer, const struct task *t
 {
     struct executor x = *outer;
     struct view stack = task->operand[0], t = task->operand[1], head = task->operand[2];
-    struct view r = square(&x, stack), lu = square(&x, stack), signs = square(&x, stack);
+    struct view r = scratch_square(&x, stack), lu = scratch_square(&x, stack),
+                signs = scratch_square(&x, stack);
     x.ops->clear(&x, r);
     householder_factor_apart(&x, stack, t, r);
     x.ops->clear(&x, view_unit(signs, SHAPE_FULL));

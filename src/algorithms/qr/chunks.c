@@ -8,9 +8,12 @@
  * Updates take their slots in turn, so that one's projections overlap another's products. */
 enum { SLOT_STACK, SLOT_T, PANEL_SLOTS, UPDATE_SLOTS = 2 };
 
+/* The parts of updates take at most this much memory. */
+enum { PART_SPACE_BYTES = 24 << 20 };
+
 /* A part is at least this many times as high as it is wide, so that adding up the parts' sums costs
- * little. */
-enum { LEAST_PART_ASPECT = 8 };
+ * little, and is whole cache lines of doubles. */
+enum { LEAST_PART_ASPECT = 8, LINE_ROWS = 8 };
 
 static struct matrix *add_slots(struct graph *graph, int64_t rows, int64_t slot, int64_t cols)
 {
@@ -28,6 +31,8 @@ void chunks_add_space(struct graph *graph, struct chunks *chunks, int64_t rows, 
         chunks->panel_space = add_slots(graph, height, width, PANEL_SLOTS * width);
         chunks->update_space = add_slots(graph, height, slot, min64(cols, UPDATE_SLOTS * slot));
     }
+    int64_t square_bytes = max64(width * slot, 1) * element_bytes(graph->plan.precision);
+    chunks->threads = (int)min64(chunks->threads, PART_SPACE_BYTES / 2 / square_bytes);
     if (chunks->threads >= MANY_THREADS && rows > 2 * width * LEAST_PART_ASPECT)
         chunks->part_space = add_slots(graph, 2 * width * chunks->threads, slot, slot);
 }
@@ -88,21 +93,24 @@ void chunked_factor(struct graph *graph, const struct chunks *chunks, struct blo
     submit(graph, &chunk_tidy_kernel, top, t, block(a.matrix, range(middle, a.rows.end), a.cols));
 }
 
-/* Each column keeps its squares from step to step, as long as the count stays the same. */
+/* With fewer groups of columns than threads, and ceil(threads / groups) parts in each, there are
+ * under 2 threads squares. Groups are numbered from the right, so that each keeps its squares from
+ * step to step. */
 static struct parts parts_for_threads(const struct chunks *chunks, struct block tail,
                                       struct block top, int64_t first)
 {
-    int64_t width = length(tail.cols), cols = top.matrix->home.cols;
-    int64_t each = max64(top.matrix->tiling.narrow_width, chunks->update_cols);
-    each = min64(each, top.matrix->tiling.tile);
-    int64_t count = min64(ceil_div(chunks->threads, ceil_div(cols - first, each)),
-                          length(tail.rows) / (LEAST_PART_ASPECT * chunks->width));
+    const struct tiling *tiling = &top.matrix->tiling;
+    int64_t cols = top.matrix->home.cols, rows = length(tail.rows);
+    int64_t group_cols = clamp(chunks->update_cols, tiling->narrow_width, tiling->tile);
+    int64_t count = min64(ceil_div(chunks->threads, ceil_div(cols - first, group_cols)),
+                          rows / (LEAST_PART_ASPECT * chunks->width));
     if (count < 2)
         return (struct parts){0};
-    int64_t start = (cols - 1 - top.cols.begin) / each * count;
-    return (struct parts){count, length(tail.rows) / count / LEAST_PART_ASPECT * LEAST_PART_ASPECT,
-                          .sums = squares(chunks->part_space, 0, range(start, start + count), width,
-                                          length(top.cols))};
+    int64_t group = (cols - 1 - top.cols.begin) / group_cols;
+    return (struct parts){count, rows / count / LINE_ROWS * LINE_ROWS,
+                          .sums = squares(chunks->part_space, 0,
+                                          range(group * count, (group + 1) * count),
+                                          length(tail.cols), length(top.cols))};
 }
 
 struct parts parts_of_update(const struct chunks *chunks, struct block tail, struct block top,

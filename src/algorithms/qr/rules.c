@@ -49,9 +49,9 @@ static int64_t panel_width(const struct problem *problem, int threads)
     return is_single(a.precision) ? round_up(width, TILE_UNIT) : width;
 }
 
-static struct tiling host_alone(const struct problem *problem, int threads)
+static struct tiling host_alone(const struct problem *problem, const struct graph_plan *plan)
 {
-    int64_t width = panel_width(problem, (int)max64(threads, 1));
+    int64_t width = panel_width(problem, plan->threads_to_fill);
     int64_t tile = width * max64(1, 384 / width);
     return (struct tiling){tile, tile, width};
 }
@@ -157,7 +157,7 @@ static int64_t scratch_bytes(const struct problem *problem, const struct graph_p
         cols = max64(cols, min64(plan->tiling.host_width, most_cols(problem)));
     if (list->tallest_square)
         bytes = stacked_scratch_bytes(plan->precision, width, list->tallest_square);
-    if (on_host && (qr->chunks.rows || qr->chunks.part_space))
+    if (on_host && qr->chunks.rows)
         bytes = chunk_scratch_bytes(plan->precision, width);
     if (on_host && qr->chunks.rows && !plan->gpus) /* whose uncut panels the host may take over */
         gathered = min64(gathered, 2 * qr->chunks.least_rows + width);

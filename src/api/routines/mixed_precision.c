@@ -178,8 +178,8 @@ static int choose_one_gpu(struct call *call, const struct refinement *w)
         return call->residence.device;
     struct problem problem = single_problem(w);
     struct graph_plan plan;
-    call_hold_resources(call);
-    call->status = plan_make(&call->settings, &problem, &(struct limits){0}, &plan);
+    if (!call_plan(call, &problem, &(struct limits){0}, &plan))
+        return HOST;
     int best = HOST, place = 0;
     double fastest = 0;
     for (uint64_t left = plan.gpus; left; left &= left - 1, place++) {

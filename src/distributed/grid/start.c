@@ -58,12 +58,11 @@ static struct tiling preferred_tiling(struct grid_call *g, const struct problem 
                       !view_is_empty(output_of(&g->problem)->local);
     struct graph_plan plan;
     call->limits = (struct limits){worthwhile ? 0 : ASHLAR_ALL_GPUS, .is_part = true};
-    call->status = plan_make(&call->settings, local, &call->limits, &plan);
-    if (call->status)
+    if (!call_plan(call, local, &call->limits, &plan))
         return (struct tiling){tile, tile, tile};
     if (plan.gpus & g->network->others_gpus && plan.gpus & ~g->network->others_gpus) {
         call->limits.left_out = g->network->others_gpus;
-        plan_make(&call->settings, local, &call->limits, &plan);
+        call_plan(call, local, &call->limits, &plan);
     }
     int64_t widest = g->problem.keep || g->problem.factors ? WIDEST_QR_PANEL : WIDEST_HOST_TILE;
     if (!plan.gpus && value[ASHLAR_OPTION_NARROW_WIDTH] == ASHLAR_AUTO)
@@ -173,11 +172,10 @@ bool grid_start(struct grid_call *g, const struct grid_problem *problem)
     g->qr = (struct qr){0};
     call->add_matrices = add_matrices;
     struct problem local = local_problem(g);
-    bool has_resources = call_hold_resources(call);
     plan_together(g, &local);
     if (problem->keep && !make_factors(problem->keep, g->call.limits.agreed))
         call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the factors");
-    if (!g->workspace.data && !call->status && has_resources) {
+    if (!g->workspace.data && !call->status && call_hold_resources(call)) {
         resources_take_workspace(call->resources, 0, &g->workspace);
         resources_take_workspace(call->resources, 0, &g->wire);
     }

@@ -1,7 +1,8 @@
 /* Accesses are indexed by the block that they name. A task may take one tile, a slice of it, or a
  * whole column of them, so no one grid of cells would suit all. Instead each object has a tree of
  * the blocks that are written and one of those that are read. A tree is a treap in the order of the
- * blocks' corners, whose nodes know the bounds of all below them. */
+ * blocks' corners, whose nodes know the bounds of all below them. Searches go by those bounds
+ * alone, so it does no harm that a trimmed block may be out of order. */
 #include "runtime/schedule/dependencies.h"
 
 #include <string.h>

@@ -38,7 +38,7 @@ struct scheduler {
     /* The master's own, in another cache line. */
     _Alignas(64) struct dependencies *dependencies;
     uint64_t submitted;
-    struct slot *next; /* one more than the window holds */
+    struct slot *next; /* being prepared, so there is one slot beyond the window */
     struct predecessors predecessors;
 };
 

@@ -174,6 +174,26 @@ static void qr_gains_from_more_cores_than_it_has_columns(void **state)
                    0, 0.8);
 }
 
+/* Or else a profile, and the tuner's trials, would lose to having none. */
+static void the_usual_tile_is_as_fast_from_a_profile(void **state)
+{
+    (void)state;
+    open_machine(MACHINES "h100.json");
+    const struct trial usual = run_trial(&rig, routines[0], 8000, plain_setting(&rig, 0));
+    struct setting tried = plain_setting(&rig, 0);
+    OPTION(tried, TILE) = usual.tile;
+    tried.tile_is_advice = true;
+    assert_between(run_trial(&rig, routines[0], 8000, tried).totals.wall / usual.totals.wall, 0.999,
+                   1.001);
+
+    struct choices *choices = &table.choices[FACTOR_CHOLESKY][PRECISION_D];
+    choices->class_count = 1;
+    choices->classes[0] =
+        (struct host_choice){8000, usual.tile, usual.tile, ASHLAR_AUTO, ASHLAR_AUTO};
+    assert_between(seconds_with(routines[0], 8000, 0, ASHLAR_AUTO, ASHLAR_AUTO) / usual.totals.wall,
+                   0.999, 1.001);
+}
+
 static double seconds_within(struct routine routine, int64_t n, int64_t cap)
 {
     struct setting setting = plain_setting(&rig, 1);
@@ -396,6 +416,7 @@ int main(void)
         MACHINE_TEST(the_papers_machine_passes_the_papers_share_with_a_balanced_load),
         MACHINE_TEST(a_weak_card_and_the_cores_together_beat_either_by_half),
         MACHINE_TEST(sixty_four_cores_reach_85_percent),
+        MACHINE_TEST(the_usual_tile_is_as_fast_from_a_profile),
         MACHINE_TEST(a_hundred_and_twenty_eight_cores_reach_75_percent),
         MACHINE_TEST(qr_gains_from_more_cores_than_it_has_columns),
         MACHINE_TEST(an_h100_computes_while_columns_go_up_and_come_down),
