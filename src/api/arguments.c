@@ -1,17 +1,5 @@
 #include "api/arguments.h"
 
-static struct checker checker_of(struct call *call)
-{
-    return (struct checker){&call->status, precision_name(call->precision), call->routine,
-                            call->precision, call->layout};
-}
-
-void check_layout(struct call *call, int layout)
-{
-    call->layout = layout;
-    require_layout(checker_of(call));
-}
-
 char check_letter(struct call *call, const char *name, char letter, const char *allowed)
 {
     return require_letter(checker_of(call), name, letter, allowed);

@@ -6,8 +6,6 @@
 #include "api/call.h"
 #include "base/checks.h"
 
-void check_layout(struct call *call, int layout);
-
 /* The letter in upper case. */
 char check_letter(struct call *call, const char *name, char letter, const char *allowed);
 

@@ -13,13 +13,14 @@
 #include "kernels_cpu/kernel_sets.h"
 
 void call_begin(struct call *call, ashlar_context *context, enum precision precision,
-                const char *routine)
+                const char *routine, int layout)
 {
     memset(call, 0, offsetof(struct call, problem));
     call->cancel_state = defer_pthread_cancel();
     exceptions_begin(&call->exceptions);
     call->routine = routine;
     call->precision = precision;
+    call->layout = layout;
     call->context = context;
     call->status = context_snapshot(context, &call->settings);
     if (!call->status)
@@ -27,6 +28,7 @@ void call_begin(struct call *call, ashlar_context *context, enum precision preci
     call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&call->settings.options);
     residence_begin(call);
     report_begin(call);
+    require_layout(checker_of(call));
 }
 
 void call_fail(struct call *call, ashlar_status status, const char *format, ...)

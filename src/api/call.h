@@ -9,6 +9,7 @@
 #include "api/context.h"
 #include "api/exceptions.h"
 #include "api/residence.h"
+#include "base/checks.h"
 #include "plan/plan.h"
 
 enum { STATISTICS = ASHLAR_STATISTIC_INTEGER_TASKS + 1 };
@@ -49,9 +50,15 @@ struct call {
     struct totals totals; /* only if the call is timed */
 };
 
-/* `routine` is the name without its precision's letter. */
+/* `routine` is the name without its precision's letter. The layout is checked. */
 void call_begin(struct call *call, ashlar_context *context, enum precision precision,
-                const char *routine);
+                const char *routine, int layout);
+
+static inline struct checker checker_of(struct call *call)
+{
+    return (struct checker){&call->status, precision_name(call->precision), call->routine,
+                            call->precision, call->layout};
+}
 
 /* Puts the routine's name before the message. */
 __attribute__((format(printf, 3, 4))) void call_fail(struct call *call, ashlar_status status,

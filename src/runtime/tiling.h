@@ -41,12 +41,6 @@ static inline struct range tile_column(const struct tiling *tiling, int64_t from
     return range(from, min64(tile_around(tiling, from).end, limit));
 }
 
-/* The tile column that ends at `end`, for a loop that runs backwards. It is empty once end = 0. */
-static inline struct range tile_column_before(const struct tiling *tiling, int64_t end)
-{
-    return range(end ? tile_around(tiling, end - 1).begin : 0, end);
-}
-
 /* Loops with `r` over the top-level tiles, or the tile columns, that make up a range. */
 #define FOR_TOP_TILES(r, tiling, whole)                                               \
     for (struct range r = top_tile(tiling, (whole).begin, (whole).end); !is_empty(r); \

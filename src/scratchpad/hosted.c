@@ -141,7 +141,7 @@ static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_wo
 static ashlar_status call_on(struct hosted_scratchpad *hosted, const struct hosted_work *work)
 {
     struct call call;
-    call_begin(&call, hosted->context, work->precision, work->routine);
+    call_begin(&call, hosted->context, work->precision, work->routine, ASHLAR_COL_MAJOR);
     call.untyped = work->untyped;
     call.rows = work->rows;
     call.cols = work->cols;

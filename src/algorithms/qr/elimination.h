@@ -41,11 +41,6 @@ struct elimination_list {
 bool elimination_list_make(struct elimination_list *list, ashlar_tree tree, struct tiling tiling,
                            int64_t height, int64_t rows, int64_t cols);
 
-static inline int64_t host_panel_width(const struct elimination_list *list)
-{
-    return min64(list->cols, min64(list->tiling.narrow_width, list->tiling.host_width));
-}
-
 /* The items of the panel that starts at item `first`. */
 struct range panel_items(const struct elimination_list *list, int64_t first);
 

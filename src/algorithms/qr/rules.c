@@ -121,7 +121,8 @@ static bool add_records(struct graph *graph, const struct problem *problem, stru
 static struct chunks plan_chunks(const struct problem *problem, const struct graph_plan *plan,
                                  const struct elimination_list *list)
 {
-    int64_t width = host_panel_width(list), bytes = element_bytes(problem->a.precision);
+    int64_t width = min64(list->cols, min64(list->tiling.narrow_width, list->tiling.host_width));
+    int64_t bytes = element_bytes(problem->a.precision);
     struct view updated = factors(problem) || view_is_empty(problem->b) ? problem->a : problem->b;
     struct chunks chunks = {
         .width = width,

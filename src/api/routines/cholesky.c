@@ -11,16 +11,14 @@ ashlar_status PUBLIC(potrf)(ashlar_context *context, int layout, char uplo, int6
                             int64_t lda, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "potrf");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, "potrf", layout);
     run_cholesky(&call, &cholesky, check_triangle(&call, uplo, n, ARRAY(a)), (struct view){0});
     return call_end(&call, pivot);
 }
 
-static void check_and_solve(struct call *call, const struct algorithm *algorithm, int layout,
-                            char uplo, int64_t n, int64_t nrhs, struct array a, struct array b)
+static void check_and_solve(struct call *call, const struct algorithm *algorithm, char uplo,
+                            int64_t n, int64_t nrhs, struct array a, struct array b)
 {
-    check_layout(call, layout);
     struct view l = check_triangle(call, uplo, n, a);
     check_size(call, "nrhs", nrhs);
     run_cholesky(call, algorithm, l, check_matrix(call, "b", b, n, nrhs));
@@ -30,8 +28,8 @@ ashlar_status PUBLIC(potrs)(ashlar_context *context, int layout, char uplo, int6
                             const scalar *a, int64_t lda, scalar *b, int64_t ldb)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "potrs");
-    check_and_solve(&call, &cholesky_solve, layout, uplo, n, nrhs, ARRAY(a), ARRAY(b));
+    call_begin(&call, context, PRECISION, "potrs", layout);
+    check_and_solve(&call, &cholesky_solve, uplo, n, nrhs, ARRAY(a), ARRAY(b));
     return call_end(&call, NULL);
 }
 
@@ -39,8 +37,8 @@ ashlar_status PUBLIC(posv)(ashlar_context *context, int layout, char uplo, int64
                            scalar *a, int64_t lda, scalar *b, int64_t ldb, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "posv");
-    check_and_solve(&call, &cholesky, layout, uplo, n, nrhs, ARRAY(a), ARRAY(b));
+    call_begin(&call, context, PRECISION, "posv", layout);
+    check_and_solve(&call, &cholesky, uplo, n, nrhs, ARRAY(a), ARRAY(b));
     return call_end(&call, pivot);
 }
 
@@ -48,8 +46,7 @@ ashlar_status PUBLIC(potri)(ashlar_context *context, int layout, char uplo, int6
                             int64_t lda, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "potri");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, "potri", layout);
     struct view l = check_triangle(&call, uplo, n, ARRAY(a));
     if (call_require_full_rank(&call, l))
         call_compute(&call, &(struct problem){&cholesky_inverse, .a = l});
@@ -60,7 +57,7 @@ ashlar_status PUBLIC(pologdet)(ashlar_context *context, int64_t n, const scalar 
                                double *logdet)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "pologdet");
+    call_begin(&call, context, PRECISION, "pologdet", ASHLAR_COL_MAJOR);
     struct view l = check_triangle(&call, 'L', n, ARRAY(a));
     check_pointer(&call, "logdet", logdet, true);
     double sum = 0;
@@ -100,8 +97,7 @@ ashlar_status PUBLIC(trtrs)(ashlar_context *context, int layout, char uplo, char
                             int64_t ldb, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "trtrs");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, "trtrs", layout);
     bool is_upper = check_letter(&call, "uplo", uplo, "LU") == 'U';
     trans = check_letter(&call, "trans", trans, "NTC");
     bool unit = check_letter(&call, "diag", diag, "NU") == 'U';

@@ -107,8 +107,7 @@ ashlar_status PUBLIC(pocon)(ashlar_context *context, int layout, char uplo, int6
                             const scalar *a, int64_t lda, real anorm, real *rcond)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "pocon");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, "pocon", layout);
     struct view l = check_triangle(&call, uplo, n, ARRAY(a));
     if (!(anorm >= 0))
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "anorm is %g, but must be 0 or more", anorm);
@@ -138,8 +137,7 @@ ashlar_status PUBLIC(trcon)(ashlar_context *context, int layout, char norm, char
                             int64_t n, const scalar *a, int64_t lda, real *rcond)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "trcon");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, "trcon", layout);
     bool by_rows = check_letter(&call, "norm", norm, "1OI") == 'I';
     bool is_upper = check_letter(&call, "uplo", uplo, "LU") == 'U';
     bool unit = check_letter(&call, "diag", diag, "NU") == 'U';

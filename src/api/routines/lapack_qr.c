@@ -14,8 +14,7 @@ ashlar_status PUBLIC(geqrf)(ashlar_context *context, int layout, int64_t m, int6
                             int64_t lda, scalar *tau)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "geqrf");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, "geqrf", layout);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     struct qr qr = {.tree = ASHLAR_TREE_COLUMN};
@@ -46,8 +45,7 @@ ashlar_status PUBLIC_EITHER(ormqr, unmqr)(ashlar_context *context, int layout, c
     struct call call;
     struct qr qr = {.tree = ASHLAR_TREE_COLUMN};
     struct problem problem = {&qr_apply_reflectors, .details = &qr};
-    call_begin(&call, context, PRECISION, IS_COMPLEX ? "unmqr" : "ormqr");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, IS_COMPLEX ? "unmqr" : "ormqr", layout);
     check_product(&call, side, trans, m, n, ARRAY(c), &problem);
     check_size(&call, "k", k);
     check_at_most(&call, "k", k, problem.b.rows, "the order of Q");
@@ -68,8 +66,7 @@ ashlar_status PUBLIC_EITHER(orgqr, ungqr)(ashlar_context *context, int layout, i
                                           int64_t k, scalar *a, int64_t lda, const scalar *tau)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, IS_COMPLEX ? "ungqr" : "orgqr");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, IS_COMPLEX ? "ungqr" : "orgqr", layout);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     check_at_most(&call, "n", n, m, "m");

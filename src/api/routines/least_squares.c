@@ -117,8 +117,7 @@ ashlar_status PUBLIC(gels)(ashlar_context *context, int layout, char trans, int6
                            int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "gels");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, "gels", layout);
     bool transposed = check_trans(&call, trans);
     check_size(&call, "m", m);
     check_size(&call, "n", n);

@@ -276,8 +276,7 @@ ashlar_status PUBLIC_EITHER(sposv, cposv)(ashlar_context *context, int layout, c
 {
     struct call call;
     struct refinement w = {0};
-    call_begin(&call, context, PRECISION, IS_COMPLEX ? "cposv" : "sposv");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, IS_COMPLEX ? "cposv" : "sposv", layout);
     w.a = check_triangle(&call, uplo, n, ARRAY(a));
     check_size(&call, "nrhs", nrhs);
     w.b = check_matrix(&call, "b", ARRAY(b), n, nrhs);

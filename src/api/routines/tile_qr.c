@@ -11,8 +11,7 @@ ashlar_status PUBLIC(qr_factor)(ashlar_context *context, int layout, ashlar_tree
                                 int64_t n, scalar *a, int64_t lda, ashlar_qr **qr)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "qr_factor");
-    check_layout(&call, layout);
+    call_begin(&call, context, PRECISION, "qr_factor", layout);
     if (tree < ASHLAR_TREE_AUTO || tree > ASHLAR_TREE_BINARY)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "tree is %d, which names no tree", (int)tree);
     check_size(&call, "m", m);
@@ -69,7 +68,7 @@ ashlar_status PUBLIC(qr_apply)(ashlar_context *context, const ashlar_qr *qr, cha
                                int64_t ldc)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "qr_apply");
+    call_begin(&call, context, PRECISION, "qr_apply", ASHLAR_COL_MAJOR);
     struct problem problem = check_factors(&call, &qr_apply, &(struct qr){.factors = qr}, ARRAY(a));
     check_product(&call, side, trans, m, n, ARRAY(c), &problem);
     if (problem.b.rows != problem.a.rows)
@@ -89,7 +88,7 @@ ashlar_status PUBLIC(qr_form)(ashlar_context *context, const ashlar_qr *qr, int6
                               const scalar *a, int64_t lda, scalar *q, int64_t ldq)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "qr_form");
+    call_begin(&call, context, PRECISION, "qr_form", ASHLAR_COL_MAJOR);
     struct problem problem = check_factors(&call, &qr_form, &(struct qr){.factors = qr}, ARRAY(a));
     check_size(&call, "n", n);
     check_at_most(&call, "n", n, problem.a.rows, "the order of Q");
@@ -126,7 +125,7 @@ ashlar_status PUBLIC(qr_solve)(ashlar_context *context, const ashlar_qr *qr, cha
                                int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "qr_solve");
+    call_begin(&call, context, PRECISION, "qr_solve", ASHLAR_COL_MAJOR);
     struct problem problem = check_factors(&call, &qr_solve, &(struct qr){.factors = qr}, ARRAY(a));
     if (problem.a.rows < problem.a.cols)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT,

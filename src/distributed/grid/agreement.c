@@ -14,8 +14,7 @@ bool grid_begin(struct grid_call *g, struct network *network, enum precision pre
 {
     g->network = network;
     g->workspace = g->wire = (struct memory){0};
-    call_begin(&g->call, network ? network->context : NULL, precision, routine);
-    g->call.layout = ASHLAR_COL_MAJOR;
+    call_begin(&g->call, network ? network->context : NULL, precision, routine, ASHLAR_COL_MAJOR);
     check_pointer(&g->call, "grid", network, true);
     return network != NULL;
 }

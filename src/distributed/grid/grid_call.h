@@ -2,7 +2,7 @@
  * step has ended. A process takes every step even after it has failed, so that none is left
  * waiting.
  *
- *     grid_begin; grid_check_*; grid_agree_on; [if (grid_start) { grid_run; grid_finish; }]...;
+ *     grid_begin; grid_check_*; grid_agree_on; [if (grid_start) grid_run]...;
  *     return grid_end */
 #ifndef ASHLAR_DISTRIBUTED_GRID_GRID_CALL_H
 #define ASHLAR_DISTRIBUTED_GRID_GRID_CALL_H
@@ -75,6 +75,8 @@ bool grid_agree_on(struct grid_call *g, char letter, const struct cyclic *a,
 
 /* False on every process if any cannot start. */
 bool grid_start(struct grid_call *g, const struct grid_problem *problem);
+
+/* Both end the graph, the first once it has run the algorithm. */
 void grid_run(struct grid_call *g);
 void grid_finish(struct grid_call *g);
 

@@ -32,14 +32,10 @@ static void factor_and_solve(struct grid_call *g, enum cholesky_steps steps, boo
         g->call.settings.progress.cost *= 1 + (double)a.rows / 6 / (double)b.cols;
         g->call.statistics[ASHLAR_STATISTIC_TILE] = 0; /* so that it is the factorization's */
     }
-    if (steps & GRID_POTRF && !g->call.status && grid_start(g, &factoring)) {
+    if (steps & GRID_POTRF && !g->call.status && grid_start(g, &factoring))
         grid_run(g);
-        grid_finish(g);
-    }
-    if (b.cols > 0 && !g->call.status && grid_start(g, &solving)) {
+    if (b.cols > 0 && !g->call.status && grid_start(g, &solving))
         grid_run(g);
-        grid_finish(g);
-    }
 }
 
 ashlar_status ashlar_private_grid_cholesky(struct network *network, enum precision precision,
@@ -77,7 +73,6 @@ static void reflect(struct grid_call *g, const struct grid_problem *problem, str
     if (largest && grid_start(g, problem)) {
         grid_scale_for_headroom(g, &given, largest, SHAPE_FULL, 1 / HEADROOM);
         grid_run(g);
-        grid_finish(g);
         grid_scale_for_headroom(g, output, largest, shape, HEADROOM);
     }
     free(largest);

@@ -85,7 +85,6 @@ static void solve_on_grid(const struct rank_probe *probe, bool adjoint)
     if (!grid_start(p->g, &problem))
         return;
     grid_run(p->g);
-    grid_finish(p->g);
 
     for (int64_t i = 0; i < 2 * b->rows; i++)
         p->pooled[i] = -0.0;

@@ -189,11 +189,6 @@ bool grid_start(struct grid_call *g, const struct grid_problem *problem)
     return false;
 }
 
-void grid_run(struct grid_call *g)
-{
-    g->problem.algorithm->loop(&g->spread.front, &g->call.problem);
-}
-
 /* A process's own pivot is not final, and it may have none. */
 void grid_finish(struct grid_call *g)
 {
@@ -203,6 +198,12 @@ void grid_finish(struct grid_call *g)
     call_finish(call);
     call->tolerated = 0;
     grid_agree(g);
+}
+
+void grid_run(struct grid_call *g)
+{
+    g->problem.algorithm->loop(&g->spread.front, &g->call.problem);
+    grid_finish(g);
 }
 
 ashlar_status grid_end(struct grid_call *g, int64_t *pivot)

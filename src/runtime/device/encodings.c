@@ -63,12 +63,6 @@ void encodings_lay_out_host(struct fleet *fleet, struct carver *host)
     }
 }
 
-static void forget(struct encodings *ring)
-{
-    for (int64_t slot = 0; slot < ring->slots; slot++)
-        ring->held[slot] = (struct block){0};
-}
-
 void encodings_place(struct fleet *fleet, int place, struct memory memory)
 {
     struct encodings *ring = &fleet->sites[place].encodings;
@@ -78,13 +72,13 @@ void encodings_place(struct fleet *fleet, int place, struct memory memory)
     ring->all = (struct residues){memory.data, pitch, pitch, rows * pitch};
     ring->squares =
         view_of(PRECISION_D, memory.data + MODULI * ring->all.plane, rows, ring->slots, rows);
-    forget(ring);
 }
 
 void encodings_forget(struct fleet *fleet)
 {
     for (int place = 0; place < fleet->count; place++)
-        forget(&fleet->sites[place].encodings);
+        for (int64_t slot = 0; slot < fleet->sites[place].encodings.slots; slot++)
+            fleet->sites[place].encodings.held[slot] = (struct block){0};
 }
 
 bool has_encodings(const struct fleet *fleet, int place)

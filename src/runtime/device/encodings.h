@@ -31,6 +31,7 @@ int64_t encodings_depth(const struct fleet *fleet, int place);
 /* Gives a placed task the kernel and operands for C -= L L1^H, and submits what must come first. */
 void make_integer_update(struct fleet *fleet, struct block c, struct block l, struct task *task);
 
+/* Empties every ring, as must be done before its first use too. */
 void encodings_forget(struct fleet *fleet);
 
 #endif

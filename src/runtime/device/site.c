@@ -186,6 +186,7 @@ bool fleet_open(struct fleet *fleet)
         fleet_close(fleet);
         return false;
     }
+    encodings_forget(fleet);
     if (!fleet->plan->modelled)
         find_peers(fleet);
     return true;
