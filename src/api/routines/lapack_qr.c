@@ -17,23 +17,25 @@ ashlar_status PUBLIC(geqrf)(ashlar_context *context, int layout, int64_t m, int6
     call_begin(&call, context, PRECISION, "geqrf", layout);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
-    struct qr qr = {.tree = ASHLAR_TREE_COLUMN};
-    struct problem problem = {&qr_factor, check_matrix(&call, "a", ARRAY(a), m, n), .details = &qr};
-    qr.tau = check_tau(&call, tau, min64(m, n));
-    struct headroom room = headroom_begin(&call, &problem.a, problem.a.rows);
+    struct view matrix = check_matrix(&call, "a", ARRAY(a), m, n);
+    struct view taus = check_tau(&call, tau, min64(m, n));
+    struct headroom room = headroom_begin(&call, &matrix, matrix.rows);
     struct executor x;
-    if (layout == ASHLAR_COL_MAJOR && m >= n && call_go_direct(&call, problem.a, &x)) {
-        struct view diagonal = qr.tau;
+    if (layout == ASHLAR_COL_MAJOR && m >= n && call_go_direct(&call, matrix, &x)) {
+        struct view diagonal = taus;
         diagonal.ld = 0;
         if (headroom_make(&call, &room))
-            x.ops->geqrf(&x, problem.a, diagonal);
-    } else if (call_start(&call, &problem)) {
-        if (headroom_make(&call, &room) && call_run(&call, &qr_factor))
-            qr_store_tau(&qr);
-        call_finish(&call);
+            x.ops->geqrf(&x, matrix, diagonal);
+    } else {
+        struct qr qr = {ASHLAR_TREE_COLUMN, .tau = taus};
+        if (call_start(&call, &(struct problem){&qr_factor, matrix, .details = &qr})) {
+            if (headroom_make(&call, &room) && call_run(&call, &qr_factor))
+                qr_store_tau(&qr);
+            call_finish(&call);
+        }
     }
     headroom_end(&call, &room, SHAPE_UPPER);
-    write_back(&call, qr.tau);
+    write_back(&call, taus);
     return call_end(&call, NULL);
 }
 
