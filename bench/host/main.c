@@ -11,6 +11,7 @@ static const char usage[] =
     "dpotrf,n=4000,upper=1.\n"
     "Routines: s, d, c or z, then potrf, posv, potri, sposv, geqrf, tileqr or gels.\n"
     "Settings: m, n, nrhs, pad, offset, upper, rows, batch, parallel.\n"
+    "Settings of tasks: qr, n, threads, window.\n"
     "Level 3: BLAS's routines but the complex symmetric ones; s or d, then max-times or min-plus.\n"
     "Settings: m, n, k, transa, transb, upper, right; and dma=NAME with kib, barriers, slow.\n";
 
