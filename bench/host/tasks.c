@@ -1,5 +1,6 @@
 /* The runtime's own time for each task of a real graph. One thread submits the tasks and plays all
  * the workers, which run no kernels. The window is always full, which is the worst case. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,8 +16,9 @@ bool parse_tasks(const char *text, struct tasks_case *c)
 {
     static char *const keys[] = {"qr", "n", "threads", "window", NULL};
     int64_t *const fields[] = {&c->qr, &c->n, &c->threads, &c->window};
-    char copy[128] = "", *rest = strncat(copy, text, sizeof copy - 1), *value;
-    if (strcmp(strsep(&rest, ","), "tasks") != 0)
+    char copy[128], *rest = copy, *value;
+    if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy ||
+        strcmp(strsep(&rest, ","), "tasks") != 0)
         return false;
     *c = (struct tasks_case){.n = 30000, .threads = 64};
     while (rest && *rest) {
