@@ -1,8 +1,9 @@
 #include "base/memory.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+#include "base/process.h"
 
 enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
@@ -14,7 +15,9 @@ bool memory_reserve(struct memory *memory, int64_t bytes)
     memory_free(memory);
     int64_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : PAGE;
     bytes = round_up(max64(bytes, 1), alignment);
+    pthread_mutex_t *lock = process_lock_to_read(); /* see openblas_keep_buffers */
     memory->data = aligned_alloc(alignment, bytes);
+    pthread_mutex_unlock(lock);
     if (!memory->data)
         return false;
     if (alignment == HUGE_PAGE)

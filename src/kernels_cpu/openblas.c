@@ -132,18 +132,24 @@ bool openblas_takes_buffers(void)
 
 bool openblas_has_room_for_a_buffer(void)
 {
-    return has_room(BUFFER_BYTES);
+    process_lock();
+    bool has = has_room(BUFFER_BYTES);
+    process_unlock();
+    return has;
 }
 
-/* Each buffer that is held has the address of the one before. */
+/* Each buffer that is held has the address of the one before. OpenBLAS tries for ever if the room
+ * has gone by the time it asks, so the lock keeps Ashlar's other threads from taking any. A
+ * worker's first allocation takes 64 MiB, for an arena. */
 bool openblas_keep_buffers(int count)
 {
     void **held = NULL, **buffer;
-    for (; count > 0 && openblas_has_room_for_a_buffer() && (buffer = openblas.take_buffer(0));
-         count--) {
+    process_lock();
+    for (; count > 0 && has_room(BUFFER_BYTES) && (buffer = openblas.take_buffer(0)); count--) {
         *buffer = held;
         held = buffer;
     }
+    process_unlock();
     while ((buffer = held)) {
         held = *buffer;
         openblas.return_buffer(buffer);
