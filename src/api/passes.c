@@ -121,6 +121,11 @@ bool gpus_cannot_solve(struct call *call, struct view t)
     return call->graph.plan.gpus && !t.unit && needs_division(diagonal_on_host(call, t));
 }
 
+bool gpus_would_spread(struct call *call, struct view v)
+{
+    return call->graph.plan.gpus && !isfinite(pass_largest(call, for_passes(call, v)));
+}
+
 void solve_on_host(struct call *call, struct view t, struct view b)
 {
     enum { SHARE_COLUMNS = 64 };

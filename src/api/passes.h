@@ -32,6 +32,10 @@ void pass_solve(struct call *call, struct view t, struct view b);
 bool gpus_cannot_solve(struct call *call, struct view t);
 void solve_on_host(struct call *call, struct view t, struct view b);
 
+/* Whether the call's graph has GPUs, and this operand of a solve has an infinity or NaN. cuBLAS
+ * does not promise to keep that from the unknowns that do not depend on it. */
+bool gpus_would_spread(struct call *call, struct view v);
+
 /* Only on a GPU. */
 double pass_hermitian_norm(struct call *call, struct view a);
 

@@ -1,6 +1,5 @@
 /* The `blas` kernel set: the primitives as calls of the machine's BLAS and LAPACK. It serves every
  * CPU, and is the reference for the native sets. */
-#include "base/element.h"
 #include "kernels_cpu/lapack_library.h"
 #include "kernels_cpu/native/native.h"
 
@@ -45,20 +44,11 @@ static void blas_herk(const struct executor *x, double alpha, struct view a, dou
     ashlar_private_lapack_leave();
 }
 
+/* The library's own trsm will not do. OpenBLAS's multiplies by the diagonal's reciprocals, which
+ * can overflow, and on AVX2 its strsm carries an infinity to unknowns that do not depend on it. */
 static void blas_trsm(const struct executor *x, struct view t, struct view b)
 {
-    if (!t.unit && needs_division(diagonal_as_row(t))) {
-        native_trsm(x, t, b);
-        return;
-    }
-    const char *side = b.adjoint ? "L" : "R";
-    if (b.adjoint) {
-        t = view_adjoint(t);
-        b = view_adjoint(b);
-    }
-    enter()->trsm(side, uplo(t), trans(t), t.unit ? "U" : "N", INTEGER(b.rows), INTEGER(b.cols),
-                  &(scalar){1}, t.data, INTEGER(t.ld), b.data, INTEGER(b.ld), 1, 1, 1, 1);
-    ashlar_private_lapack_leave();
+    trsm_by_halves(x, t, b, 32);
 }
 
 /* OpenBLAS reports success on NaN, which then shows on the diagonal. */
@@ -74,8 +64,12 @@ static int64_t blas_potrf(const struct executor *x, struct view a)
     return info;
 }
 
+/* The sign of a zero pivot decides that of R's row, and OpenBLAS's complex gemm for AVX2 gives -0
+ * for 0 - 0. Adding 0 undoes that. */
 static void blas_geqrf(const struct executor *x, struct view a, struct view t)
 {
+    for (int64_t j = 0; IS_COMPLEX && j < a.cols; j++)
+        *stored_at(&a, j, j) += 0;
     scalar *tau = (scalar *)x->scratch;
     int info = 0;
     enter()->geqr2(INTEGER(a.rows), INTEGER(a.cols), a.data, INTEGER(a.ld), tau, tau + a.cols,

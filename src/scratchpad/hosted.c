@@ -180,8 +180,13 @@ static bool would_be_spoilt(const struct session *session, const struct product 
     const struct operand *t = &p->operands[0][p->triangle];
     if (!pad->dma.is_global(pad->state, t->view.data) || !pad->dma.is_global(pad->state, p->c.data))
         return false;
-    return p->solve ? t->structure == TRIANGULAR && needs_division(diagonal_as_row(t->view))
-                    : !isfinite(pass_largest(session->platform, p->c));
+    if (!isfinite(pass_largest(session->platform, p->c)))
+        return true;
+    if (!p->solve)
+        return false;
+    struct view triangle = operand_triangle(t);
+    return !isfinite(pass_largest(session->platform, triangle)) ||
+           (!triangle.unit && needs_division(diagonal_as_row(triangle)));
 }
 
 static ashlar_status perform_request(struct session *session, const void *argument)

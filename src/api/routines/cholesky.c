@@ -82,7 +82,7 @@ static void solve_triangular(struct call *call, struct problem problem, bool con
     if (conjugated)
         pass_scale(call, x, 1, -1);
     l.unit = problem.unit;
-    if (gpus_cannot_solve(call, l))
+    if (gpus_cannot_solve(call, l) || gpus_would_spread(call, l) || gpus_would_spread(call, x))
         solve_on_host(call, problem.adjoint ? view_adjoint(l) : l, x);
     else
         call_run(call, &triangular_solve);

@@ -9,6 +9,7 @@
 #define native_gemm VARIANT(native_gemm)
 #define native_herk VARIANT(native_herk)
 #define native_trsm VARIANT(native_trsm)
+#define trsm_by_halves VARIANT(trsm_by_halves)
 #define native_potrf VARIANT(native_potrf)
 #define native_geqrf VARIANT(native_geqrf)
 
@@ -23,6 +24,9 @@ void native_herk(const struct executor *x, double alpha, struct view a, double b
 void native_trsm(const struct executor *x, struct view t, struct view b);
 int64_t native_potrf(const struct executor *outer, struct view a);
 void native_geqrf(const struct executor *x, struct view a, struct view t);
+
+/* Triangles of order up to `leaf` are solved here, and the rest goes to the executor's gemm. */
+void trsm_by_halves(const struct executor *x, struct view t, struct view b, int64_t leaf);
 
 /* The most that is packed at once: BLOCK_ROWS * BLOCK_DEPTH scalars of A, BLOCK_DEPTH * BLOCK_COLS
  * of B, and a triangle of order LARGEST_TRIANGLE. */

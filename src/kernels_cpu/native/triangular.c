@@ -73,19 +73,24 @@ static int64_t first_half(int64_t n)
     return round_up(n / 2, MR);
 }
 
-void native_trsm(const struct executor *x, struct view t, struct view b)
+void trsm_by_halves(const struct executor *x, struct view t, struct view b, int64_t leaf)
 {
-    if (t.rows <= LARGEST_TRIANGLE) {
+    if (t.rows <= leaf) {
         solve_packed(x, t, b);
         return;
     }
     int64_t half = first_half(t.rows);
     int64_t first = t.shape == SHAPE_UPPER ? 0 : t.rows - half;
     int64_t second = t.shape == SHAPE_UPPER ? half : 0, rest = t.rows - half;
-    native_trsm(x, view_diagonal_block(t, first, half), view_cols(b, first, half));
+    trsm_by_halves(x, view_diagonal_block(t, first, half), view_cols(b, first, half), leaf);
     op_gemm(x, -1, view_cols(b, first, half), view_block(t, first, second, half, rest), 1,
             view_cols(b, second, rest));
-    native_trsm(x, view_diagonal_block(t, second, rest), view_cols(b, second, rest));
+    trsm_by_halves(x, view_diagonal_block(t, second, rest), view_cols(b, second, rest), leaf);
+}
+
+void native_trsm(const struct executor *x, struct view t, struct view b)
+{
+    trsm_by_halves(x, t, b, LARGEST_TRIANGLE);
 }
 
 /* Cholesky of up to NR x NR scalars of a sliver, in registers. */

@@ -48,8 +48,7 @@ static void solve(const struct product_job *job, int64_t step, const struct part
     ashlar_region own = {part->own, job->plan->layout.own_bytes, 1, job->plan->layout.own_bytes};
     if (!access_begin(part->held, ASHLAR_ACCESS_WRITE, own) || !may_read(part->held, &t))
         return;
-    struct view triangle = view_shaped(t.view, operand_shape(&t));
-    triangle.unit = t.structure == UNIT_TRIANGULAR;
+    struct view triangle = operand_triangle(&t);
     struct factor beta = {p->beta.re, t.conjugate ? -p->beta.im : p->beta.im, NULL};
     bool left = p->triangle == SIDE_A;
     scale_band(job->algebra, part->c, part->band, beta, t.conjugate);

@@ -75,6 +75,13 @@ enum shape operand_shape(const struct operand *o)
     return band_is_lower(o->band) ? SHAPE_LOWER : SHAPE_UPPER;
 }
 
+struct view operand_triangle(const struct operand *o)
+{
+    struct view triangle = view_shaped(o->view, operand_shape(o));
+    triangle.unit = o->structure == UNIT_TRIANGULAR;
+    return triangle;
+}
+
 struct band operand_extent(const struct operand *o)
 {
     return operand_is_mirrored(o) ? band_everything() : o->band;

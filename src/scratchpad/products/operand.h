@@ -53,6 +53,7 @@ struct operand operand_block(const struct operand *o, struct rectangle r);
 
 /* Of one that is not GENERAL: the triangle that its band is. */
 enum shape operand_shape(const struct operand *o);
+struct view operand_triangle(const struct operand *o);
 
 /* Where it can be other than zero. */
 struct band operand_extent(const struct operand *o);

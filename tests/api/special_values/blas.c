@@ -76,7 +76,7 @@ static void check_spike(ashlar_scratchpad *pad, struct level3_case *c, bool on_g
     bool is_real = !is_complex_type(c->type);
     struct outcome got = run_ashlar(pad, c, is_real && !want.alarms);
     expect_agreement(c->type, got.c, want.c, 1);
-    if (is_real && !(on_gpu && c->routine == TRSM))
+    if (is_real)
         expect_same_infinities(got.c, want.c);
     if (is_real && !on_gpu)
         expect_equal(got.alarms, want.alarms);

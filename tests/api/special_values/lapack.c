@@ -203,8 +203,7 @@ static void an_infinity_or_nan_shows_in_the_result(void **state)
             expect_agreement(p.s.type, x, y, 1);
         else if (got.info == 0)
             expect_equal(is_all_finite(x), is_all_finite(y));
-        if (routine == TRTRS && !is_complex_type(s.type) && !s.on_gpus &&
-            statistic(ASHLAR_STATISTIC_KERNELS) != ASHLAR_KERNELS_BLAS)
+        if (routine == TRTRS && !is_complex_type(s.type))
             expect_same_infinities(x, y);
         if (got.info == 0 && routine != MIXED_POSV && routine != GELS)
             expect(!(got.alarms & FE_INVALID) || has_nan(x));

@@ -95,6 +95,16 @@ void run_herk(const struct operation *op)
                        op->regions[0].data, &lda, &s.beta, op->regions[1].data, &ldc, 1, 1);
 }
 
+/* As a solve by the inverses of the diagonal blocks would, within a block. */
+static void spread_what_is_not_finite(struct view unknowns)
+{
+    bool is_spoilt = false;
+    for (int64_t i = 0; i < unknowns.rows; i++)
+        is_spoilt |= !isfinite(cabs(element_get(unknowns, i, 0) / 2));
+    for (int64_t i = 0; i < unknowns.rows && is_spoilt; i++)
+        element_set(unknowns, i, 0, NAN);
+}
+
 void run_trsm(const struct operation *op)
 {
     const char *letters = op->letters;
@@ -103,6 +113,9 @@ void run_trsm(const struct operation *op)
     narrow(op, &s);
     routines(op)->trsm(&letters[0], &letters[1], &letters[2], &letters[3], &op->m, &op->n, &s.alpha,
                        op->regions[0].data, &lda, op->regions[1].data, &ldb, 1, 1, 1, 1);
+    struct view x = letters[0] == 'L' ? matrix(op, 1) : view_adjoint(matrix(op, 1));
+    for (int64_t j = 0; j < x.cols; j++)
+        spread_what_is_not_finite(view_cols(x, j, 1));
 }
 
 /* alpha op(A)(i, j), without reading A if alpha = 0 */
