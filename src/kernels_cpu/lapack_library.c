@@ -47,7 +47,7 @@ static bool load(void)
         return refuse(dlerror());
     for (int p = 0; p < PRECISIONS; p++) {
         struct lapack_routines *r = &library.routines[p];
-        if (!resolve_routine(p, "gemm", &r->gemm) ||
+        if (!resolve_routine(p, "gemm", &r->gemm) || !resolve_routine(p, "trsm", &r->trsm) ||
             !resolve_routine(p, is_complex(p) ? "herk" : "syrk", &r->herk) ||
             !resolve_routine(p, "potrf", &r->potrf) || !resolve_routine(p, "geqr2", &r->geqr2))
             return false;

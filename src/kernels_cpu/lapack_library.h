@@ -16,6 +16,9 @@ struct lapack_routines {
     void (*herk)(const char *uplo, const char *trans, const int *n, const int *k, const void *alpha,
                  const void *a, const int *lda, const void *beta, void *c, const int *ldc, size_t,
                  size_t);
+    void (*trsm)(const char *side, const char *uplo, const char *trans, const char *diag,
+                 const int *m, const int *n, const void *alpha, const void *a, const int *lda,
+                 void *b, const int *ldb, size_t, size_t, size_t, size_t);
     void (*potrf)(const char *uplo, const int *n, void *a, const int *lda, int *info, size_t);
     void (*geqr2)(const int *m, const int *n, void *a, const int *lda, void *tau, void *work,
                   int *info);

@@ -3,7 +3,6 @@
 #include "kernels_cpu/lapack_library.h"
 #include "kernels_gpu/element.h"
 
-#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,18 +107,12 @@ static void spread_what_is_not_finite(struct view unknowns)
 
 void run_trsm(const struct operation *op)
 {
-    void (*trsm)(const char *side, const char *uplo, const char *trans, const char *diag,
-                 const int *m, const int *n, const void *alpha, const void *a, const int *lda,
-                 void *b, const int *ldb, size_t, size_t, size_t, size_t);
-    char name[] = "?trsm_";
-    name[0] = "sdcz"[op->precision];
-    *(void **)&trsm = dlsym(ashlar_private_lapack()->handle, name);
     const char *letters = op->letters;
     int lda = ld(op, 0), ldb = ld(op, 1);
     struct scalars s;
     narrow(op, &s);
-    trsm(&letters[0], &letters[1], &letters[2], &letters[3], &op->m, &op->n, &s.alpha,
-         op->regions[0].data, &lda, op->regions[1].data, &ldb, 1, 1, 1, 1);
+    routines(op)->trsm(&letters[0], &letters[1], &letters[2], &letters[3], &op->m, &op->n, &s.alpha,
+                       op->regions[0].data, &lda, op->regions[1].data, &ldb, 1, 1, 1, 1);
     struct view x = letters[0] == 'L' ? matrix(op, 1) : view_adjoint(matrix(op, 1));
     for (int64_t j = 0; j < x.cols; j++)
         spread_what_is_not_finite(view_cols(x, j, 1));
