@@ -199,6 +199,7 @@ static ashlar_status perform_request(struct session *session, const void *argume
     ashlar_status status = scratchpad_start(&direct, &direct_dma, call->context, ASHLAR_AUTO);
     if (status)
         return ASHLAR_ERROR_OUT_OF_MEMORY;
+    memcpy(direct.cache_bytes, accelerator->cache_bytes, sizeof direct.cache_bytes);
     session->pad = &direct;
     status = perform(session, request);
     session->pad = accelerator;
