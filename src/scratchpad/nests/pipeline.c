@@ -25,7 +25,6 @@ struct put {
 
 struct pipeline {
     struct stream *stream;
-    struct session *session;
     const ashlar_nest *nest;
     char *buffers[ASHLAR_NEST_ARRAYS]; /* NULL for an array that needs none */
     struct put puts[MOST_PUTS];        /* the oldest first */
@@ -34,7 +33,7 @@ struct pipeline {
 
 static void finish_put(struct pipeline *p, int i)
 {
-    transfers_wait(p->session, &p->puts[i].pending);
+    transfers_wait(p->stream->session, &p->puts[i].pending);
     p->put_count--;
     memmove(&p->puts[i], &p->puts[i + 1], (p->put_count - i) * sizeof *p->puts);
 }
@@ -49,7 +48,7 @@ static void finish_puts_within(struct pipeline *p, const ashlar_region *region)
 static void finish_gets(struct pipeline *p, struct stage *stage)
 {
     for (int64_t a = 0; a < p->nest->array_count; a++)
-        transfers_wait(p->session, &stage->gets[a]);
+        transfers_wait(p->stream->session, &stage->gets[a]);
 }
 
 static ashlar_region packed(const struct pipeline *p, int64_t a, int64_t offset, ashlar_rectangle r)
@@ -74,7 +73,7 @@ static void acquire(struct pipeline *p, struct stage *stage, int64_t a)
     ashlar_region local = packed(p, a, slot->fresh_offset, slot->fresh);
     finish_puts_within(p, &local);
     if (fetched)
-        transfer_start(p->session, GET, global, local, &stage->gets[a]);
+        transfer_start(p->stream->session, GET, global, local, &stage->gets[a]);
 }
 
 static void prefetch(struct pipeline *p, const struct stage *now, struct stage *next, int64_t a)
@@ -95,7 +94,7 @@ static void write_back(struct pipeline *p, const struct buffer_slot *slot, int64
     finish_puts_within(p, &put.global);
     if (p->put_count == MOST_PUTS)
         finish_put(p, 0);
-    transfer_start(p->session, PUT, put.local, put.global, &put.pending);
+    transfer_start(p->stream->session, PUT, put.local, put.global, &put.pending);
     p->puts[p->put_count++] = put;
 }
 
@@ -121,7 +120,7 @@ static void compute(const struct pipeline *p, const struct stage *stage)
     const struct stream *s = p->stream;
     ashlar_window windows[ASHLAR_NEST_ARRAYS];
     ashlar_region regions[ASHLAR_NEST_ARRAYS];
-    struct accesses held = {p->session, regions, 0};
+    struct accesses held = {p->stream->session, regions, 0};
     for (int64_t a = 0; a < p->nest->array_count; a++) {
         bool read_only = p->nest->arrays[a].use == ASHLAR_USE_READ;
         windows[a] = window_of(p, stage, a);
@@ -167,7 +166,7 @@ static void run_stage(struct pipeline *p, struct stage *now, struct stage *next)
 
 void pipeline_run(struct stream *s, int64_t worker, struct tile_range range)
 {
-    struct pipeline p = {.stream = s, .session = s->session, .nest = s->tiling->nest};
+    struct pipeline p = {.stream = s, .nest = s->tiling->nest};
     for (int64_t a = 0; a < p.nest->array_count; a++)
         if (s->mapping->homes[a].level != LEVEL_CACHED && s->tiling->slot_bytes[a])
             p.buffers[a] = (s->layout.is_local[a] ? s->local[worker]
