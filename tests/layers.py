@@ -27,7 +27,7 @@ LAYERS = """
     src/api/routines
     src/api
     src/plan
-    src/algorithms/cholesky src/algorithms/qr
+    src/algorithms/cholesky src/algorithms/lu src/algorithms/qr
     src/algorithms/level3
     src/algorithms
     src/runtime/graph
@@ -42,11 +42,11 @@ LAYERS = """
 DEPTH = {name: depth for depth, line in enumerate(LAYERS.splitlines()) for name in line.split()}
 
 # The "knows nothing of" column of docs/architecture.md, as patterns that no code there may match.
-ROUTINES = r"(?i:cholesky|definite|\bqr\b|_qr\b|\bqr_|\b[sdcz]?(potrf|geqrf)\()"
+ROUTINES = r"(?i:cholesky|definite|\bqr\b|_qr\b|\bqr_|\b[sdcz]?(potrf|getrf|geqrf)\()"
 CUDA = r"\b(cuda[A-Z]|cublas|cusolver|CU[a-z]+\b)"
 THREADS = r"\b(pthread_|thread_start|bell_)"
 UNKNOWN = {
-    "src/plan": f"{ROUTINES}|{CUDA}|algorithms/(cholesky|level3|qr)/",
+    "src/plan": f"{ROUTINES}|{CUDA}|algorithms/(cholesky|level3|lu|qr)/",
     "src/algorithms": f"{THREADS}|{CUDA}|\\b(struct stream|scalar|float)\\b",
     "src/runtime": f"{ROUTINES}|{CUDA}",
     "src/runtime/schedule": r"\bstruct (matrix|block|graph|trace)\b",

@@ -1,4 +1,4 @@
-/* Ashlar: dense Cholesky and QR on all of a machine's CPU cores and GPUs.
+/* Ashlar: dense Cholesky, LU and QR on all of a machine's CPU cores and GPUs.
  *
  * The routines follow LAPACKE: they work in place on the caller's array, in either layout, and
  * take its letters in either case. The prefixes s, d, c and z name the precision. Sizes and leading
@@ -147,7 +147,7 @@ ashlar_status ashlar_set_trace(ashlar_context *context, const char *path);
 
 /* Routines take arrays in device memory too. They first wait for CUDA's default stream, and return
  * when they are done. The device arrays of one call must be on one GPU, which does all its work.
- * Other outputs, such as `pivot`, stay in host memory.
+ * Other outputs, such as `pivot`, and all integer arrays stay in host memory.
  *
  * This names another cudaStream_t to wait for, or with NULL the default one, and starts CUDA. From
  * then on a call waits whatever its arrays are, and works on managed ones as on device arrays. */
@@ -314,6 +314,121 @@ ashlar_status ashlar_ztrtrs(ashlar_context *context, int layout, char uplo, char
                             int64_t n, int64_t nrhs, const ashlar_complex_double *a, int64_t lda,
                             ashlar_complex_double *b, int64_t ldb, int64_t *pivot);
 
+/* ---- Semidefinite and changing matrices ------------------------------------------------------ */
+
+/* P^T A P = L L^H or U^H U, for a semidefinite A. Column k of P is column piv[k] of I, counted from
+ * 1. It stops when no remaining diagonal element is above `tol`, or if that is negative, above n
+ * times the unit roundoff times A's largest. Only the first *rank columns of L, or rows of U, are
+ * results, and the work is O(n rank^2). A low rank is a success.
+ *
+ * If a remaining diagonal element is NaN, or more negative than `tol` and rounding explain, the
+ * status is NOT_POSITIVE_DEFINITE. The results are then those of the steps that were made. */
+ashlar_status ashlar_spstrf(ashlar_context *context, int layout, char uplo, int64_t n, float *a,
+                            int64_t lda, int64_t *piv, int64_t *rank, float tol);
+ashlar_status ashlar_dpstrf(ashlar_context *context, int layout, char uplo, int64_t n, double *a,
+                            int64_t lda, int64_t *piv, int64_t *rank, double tol);
+ashlar_status ashlar_cpstrf(ashlar_context *context, int layout, char uplo, int64_t n,
+                            ashlar_complex_float *a, int64_t lda, int64_t *piv, int64_t *rank,
+                            float tol);
+ashlar_status ashlar_zpstrf(ashlar_context *context, int layout, char uplo, int64_t n,
+                            ashlar_complex_double *a, int64_t lda, int64_t *piv, int64_t *rank,
+                            double tol);
+
+/* Replaces the factor of A from potrf by that of A + alpha V V^H, for an n x k matrix V. If that
+ * is not positive definite, the pivot is as in potrf, and the factor is as it was. */
+ashlar_status ashlar_spoupdate(ashlar_context *context, int layout, char uplo, int64_t n, int64_t k,
+                               float alpha, const float *v, int64_t ldv, float *a, int64_t lda,
+                               int64_t *pivot);
+ashlar_status ashlar_dpoupdate(ashlar_context *context, int layout, char uplo, int64_t n, int64_t k,
+                               double alpha, const double *v, int64_t ldv, double *a, int64_t lda,
+                               int64_t *pivot);
+ashlar_status ashlar_cpoupdate(ashlar_context *context, int layout, char uplo, int64_t n, int64_t k,
+                               float alpha, const ashlar_complex_float *v, int64_t ldv,
+                               ashlar_complex_float *a, int64_t lda, int64_t *pivot);
+ashlar_status ashlar_zpoupdate(ashlar_context *context, int layout, char uplo, int64_t n, int64_t k,
+                               double alpha, const ashlar_complex_double *v, int64_t ldv,
+                               ashlar_complex_double *a, int64_t lda, int64_t *pivot);
+
+/* The leading n rows and columns of the array hold a factor from potrf, and the rest of its
+ * triangle of order n + k holds k new rows and columns of A. They are replaced by the factor's. If
+ * the larger matrix is not positive definite, the pivot is as in potrf, and the array is as it was.
+ */
+ashlar_status ashlar_spoappend(ashlar_context *context, int layout, char uplo, int64_t n, int64_t k,
+                               float *a, int64_t lda, int64_t *pivot);
+ashlar_status ashlar_dpoappend(ashlar_context *context, int layout, char uplo, int64_t n, int64_t k,
+                               double *a, int64_t lda, int64_t *pivot);
+ashlar_status ashlar_cpoappend(ashlar_context *context, int layout, char uplo, int64_t n, int64_t k,
+                               ashlar_complex_float *a, int64_t lda, int64_t *pivot);
+ashlar_status ashlar_zpoappend(ashlar_context *context, int layout, char uplo, int64_t n, int64_t k,
+                               ashlar_complex_double *a, int64_t lda, int64_t *pivot);
+
+/* ---- LU -------------------------------------------------------------------------------------- */
+
+/* A = P L U with partial pivoting. L has a unit diagonal, which is not stored. For each k below
+ * min(m, n) in turn, row k + 1 was exchanged with row ipiv[k], counted from 1. If U's diagonal has
+ * a zero, the status is RANK_DEFICIENT and the pivot is the first, but the factorization is
+ * complete. */
+ashlar_status ashlar_sgetrf(ashlar_context *context, int layout, int64_t m, int64_t n, float *a,
+                            int64_t lda, int64_t *ipiv, int64_t *pivot);
+ashlar_status ashlar_dgetrf(ashlar_context *context, int layout, int64_t m, int64_t n, double *a,
+                            int64_t lda, int64_t *ipiv, int64_t *pivot);
+ashlar_status ashlar_cgetrf(ashlar_context *context, int layout, int64_t m, int64_t n,
+                            ashlar_complex_float *a, int64_t lda, int64_t *ipiv, int64_t *pivot);
+ashlar_status ashlar_zgetrf(ashlar_context *context, int layout, int64_t m, int64_t n,
+                            ashlar_complex_double *a, int64_t lda, int64_t *ipiv, int64_t *pivot);
+
+/* Solves op(A) X = B, given the factors from getrf. Complex routines take `trans` 'T' here too. X
+ * replaces B. */
+ashlar_status ashlar_sgetrs(ashlar_context *context, int layout, char trans, int64_t n,
+                            int64_t nrhs, const float *a, int64_t lda, const int64_t *ipiv,
+                            float *b, int64_t ldb);
+ashlar_status ashlar_dgetrs(ashlar_context *context, int layout, char trans, int64_t n,
+                            int64_t nrhs, const double *a, int64_t lda, const int64_t *ipiv,
+                            double *b, int64_t ldb);
+ashlar_status ashlar_cgetrs(ashlar_context *context, int layout, char trans, int64_t n,
+                            int64_t nrhs, const ashlar_complex_float *a, int64_t lda,
+                            const int64_t *ipiv, ashlar_complex_float *b, int64_t ldb);
+ashlar_status ashlar_zgetrs(ashlar_context *context, int layout, char trans, int64_t n,
+                            int64_t nrhs, const ashlar_complex_double *a, int64_t lda,
+                            const int64_t *ipiv, ashlar_complex_double *b, int64_t ldb);
+
+/* getrf, then getrs. B is not written if A is singular. */
+ashlar_status ashlar_sgesv(ashlar_context *context, int layout, int64_t n, int64_t nrhs, float *a,
+                           int64_t lda, int64_t *ipiv, float *b, int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_dgesv(ashlar_context *context, int layout, int64_t n, int64_t nrhs, double *a,
+                           int64_t lda, int64_t *ipiv, double *b, int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_cgesv(ashlar_context *context, int layout, int64_t n, int64_t nrhs,
+                           ashlar_complex_float *a, int64_t lda, int64_t *ipiv,
+                           ashlar_complex_float *b, int64_t ldb, int64_t *pivot);
+ashlar_status ashlar_zgesv(ashlar_context *context, int layout, int64_t n, int64_t nrhs,
+                           ashlar_complex_double *a, int64_t lda, int64_t *ipiv,
+                           ashlar_complex_double *b, int64_t ldb, int64_t *pivot);
+
+/* Replaces the factors from getrf by the inverse of A. A zero on U's diagonal is RANK_DEFICIENT,
+ * and nothing is written. */
+ashlar_status ashlar_sgetri(ashlar_context *context, int layout, int64_t n, float *a, int64_t lda,
+                            const int64_t *ipiv, int64_t *pivot);
+ashlar_status ashlar_dgetri(ashlar_context *context, int layout, int64_t n, double *a, int64_t lda,
+                            const int64_t *ipiv, int64_t *pivot);
+ashlar_status ashlar_cgetri(ashlar_context *context, int layout, int64_t n, ashlar_complex_float *a,
+                            int64_t lda, const int64_t *ipiv, int64_t *pivot);
+ashlar_status ashlar_zgetri(ashlar_context *context, int layout, int64_t n,
+                            ashlar_complex_double *a, int64_t lda, const int64_t *ipiv,
+                            int64_t *pivot);
+
+/* det A = sign exp(logdet), given the factors from getrf in either layout. The sign has magnitude
+ * 1, but for a singular A it is 0, and logdet is -infinity. */
+ashlar_status ashlar_sgelogdet(ashlar_context *context, int64_t n, const float *a, int64_t lda,
+                               const int64_t *ipiv, double *logdet, float *sign);
+ashlar_status ashlar_dgelogdet(ashlar_context *context, int64_t n, const double *a, int64_t lda,
+                               const int64_t *ipiv, double *logdet, double *sign);
+ashlar_status ashlar_cgelogdet(ashlar_context *context, int64_t n, const ashlar_complex_float *a,
+                               int64_t lda, const int64_t *ipiv, double *logdet,
+                               ashlar_complex_float *sign);
+ashlar_status ashlar_zgelogdet(ashlar_context *context, int64_t n, const ashlar_complex_double *a,
+                               int64_t lda, const int64_t *ipiv, double *logdet,
+                               ashlar_complex_double *sign);
+
 /* ---- Condition numbers ----------------------------------------------------------------------- */
 
 /* Each estimates the reciprocal of a condition number, by about five solves on the host. But for
@@ -328,6 +443,18 @@ ashlar_status ashlar_dpocon(ashlar_context *context, int layout, char uplo, int6
 ashlar_status ashlar_cpocon(ashlar_context *context, int layout, char uplo, int64_t n,
                             const ashlar_complex_float *a, int64_t lda, float anorm, float *rcond);
 ashlar_status ashlar_zpocon(ashlar_context *context, int layout, char uplo, int64_t n,
+                            const ashlar_complex_double *a, int64_t lda, double anorm,
+                            double *rcond);
+
+/* Given the factors from getrf and A's norm, which is the 1-norm (`norm` '1' or 'O') or the
+ * infinity norm ('I'). */
+ashlar_status ashlar_sgecon(ashlar_context *context, int layout, char norm, int64_t n,
+                            const float *a, int64_t lda, float anorm, float *rcond);
+ashlar_status ashlar_dgecon(ashlar_context *context, int layout, char norm, int64_t n,
+                            const double *a, int64_t lda, double anorm, double *rcond);
+ashlar_status ashlar_cgecon(ashlar_context *context, int layout, char norm, int64_t n,
+                            const ashlar_complex_float *a, int64_t lda, float anorm, float *rcond);
+ashlar_status ashlar_zgecon(ashlar_context *context, int layout, char norm, int64_t n,
                             const ashlar_complex_double *a, int64_t lda, double anorm,
                             double *rcond);
 
@@ -403,6 +530,39 @@ ashlar_status ashlar_cgels(ashlar_context *context, int layout, char trans, int6
 ashlar_status ashlar_zgels(ashlar_context *context, int layout, char trans, int64_t m, int64_t n,
                            int64_t nrhs, ashlar_complex_double *a, int64_t lda,
                            ashlar_complex_double *b, int64_t ldb, int64_t *pivot);
+
+/* ---- QR with column pivoting ----------------------------------------------------------------- */
+
+/* A P = Q R, stored as by geqrf. Columns whose jpvt is not 0 on entry come first, and each later
+ * step takes the column of largest remaining norm. On return, column k of A P is column jpvt[k] of
+ * A, counted from 1. */
+ashlar_status ashlar_sgeqp3(ashlar_context *context, int layout, int64_t m, int64_t n, float *a,
+                            int64_t lda, int64_t *jpvt, float *tau);
+ashlar_status ashlar_dgeqp3(ashlar_context *context, int layout, int64_t m, int64_t n, double *a,
+                            int64_t lda, int64_t *jpvt, double *tau);
+ashlar_status ashlar_cgeqp3(ashlar_context *context, int layout, int64_t m, int64_t n,
+                            ashlar_complex_float *a, int64_t lda, int64_t *jpvt,
+                            ashlar_complex_float *tau);
+ashlar_status ashlar_zgeqp3(ashlar_context *context, int layout, int64_t m, int64_t n,
+                            ashlar_complex_double *a, int64_t lda, int64_t *jpvt,
+                            ashlar_complex_double *tau);
+
+/* The X of least norm among those that minimize |A X - B|, for an m x n matrix of any rank. The
+ * rank is the order of the largest leading triangle of geqp3's R whose estimated condition number
+ * is under 1 / rcond. B has max(m, n) rows, and X replaces its first n. jpvt is as in geqp3, but
+ * columns need not be moved if the rank is full. A is overwritten. */
+ashlar_status ashlar_sgelsy(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t nrhs,
+                            float *a, int64_t lda, float *b, int64_t ldb, int64_t *jpvt,
+                            float rcond, int64_t *rank);
+ashlar_status ashlar_dgelsy(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t nrhs,
+                            double *a, int64_t lda, double *b, int64_t ldb, int64_t *jpvt,
+                            double rcond, int64_t *rank);
+ashlar_status ashlar_cgelsy(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t nrhs,
+                            ashlar_complex_float *a, int64_t lda, ashlar_complex_float *b,
+                            int64_t ldb, int64_t *jpvt, float rcond, int64_t *rank);
+ashlar_status ashlar_zgelsy(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t nrhs,
+                            ashlar_complex_double *a, int64_t lda, ashlar_complex_double *b,
+                            int64_t ldb, int64_t *jpvt, double rcond, int64_t *rank);
 
 /* ---- Tile QR --------------------------------------------------------------------------------- */
 

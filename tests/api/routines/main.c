@@ -7,7 +7,8 @@ int main(int argc, char **argv)
         cmocka_set_test_filter(argv[1]);
     if (!setups_begin(ON_GPUS))
         return 1;
-    int failed = cholesky_suite() + pivot_suite() + solver_suite() + qr_suite() +
+    int failed = cholesky_suite() + pivot_suite() + solver_suite() + semidefinite_suite() +
+                 update_suite() + lu_suite() + qr_suite() + pivoted_qr_suite() +
                  least_squares_suite() + condition_suite() + size_suite() + control_suite();
     setups_end();
     return failed != 0;

@@ -8,7 +8,11 @@
 int cholesky_suite(void);
 int pivot_suite(void);
 int solver_suite(void);
+int semidefinite_suite(void);
+int update_suite(void);
+int lu_suite(void);
 int qr_suite(void);
+int pivoted_qr_suite(void);
 int least_squares_suite(void);
 int condition_suite(void);
 int size_suite(void);

@@ -1,0 +1,6 @@
+#include "api/routines/suites.h"
+
+int lu_suite(void)
+{
+    return 0;
+}

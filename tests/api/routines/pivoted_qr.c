@@ -1,0 +1,6 @@
+#include "api/routines/suites.h"
+
+int pivoted_qr_suite(void)
+{
+    return 0;
+}
