@@ -1,4 +1,5 @@
-/* The typed work on the blocks of a scratchpad product, for one instruction set and precision. */
+/* The typed work on blocks that is not a primitive, for one instruction set and precision: that of
+ * a scratchpad product, of pivoted Cholesky, and of a factor's update. */
 #ifndef ASHLAR_KERNELS_CPU_BLOCK_KERNELS_H
 #define ASHLAR_KERNELS_CPU_BLOCK_KERNELS_H
 
@@ -21,6 +22,18 @@ static inline bool factor_is(struct factor f, double value)
     return !f.element && f.re == value && f.im == 0;
 }
 
+/* The room that one rotation takes. */
+enum { ROTATION_ELEMENTS = 3 };
+
+/* A block of a factor L on its way to that of L L^H + V V^H, or of L L^H - V V^H. */
+struct sweep {
+    struct view l;
+    struct view v;   /* the same rows of V, which change too; not an adjoint */
+    void *rotations; /* from the block's first column on, with one for each column of V */
+    bool downdates;
+    bool writes; /* if not, L is left as it is, and all else gets the same bits */
+};
+
 struct block_kernels {
     int64_t vector_bytes, tile_rows, tile_cols;
     int64_t largest_solve;
@@ -38,6 +51,24 @@ struct block_kernels {
 
     /* Sets one element to 1, or else to its real part. */
     void (*set_diagonal)(void *x, bool unit);
+
+    /* A is the lower triangle of a Hermitian matrix, in which index j is to be exchanged with p >=
+     * j. For rows from `first` > j: the new column j goes to `column`, and the old one takes the
+     * place of row and column p. The diagonal is left alone. */
+    void (*take_column)(struct view a, int64_t j, int64_t p, int64_t first, struct view column);
+
+    /* to = factor column, and diagonal -= |to|^2. `to` may be packed. */
+    void (*scale_column)(struct view column, double factor, struct view to, double *diagonal);
+
+    /* Exchanges row i with row partners[i], for first <= i < end in turn. A may be packed. */
+    void (*exchange_rows)(struct view a, const int64_t *partners, int64_t first, int64_t end);
+
+    /* For a small block on the diagonal. Returns 0, or the first row, from 1, whose new diagonal
+     * element is not positive and finite. */
+    int64_t (*make_rotations)(const struct sweep *sweep);
+
+    /* For a block below it. */
+    void (*apply_rotations)(const struct sweep *sweep);
 };
 
 /* What + and * mean in one call. */

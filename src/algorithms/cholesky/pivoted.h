@@ -1,0 +1,19 @@
+/* Cholesky with diagonal pivoting, for semidefinite matrices. */
+#ifndef ASHLAR_ALGORITHMS_CHOLESKY_PIVOTED_H
+#define ASHLAR_ALGORITHMS_CHOLESKY_PIVOTED_H
+
+#include "algorithms/algorithm.h"
+
+struct pivoting {
+    double tol;     /* as in ashlar_dpstrf */
+    int64_t *order; /* this and the rest are results */
+    int64_t rank;
+    bool indefinite;
+};
+
+/* P^T A P = L L^H, in the first `rank` columns. The rest of the diagonal gets that of the Schur
+ * complement. The details are a struct pivoting. Each step waits for the one before, so the graph
+ * has no GPUs. */
+extern const struct algorithm pivoted_cholesky;
+
+#endif

@@ -1,0 +1,69 @@
+/* The typed parts of a step of pivoted Cholesky, for the table in block_kernels.c. */
+#ifndef ASHLAR_KERNELS_CPU_NATIVE_PIVOTING_H
+#define ASHLAR_KERNELS_CPU_NATIVE_PIVOTING_H
+
+#include "kernels_cpu/block_kernels.h"
+#include "kernels_cpu/moves.h"
+
+static inline scalar conjugate_if(bool condition, scalar z)
+{
+    return condition ? conjugate(z) : z;
+}
+
+/* Above the diagonal, column p is the conjugate of row p. */
+static inline void take_column(struct view a, int64_t j, int64_t p, int64_t first,
+                               struct view column)
+{
+    int64_t down = a.adjoint ? a.ld : 1, across = a.adjoint ? 1 : a.ld;
+    int64_t i = first, end = first + column.rows;
+    const scalar *column_j = elements(a) + j * across;
+    scalar *row_p = elements(a) + p * down, *column_p = elements(a) + p * across;
+    scalar *to = elements(column);
+    for (; i < min64(p, end); i++) {
+        *to++ = conjugate_if(!a.adjoint, row_p[i * across]);
+        row_p[i * across] = conjugate(column_j[i * down]);
+    }
+    if (i == p && i < end)
+        *to++ = conjugate_if(!a.adjoint, column_j[i++ * down]);
+    for (; i < end; i++) {
+        *to++ = conjugate_if(a.adjoint, column_p[i * down]);
+        column_p[i * down] = column_j[i * down];
+    }
+}
+
+static inline void scale_column(struct view column, double factor, struct view to, double *diagonal)
+{
+    const scalar *from = elements(column);
+    for (int64_t i = 0, run; i < to.rows; i += run) {
+        scalar *part = stored_at(&to, i, 0);
+        run = stored_run(&to, i, to.rows - i);
+        for (int64_t r = 0; r < run; r++) {
+            scalar z = from[i + r] * (real)factor;
+            part[r] = z;
+            diagonal[i + r] -= squared(z);
+        }
+    }
+}
+
+static inline void exchange(scalar *x, scalar *y)
+{
+    scalar kept = *x;
+    *x = *y;
+    *y = kept;
+}
+
+/* The inner loop stays within a stored column, or a sliver. */
+static inline void exchange_rows(struct view a, const int64_t *partners, int64_t first, int64_t end)
+{
+    int64_t width = a.adjoint || a.sliver ? a.cols : 1, across = a.adjoint ? 1 : stored_step(&a);
+    for (int64_t j = 0; j < a.cols; j += width) {
+        for (int64_t i = first; i < end; i++) {
+            scalar *x = a.adjoint ? stored_at(&a, j, i) : stored_at(&a, i, j);
+            scalar *y = a.adjoint ? stored_at(&a, j, partners[i]) : stored_at(&a, partners[i], j);
+            for (int64_t c = 0; c < width; c++)
+                exchange(x + c * across, y + c * across);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,175 @@
+/* The rotations that update or downdate a Cholesky factor, for the table in block_kernels.c.
+ *
+ * Rotation (j, t) mixes column j of L with column t of V, and makes V(j, t) zero:
+ *
+ *     update      l' = c l + conj(s) v          v' = c v - s l       c^2 + |s|^2 = 1
+ *     downdate    l' = (l - conj(s) v) / c      v' = c v - s l'
+ *
+ * The downdate's v' takes the new l. That is the mixed form of a hyperbolic rotation, which is
+ * stable however small c is. */
+#ifndef ASHLAR_KERNELS_CPU_NATIVE_ROTATIONS_H
+#define ASHLAR_KERNELS_CPU_NATIVE_ROTATIONS_H
+
+#include "kernels_cpu/block_kernels.h"
+#include "kernels_cpu/moves.h"
+
+struct rotation {
+    scalar s;
+    real c, reciprocal;
+};
+_Static_assert(sizeof(struct rotation) <= ROTATION_ELEMENTS * sizeof(scalar), "it has room");
+
+/* Both return the new diagonal element. This one squares nothing that could overflow. */
+static inline real make_update(real l, scalar v, struct rotation *r)
+{
+    real size = largest_part(v) < REAL_MATH(fabs)(l) ? REAL_MATH(fabs)(l) : largest_part(v);
+    if (size == 0) {
+        *r = (struct rotation){.c = 1};
+        return l;
+    }
+    real root = REAL_MATH(sqrt)(squared(l / size) + squared(v / size));
+    *r = (struct rotation){.s = v / size / root, .c = l / size / root};
+    return size * root;
+}
+
+static inline real make_downdate(real l, scalar v, struct rotation *r)
+{
+    scalar s = v / l;
+    real c = REAL_MATH(copysign)(REAL_MATH(sqrt)(1 - squared(s)), l);
+    *r = (struct rotation){s, c, 1 / c};
+    return c * l;
+}
+
+/* Row i of the block, over columns first <= j < end. */
+static inline void rotate_row(const struct sweep *sweep, int64_t i, int64_t first, int64_t end)
+{
+    const struct view *block = &sweep->l;
+    for (int64_t j = first; j < end; j++) {
+        const struct rotation *r = (const struct rotation *)sweep->rotations + j * sweep->v.cols;
+        scalar *home = block->adjoint ? stored_at(block, j, i) : stored_at(block, i, j);
+        scalar l = block->adjoint ? conjugate(*home) : *home, *v = elements(sweep->v) + i;
+        for (int64_t t = 0; t < sweep->v.cols; t++, r++, v += sweep->v.ld) {
+            scalar old = l, share = times(conjugate(r->s), *v);
+            l = sweep->downdates ? (l - share) * r->reciprocal : r->c * l + share;
+            *v = r->c * *v - times(r->s, sweep->downdates ? l : old);
+        }
+        if (sweep->writes)
+            *home = block->adjoint ? conjugate(l) : l;
+    }
+}
+
+static inline int64_t make_rotations(const struct sweep *sweep)
+{
+    struct rotation *r = sweep->rotations;
+    for (int64_t i = 0; i < sweep->l.rows; i++) {
+        rotate_row(sweep, i, 0, i);
+        scalar *diagonal = stored_at(&sweep->l, i, i);
+        real l = re(*diagonal);
+        for (int64_t t = 0; t < sweep->v.cols; t++)
+            l = (sweep->downdates ? make_downdate : make_update)(l, *stored_at(&sweep->v, i, t),
+                                                                 r++);
+        if (!(l > 0 && l <= REAL_MAX))
+            return i + 1;
+        if (sweep->writes)
+            *diagonal = l;
+    }
+    return 0;
+}
+
+/* A patch of L stays in registers for all of V. It is a stack of squares, which can be transposed.
+ */
+#define SQUARES (WIDTH >= 8 ? 1 : 2)
+#define PATCH_ROWS ((int64_t)SQUARES * WIDTH)
+
+SPECIALIZED void rotate_patch(vec l[SQUARES][WIDTH], struct view v, int64_t row,
+                              const struct rotation *rotations, bool downdates)
+{
+    for (int64_t t = 0; t < v.cols; t++) {
+        UNROLLED
+        for (int64_t q = 0; q < SQUARES; q++) {
+            scalar *home = elements(v) + row + q * WIDTH + t * v.ld;
+            vec x = vec_load(home);
+            UNROLLED
+            for (int64_t j = 0; j < WIDTH; j++) {
+                const struct rotation r = rotations[t + j * v.cols];
+                vec old = l[q][j];
+                if (downdates) {
+                    l[q][j] = vec_scale_add(-x, conjugate(r.s), old) * r.reciprocal;
+                    x = vec_scale_add(-l[q][j], r.s, x * r.c);
+                } else {
+                    l[q][j] = vec_scale_add(x, conjugate(r.s), old * r.c);
+                    x = vec_fma(x, vec_splat(r.c), -vec_scale(old, r.s));
+                }
+            }
+            vec_store(home, x);
+        }
+    }
+}
+
+SPECIALIZED void make_adjoint(vec square[WIDTH])
+{
+    vec_transpose(square);
+    UNROLLED
+    for (int j = 0; j < WIDTH; j++)
+        square[j] = vec_conjugate(square[j]);
+}
+
+/* A block's stored columns are too short for the hardware to fetch ahead, so each patch fetches
+ * its like in the next ones. */
+SPECIALIZED void visit_patch(const struct sweep *s, int64_t i, int64_t j, bool adjoint,
+                             bool downdates)
+{
+    int64_t ld = s->l.ld, next_square = adjoint ? WIDTH * ld : WIDTH;
+    scalar *corner = elements(s->l) + (adjoint ? j + i * ld : i + j * ld);
+    vec l[SQUARES][WIDTH];
+    UNROLLED
+    for (int64_t q = 0; q < SQUARES; q++) {
+        UNROLLED
+        for (int64_t c = 0; c < WIDTH; c++) {
+            const scalar *from = corner + q * next_square + c * ld;
+            __builtin_prefetch(from + (adjoint ? PATCH_ROWS : WIDTH) * ld, 0, 2);
+            l[q][c] = vec_load(from);
+        }
+        if (adjoint)
+            make_adjoint(l[q]);
+    }
+    rotate_patch(l, s->v, i, (const struct rotation *)s->rotations + j * s->v.cols, downdates);
+    UNROLLED
+    for (int64_t q = 0; q < SQUARES; q++) {
+        if (!s->writes)
+            break;
+        if (adjoint)
+            make_adjoint(l[q]);
+        UNROLLED
+        for (int64_t c = 0; c < WIDTH; c++)
+            vec_store(corner + q * next_square + c * ld, l[q][c]);
+    }
+}
+
+/* In the order of the storage. */
+SPECIALIZED void visit_patches(const struct sweep *sweep, int64_t rows, int64_t cols,
+                               bool downdates)
+{
+    const struct sweep s = *sweep; /* stores cannot alias a copy */
+    if (s.l.adjoint)
+        for (int64_t i = 0; i < rows; i += PATCH_ROWS)
+            for (int64_t j = 0; j < cols; j += WIDTH)
+                visit_patch(&s, i, j, true, downdates);
+    else
+        for (int64_t j = 0; j < cols; j += WIDTH)
+            for (int64_t i = 0; i < rows; i += PATCH_ROWS)
+                visit_patch(&s, i, j, false, downdates);
+}
+
+static inline void apply_rotations(const struct sweep *sweep)
+{
+    int64_t rows = sweep->l.rows / PATCH_ROWS * PATCH_ROWS, cols = sweep->l.cols / WIDTH * WIDTH;
+    if (sweep->downdates)
+        visit_patches(sweep, rows, cols, true);
+    else
+        visit_patches(sweep, rows, cols, false);
+    for (int64_t i = 0; i < sweep->l.rows; i++)
+        rotate_row(sweep, i, i < rows ? cols : 0, sweep->l.cols);
+}
+
+#endif
