@@ -58,9 +58,9 @@ ashlar_part(scratchpad SOURCES ${scratchpad})
 # The scratchpad layer needs micro-kernels on every CPU, so it has portable ones too.
 ashlar_typed_part(portable SOURCES ${routines} kernels_cpu/blas.c
                   kernels_cpu/elementwise.c kernels_cpu/moves.c kernels_cpu/native/gemm.c
-                  kernels_cpu/native/microkernels.c kernels_cpu/native/triangular.c
-                  kernels_cpu/native/block_kernels.c scratchpad/products/entry_points.c
-                  scratchpad/products/semirings.c)
+                  kernels_cpu/native/getrf.c kernels_cpu/native/microkernels.c
+                  kernels_cpu/native/triangular.c kernels_cpu/native/block_kernels.c
+                  scratchpad/products/entry_points.c scratchpad/products/semirings.c)
 
 # These checks make 21 copies of one kernel slow to compile, and the tests' own copies have them.
 if(ASHLAR_SANITIZE)

@@ -59,6 +59,7 @@ struct algorithm {
     bool (*reserve)(struct graph *graph, const struct problem *problem);
 
     unsigned methods; /* the GPUs' fast ones that it can use */
+    unsigned needs;   /* those of them without which it runs on the host */
 };
 
 static inline double problem_cost(const struct problem *problem)

@@ -43,6 +43,9 @@ struct call {
     struct limits limits;
     void (*add_matrices)(struct call *call);
 
+    /* If not NULL, follows call_compute's loop, while the graph still has its threads. */
+    void (*last_pass)(struct call *call);
+
     /* Between call_start and call_finish. */
     struct problem problem;
     struct graph graph;
@@ -58,6 +61,13 @@ static inline struct checker checker_of(struct call *call)
 {
     return (struct checker){&call->status, precision_name(call->precision), call->routine,
                             call->precision, call->layout};
+}
+
+/* Whether its outputs hold what the status promises, and not unfinished work. */
+static inline bool call_has_results(const struct call *call)
+{
+    return call->status == ASHLAR_SUCCESS || call->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE ||
+           call->status == ASHLAR_ERROR_RANK_DEFICIENT;
 }
 
 /* Puts the routine's name before the message. */
@@ -92,7 +102,7 @@ void call_finish(struct call *call);
 void call_compute(struct call *call, const struct problem *problem);
 
 /* Whether A is so small that planning a graph would take longer than one primitive on all of it. If
- * so, gives the executor for that potrf or geqrf. */
+ * so, gives the executor for that. */
 bool call_go_direct(struct call *call, struct view a, struct executor *x);
 
 void call_fail_at_pivot(struct call *call, int64_t pivot);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "algorithms/level3/kernels.h"
+#include "algorithms/lu/kernels.h"
 #include "base/element.h"
 #include "base/stack.h"
 #include "kernels_cpu/elementwise.h"
@@ -93,6 +94,26 @@ double pass_largest(struct call *call, struct view v)
         return scan_in_parallel(call, view_stored(v), min64((int64_t)shares, MOST_SHARES));
     find_largest(call, v, 1, &largest);
     return largest;
+}
+
+/* A prediction leaves out the pass of a GPU. */
+void pass_laswp(struct call *call, struct view a, struct view pivots, bool backward)
+{
+    if (call->status || view_is_empty(a) || view_is_empty(pivots) ||
+        (call->settings.experiment.predicted && call->settings.experiment.array == ARRAY_DEVICE))
+        return;
+    if (is_on_device(call, a)) {
+        struct visit visit = begin(call, a);
+        visit.x.ops->laswp(&visit.x, a, visit.x.ops->stage(&visit.x, pivots), backward);
+        end(call, &visit);
+        return;
+    }
+    int64_t step = round_up(ceil_div(SHARE_BYTES, a.rows * element_bytes(a.precision)), 48);
+    for (int64_t j = 0; j < a.cols; j += step)
+        engine_submit(
+            &call->graph.engine,
+            &(struct task){&laswp_kernel, HOST, .alpha = backward ? -1 : 1,
+                           .operand = {view_cols(a, j, min64(step, a.cols - j)), pivots}});
 }
 
 struct solve {

@@ -20,6 +20,10 @@ void pass_copy(struct call *call, struct view from, struct view to);
 void pass_add(struct call *call, struct view from, struct view to);
 void pass_clear(struct call *call, struct view v);
 
+/* The pivots are in host memory, and contiguous. The call has a graph, and no task under way uses
+ * A. On the host this only submits tasks, for which the caller waits. */
+void pass_laswp(struct call *call, struct view a, struct view pivots, bool backward);
+
 /* One result for each column. */
 void pass_largest_of_columns(struct call *call, struct view v, double *results);
 

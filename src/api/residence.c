@@ -227,10 +227,7 @@ static void copy_up(struct call *call, struct view from, struct view to)
 
 void write_back(struct call *call, struct view host)
 {
-    bool has_results = call->status == ASHLAR_SUCCESS ||
-                       call->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE ||
-                       call->status == ASHLAR_ERROR_RANK_DEFICIENT;
-    for (int i = 0; has_results && i < call->residence.count; i++) {
+    for (int i = 0; call_has_results(call) && i < call->residence.count; i++) {
         const struct device_array *resident = &call->residence.arrays[i];
         if (resident->mirror.data && resident->mirror.data == host.data)
             copy_up(call, view_stored(host), view_stored(resident->array));

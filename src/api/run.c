@@ -147,7 +147,8 @@ void call_finish(struct call *call)
 void call_compute(struct call *call, const struct problem *problem)
 {
     while (call_start(call, problem)) {
-        call_run(call, problem->algorithm);
+        if (call_run(call, problem->algorithm) && call->last_pass)
+            call->last_pass(call);
         if (call->backup.data)
             call->tolerated = 1U << ASHLAR_ERROR_DEVICE;
         call_finish(call);

@@ -32,11 +32,11 @@ static inline double complex element_get(struct view v, int64_t i, int64_t j)
     return v.adjoint ? conj(value) : value;
 }
 
-/* The larger of the absolute values of its parts. */
+/* The larger of the absolute values of its parts, or NaN if either is. */
 static inline double element_size(struct view v, int64_t i, int64_t j)
 {
     double complex z = element_get(v, i, j);
-    return fmax(fabs(creal(z)), fabs(cimag(z)));
+    return isunordered(creal(z), cimag(z)) ? NAN : fmax(fabs(creal(z)), fabs(cimag(z)));
 }
 
 /* Other libraries' triangular solves multiply by the reciprocals of the diagonal, given here as a
@@ -47,6 +47,17 @@ static inline bool needs_division(struct view diagonal)
         if (!has_safe_reciprocal(diagonal.precision, element_size(diagonal, 0, k)))
             return true;
     return false;
+}
+
+/* Of a row of pivots, as laswp takes it. */
+static inline int64_t pivot_get(struct view pivots, int64_t k)
+{
+    return *(const pivot_offset *)element_address(pivots, 0, k);
+}
+
+static inline void pivot_set(struct view pivots, int64_t k, int64_t offset)
+{
+    *(pivot_offset *)element_address(pivots, 0, k) = (pivot_offset)offset;
 }
 
 /* A real precision drops the imaginary part. */

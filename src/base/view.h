@@ -28,6 +28,9 @@ struct view {
     uint16_t sliver, phase;
 };
 
+/* How far below a row its pivot was. It lies in an element of any precision. */
+typedef int32_t __attribute__((may_alias)) pivot_offset;
+
 #ifndef __CUDACC__ /* nvcc compiles C as C++, and the kernels need only the types */
 
 static inline int64_t min64(int64_t a, int64_t b)

@@ -89,5 +89,7 @@ const struct primitives TYPED(blas_primitives) = {
     .largest = move_largest,
     .potrf = blas_potrf,
     .geqrf = blas_geqrf,
+    .getf2 = native_getf2,
+    .laswp = native_laswp,
     .scratch_bytes = PACKED_SCALARS * sizeof(scalar),
 };

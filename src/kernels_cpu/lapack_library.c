@@ -49,7 +49,8 @@ static bool load(void)
         struct lapack_routines *r = &library.routines[p];
         if (!resolve_routine(p, "gemm", &r->gemm) || !resolve_routine(p, "trsm", &r->trsm) ||
             !resolve_routine(p, is_complex(p) ? "herk" : "syrk", &r->herk) ||
-            !resolve_routine(p, "potrf", &r->potrf) || !resolve_routine(p, "geqr2", &r->geqr2))
+            !resolve_routine(p, "potrf", &r->potrf) || !resolve_routine(p, "getf2", &r->getf2) ||
+            !resolve_routine(p, "geqr2", &r->geqr2))
             return false;
     }
     if (is_ilp64(library.handle) || is_ilp64(RTLD_DEFAULT))

@@ -20,6 +20,7 @@ struct lapack_routines {
                  const int *m, const int *n, const void *alpha, const void *a, const int *lda,
                  void *b, const int *ldb, size_t, size_t, size_t, size_t);
     void (*potrf)(const char *uplo, const int *n, void *a, const int *lda, int *info, size_t);
+    void (*getf2)(const int *m, const int *n, void *a, const int *lda, int *ipiv, int *info);
     void (*geqr2)(const int *m, const int *n, void *a, const int *lda, void *tau, void *work,
                   int *info);
 };

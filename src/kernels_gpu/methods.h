@@ -9,6 +9,9 @@ void passes_convert(const struct executor *x, struct view from, struct view to, 
 void passes_largest(const struct executor *x, struct view a, int64_t count, double *results);
 double passes_hermitian_norm(const struct executor *x, struct view a);
 
+void pivoting_getf2(const struct executor *x, struct view a, struct view pivots);
+void pivoting_laswp(const struct executor *x, struct view a, struct view pivots, bool backward);
+
 bool panel_geqrt(const struct executor *outer, struct view a, struct view t, struct view head);
 
 void integers_encode(const struct executor *x, struct view l, struct view scales,

@@ -136,6 +136,25 @@ static bool prepare_geqrf(struct stream *stream, struct failure *failure, struct
            grow(stream, failure, HOST_WORK, on_host);
 }
 
+/* For the report of getrf: the diagonal, and then ipiv. */
+static int64_t getrf_doubles(struct view a)
+{
+    return 3 * a.cols;
+}
+
+static bool prepare_getrf(struct stream *stream, struct failure *failure, struct view a)
+{
+    struct solver *solver = stream->solver;
+    cudaDataType type = data_types[a.precision];
+    size_t on_device = 0, on_host = 0;
+    int64_t bytes = report_bytes(view_of(PRECISION_D, NULL, 1, getrf_doubles(a), 1));
+    return CUSOLVER_OK(failure, cusolverDnXgetrf_bufferSize, solver->handle, solver->params, a.rows,
+                       a.cols, type, a.data, a.ld, type, &on_device, &on_host) &&
+           grow(stream, failure, DEVICE_WORK, on_device) &&
+           grow(stream, failure, HOST_WORK, on_host) &&
+           grow(stream, failure, DEVICE_REPORT, bytes) && grow(stream, failure, HOST_REPORT, bytes);
+}
+
 /* A matrix to ask for workspace with. The queries read no elements. */
 static struct view specimen(enum precision precision, int64_t rows, int64_t cols)
 {
@@ -143,7 +162,8 @@ static struct view specimen(enum precision precision, int64_t rows, int64_t cols
 }
 
 /* A failure here does not stick to the stream, which may serve a smaller problem later. */
-int64_t solver_reserve(struct stream *stream, enum precision precision, int64_t rows, int64_t cols)
+int64_t solver_reserve(struct stream *stream, enum precision precision, int64_t rows, int64_t cols,
+                       bool pivots)
 {
     struct failure failure = {0};
     struct visit visit = visit_begin(&failure, stream->device);
@@ -151,7 +171,7 @@ int64_t solver_reserve(struct stream *stream, enum precision precision, int64_t 
         fail(&failure, "reserve_solver", "this is not a solver stream");
     else if (!failure_text(&failure) &&
              prepare_potrf(stream, &failure, specimen(precision, cols, cols)) && rows > 0)
-        prepare_geqrf(stream, &failure, specimen(precision, rows, cols));
+        (pivots ? prepare_getrf : prepare_geqrf)(stream, &failure, specimen(precision, rows, cols));
     visit_end(visit);
     if (!conclude(&failure) || !stream->solver)
         return -1;
@@ -217,6 +237,35 @@ void solver_geqrf(const struct executor *x, struct view a, struct view t)
     blas_copy(x, tau, view_cols(diagonal_as_row(t), 0, a.cols));
 }
 
+/* cuSOLVER does not say what it does with a pivot that is zero, NaN or has no reciprocal. */
+bool solver_getrf(const struct executor *outer, struct view a, struct view pivots)
+{
+    struct executor x = *outer;
+    struct stream *stream = x.stream;
+    struct view kept = scratch_view(&x, a.precision, a.rows, a.cols);
+    if (x.scratch > x.scratch_end || !ready(stream, "getrf", a) ||
+        !prepare_getrf(stream, &stream->failure, a))
+        return false;
+    struct solver *solver = stream->solver;
+    struct report *report = solver->buffers[DEVICE_REPORT], *pinned = solver->buffers[HOST_REPORT];
+    cudaDataType type = data_types[a.precision];
+    blas_copy(&x, a, kept);
+    CUSOLVER_OK(&stream->failure, cusolverDnXgetrf, solver->handle, solver->params, a.rows, a.cols,
+                type, a.data, a.ld, (int64_t *)report->values + 2 * a.cols, type,
+                solver->buffers[DEVICE_WORK], solver->bytes[DEVICE_WORK],
+                solver->buffers[HOST_WORK], solver->bytes[HOST_WORK], &report->info);
+    blas_copy(&x, diagonal_as_row(a), reported(report, a));
+    if (!solver_collect(stream, getrf_doubles(a)) || needs_division(reported(pinned, a))) {
+        blas_copy(&x, kept, a);
+        return false;
+    }
+    const int64_t *ipiv = (const int64_t *)pinned->values + 2 * a.cols;
+    for (int64_t k = 0; k < a.cols; k++)
+        pivot_set(reported(pinned, a), k, ipiv[k] - (k + 1));
+    stream_upload(stream, reported(pinned, a), pivots);
+    return true;
+}
+
 struct view solver_results(struct stream *stream, int64_t count)
 {
     struct view row = view_of(PRECISION_D, NULL, 1, count, 1);
@@ -239,20 +288,30 @@ const double *solver_collect(struct stream *stream, int64_t count)
     return stream_failure(stream) ? NULL : (const double *)to->values;
 }
 
-void solver_solve_vector(const struct executor *x, struct view t, struct view v)
+static int64_t doubles_in(struct view v)
+{
+    return ceil_div((int64_t)view_bytes(v), sizeof(double));
+}
+
+struct view solver_stage(const struct executor *x, struct view v)
 {
     struct stream *stream = x->stream;
-    int64_t bytes = v.rows * element_bytes(v.precision), doubles = ceil_div(bytes, sizeof(double));
-    struct view on_device =
-        view_of(v.precision, solver_results(stream, doubles).data, v.rows, 1, v.rows);
+    int64_t bytes = doubles_in(v) * (int64_t)sizeof(double);
+    struct view staged =
+        view_of(v.precision, solver_results(stream, doubles_in(v)).data, v.rows, v.cols, v.rows);
     if (stream_failure(stream))
-        return;
+        return staged;
     struct report *pinned = stream->solver->buffers[HOST_REPORT];
-    memset(pinned->values, 0, doubles * sizeof(double));
-    memcpy(pinned->values, v.data, bytes);
-    stream_copy_bytes(stream, pinned->values, on_device.data, doubles * (int64_t)sizeof(double),
-                      cudaMemcpyHostToDevice);
-    blas_trsm(x, view_adjoint(t), view_adjoint(on_device));
-    if (solver_collect(stream, doubles))
-        memcpy(v.data, pinned->values, bytes);
+    memset(pinned->values, 0, bytes);
+    memcpy(pinned->values, v.data, (size_t)view_bytes(v));
+    stream_copy_bytes(stream, pinned->values, staged.data, bytes, cudaMemcpyHostToDevice);
+    return staged;
+}
+
+void solver_solve_vector(const struct executor *x, struct view t, struct view v)
+{
+    blas_trsm(x, view_adjoint(t), view_adjoint(solver_stage(x, v)));
+    const double *solved = solver_collect(x->stream, doubles_in(v));
+    if (solved)
+        memcpy(v.data, solved, (size_t)view_bytes(v));
 }

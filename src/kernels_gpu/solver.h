@@ -8,14 +8,17 @@
 bool solver_open(struct stream *stream);
 void solver_close(struct stream *stream, bool lapsed);
 
-int64_t solver_reserve(struct stream *stream, enum precision precision, int64_t rows, int64_t cols);
+int64_t solver_reserve(struct stream *stream, enum precision precision, int64_t rows, int64_t cols,
+                       bool pivots);
 int64_t solver_potrf(const struct executor *x, struct view a);
 void solver_release(struct stream *stream);
 int64_t solver_pivot(struct stream *stream);
 void solver_geqrf(const struct executor *x, struct view a, struct view t);
+bool solver_getrf(const struct executor *x, struct view a, struct view pivots);
+struct view solver_stage(const struct executor *x, struct view v);
 void solver_solve_vector(const struct executor *x, struct view t, struct view v);
 
-/* A row of doubles on the device for a kernel to fill. They last until the next potrf or geqrf. */
+/* A row of doubles on the device for a kernel to fill. They last until the next factorization. */
 struct view solver_results(struct stream *stream, int64_t count);
 
 /* Waits for the stream, and gives those doubles in host memory. NULL if it has failed. */

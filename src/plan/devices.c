@@ -70,6 +70,7 @@ ashlar_status choose_gpus(struct draft *draft, const struct limits *limits)
                           "an array is on GPU %d, which ASHLAR_GPUS leaves out", limits->holder);
     }
     if (wanted == 0 || limits->left_out == ASHLAR_ALL_GPUS ||
+        limits->lacking & draft->problem->algorithm->needs ||
         (host_width != ASHLAR_AUTO && host_width == value[ASHLAR_OPTION_TILE]))
         return ASHLAR_SUCCESS;
     if (wanted == ASHLAR_AUTO)
@@ -114,8 +115,9 @@ void choose_methods(struct draft *draft, const struct limits *limits, struct gra
 {
     double gain = is_single(plan->precision) ? 0 : rough_integer_gain(draft->gpus, modelled(draft));
     struct hardware *hardware = &draft->hardware;
-    plan->methods = draft->problem->algorithm->methods &
-                    ~(limits->lacking | draft->settings->experiment.methods_off);
+    const struct algorithm *algorithm = draft->problem->algorithm;
+    unsigned off = limits->lacking | draft->settings->experiment.methods_off;
+    plan->methods = (algorithm->methods & ~off) | algorithm->needs;
     hardware->gpus = count_gpus(draft->gpus);
     hardware->weak_doubles = gain >= GAIN_OF_WEAK_DOUBLES;
     hardware->integers = plan->methods & FAST_INTEGERS && plan->precision == PRECISION_D &&

@@ -39,6 +39,7 @@ struct graph_plan {
     int64_t worthwhile_strips;  /* a GPU that cannot hold this many columns is too small */
     bool direct_download;       /* into a pinned home, which forfeits recovery */
     int64_t solver_rows, solver_cols;
+    bool solver_pivots;
     unsigned methods; /* every GPU must have them */
 
     /* With FAST_INTEGERS: a GPU without room for the residues of this many columns updates in

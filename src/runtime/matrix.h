@@ -120,6 +120,11 @@ static inline struct block shared(struct block b)
     return b;
 }
 
+static inline bool spans_columns(struct block b)
+{
+    return top_tile(&b.matrix->tiling, b.cols.begin, b.cols.end).end < b.cols.end;
+}
+
 static inline struct view home_view(struct block b)
 {
     return view_block(b.matrix->home, b.rows.begin, b.cols.begin, length(b.rows), length(b.cols));

@@ -92,7 +92,8 @@ struct kernel {
      * may be NULL. */
     int64_t (*run)(const struct executor *x, const struct task *task);
 
-    /* Multiply-adds, from the operands' shapes alone. May be NULL for a copy. */
+    /* Multiply-adds, from the operands' shapes alone. For a copy it is the elements written, and
+     * may be NULL if those are all the output's. */
     double (*cost)(const struct task *task);
 
     /* If not NULL, the kernel is master-only and `run`, if any, only starts it. The master calls
@@ -161,12 +162,20 @@ static inline double cost_of_product(const struct task *task)
     return area(task->operand[0]) * (double)task->operand[1].cols;
 }
 
+/* And of any that multiplies it by a triangle or its inverse, from the right. */
+static inline double cost_by_triangle(const struct task *task)
+{
+    return area(task->operand[0]) * (double)task->operand[0].cols / 2;
+}
+
 /* Real flops, or a copy's bytes. */
 static inline double task_amount(const struct task *task)
 {
     struct view output = task->operand[0];
     if (task->kernel->work >= ARITHMETIC_KINDS)
-        return view_bytes(output);
+        return task->kernel->cost
+                   ? task->kernel->cost(task) * (double)element_bytes(output.precision)
+                   : view_bytes(output);
     return task->kernel->cost(task) * (is_complex(output.precision) ? 8 : 2);
 }
 

@@ -154,9 +154,9 @@ static void reserved_workspace_only_grows_and_serves_smaller_calls(void **state)
     struct executor x = {.ops = &driver->primitives, .stream = stream};
     struct matrix a = matrix_new(PRECISION_Z, 200, 50, false);
     struct matrix t = matrix_new(PRECISION_Z, 50, 50, false);
-    int64_t held = driver->reserve_solver(stream, PRECISION_Z, 300, 64);
+    int64_t held = driver->reserve_solver(stream, PRECISION_Z, 300, 64, false);
     assert_true(held > 0);
-    assert_true(driver->reserve_solver(stream, PRECISION_S, 0, 8) >= held);
+    assert_true(driver->reserve_solver(stream, PRECISION_S, 0, 8, false) >= held);
 
     int64_t creations = sim ? sim->counts(0).creations : 0;
     matrix_upload(stream, a);

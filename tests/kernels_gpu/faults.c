@@ -49,7 +49,7 @@ static bool use_device(int device)
     bool ready = driver->count() > 0 && driver->describe(device, &info) &&
                  driver->free_bytes(device) > 0 &&
                  (stream = driver->open_stream(device, STREAM_SOLVER)) != NULL &&
-                 driver->reserve_solver(stream, PRECISION_S, 2, 2) > 0 &&
+                 driver->reserve_solver(stream, PRECISION_S, 2, 2, false) > 0 &&
                  (pinned = driver->allocate_pinned(device, MATRIX_BYTES)) != NULL &&
                  (memory = driver->allocate(device, (int64_t)3 * MATRIX_BYTES)) != NULL;
     if (!ready)
@@ -117,7 +117,7 @@ static void the_current_device_stays_and_no_error_lingers(void **state)
     (void)state;
     assert_int_equal(cudaSetDevice(1), cudaSuccess);
     struct stream *stream = driver->open_stream(0, STREAM_SOLVER);
-    assert_true(driver->reserve_solver(stream, PRECISION_D, 8, 8) > 0);
+    assert_true(driver->reserve_solver(stream, PRECISION_D, 8, 8, false) > 0);
     driver->close_stream(stream);
     driver->release(0, driver->allocate(0, 8));
     driver->release_pinned(0, driver->allocate_pinned(0, 8));

@@ -21,6 +21,34 @@ double cholesky_ratio(char type, char uplo, struct dense a, struct dense factor)
     return error_ratio(type, product(l, op('C', l)), a);
 }
 
+static double size_of(double complex z)
+{
+    return fabs(creal(z)) + fabs(cimag(z));
+}
+
+double lu_ratio(char type, struct dense a, struct dense factors, const int64_t *ipiv)
+{
+    int64_t steps = a.rows < a.cols ? a.rows : a.cols;
+    struct dense l = triangle('L', part(factors, 0, 0, a.rows, steps), 0);
+    struct dense u = triangle('U', part(factors, 0, 0, steps, a.cols), 0);
+    a = scaled(a, 1);
+    for (int64_t k = 0; k < steps; k++) {
+        *at(l, k, k) = 1;
+        for (int64_t i = k; i < a.rows; i++)
+            if (size_of(*at(l, i, k) * *at(u, k, k)) >
+                size_of(*at(u, k, k)) * (1 + 8 * epsilon(type)))
+                return INFINITY;
+        if (ipiv[k] <= k || ipiv[k] > a.rows)
+            return INFINITY;
+        for (int64_t j = 0; j < a.cols; j++) {
+            double complex kept = *at(a, k, j);
+            *at(a, k, j) = *at(a, ipiv[k] - 1, j);
+            *at(a, ipiv[k] - 1, j) = kept;
+        }
+    }
+    return error_ratio(type, product(l, u), a);
+}
+
 double orthogonality_ratio(char type, struct dense q)
 {
     return ratio(type, norm(difference(product(op('C', q), q), identity(q.cols, q.cols))), q, 1);

@@ -10,6 +10,9 @@ double error_ratio(char type, struct dense got, struct dense want);
 /* |L L^H - A| / (n |A| eps), for the triangle `uplo` of `factor` */
 double cholesky_ratio(char type, char uplo, struct dense a, struct dense factor);
 
+/* |P L U - A| / (n |A| eps), or infinity if a pivot is not the largest that its column had */
+double lu_ratio(char type, struct dense a, struct dense factors, const int64_t *ipiv);
+
 /* |I - Q^H Q| / (m eps) */
 double orthogonality_ratio(char type, struct dense q);
 

@@ -15,7 +15,7 @@ static void negated_inverse(struct graph *graph, struct matrix *a)
             gsmm(graph, -1, shared(block(a, below, k)), block(a, k, j), block(a, below, j));
             trsm(graph, LEFT, diagonal, block(a, k, j));
         }
-        negated_trtri(graph, diagonal);
+        trtri(graph, -1, diagonal);
     }
 }
 

@@ -50,23 +50,26 @@ static int64_t run_hemm(const struct executor *outer, const struct task *task)
     return 0;
 }
 
-/* The columns are solved for in parts, each from its diagonal down, since it is zero above. */
+/* An upper triangle's rows are solved for in parts, each from its diagonal on, since it is zero
+ * before. A lower one is the adjoint of that. */
 enum { TRTRI_PARTS = 4 };
 
 static int64_t run_trtri(const struct executor *outer, const struct task *task)
 {
     struct executor x = *outer;
-    struct view l = task->operand[0];
-    struct view inverse = scratch_view(&x, l.precision, l.rows, l.cols);
-    struct view identity = scratch_view(&x, l.precision, l.rows, l.cols);
+    struct view t = task->operand[0];
+    int64_t n = t.rows;
+    struct view inverse = scratch_view(&x, t.precision, n, n);
+    struct view identity = scratch_view(&x, t.precision, n, n);
     x.ops->clear(&x, inverse);
     x.ops->clear(&x, view_unit(identity, SHAPE_FULL));
-    x.ops->add(&x, -1, identity, inverse);
-    for (int64_t j = 0, step = ceil_div(l.cols, TRTRI_PARTS); j < l.cols; j += step) {
-        struct view part = view_block(inverse, j, j, l.rows - j, min64(step, l.cols - j));
-        x.ops->trsm(&x, view_adjoint(view_diagonal_block(l, j, part.rows)), view_adjoint(part));
-    }
-    op_copy(&x, view_shaped(inverse, SHAPE_LOWER), l);
+    x.ops->add(&x, task->alpha, identity, inverse);
+    struct view u = t.shape == SHAPE_UPPER ? t : view_adjoint(t);
+    struct view v = t.shape == SHAPE_UPPER ? inverse : view_adjoint(inverse);
+    for (int64_t i = 0, step = ceil_div(n, TRTRI_PARTS); i < n; i += step)
+        x.ops->trsm(&x, view_diagonal_block(u, i, n - i),
+                    view_block(v, i, i, min64(step, n - i), n - i));
+    op_copy(&x, view_shaped(inverse, t.shape), t);
     return 0;
 }
 
@@ -93,11 +96,6 @@ static int64_t run_add(const struct executor *x, const struct task *task)
 static double cost_of_triangle(const struct task *task)
 {
     return area(task->operand[0]) * (double)task->operand[0].cols / 3;
-}
-
-static double cost_by_triangle(const struct task *task)
-{
-    return area(task->operand[0]) * (double)task->operand[0].cols / 2;
 }
 
 static double cost_of_pass(const struct task *task)

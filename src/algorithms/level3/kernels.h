@@ -20,7 +20,7 @@ extern const struct kernel trmm_kernel;
 /* C, A, B: C += alpha A B, where A is Hermitian and given by its lower triangle */
 extern const struct kernel hemm_kernel;
 
-/* L: L = -L^-1 */
+/* T: T = alpha T^-1 */
 extern const struct kernel trtri_kernel;
 
 /* L: the lower triangle of L^H L replaces L */

@@ -57,7 +57,10 @@ void gsmm(struct graph *graph, double alpha, struct block a, struct block b, str
 {
     b.right_factor = true;
     if (!is_empty(a.rows) && !is_empty(a.cols))
-        submit_by_rows(graph, (struct request){&gsmm_kernel, {c, a, b}, .alpha = alpha});
+        submit_by_rows(graph, (struct request){&gsmm_kernel,
+                                               {c, a, b},
+                                               .alpha = alpha,
+                                               .spanning = spans_columns(c) ? 1 << 0 | 1 << 2 : 0});
 }
 
 void syrk(struct graph *graph, struct block l, struct block c)
@@ -80,9 +83,9 @@ void hemm(struct graph *graph, double alpha, struct block a, struct block b, str
     graph_submit(graph, &(struct request){&hemm_kernel, {c, lower(a), b}, .alpha = alpha});
 }
 
-void negated_trtri(struct graph *graph, struct block l)
+void trtri(struct graph *graph, double alpha, struct block t)
 {
-    submit(graph, &trtri_kernel, lower(l));
+    graph_submit(graph, &(struct request){&trtri_kernel, {t}, .alpha = alpha});
 }
 
 void lauum(struct graph *graph, struct block l)

@@ -24,7 +24,8 @@ void trsm(struct graph *graph, enum side side, struct block t, struct block b);
 /* B = alpha T B, or alpha B T */
 void trmm(struct graph *graph, enum side side, double alpha, struct block t, struct block b);
 
-/* C += alpha A B. If C is lower, B is the adjoint of A's first rows. */
+/* C += alpha A B. If C is lower, B is the adjoint of A's first rows. If C is planned on a GPU, it
+ * and B may run over the same top-level columns. */
 void gsmm(struct graph *graph, double alpha, struct block a, struct block b, struct block c);
 
 /* The lower trapezoid C -= L L1^H, where L1 is L's first rows. L is part of a Cholesky factor. If C
@@ -34,8 +35,8 @@ void syrk(struct graph *graph, struct block l, struct block c);
 /* C += alpha A B, for a Hermitian A given by its lower triangle */
 void hemm(struct graph *graph, double alpha, struct block a, struct block b, struct block c);
 
-/* L = -L^-1 */
-void negated_trtri(struct graph *graph, struct block l);
+/* T = alpha T^-1 */
+void trtri(struct graph *graph, double alpha, struct block t);
 
 /* The lower triangle of L^H L replaces L. */
 void lauum(struct graph *graph, struct block l);

@@ -1,4 +1,5 @@
-/* pocon and trcon: Hager's estimate of the 1-norm of an inverse, with Higham's safeguards. */
+/* pocon, gecon and trcon: Hager's estimate of the 1-norm of an inverse, with Higham's safeguards.
+ */
 #include <float.h>
 #include <stdlib.h>
 
@@ -8,11 +9,10 @@
 
 enum { MOST_CLIMBS = 4 };
 
-/* M is T, or T T^H. */
+/* M is T S, for two triangles, of which S may be empty. */
 struct estimate {
     struct call *call;
-    struct view t, x;
-    bool is_gram;
+    struct view t, s, x;
     double shift; /* the root of M's norm, which keeps both x and M^-1 x in range */
 };
 
@@ -20,9 +20,11 @@ struct estimate {
 static double apply_inverse(const struct estimate *e, bool adjoint)
 {
     pass_scale(e->call, e->x, e->shift, e->shift);
-    if (e->is_gram || !adjoint)
+    if (!adjoint)
         pass_solve(e->call, e->t, e->x);
-    if (e->is_gram || adjoint)
+    if (!view_is_empty(e->s))
+        pass_solve(e->call, adjoint ? view_adjoint(e->s) : e->s, e->x);
+    if (adjoint)
         pass_solve(e->call, view_adjoint(e->t), e->x);
     double norm = 0;
     for (int64_t i = 0; i < e->x.rows; i++)
@@ -103,18 +105,42 @@ static ashlar_status end_with(struct call *call, double value, real *rcond)
     return call_end(call, NULL);
 }
 
+/* Checks the last two arguments, and gives the factors on the host with their shift. */
+static struct estimate check_factors(struct call *call, struct view factors, real anorm,
+                                     const real *rcond)
+{
+    if (!(anorm >= 0))
+        call_fail(call, ASHLAR_ERROR_ARGUMENT, "anorm is %g, but must be 0 or more", anorm);
+    check_pointer(call, "rcond", rcond, true);
+    factors = on_host(call, factors);
+    return (struct estimate){
+        call, factors, .shift = isfinite(pass_largest(call, factors)) ? sqrt((double)anorm) : NAN};
+}
+
 ashlar_status PUBLIC(pocon)(ashlar_context *context, int layout, char uplo, int64_t n,
                             const scalar *a, int64_t lda, real anorm, real *rcond)
 {
     struct call call;
     call_begin(&call, context, PRECISION, "pocon", layout);
-    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
-    if (!(anorm >= 0))
-        call_fail(&call, ASHLAR_ERROR_ARGUMENT, "anorm is %g, but must be 0 or more", anorm);
-    check_pointer(&call, "rcond", rcond, true);
-    l = on_host(&call, l);
-    struct estimate e = {&call, l, .is_gram = true,
-                         .shift = isfinite(pass_largest(&call, l)) ? sqrt((double)anorm) : NAN};
+    struct estimate e =
+        check_factors(&call, check_triangle(&call, uplo, n, ARRAY(a)), anorm, rcond);
+    e.s = view_adjoint(e.t);
+    return end_with(&call, reciprocal_condition(e), rcond);
+}
+
+/* Exchanges of rows change neither norm, and the infinity norm is the adjoint's 1-norm. */
+ashlar_status PUBLIC(gecon)(ashlar_context *context, int layout, char norm, int64_t n,
+                            const scalar *a, int64_t lda, real anorm, real *rcond)
+{
+    struct call call;
+    call_begin(&call, context, PRECISION, "gecon", layout);
+    bool by_rows = check_letter(&call, "norm", norm, "1OI") == 'I';
+    check_size(&call, "n", n);
+    struct estimate e =
+        check_factors(&call, check_matrix(&call, "a", ARRAY(a), n, n), anorm, rcond);
+    struct view l = view_unit(e.t, SHAPE_LOWER), u = view_shaped(e.t, SHAPE_UPPER);
+    e.t = by_rows ? view_adjoint(u) : l;
+    e.s = by_rows ? view_adjoint(l) : u;
     return end_with(&call, reciprocal_condition(e), rcond);
 }
 
@@ -132,7 +158,6 @@ static double root_of_norm(struct call *call, struct view t)
     return sqrt(largest) * sqrt(norm);
 }
 
-/* The infinity norm is the adjoint's 1-norm. */
 ashlar_status PUBLIC(trcon)(ashlar_context *context, int layout, char norm, char uplo, char diag,
                             int64_t n, const scalar *a, int64_t lda, real *rcond)
 {

@@ -8,7 +8,7 @@
 #define DEVICE_DRIVER_SYMBOL "ashlar_device_driver"
 
 enum {
-    DEVICE_DRIVER_ABI = 4, /* raised with any change to this file or those it includes */
+    DEVICE_DRIVER_ABI = 5, /* raised with any change to this file or those it includes */
     MAX_GPUS = 63,
     STREAM_EVENTS = 8, /* the events of one stream, numbered from 0 */
 };
@@ -104,11 +104,11 @@ struct device_driver {
      */
     bool (*has_lapsed)(struct stream *stream);
 
-    /* Gives an idle solver stream the workspace for potrf on cols x cols and geqrf on rows x cols,
-     * so that those and smaller calls need not allocate. rows = 0 leaves out geqrf. Returns the
-     * device bytes that the stream now holds, or -1. */
+    /* Gives an idle solver stream the workspace for potrf on cols x cols, and for geqrf or, with
+     * `pivots`, getrf on rows x cols unless rows = 0. Those and smaller calls then need not
+     * allocate. Returns the device bytes that the stream now holds, or -1. */
     int64_t (*reserve_solver)(struct stream *stream, enum precision precision, int64_t rows,
-                              int64_t cols);
+                              int64_t cols, bool pivots);
 
     /* Frees that workspace. */
     void (*release_solver)(struct stream *stream);

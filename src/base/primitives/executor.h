@@ -9,8 +9,8 @@ struct stream;
 
 /* What a GPU can do beyond the basic primitives, if it has shown that it does it right. */
 enum fast_method {
-    FAST_PASSES = 1,   /* convert, largest, solve_vector and hermitian_norm */
-    FAST_PANELS = 2,   /* geqrt */
+    FAST_PASSES = 1,   /* convert, largest, solve_vector, hermitian_norm, getf2 and laswp */
+    FAST_PANELS = 2,   /* geqrt and getrf */
     FAST_INTEGERS = 4, /* encode and subtract_gram */
     ALL_FAST_METHODS = 7,
 };
@@ -31,6 +31,8 @@ struct executor {
     char *scratch_end;     /* on a GPU, where some kernels gain from more than their least */
     unsigned methods;
 };
+
+enum { GETF2_COLS = 16 };
 
 /* Operations on views of one precision, none of them empty. Unless stated, any view may be an
  * adjoint and is full. On a GPU they only enqueue work, outputs are never adjoints, and a failure
@@ -67,6 +69,13 @@ struct primitives {
      * not written. Neither view is an adjoint. */
     void (*geqrf)(const struct executor *x, struct view a, struct view t);
 
+    /* LAPACK's getf2, with rows >= cols and at most GETF2_COLS of those. */
+    void (*getf2)(const struct executor *x, struct view a, struct view pivots);
+
+    /* Exchanges row k of A with row k + d_k, for each k in turn or from the last. `pivots` is a row
+     * whose element k begins with d_k, as a pivot_offset. A may be an adjoint on a GPU too. */
+    void (*laswp)(const struct executor *x, struct view a, struct view pivots, bool backward);
+
     /* The height of a packed sliver. If it is not 0, gemm's and herk's A may be packed, gemm's B
      * may be the adjoint of a packed view, and so may either side of a copy. */
     int sliver;
@@ -75,12 +84,19 @@ struct primitives {
      * of its square operand. */
     int64_t scratch_bytes;
 
-    /* The rest are the methods. The first four wait for their work, so they need a solver stream.
-     */
+    /* The rest are the methods. The first six need a solver stream. */
 
     /* As householder_factor, from matrix products. False, with A as it was, if A is too
      * ill-conditioned or the scratch is under four squares and a little more. */
     bool (*geqrt)(const struct executor *x, struct view a, struct view t, struct view head);
+
+    /* As getf2, at any width. False, with A as it was, if a pivot has no safe reciprocal or the
+     * scratch cannot hold A. */
+    bool (*getrf)(const struct executor *x, struct view a, struct view pivots);
+
+    /* A copy of a contiguous vector in host memory, which lasts until the next of these six. The
+     * stream is idle. */
+    struct view (*stage)(const struct executor *x, struct view v);
 
     /* The largest absolute value of a real or imaginary part within the shape, or NaN if there is
      * one. `results` is in host memory, and has one for each column, or else one for all.

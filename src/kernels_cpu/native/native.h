@@ -12,6 +12,8 @@
 #define trsm_by_halves VARIANT(trsm_by_halves)
 #define native_potrf VARIANT(native_potrf)
 #define native_geqrf VARIANT(native_geqrf)
+#define native_getf2 VARIANT(native_getf2)
+#define native_laswp VARIANT(native_laswp)
 
 /* The two loops around multiply_tile, or another micro-kernel. A is not an adjoint. Only the depth
  * at which both A and B can be nonzero is summed. */
@@ -24,6 +26,8 @@ void native_herk(const struct executor *x, double alpha, struct view a, double b
 void native_trsm(const struct executor *x, struct view t, struct view b);
 int64_t native_potrf(const struct executor *outer, struct view a);
 void native_geqrf(const struct executor *x, struct view a, struct view t);
+void native_getf2(const struct executor *x, struct view a, struct view pivots);
+void native_laswp(const struct executor *x, struct view a, struct view pivots, bool backward);
 
 /* Triangles of order up to `leaf` are solved here, and the rest goes to the executor's gemm. */
 void trsm_by_halves(const struct executor *x, struct view t, struct view b, int64_t leaf);

@@ -10,6 +10,8 @@ const struct primitives VARIANT(native_primitives) = {
     .largest = move_largest,
     .potrf = native_potrf,
     .geqrf = native_geqrf,
+    .getf2 = native_getf2,
+    .laswp = native_laswp,
     .sliver = MR,
     .scratch_bytes = PACKED_SCALARS * sizeof(scalar),
 };

@@ -44,6 +44,24 @@ struct norm_arguments {
 };
 OWN_KERNEL(norm);
 
+/* ---- pivoting.cu ---- */
+
+/* As primitives.getf2. One block takes it all, with at least a thread for each column. */
+enum { GETF2_THREADS = 256 };
+struct getf2_arguments {
+    struct view a, pivots;
+};
+OWN_KERNEL(getf2);
+
+/* As primitives.laswp. A block takes LASWP_COLS columns, with two lanes of up to LASWP_RUN threads.
+ */
+enum { LASWP_COLS = 8, LASWP_RUN = 64 };
+struct laswp_arguments {
+    struct view a, pivots;
+    bool backward;
+};
+OWN_KERNEL(laswp);
+
 /* ---- reflectors.cu ---- */
 
 /* The squares of G - I, summed over each column. A thread takes a column. */

@@ -86,7 +86,8 @@ static enum gpu_answer reserve_within(struct gpu *gpu, const struct gpu_needs *n
     int64_t solver = needs->no_solver
                          ? gpu->counted - gpu->arena.bytes
                          : driver->reserve_solver(gpu->streams[STREAM_SOLVER], needs->precision,
-                                                  needs->solver_rows, max64(needs->solver_cols, 1));
+                                                  needs->solver_rows, max64(needs->solver_cols, 1),
+                                                  needs->solver_pivots);
     if (solver < 0)
         return gpu_failure(driver);
     int64_t bytes = arena_within(gpu, needs, room - solver);

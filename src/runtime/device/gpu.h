@@ -34,7 +34,8 @@ struct gpu_needs {
     int64_t pinned_bytes;
     enum precision precision;
     int64_t solver_rows, solver_cols; /* see reserve_solver */
-    int64_t cap;                      /* the most that `held` may reach */
+    bool solver_pivots;
+    int64_t cap; /* the most that `held` may reach */
     bool bare;
     bool no_solver; /* it needs none of the solver's workspace, and may fill the cap without it */
 };

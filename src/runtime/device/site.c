@@ -78,6 +78,7 @@ static struct gpu_needs needs_of(struct fleet *fleet, int place)
         .precision = plan->precision,
         .solver_rows = plan->solver_rows,
         .solver_cols = plan->solver_cols,
+        .solver_pivots = plan->solver_pivots,
         .cap = plan->gpu_memory};
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/stack.h"
 #include "runtime/device/recovery.h"
+#include "runtime/device/replicas.h"
 #include "runtime/timing/virtual_clock.h"
 
 void graph_init(struct graph *graph, struct resources *resources, const struct progress *progress)
@@ -93,6 +94,13 @@ bool graph_must_rerun(struct graph *graph, bool replayable)
     FOR_MATRICES (matrix, graph) /* the task that fills a pack may have been skipped */
         packs_invalidate(&graph->packs, block(matrix, everything(), everything()));
     return true;
+}
+
+void graph_forget_copies(struct graph *graph, struct matrix *matrix)
+{
+    struct block all = block(matrix, everything(), range(0, matrix->home.cols));
+    packs_invalidate(&graph->packs, all);
+    replicas_written(&graph->fleet, HOST, all);
 }
 
 void graph_finish(struct graph *graph)

@@ -59,6 +59,9 @@ static inline bool graph_succeeded(const struct graph *graph)
     return graph->engine.outcome.failure == FAILURE_NONE;
 }
 
+/* Between two loops: the matrix's home has been written by other means than their tasks. */
+void graph_forget_copies(struct graph *graph, struct matrix *matrix);
+
 /* Frees what graph_start took, once the tasks are done. `engine.outcome` stays readable. */
 void graph_finish(struct graph *graph);
 

@@ -82,6 +82,15 @@ static void offsets_past_two_to_the_31_are_right(void **state)
         expect_equal(
             CALL(s.type, gels, s.context, s.layout, 'N', n, n, n, memory, ld, x.data, ld, NULL), 0);
         expect_small(solve_ratio(s.type, a, load(x), b));
+
+        int64_t ipiv[40];
+        store_into(far, b);
+        store_into(x, a);
+        expect_equal(
+            CALL(s.type, gesv, s.context, s.layout, n, n, memory, ld, ipiv, x.data, ld, NULL), 0);
+        expect_small(solve_ratio(s.type, b, load(x), a));
+        expect_equal(CALL(s.type, getri, s.context, s.layout, n, memory, ld, ipiv, NULL), 0);
+        expect_small(solve_ratio(s.type, load(far), b, identity(n, n)));
     }
     munmap(memory, bytes);
 }

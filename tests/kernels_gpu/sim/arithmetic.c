@@ -182,6 +182,22 @@ void run_potrf(const struct operation *op)
     spoil_workspaces(op);
 }
 
+/* cuSOLVER promises nothing for a pivot with no reciprocal, so this spoils that pivot's column. */
+void run_getrf(const struct operation *op)
+{
+    const struct region *r = op->regions;
+    struct view a = matrix(op, 2);
+    int lda = ld(op, 2), *ipiv = (int *)r[0].data;
+    routines(op)->getf2(&op->m, &op->n, a.data, &lda, ipiv, (int *)r[3].data);
+    for (int64_t k = 0; k < min64(a.rows, a.cols); k++) {
+        ((int64_t *)r[4].data)[k] = ipiv[k];
+        bool safe = has_safe_reciprocal(a.precision, element_size(a, k, k));
+        for (int64_t i = k + 1; !safe && i < a.rows; i++)
+            element_set(a, i, k, NAN);
+    }
+    spoil_workspaces(op);
+}
+
 void run_geqrf(const struct operation *op)
 {
     const struct region *r = op->regions;

@@ -16,6 +16,7 @@ void run_int8_gemm(const struct operation *op); /* A, B, C */
 
 /* The first two regions of these are the workspaces, which they leave full of NaN. */
 void run_potrf(const struct operation *op); /* A, info; uplo */
+void run_getrf(const struct operation *op); /* A, info, ipiv */
 void run_geqrf(const struct operation *op); /* A, info, tau */
 void run_larft(const struct operation *op); /* V, T, tau */
 

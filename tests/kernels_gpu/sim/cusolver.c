@@ -59,10 +59,12 @@ static struct operation begin(const char *name, cusolverDnHandle_t handle,
     return (struct operation){.precision = precision, .m = (int)m, .n = (int)n};
 }
 
-/* It grows with both sizes and with the precision, and holds the n elements that geqr2 needs. */
+/* It grows with both sizes and with the precision, and holds the n elements that geqr2 needs. That
+ * of getrf is larger than the others'. */
 static int64_t device_workspace(const struct operation *op)
 {
-    return (op->m / 8 + 4 * (int64_t)op->n) * element_bytes(op->precision);
+    return (op->m / 8 + (op->run == run_getrf ? 5 : 4) * (int64_t)op->n) *
+           element_bytes(op->precision);
 }
 
 static int64_t host_workspace(const struct operation *op)
@@ -158,6 +160,35 @@ cusolverStatus_t cusolverDnXgeqrf(cusolverDnHandle_t handle, cusolverDnParams_t 
     op.regions[2] = device_matrix("A", op.precision, A, m, n, lda);
     op.regions[3] = device_region("info", info, contiguous(sizeof *info));
     op.regions[4] = device_matrix("tau", op.precision, tau, min64(m, n), 1, min64(m, n));
+    return launch(handle, &op, bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost,
+                  workspaceInBytesOnHost);
+}
+
+cusolverStatus_t cusolverDnXgetrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params,
+                                             int64_t m, int64_t n, cudaDataType dataTypeA,
+                                             const void *A, int64_t lda, cudaDataType computeType,
+                                             size_t *workspaceInBytesOnDevice,
+                                             size_t *workspaceInBytesOnHost)
+{
+    (void)A;
+    struct operation op =
+        begin(__func__, handle, params, m, n, lda, dataTypeA, dataTypeA, computeType);
+    op.run = run_getrf;
+    return answer(&op, workspaceInBytesOnDevice, workspaceInBytesOnHost);
+}
+
+cusolverStatus_t cusolverDnXgetrf(cusolverDnHandle_t handle, cusolverDnParams_t params, int64_t m,
+                                  int64_t n, cudaDataType dataTypeA, void *A, int64_t lda,
+                                  int64_t *ipiv, cudaDataType computeType, void *bufferOnDevice,
+                                  size_t workspaceInBytesOnDevice, void *bufferOnHost,
+                                  size_t workspaceInBytesOnHost, int *info)
+{
+    struct operation op =
+        begin(__func__, handle, params, m, n, lda, dataTypeA, dataTypeA, computeType);
+    op.run = run_getrf;
+    op.regions[2] = device_matrix("A", op.precision, A, m, n, lda);
+    op.regions[3] = device_region("info", info, contiguous(sizeof *info));
+    op.regions[4] = device_region("ipiv", ipiv, contiguous(min64(m, n) * (int64_t)sizeof *ipiv));
     return launch(handle, &op, bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost,
                   workspaceInBytesOnHost);
 }

@@ -53,7 +53,7 @@ static void a_factorization_survives_the_failure_of_each_call(void **state)
 {
     (void)state;
     const struct arrangement arrangements[] = {alone, with_host, peers};
-    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_INDEFINITE};
+    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_INDEFINITE, JOB_SINGULAR};
     for (int i = 0; i < COUNT(chosen) * COUNT(arrangements); i++) {
         struct run run = small_run(4 * i, arrangements[i / COUNT(chosen)]);
         run.n = 13;
@@ -108,7 +108,7 @@ static void updates_in_integers_survive_the_failure_of_any_call(void **state)
 static void an_error_that_takes_every_gpu_leaves_the_work_to_the_host(void **state)
 {
     (void)state;
-    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_POSV, JOB_MIXED_POSV};
+    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_POSV, JOB_MIXED_POSV, JOB_GESV};
     simulator()->set_flaws(SIM_FAULTS_SPREAD);
     for (int i = 0; i < COUNT(chosen); i++) {
         struct tally tally = fail_in_turn(chosen[i], small_run(i, three), 1, 37);
@@ -133,6 +133,17 @@ static void potri_and_orgqr_survive_though_they_overwrite_their_input(void **sta
     }
 }
 
+static void getri_survives_in_the_same_way(void **state)
+{
+    (void)state;
+    const struct arrangement arrangements[] = {alone, with_host, peers, three};
+    for (int i = 0; i < repeats(8); i++) {
+        struct run run = small_run(4 * i, arrangements[(i + i / 4) % COUNT(arrangements)]);
+        struct tally tally = fail_in_turn(JOB_GETRI, run, 1 + i, 97);
+        expect(tally.lost == 0 && 2 * tally.recovered > tally.runs);
+    }
+}
+
 static void direct_downloads_forfeit_recovery_and_staged_ones_do_not(void **state)
 {
     (void)state;
@@ -151,7 +162,7 @@ static void direct_downloads_forfeit_recovery_and_staged_ones_do_not(void **stat
 static void a_fault_under_a_device_array_is_an_error(void **state)
 {
     (void)state;
-    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_POSV};
+    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_POSV, JOB_GESV};
     for (int i = 0; i < COUNT(chosen); i++) {
         struct run run = small_run(4 * i, alone);
         run.s.context = streamed_context(NULL);
@@ -235,6 +246,7 @@ int fault_suite(void)
         cmocka_unit_test(updates_in_integers_survive_the_failure_of_any_call),
         cmocka_unit_test(an_error_that_takes_every_gpu_leaves_the_work_to_the_host),
         cmocka_unit_test(potri_and_orgqr_survive_though_they_overwrite_their_input),
+        cmocka_unit_test(getri_survives_in_the_same_way),
         cmocka_unit_test(direct_downloads_forfeit_recovery_and_staged_ones_do_not),
         cmocka_unit_test(a_fault_under_a_device_array_is_an_error),
         cmocka_unit_test(the_others_finish_and_the_context_tells_of_it),

@@ -147,6 +147,57 @@ static struct dense oblong_matrix(const struct run *run, enum shape_of_a shape)
     return random_matrix(run->s.type, shape == TALL ? longer : n, shape == TALL ? n : longer);
 }
 
+/* A wide matrix has a zero column. The job succeeds if that is what is reported. */
+static ashlar_status getrf(struct run *run, int shape)
+{
+    struct dense a = oblong_matrix(run, shape);
+    bool singular = shape == WIDE;
+    struct setup s = run->s;
+    int64_t zero = singular ? run->n / 2 : -1, pivot = -1, *ipiv = keep(run->n, sizeof *ipiv);
+    for (int64_t i = 0; singular && i < a.rows; i++)
+        *at(a, i, zero) = 0;
+    struct stored f = store(s.type, s.layout, a);
+    void *data = place(run, f);
+    arm(run);
+    ashlar_status status =
+        CALL(s.type, getrf, s.context, s.layout, a.rows, a.cols, data, f.ld, ipiv, &pivot);
+    status = singular && status == ASHLAR_ERROR_RANK_DEFICIENT ? ASHLAR_SUCCESS : status;
+    if (succeeded(run, status)) {
+        expect_equal(pivot, zero + 1);
+        expect_small(lu_ratio(s.type, a, load(f), ipiv));
+    }
+    return status;
+}
+
+/* getrs with that `trans`, or with 'F' gesv, or with 'I' getri. */
+static ashlar_status use_lu(struct run *run, int how)
+{
+    struct setup s = run->s;
+    int64_t n = run->n, nrhs = run->nrhs, *ipiv = keep(n, sizeof *ipiv);
+    struct dense a = random_matrix(s.type, n, n), b = random_matrix(s.type, n, nrhs);
+    struct stored f = store(s.type, s.layout, a), x = store(s.type, s.layout, b);
+    if (how != 'F')
+        expect_equal(CALL(s.type, getrf, host_context(), s.layout, n, n, f.data, f.ld, ipiv, NULL),
+                     0);
+    void *pf = place(run, f), *px = how == 'I' ? NULL : place(run, x);
+    arm(run);
+    ashlar_status status =
+        how == 'I' ? CALL(s.type, getri, s.context, s.layout, n, pf, f.ld, ipiv, NULL)
+        : how == 'F'
+            ? CALL(s.type, gesv, s.context, s.layout, n, nrhs, pf, f.ld, ipiv, px, x.ld, NULL)
+            : CALL(s.type, getrs, s.context, s.layout, (char)how, n, nrhs, pf, f.ld, ipiv, px,
+                   x.ld);
+    if (!succeeded(run, status))
+        return status;
+    if (how == 'I') {
+        expect_small(solve_ratio(s.type, load(f), a, identity(n, n)));
+    } else {
+        expect_small(solve_ratio(s.type, how == 'F' ? a : op((char)how, a), load(x), b));
+        expect_small(lu_ratio(s.type, a, load(f), ipiv));
+    }
+    return status;
+}
+
 static struct dense r_factor(struct stored f)
 {
     return triangle('U', part(load(f), 0, 0, min64(f.rows, f.cols), f.cols), 0);
@@ -255,6 +306,12 @@ const struct job jobs[JOBS] = {
     [JOB_FALLING_BACK] = {"mixed posv that falls back", mixed_posv, true},
     [JOB_TRANSPOSED_TRTRS] = {"transposed trtrs", trtrs, 'T'},
     [JOB_ORGQR] = {"orgqr", use_reflectors, 'Q'},
+    [JOB_GETRF] = {"tall getrf", getrf, TALL},
+    [JOB_SINGULAR] = {"wide singular getrf", getrf, WIDE},
+    [JOB_GESV] = {"gesv", use_lu, 'F'},
+    [JOB_GETRI] = {"getri", use_lu, 'I'},
+    [JOB_TRANSPOSED_GETRS] = {"transposed getrs", use_lu, 'T'},
+    {"getrs", use_lu, 'N'},
     {"ormqr from the right", use_reflectors, 'R'},
     {"one domain", tile_qr, ASHLAR_TREE_COLUMN},
     {"pologdet", pologdet, 0},

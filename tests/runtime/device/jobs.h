@@ -52,7 +52,12 @@ enum {
     JOB_FALLING_BACK,
     JOB_TRANSPOSED_TRTRS,
     JOB_ORGQR,
-    JOBS = 20,
+    JOB_GETRF,
+    JOB_SINGULAR,
+    JOB_GESV,
+    JOB_GETRI,
+    JOB_TRANSPOSED_GETRS,
+    JOBS = 26,
 };
 
 extern const struct job jobs[JOBS];

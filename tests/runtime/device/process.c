@@ -355,7 +355,7 @@ static void without_room_to_keep_their_input_potri_and_orgqr_stay_on_the_host(vo
     (void)state;
     if (ASHLAR_SANITIZED)
         skip();
-    const int chosen[] = {JOB_POTRI, JOB_ORGQR};
+    const int chosen[] = {JOB_POTRI, JOB_ORGQR, JOB_GETRI};
     for (int i = 0; i < COUNT(chosen); i++) {
         struct run run = run_on(1 << SOUND);
         expect_equal(run_job(chosen[i], &run), 0);

@@ -1,0 +1,75 @@
+#include "algorithms/lu/kernels.h"
+
+static void exchange_and_solve(const struct executor *x, struct view l, struct view pivots,
+                               struct view a)
+{
+    x->ops->laswp(x, a, pivots, false);
+    x->ops->trsm(x, view_adjoint(view_unit(l, SHAPE_LOWER)), view_adjoint(view_rows(a, 0, l.rows)));
+}
+
+void lu_by_halves(const struct executor *x, struct view a, struct view pivots)
+{
+    if (a.cols <= GETF2_COLS) {
+        x->ops->getf2(x, a, pivots);
+        return;
+    }
+    int64_t n1 = first_half_of_panel(a.cols), n2 = a.cols - n1, m2 = a.rows - n1;
+    struct view right = view_cols(a, n1, n2), first = view_cols(pivots, 0, n1);
+    lu_by_halves(x, view_cols(a, 0, n1), first);
+    exchange_and_solve(x, view_diagonal_block(a, 0, n1), first, right);
+    struct view l21 = view_block(a, n1, 0, m2, n1), a22 = view_rows(right, n1, m2);
+    op_gemm(x, -1, l21, view_rows(right, 0, n1), 1, a22);
+    lu_by_halves(x, a22, view_cols(pivots, n1, n2));
+    x->ops->laswp(x, l21, view_cols(pivots, n1, n2), false);
+}
+
+static int64_t run_getrf(const struct executor *outer, const struct task *task)
+{
+    struct executor x = *outer;
+    struct view a = task->operand[0], pivots = task->operand[1];
+    if (x.methods & FAST_PANELS && x.ops->getrf(&x, a, pivots))
+        return 0;
+    if (a.adjoint && scratch_view_bytes(a.precision, a.rows, a.cols) <= GATHERED_PANEL_BYTES) {
+        struct view gathered = scratch_view(&x, a.precision, a.rows, a.cols);
+        op_copy(&x, a, gathered);
+        lu_by_halves(&x, gathered, pivots);
+        op_copy(&x, gathered, a);
+    } else {
+        lu_by_halves(&x, a, pivots);
+    }
+    return 0;
+}
+
+static int64_t run_laswp(const struct executor *x, const struct task *task)
+{
+    x->ops->laswp(x, task->operand[0], task->operand[1], task->alpha < 0);
+    return 0;
+}
+
+static int64_t run_gessm(const struct executor *x, const struct task *task)
+{
+    struct view a = view_adjoint(task->operand[0]);
+    a.rows += task->operand[1].rows;
+    exchange_and_solve(x, task->operand[2], task->operand[3], a);
+    return 0;
+}
+
+static double cost_of_panel(const struct task *task)
+{
+    double m = (double)task->operand[0].rows, n = (double)task->operand[0].cols;
+    return n * n * (m / 2 - n / 6);
+}
+
+static double cost_of_exchanges(const struct task *task)
+{
+    return 2 * (double)task->operand[1].cols * (double)task->operand[0].cols;
+}
+
+const struct kernel getrf_kernel = {"GETRF",      WORK_POTRF,       KERNEL_CRITICAL | KERNEL_SOLVER,
+                                    .outputs = 2, .run = run_getrf, .cost = cost_of_panel};
+
+/* It is no KERNEL_COPY, since a run after a GPU's failure must know whether it has been done. */
+const struct kernel laswp_kernel = {"LASWP",      WORK_COPY,        KERNEL_CRITICAL,
+                                    .outputs = 1, .run = run_laswp, .cost = cost_of_exchanges};
+const struct kernel gessm_kernel = {"GESSM", WORK_TRSM, .outputs = 2, .run = run_gessm,
+                                    .cost = cost_by_triangle};

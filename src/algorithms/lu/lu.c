@@ -1,0 +1,162 @@
+#include "algorithms/lu/lu.h"
+
+#include "algorithms/level3/rules.h"
+#include "algorithms/level3/tasks.h"
+#include "algorithms/lu/kernels.h"
+
+/* ---- One typed call for each task. The panel is given by its columns, k. ---- */
+
+static struct block pivots_of(const struct lu *lu, struct range k)
+{
+    return block(lu->records, range(0, 1), k);
+}
+
+static struct range from_row(const struct lu *lu, int64_t row)
+{
+    return range(row, lu->a->home.rows);
+}
+
+static void getrf(struct graph *graph, const struct lu *lu, struct range k)
+{
+    submit(graph, &getrf_kernel, block(lu->a, from_row(lu, k.begin), k), pivots_of(lu, k));
+}
+
+static void laswp(struct graph *graph, const struct lu *lu, struct range k, struct range j)
+{
+    submit(graph, &laswp_kernel, block(lu->a, from_row(lu, k.begin), j), pivots_of(lu, k));
+}
+
+static void gessm(struct graph *graph, const struct lu *lu, struct range k, struct range j)
+{
+    struct block top = block(lu->a, k, j), rest = block(lu->a, from_row(lu, k.end), j);
+    graph_submit(graph,
+                 &(struct request){&gessm_kernel,
+                                   {adjoint(top), rest, block(lu->a, k, k), pivots_of(lu, k)},
+                                   .spanning = spans_columns(top) ? 1 << 0 | 1 << 1 : 0});
+}
+
+/* ---- The loop ---- */
+
+/* U[k, j] = L[k, k]^-1 P_k^T A[k.., j], and A[k+1.., j] -= L[k+1.., k] U[k, j]. Packing pays once a
+ * panel meets several tile columns. */
+static void update(struct graph *graph, const struct lu *lu, struct range k, struct range cols)
+{
+    struct matrix *a = lu->a;
+    struct block l = block(a, from_row(lu, k.end), k);
+    l.shared = length(k) == a->tiling.tile && tile_around(&a->tiling, k.end).end < a->home.cols;
+    for (struct range j = cols; !is_empty(k) && j.begin < cols.end; j.begin = j.end) {
+        j = fleet_has_side_by_side(&graph->fleet, a) ? cols
+                                                     : tile_column(&a->tiling, j.begin, cols.end);
+        gessm(graph, lu, k, j);
+        gsmm(graph, -1, l, block(a, k, j), block(a, l.rows, j));
+    }
+}
+
+/* The host's columns come apart from a GPU's, and are halved until they fit in a core's cache, so
+ * that threads share the products. */
+static int64_t end_of_first_part(const struct lu *lu, struct range k)
+{
+    const struct tiling *tiling = &lu->a->tiling;
+    if (is_wide(tiling, k.end - 1))
+        return is_wide(tiling, k.begin) ? k.end : tile_around(tiling, k.end - 1).begin;
+    struct view panel = home_view(block(lu->a, from_row(lu, k.begin), k));
+    bool fits = length(k) <= GETF2_COLS || view_bytes(panel) <= PANEL_BYTES;
+    return fits ? k.end : k.begin + first_half_of_panel(length(k));
+}
+
+static void factor_panel(struct graph *graph, const struct lu *lu, struct range k)
+{
+    struct range left = range(k.begin, end_of_first_part(lu, k)), right = range(left.end, k.end);
+    if (is_empty(right)) {
+        getrf(graph, lu, k);
+        return;
+    }
+    factor_panel(graph, lu, left);
+    update(graph, lu, left, right);
+    factor_panel(graph, lu, right);
+    laswp(graph, lu, right, left);
+}
+
+/* Left-looking from batch to batch, and right-looking within one. Look-ahead: the next column is
+ * updated and factored before the rest are updated. A wide matrix's last panel may end within a
+ * top-level column, which it then finishes. */
+static void factor(struct graph *graph, const struct problem *problem)
+{
+    const struct lu *lu = problem->details;
+    struct matrix *a = lu->a;
+    int64_t steps = lu->pivots.cols;
+    struct range previous = range(0, 0);
+    FOR_BATCHES (batch, graph, a) {
+        FOR_TOP_STEPS (k, graph, &a->tiling, range(0, previous.begin))
+            update(graph, lu, k, batch);
+        FOR_TOP_STEPS (k, graph, &a->tiling, range(batch.begin, min64(batch.end, steps))) {
+            struct range t = top_tile(&a->tiling, k.begin, batch.end);
+            update(graph, lu, previous, t);
+            factor_panel(graph, lu, k);
+            update(graph, lu, k, range(k.end, t.end));
+            fleet_publish(&graph->fleet, a, t);
+            update(graph, lu, previous, range(t.end, batch.end));
+            previous = k;
+        }
+        int64_t beyond = round_up(steps, a->tiling.tile);
+        update(graph, lu, previous, range(max64(batch.begin, beyond), batch.end));
+    }
+}
+
+/* ---- The record ---- */
+
+static double cost(const struct problem *problem)
+{
+    double k = (double)min64(problem->a.rows, problem->a.cols);
+    double longer = (double)max64(problem->a.rows, problem->a.cols);
+    return k * k * (longer / 2 - k / 6 + (double)problem->b.cols);
+}
+
+/* A GPU wishes for room to keep a panel while cuSOLVER tries it. */
+static bool reserve(struct graph *graph, const struct problem *problem)
+{
+    struct lu *lu = problem->details;
+    struct graph_plan *plan = &graph->plan;
+    lu->a = problem->in_graph.a;
+    lu->records = graph_add_matrix(graph, lu->pivots, plan->tiling, MATRIX_RECORDS);
+    lu->a->companion = lu->records;
+    lu->records->companion = lu->a;
+    lu->records->blank_from = 0;
+    reserve_for_solves(graph, problem);
+    plan->host_scratch = problem->a.adjoint ? GATHERED_PANEL_BYTES : 0;
+    plan->solver_cols = min64(plan->solver_cols, lu->pivots.cols);
+    if (plan->methods & FAST_PANELS) {
+        plan->solver_rows = problem->a.rows;
+        plan->solver_pivots = true;
+        plan->gpu_wishes[STREAM_SOLVER] =
+            scratch_view_bytes(plan->precision, plan->solver_rows, plan->solver_cols);
+    }
+    return true;
+}
+
+/* A panel and its solve take a share of the work that grows with the tile, at about half the
+ * updates' rate. On many cores the panels are the critical path. */
+static struct tiling host_alone(const struct problem *problem, const struct graph_plan *plan)
+{
+    double n = (double)min64(problem->a.rows, problem->a.cols);
+    double width = fmin(3 * sqrt(n), n / (2 * plan->threads_to_fill));
+    int64_t tile = TILE_UNIT * (plan->window ? clamp(llround(width / TILE_UNIT), 1, 8) : 8);
+    return (struct tiling){tile, tile, tile};
+}
+
+static int64_t with_gpus(const struct problem *problem, struct hardware hardware)
+{
+    return tile_for_columns(hardware.weak_doubles ? 512 : 1024, 32, problem->a.cols / hardware.gpus,
+                            8);
+}
+
+const struct algorithm lu_factor = {
+    .name = "getrf",
+    .cost = cost,
+    .loop = factor,
+    .effect = FACTORS_A,
+    .tiles = &(const struct tile_rules){FACTOR_CHOLESKY, host_alone, with_gpus},
+    .reserve = reserve,
+    .methods = FAST_PASSES | FAST_PANELS,
+    .needs = FAST_PASSES,
+};

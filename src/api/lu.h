@@ -1,0 +1,15 @@
+/* LU's graphs, and the exchanges of rows around them. `ipiv` is LAPACK's. */
+#ifndef ASHLAR_API_LU_H
+#define ASHLAR_API_LU_H
+
+#include "api/call.h"
+
+/* getrf and, if B is not empty, getrs. */
+void run_lu(struct call *call, struct view a, int64_t *ipiv, struct view b);
+
+/* `trans` is 'N' or 'C', or 'T' in a complex precision. */
+void run_lu_solve(struct call *call, char trans, struct view a, const int64_t *ipiv, struct view b);
+
+void run_lu_inverse(struct call *call, struct view a, const int64_t *ipiv);
+
+#endif
