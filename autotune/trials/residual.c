@@ -101,6 +101,21 @@ double complex *qr_product(struct vectors *v, struct view factors, struct view t
     return y;
 }
 
+double complex *lu_product(struct vectors *v, struct view factors, const int64_t *ipiv)
+{
+    const struct view u = view_shaped(view_rows(factors, 0, factors.cols), SHAPE_UPPER);
+    const double complex *ux = product(v, u, v->x);
+    double complex *y = product(v, view_unit(factors, SHAPE_LOWER), ux);
+    for (int64_t k = 0; k < factors.cols; k++)
+        y[k] += ux[k];
+    for (int64_t k = factors.cols - 1; k >= 0; k--) {
+        const double complex kept = y[k];
+        y[k] = y[ipiv[k] - 1];
+        y[ipiv[k] - 1] = kept;
+    }
+    return y;
+}
+
 double vectors_close(struct vectors *v, const double complex *got, const double complex *want,
                      int64_t size, enum precision precision)
 {

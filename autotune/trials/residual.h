@@ -35,9 +35,11 @@ void add_product(struct view a, const double complex *x, double complex *y);
 double complex *product(struct vectors *v, struct view a, const double complex *x);
 double complex *hermitian_product(struct vectors *v, struct view a, const double complex *x);
 
-/* L L^H x and Q R x as new vectors, from what potrf and geqrf leave. */
+/* L L^H x, Q R x and P L U x as new vectors, from what potrf, geqrf and getrf leave. No matrix is
+ * wide. */
 double complex *cholesky_product(struct vectors *v, struct view l);
 double complex *qr_product(struct vectors *v, struct view factors, struct view tau);
+double complex *lu_product(struct vectors *v, struct view factors, const int64_t *ipiv);
 
 /* Frees the vectors, and gives |got - want| / (|want| sqrt(size) eps) in 2-norms, in which rounding
  * errors grow as the root of the size. */

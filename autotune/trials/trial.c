@@ -63,7 +63,7 @@ static void factor_undisturbed(struct rig *rig, struct routine routine, int64_t 
     double start;
     do {
         start = now();
-        workload_fill(&rig->workload, routine.precision, n);
+        workload_fill(&rig->workload, routine, n);
         workload_factor(rig->context, routine.kind, &rig->workload);
     } while (watch_must_repeat(&rig->watch, threads, start));
 }
@@ -80,10 +80,11 @@ struct trial run_trial(struct rig *rig, struct routine routine, int64_t n, struc
                                           rig->predicted, setting.one_at_a_time, setting.array,
                                           setting.methods_off, setting.tile_is_advice});
     if (rig->predicted) {
-        char *tau = allocate(n, element_bytes(routine.precision));
-        workload_factor(rig->context, routine.kind,
-                        &(struct workload){routine.precision, n, virtual_region(0), .tau = tau});
-        free(tau);
+        void *scalars = allocate(n, SCALAR_BYTES);
+        workload_factor(
+            rig->context, routine.kind,
+            &(struct workload){routine.precision, n, virtual_region(0), .scalars = scalars});
+        free(scalars);
     } else {
         factor_undisturbed(rig, routine, n, (int)OPTION(setting, NUM_THREADS));
     }

@@ -16,7 +16,7 @@
 
 double routine_flops(struct routine routine, int64_t n)
 {
-    return pow((double)n, 3) / 3 * (routine.kind == FACTOR_QR ? 4 : 1) *
+    return pow((double)n, 3) / 3 * factorizations[routine.kind].thirds *
            (is_complex(routine.precision) ? 4 : 1);
 }
 
@@ -45,7 +45,7 @@ static void generate(struct workload *w, enum precision precision, int64_t n)
     w->precision = precision;
     w->n = n;
     w->a = allocate(n * n, bytes);
-    w->tau = allocate(n, bytes);
+    w->scalars = allocate(n, SCALAR_BYTES);
     w->diagonals = allocate(2 * n, bytes);
     const struct view a = unfactored(w);
     element_set(a, 0, 0, 10 * sqrt((double)n));
@@ -55,33 +55,46 @@ static void generate(struct workload *w, enum precision precision, int64_t n)
     }
 }
 
-void workload_fill(struct workload *w, enum precision precision, int64_t n)
+/* The Toeplitz matrix's column that is column j. The prime is larger than any order. */
+static int64_t source_column(enum factorization_kind kind, int64_t j, int64_t n)
 {
-    if (w->n != n || w->precision != precision)
-        generate(w, precision, n);
-    const int64_t bytes = element_bytes(precision);
+    return kind == FACTOR_LU ? (j + 1) * 2654435761 % n : j;
+}
+
+void workload_fill(struct workload *w, struct routine routine, int64_t n)
+{
+    if (w->n != n || w->precision != routine.precision)
+        generate(w, routine.precision, n);
+    const int64_t bytes = element_bytes(routine.precision);
     for (int64_t j = 0; j < n; j++)
-        memcpy(w->a + j * n * bytes, element_address(unfactored(w), 0, j), n * bytes);
+        memcpy(w->a + j * n * bytes,
+               element_address(unfactored(w), 0, source_column(routine.kind, j, n)), n * bytes);
 }
 
 void workload_factor(ashlar_context *context, enum factorization_kind kind,
                      const struct workload *w)
 {
-    void *a = w->a, *tau = w->tau;
+    void *a = w->a, *scalars = w->scalars;
     require(kind == FACTOR_QR
-                ? TYPED(w, geqrf, context, ASHLAR_COL_MAJOR, w->n, w->n, a, w->n, tau)
+                ? TYPED(w, geqrf, context, ASHLAR_COL_MAJOR, w->n, w->n, a, w->n, scalars)
+            : kind == FACTOR_LU
+                ? TYPED(w, getrf, context, ASHLAR_COL_MAJOR, w->n, w->n, a, w->n, scalars, NULL)
                 : TYPED(w, potrf, context, ASHLAR_COL_MAJOR, 'L', w->n, a, w->n, NULL));
 }
 
 double workload_check(enum factorization_kind kind, const struct workload *w)
 {
     const struct view factors = view_of(w->precision, w->a, w->n, w->n, w->n);
-    const struct view tau = view_of(w->precision, w->tau, w->n, 1, w->n);
+    const struct view tau = view_of(w->precision, w->scalars, w->n, 1, w->n);
     struct vectors v = vectors_open(w->n);
-    const double complex *got =
-        kind == FACTOR_QR ? qr_product(&v, factors, tau) : cholesky_product(&v, factors);
+    const double complex *got = kind == FACTOR_QR   ? qr_product(&v, factors, tau)
+                                : kind == FACTOR_LU ? lu_product(&v, factors, w->scalars)
+                                                    : cholesky_product(&v, factors);
+    double complex *x = zero_vector(&v);
+    for (int64_t j = 0; j < w->n; j++)
+        x[source_column(kind, j, w->n)] = v.x[j];
     const double residual =
-        vectors_close(&v, got, product(&v, unfactored(w), v.x), w->n, w->precision);
+        vectors_close(&v, got, product(&v, unfactored(w), x), w->n, w->precision);
     if (!(residual < RESIDUAL_LIMIT))
         fail(EXIT_NUMERICAL, "%s at n = %lld has a scaled residual of %.3g, which is over %d",
              routine_name(kind, w->precision), (long long)w->n, residual, RESIDUAL_LIMIT);
@@ -90,6 +103,6 @@ double workload_check(enum factorization_kind kind, const struct workload *w)
 
 void workload_free(struct workload *w)
 {
-    free(w->a), free(w->tau), free(w->diagonals);
+    free(w->a), free(w->scalars), free(w->diagonals);
     *w = (struct workload){0};
 }

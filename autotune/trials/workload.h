@@ -1,5 +1,6 @@
 /* The matrix that timed runs factor: random, Hermitian, positive definite and Toeplitz. So a fresh
- * copy costs one memcpy for each column, and checking a factor needs no second matrix. */
+ * copy costs one memcpy for each column, and checking a factor needs no second matrix. For LU its
+ * columns are shuffled, which scatters the pivots as in a random matrix, but with no growth. */
 #ifndef ASHLAR_AUTOTUNE_TRIALS_WORKLOAD_H
 #define ASHLAR_AUTOTUNE_TRIALS_WORKLOAD_H
 
@@ -15,11 +16,14 @@ struct routines {
     struct routine list[FACTORIZATIONS * PRECISIONS];
 };
 
+enum { SCALAR_BYTES = 16 }; /* enough for an element of tau or of ipiv */
+
 /* Starts zeroed. */
 struct workload {
     enum precision precision;
     int64_t n;
-    char *a, *tau;
+    char *a;
+    void *scalars;   /* tau, or ipiv */
     char *diagonals; /* a(i, j) is element n - 1 + i - j */
 };
 
@@ -32,7 +36,7 @@ int64_t order_for(struct routine routine, double flops);
 int64_t largest_order(enum precision precision);
 
 /* Makes `a` the unfactored matrix of this order. */
-void workload_fill(struct workload *w, enum precision precision, int64_t n);
+void workload_fill(struct workload *w, struct routine routine, int64_t n);
 
 void workload_factor(ashlar_context *context, enum factorization_kind kind,
                      const struct workload *w);

@@ -47,7 +47,7 @@ struct table {
 
 static inline const char *work_name(enum work work)
 {
-    return (const char *[]){"gemm", "trsm", "potrf", "ssrfb", "geqrt", "integer"}[work];
+    return (const char *[]){"gemm", "trsm", "potrf", "ssrfb", "geqrt", "getrf", "integer"}[work];
 }
 
 static inline const char *precision_name(enum precision precision)
@@ -58,8 +58,8 @@ static inline const char *precision_name(enum precision precision)
 static inline bool has_rates(const struct processor *processor, enum factorization_kind kind,
                              enum precision precision)
 {
-    for (enum work work = dominant_work(kind); work <= panel_work(kind); work++)
-        if (curve_of(processor, precision, work)->count == 0)
+    for (enum work work = 0; work < ARITHMETIC_KINDS; work++)
+        if (has_work(kind, work) && curve_of(processor, precision, work)->count == 0)
             return false;
     return true;
 }

@@ -44,7 +44,7 @@ struct access {
 
 enum kernel_flag {
     KERNEL_CRITICAL = 1,     /* always on the critical path */
-    KERNEL_SOLVER = 2,       /* calls potrf or geqrf, which may block a GPU's thread */
+    KERNEL_SOLVER = 2,       /* calls potrf, geqrf or getrf, which may block a GPU's thread */
     KERNEL_COPY = 4,         /* moves data, and is left out of the task counts */
     KERNEL_COMMUNICATES = 8, /* still runs after a failure */
     KERNEL_MASTER_ONLY = 16,
@@ -60,6 +60,7 @@ enum work {
     WORK_POTRF,
     WORK_SSRFB,
     WORK_GEQRT,
+    WORK_GETRF,
     WORK_INTEGER, /* counted as the flops that it stands for */
     ARITHMETIC_KINDS,
     WORK_COPY = ARITHMETIC_KINDS,

@@ -65,7 +65,7 @@ static double cost_of_exchanges(const struct task *task)
     return 2 * (double)task->operand[1].cols * (double)task->operand[0].cols;
 }
 
-const struct kernel getrf_kernel = {"GETRF",      WORK_POTRF,       KERNEL_CRITICAL | KERNEL_SOLVER,
+const struct kernel getrf_kernel = {"GETRF",      WORK_GETRF,       KERNEL_CRITICAL | KERNEL_SOLVER,
                                     .outputs = 2, .run = run_getrf, .cost = cost_of_panel};
 
 /* It is no KERNEL_COPY, since a run after a GPU's failure must know whether it has been done. */

@@ -103,16 +103,16 @@ struct routines chosen_routines(const char *precisions, const char *method)
 {
     static const enum precision order[] = {PRECISION_D, PRECISION_S, PRECISION_Z, PRECISION_C};
     static const char *const methods[] = {
-        [FACTOR_CHOLESKY] = "cholesky", [FACTOR_QR] = "qr", [FACTORIZATIONS] = "both"};
+        [FACTOR_CHOLESKY] = "cholesky", [FACTOR_QR] = "qr", "both"};
     if (!strpbrk(precisions, "sdcz") || precisions[strspn(precisions, "sdcz,")])
         fail(EXIT_BAD_INPUT, "--precision is '%s', but takes the letters s, d, c and z",
              precisions);
     const int chosen = one_of("--method", method, methods);
     struct routines routines = {0};
     for (int p = 0; p < PRECISIONS; p++)
-        for (int kind = 0; kind < FACTORIZATIONS; kind++)
+        for (int kind = 0; kind <= FACTOR_QR; kind++)
             if (strstr(precisions, precision_name(order[p])) &&
-                (chosen == kind || chosen == FACTORIZATIONS))
+                (chosen == kind || chosen > FACTOR_QR))
                 routines.list[routines.count++] = (struct routine){kind, order[p]};
     return routines;
 }

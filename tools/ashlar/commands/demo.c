@@ -7,8 +7,8 @@
 
 static struct run timed(struct workload *w, enum factorization_kind kind, int64_t n)
 {
-    workload_fill(w, PRECISION_D, n);
-    progress_phase(kind == FACTOR_QR ? "QR" : "Cholesky");
+    workload_fill(w, (struct routine){kind, PRECISION_D}, n);
+    progress_phase(factorizations[kind].title);
     const double start = now();
     workload_factor(NULL, kind, w);
     return run_since(start, routine_flops((struct routine){kind, PRECISION_D}, n));
@@ -35,7 +35,7 @@ void run_demonstration(void)
         const struct run run = timed(&w, kind, n);
         progress_clear();
         putchar('\n');
-        report(stdout, "method", "%s", kind == FACTOR_QR ? "QR" : "Cholesky");
+        report(stdout, "method", "%s", factorizations[kind].title);
         report_run(stdout, &run);
         report(stdout, "residual", "%.2g (scaled; under 30 is rounding error)",
                workload_check(kind, &w));
