@@ -147,54 +147,64 @@ static bool panel_holds(const struct trial *t)
     return holds;
 }
 
-/* Whether the first slot holds the LU factors of as many columns of noise as there are pivots, none
- * of which was passed over for a larger, and the second holds P^T times the noise. */
-static bool pivoting_holds(const struct trial *t, int64_t cols)
+static void exchange_on_host(struct view a, int64_t i, int64_t other)
 {
-    struct view a = on_host(t, 0, ROWS), l = view_unit(a, SHAPE_LOWER);
-    bool holds = true;
+    for (int64_t j = 0; j < a.cols; j++) {
+        double complex kept = element_get(a, i, j);
+        element_set(a, i, j, element_get(a, other, j));
+        element_set(a, other, j, kept);
+    }
+}
+
+/* Whether the first slot has the LU factors of these columns of the noise, and the third their
+ * pivots. No element of L may pass sqrt(2), which |re| + |im| allows. */
+static bool lu_holds(const struct trial *t, int64_t cols)
+{
+    struct view a = on_host(t, 0, ROWS), exchanged = on_host(t, 1, ROWS);
+    struct view l = view_unit(a, SHAPE_LOWER);
+    bool holds = end(t);
+    for (int64_t k = 0; holds && k < cols; k++) {
+        int64_t row = k + pivot_get(on_host(t, 2, 1), k);
+        if ((holds = row >= k && row < ROWS))
+            exchange_on_host(exchanged, k, row);
+    }
     for (int64_t j = 0; j < cols; j++) {
         for (int64_t i = 0; i < ROWS; i++) {
             double complex sum = 0;
             for (int64_t k = 0; k <= j; k++)
                 sum += element_get(l, i, k) * element_get(a, k, j);
-            holds &= is_close(t, sum, element_get(on_host(t, 1, ROWS), i, j)) &&
-                     cabs(element_get(l, i, j)) < 1.42;
+            holds &=
+                is_close(t, sum, element_get(exchanged, i, j)) && cabs(element_get(l, i, j)) < 1.42;
         }
     }
     return holds;
 }
 
-/* The third slot goes there and back. */
-static bool getf2_and_laswp_hold(const struct trial *t)
-{
-    struct view pivots = view_cols(on_device(t, 3, 1), 0, GETF2_COLS);
-    begin(t, false);
-    pivoting_getf2(&t->x, view_cols(on_device(t, 0, ROWS), 0, GETF2_COLS), pivots);
-    pivoting_laswp(&t->x, on_device(t, 1, ROWS), pivots, false);
-    pivoting_laswp(&t->x, on_device(t, 2, ROWS), pivots, false);
-    pivoting_laswp(&t->x, on_device(t, 2, ROWS), pivots, true);
-    return end(t) && pivoting_holds(t, GETF2_COLS) &&
-           memcmp(on_host(t, 2, ROWS).data, on_host(t, 4, ROWS).data,
-                  ROWS * element_bytes(t->precision)) == 0;
-}
-
-/* The rows are exchanged on the host, so that no own kernel is needed. */
 static bool getrf_holds(const struct trial *t)
 {
-    struct view exchanged = on_host(t, 1, ROWS);
     begin(t, false);
-    bool holds = solver_getrf(&t->x, on_device(t, 0, ROWS), on_device(t, 3, 1)) && end(t);
-    for (int64_t k = 0; holds && k < COLS; k++) {
-        int64_t row = k + pivot_get(on_host(t, 3, 1), k);
-        holds = row >= k && row < ROWS;
-        for (int64_t j = 0; holds && j < COLS; j++) {
-            double complex kept = element_get(exchanged, k, j);
-            element_set(exchanged, k, j, element_get(exchanged, row, j));
-            element_set(exchanged, row, j, kept);
-        }
-    }
-    return holds && pivoting_holds(t, COLS);
+    return solver_getrf(&t->x, on_device(t, 0, ROWS), on_device(t, 2, 1)) && lu_holds(t, COLS);
+}
+
+/* Only pivots that have been checked may go to laswp. The last slot goes there and back. */
+static bool pivoting_holds(const struct trial *t)
+{
+    struct view pivots = view_cols(on_device(t, 2, 1), 0, GETF2_COLS);
+    begin(t, false);
+    pivoting_getf2(&t->x, view_cols(on_device(t, 0, ROWS), 0, GETF2_COLS), pivots);
+    if (!lu_holds(t, GETF2_COLS))
+        return false;
+    pivoting_laswp(&t->x, on_device(t, 1, ROWS), pivots, false);
+    pivoting_laswp(&t->x, on_device(t, 4, ROWS), pivots, false);
+    pivoting_laswp(&t->x, on_device(t, 4, ROWS), pivots, true);
+    bool holds = end(t);
+    for (int64_t k = GETF2_COLS - 1; holds && k >= 0; k--)
+        exchange_on_host(on_host(t, 1, ROWS), k, k + pivot_get(on_host(t, 2, 1), k));
+    for (int64_t j = 0; j < COLS; j++)
+        for (int64_t i = 0; i < ROWS; i++)
+            holds &= element_get(on_host(t, 1, ROWS), i, j) == noise(t, i, j) &&
+                     element_get(on_host(t, 4, ROWS), i, j) == noise(t, i, j);
+    return holds;
 }
 
 /* The noise is in floats, so it goes to the other precision and back unharmed. */
@@ -254,7 +264,7 @@ static const struct check {
     {"cuBLAS's routines or potrf", 0, level3_holds},
     {"geqrf", 0, geqrf_holds},
     {"the passes over a matrix", FAST_PASSES, passes_hold},
-    {"the exchanges of rows", FAST_PASSES, getf2_and_laswp_hold},
+    {"the pivoting kernels", FAST_PASSES, pivoting_holds},
     {"the QR panel from products", FAST_PANELS, panel_holds},
     {"getrf", FAST_PANELS, getrf_holds},
     {"the integer product", FAST_INTEGERS, integers_hold},
