@@ -5,12 +5,16 @@
 #include "autotune/trials/residual.h"
 #include "shim.h"
 
-enum routine { POTRF, POSV, POTRI, MIXED_POSV, GEQRF, TILE_QR, GELS, ROUTINES };
+/* Those from GETRF on take a tall matrix too, and those from GEQRF on have a workspace query. */
+enum routine { POTRF, POSV, POTRI, MIXED_POSV, PSTRF, GETRF, GEQRF, TILE_QR, GELS, ROUTINES };
+
+extern const char *const routine_names[ROUTINES];
 
 struct bench_case {
     enum routine routine;
     enum precision precision;
     int64_t m, n, nrhs;
+    int64_t rank;     /* of pstrf's matrix */
     int64_t pad;      /* added to the leading dimension */
     int64_t offset;   /* elements from a cache line's start, or -1 to take what malloc gives */
     int64_t upper;    /* as a flag, like the next */
@@ -22,6 +26,8 @@ struct bench_case {
 /* The arrays of one call. Row-major views are adjoints, as inside the library. */
 struct operands {
     struct view a, b, x, tau;
+    void *pivots; /* n of the library's own integers */
+    int64_t rank;
     void *work;
     int work_size;
     void *factors; /* Ashlar's tile QR */
@@ -47,6 +53,9 @@ void library_prepare(const struct bench_case *c, struct operands *o);
 
 /* True on success. */
 bool library_run(const struct bench_case *c, struct operands *o);
+
+/* Counted from 0. */
+int64_t library_pivot(const struct operands *o, int64_t k);
 
 /* A scaled residual from one random vector, given the inputs and the outputs: under 30 if right. */
 double routine_residual(const struct bench_case *c, const struct operands *in,

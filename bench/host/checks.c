@@ -2,6 +2,29 @@
 #include "base/element.h"
 #include "host/level3.h"
 
+/* P x, where column k of P is the column of I that pivot k names. */
+static double complex *permuted(struct vectors *v, const struct operands *out,
+                                const double complex *x)
+{
+    double complex *y = zero_vector(v);
+    for (int64_t k = 0; k < out->a.cols; k++)
+        y[clamp(library_pivot(out, k), 0, out->a.cols - 1)] = x[k];
+    return y;
+}
+
+/* P L U x */
+static double complex *plu_product(struct vectors *v, const struct operands *out, struct view u)
+{
+    double complex *ux = product(v, u, v->x), *y = product(v, view_unit(out->a, SHAPE_LOWER), ux);
+    for (int64_t k = u.rows - 1; k >= 0; k--) {
+        int64_t other = clamp(library_pivot(out, k), k, out->a.rows - 1);
+        double complex sum = y[k] + ux[k];
+        y[k] = y[other];
+        y[other] = sum;
+    }
+    return y;
+}
+
 double routine_residual(const struct bench_case *c, const struct operands *in,
                         const struct operands *out)
 {
@@ -17,6 +40,12 @@ double routine_residual(const struct bench_case *c, const struct operands *in,
     } else if (c->routine == POTRI) { /* the input is the factor */
         got = product(&v, a, product(&v, view_adjoint(a), hermitian_product(&v, f, v.x)));
         want = v.x;
+    } else if (c->routine == PSTRF) { /* P L L^H = A P */
+        got = permuted(&v, out, cholesky_product(&v, view_cols(f, 0, c->rank)));
+        want = hermitian_product(&v, a, permuted(&v, out, v.x));
+    } else if (c->routine == GETRF) {
+        got = plu_product(&v, out, r);
+        want = product(&v, in->a, v.x);
     } else if (c->routine == GELS) { /* A^H A X = A^H B */
         got = product(&v, a_h, product(&v, in->a, product(&v, solution, v.x)));
         want = product(&v, a_h, product(&v, in->b, v.x));

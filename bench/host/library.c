@@ -7,6 +7,9 @@
 #include "host/case.h"
 #include <ashlar/ashlar.h>
 
+const char *const routine_names[ROUTINES] = {"potrf", "posv",  "potri",  "sposv", "pstrf",
+                                             "getrf", "geqrf", "tileqr", "gels"};
+
 static void *peer;
 static char description[300];
 
@@ -18,8 +21,6 @@ static fortran_routine *routines[PRECISIONS][ROUTINES];
 
 bool library_open(const char *path)
 {
-    static const char *const stems[ROUTINES] = {"potrf", "posv",  "potri", "sposv",
-                                                "geqrf", "geqrf", "gels"};
     if (!path) {
         int64_t kernels;
         if (ashlar_set_option(NULL, ASHLAR_OPTION_GPUS, 0) ||
@@ -35,8 +36,7 @@ bool library_open(const char *path)
     for (int p = 0; p < PRECISIONS; p++) {
         for (int r = 0; r < ROUTINES; r++) {
             char name[16];
-            snprintf(name, sizeof name, "%c%s_", "sdcz"[p],
-                     r == MIXED_POSV && is_complex(p) ? "cposv" : stems[r]);
+            snprintf(name, sizeof name, "%c%s_", "sdcz"[p], routine_names[r]);
             *(void **)&routines[p][r] = dlsym(peer, name);
         }
     }
@@ -84,10 +84,16 @@ bool library_call_peer(const char *name, const void *const arguments[FORTRAN_ARG
     return routine != NULL;
 }
 
-static bool run_peer(const struct bench_case *c, const struct operands *o)
+int64_t library_pivot(const struct operands *o, int64_t k)
+{
+    return (peer ? ((const int *)o->pivots)[k] : ((const int64_t *)o->pivots)[k]) - 1;
+}
+
+static bool run_peer(const struct bench_case *c, struct operands *o)
 {
     int m = (int)c->m, n = (int)c->n, nrhs = (int)c->nrhs, lda = (int)o->a.ld, ldb = (int)o->b.ld;
-    int info = -1, steps;
+    int info = -1, steps, rank = n;
+    const void *tolerance = is_single(c->precision) ? (void *)&(float){-1} : &(double){-1};
     const char *uplo = c->upper ? "U" : "L";
     const void *one = (const void *)1;
     void *a = o->a.data, *b = o->b.data;
@@ -98,19 +104,22 @@ static bool run_peer(const struct bench_case *c, const struct operands *o)
         [POSV] = {uplo, &n, &nrhs, a, &lda, b, &ldb, &info, one},
         [MIXED_POSV] = {uplo, &n, &nrhs, a, &lda, b, &ldb, o->x.data, &ldb, work, single_work,
                         &steps, &info, one},
+        [PSTRF] = {uplo, &n, a, &lda, o->pivots, &rank, tolerance, work, &info, one},
+        [GETRF] = {&m, &n, a, &lda, o->pivots, &info},
         [GEQRF] = {&m, &n, a, &lda, o->tau.data, work, &o->work_size, &info},
         [GELS] = {"N", &m, &n, &nrhs, a, &lda, b, &ldb, work, &o->work_size, &info, one},
     };
-    const void **v = arguments[c->routine == TILE_QR ? GEQRF : c->routine];
-    fortran_routine *routine = routines[c->precision][c->routine];
-    if (routine && !c->by_rows && !(c->routine == MIXED_POSV && is_complex(c->precision)))
-        call(routine, v);
-    return info == 0;
+    enum routine which = c->routine == TILE_QR ? GEQRF : c->routine;
+    fortran_routine *routine = routines[c->precision][which];
+    if (routine && !c->by_rows)
+        call(routine, arguments[which]);
+    o->rank = rank;
+    return info == (c->routine == PSTRF && rank < n);
 }
 
 void library_prepare(const struct bench_case *c, struct operands *o)
 {
-    int64_t elements = peer && c->routine == MIXED_POSV ? c->n * (c->n + 2 * c->nrhs) : 1;
+    int64_t elements = peer && c->routine == MIXED_POSV ? c->n * (c->n + 2 * c->nrhs) : 2 * c->n;
     if (peer && c->routine >= GEQRF) {
         double answer[2] = {0};
         o->work = answer;
@@ -149,6 +158,10 @@ bool library_run(const struct bench_case *c, struct operands *o)
                                      ARRAY(x), NULL, NULL)
                      : ashlar_zcposv(NULL, layout, uplo, c->n, c->nrhs, ARRAY(a), ARRAY(b),
                                      ARRAY(x), NULL, NULL));
+    case PSTRF:
+        return !CALL(pstrf, uplo, c->n, ARRAY(a), o->pivots, &o->rank, -1);
+    case GETRF:
+        return !CALL(getrf, c->m, c->n, ARRAY(a), o->pivots, NULL);
     case GEQRF:
         return !CALL(geqrf, c->m, c->n, ARRAY(a), (void *)o->tau.data);
     case TILE_QR:

@@ -9,8 +9,8 @@ static const char usage[] =
     "usage: ashlar-bench [--benchmark_FLAG...] ashlar|LIBRARY.so CASE...\n"
     "A case is peak, peak-max-times, peak-min-plus, tasks, or a routine with settings, such as\n"
     "dpotrf,n=4000,upper=1.\n"
-    "Routines: s, d, c or z, then potrf, posv, potri, sposv, geqrf, tileqr or gels.\n"
-    "Settings: m, n, nrhs, pad, offset, upper, rows, batch, parallel.\n"
+    "Routines: s, d, c or z, then potrf, posv, potri, sposv, pstrf, getrf, geqrf, tileqr or gels.\n"
+    "Settings: m, n, nrhs, rank, pad, offset, upper, rows, batch, parallel.\n"
     "Settings of tasks: qr, n, threads, window.\n"
     "Level 3: BLAS's routines but the complex symmetric ones; s or d, then max-times or min-plus.\n"
     "Settings: m, n, k, transa, transb, upper, right; and dma=NAME with kib, barriers, slow.\n";
@@ -24,19 +24,17 @@ union any_case {
 static bool parse_case(char *text, struct bench_case *c)
 {
     static const char letters[] = "sdcz";
-    static const char *const routines[ROUTINES] = {"potrf", "posv",   "potri", "sposv",
-                                                   "geqrf", "tileqr", "gels"};
-    static char *const keys[] = {"m",     "n",    "nrhs",  "pad",      "offset",
+    static char *const keys[] = {"m",     "n",    "nrhs",  "rank",     "pad", "offset",
                                  "upper", "rows", "batch", "parallel", NULL};
-    int64_t *const fields[] = {&c->m,     &c->n,       &c->nrhs,  &c->pad,     &c->offset,
-                               &c->upper, &c->by_rows, &c->batch, &c->parallel};
+    int64_t *const fields[] = {&c->m,      &c->n,     &c->nrhs,    &c->rank,  &c->pad,
+                               &c->offset, &c->upper, &c->by_rows, &c->batch, &c->parallel};
 
     const char *name = strsep(&text, ",");
     const char *letter = *name ? strchr(letters, *name) : NULL;
     if (!letter)
         return false;
     *c = (struct bench_case){.precision = letter - letters, .nrhs = 1, .offset = -1, .batch = 1};
-    while (c->routine < ROUTINES && strcmp(name + 1, routines[c->routine]) != 0)
+    while (c->routine < ROUTINES && strcmp(name + 1, routine_names[c->routine]) != 0)
         c->routine++;
     while (text && *text) {
         char *value;
@@ -44,8 +42,10 @@ static bool parse_case(char *text, struct bench_case *c)
         if (key < 0 || !value || (*fields[key] = strtoll(value, NULL, 10)) < 0)
             return false;
     }
-    c->m = c->routine >= GEQRF ? max64(c->m, c->n) : c->n;
+    c->m = c->routine >= GETRF ? max64(c->m, c->n) : c->n;
+    c->rank = c->rank ? c->rank : c->n;
     return c->routine < ROUTINES && c->n > 0 && c->nrhs > 0 && c->batch > 0 &&
+           (c->rank == c->n || (c->routine == PSTRF && c->rank < c->n)) &&
            (c->routine != MIXED_POSV || !is_single(c->precision));
 }
 

@@ -8,15 +8,17 @@
 #include "base/element.h"
 #include "host/case.h"
 
-/* LAPACK Working Note 41's leading terms. */
+/* LAPACK Working Note 41's leading terms. pstrf's are those of the columns that it returns. */
 static double flops(const struct bench_case *c)
 {
-    double m = (double)c->m, n = (double)c->n, nrhs = (double)c->nrhs;
+    double m = (double)c->m, n = (double)c->n, nrhs = (double)c->nrhs, r = (double)c->rank;
     double qr = 2 * n * n * (m - n / 3), posv = n * n * (n / 3 + 2 * nrhs);
     const double real[ROUTINES] = {[POTRF] = n * n * n / 3,
                                    [POSV] = posv,
                                    [POTRI] = 2 * n * n * n / 3,
                                    [MIXED_POSV] = posv,
+                                   [PSTRF] = r * r * (n - 2 * r / 3),
+                                   [GETRF] = qr / 2,
                                    [GEQRF] = qr,
                                    [TILE_QR] = qr,
                                    [GELS] = qr + n * nrhs * (4 * m - n)};
@@ -56,6 +58,9 @@ static struct problem new_problem(const struct bench_case *c)
     p.o.b = new_array(c, c->m, c->nrhs, 0, &p.memory[1]);
     p.o.x = new_array(c, c->m, c->nrhs, 0, &p.memory[2]);
     p.o.tau = new_array(c, c->n, 1, 0, &p.memory[3]);
+    p.o.pivots = calloc(c->n, sizeof(int64_t));
+    if (!p.o.pivots)
+        abort();
     library_prepare(c, &p.o);
     return p;
 }
@@ -64,6 +69,7 @@ static void free_problem(struct problem *p)
 {
     for (int i = 0; i < ARRAYS; i++)
         free(p->memory[i]);
+    free(p->o.pivots);
     free(p->o.work);
     ashlar_qr_destroy(p->o.factors);
 }
@@ -79,19 +85,37 @@ void fill_with_noise(struct view v, int64_t seed)
     }
 }
 
+/* a(i, j) is the sum of exp(2 w k (i - j) sqrt(-1)) over `rank` values of k, 1 apart and centred on
+ * 0. So A is semidefinite, of that rank, and takes O(n^2) time to make. */
+static void fill_with_rank(struct view a, int64_t rank)
+{
+    const long double w = 3.0L / rank;
+    for (int64_t d = 0; d < a.rows; d++) {
+        double value = d ? (double)(sinl(rank * w * d) / sinl(w * d)) : (double)rank;
+        for (int64_t j = 0; j + d < a.rows; j++) {
+            element_set(a, j + d, j, value);
+            element_set(a, j, j + d, value);
+        }
+    }
+}
+
 /* A heavy diagonal makes either triangle positive definite, and a fit Cholesky factor too. */
 static void generate(const struct bench_case *c, const struct operands *o)
 {
     fill_with_noise(o->a, 0);
     fill_with_noise(o->b, INT64_C(1) << 40);
-    for (int64_t i = 0; i < c->n && c->routine != GEQRF && c->routine != TILE_QR; i++)
+    for (int64_t i = 0; i < c->n && (c->routine < GETRF || c->routine >= GELS); i++)
         element_set(o->a, i, i, 4 * sqrt((double)c->n) + 2);
+    if (c->rank < c->n)
+        fill_with_rank(o->a, c->rank);
 }
 
 static void reset(struct operands *o, const struct operands *input)
 {
     memcpy(o->a.data, input->a.data, bytes_of(o->a));
     memcpy(o->b.data, input->b.data, bytes_of(o->b));
+    memset(o->pivots, 0, o->a.cols * sizeof(int64_t));
+    o->rank = o->a.cols;
     ashlar_qr_destroy(o->factors);
     o->factors = NULL;
 }
@@ -124,11 +148,12 @@ static double time_batch(const struct bench_case *c, struct problem *batch)
 static bool is_right(const struct bench_case *c, const struct operands *in,
                      const struct operands *out, uint64_t *checked, double *worst)
 {
-    uint64_t sum = checksum(out->a) + checksum(out->b) + checksum(out->x) + checksum(out->tau);
+    uint64_t sum = checksum(out->a) + checksum(out->b) + checksum(out->x) + checksum(out->tau) +
+                   checksum(view_of(PRECISION_D, out->pivots, c->n, 1, c->n));
     double residual = sum == *checked ? 0 : routine_residual(c, in, out);
     *checked = sum;
     *worst = fmax(*worst, residual);
-    return residual < RESIDUAL_LIMIT;
+    return residual < RESIDUAL_LIMIT && out->rank == c->rank;
 }
 
 /* One untimed call comes first, to start threads and touch memory. */
