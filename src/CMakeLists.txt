@@ -44,6 +44,7 @@ file(GLOB routines CONFIGURE_DEPENDS api/routines/*.c)
 list(REMOVE_ITEM untyped ${routines})
 ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_gate.c
                     kernels_cpu/lapack_library.c kernels_cpu/openblas.c
+                    kernels_cpu/reflector_kernels.c
             DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}"
                         ASHLAR_HWLOC_LIBRARY="${ASHLAR_HWLOC_LIBRARY}"
                         ASHLAR_JANSSON_LIBRARY="${ASHLAR_JANSSON_LIBRARY}")
@@ -58,7 +59,8 @@ ashlar_part(scratchpad SOURCES ${scratchpad})
 # The scratchpad layer needs micro-kernels on every CPU, so it has portable ones too.
 ashlar_typed_part(portable SOURCES ${routines} kernels_cpu/blas.c
                   kernels_cpu/elementwise.c kernels_cpu/moves.c kernels_cpu/native/gemm.c
-                  kernels_cpu/native/getrf.c kernels_cpu/native/microkernels.c
+                  kernels_cpu/native/geqrf.c kernels_cpu/native/getrf.c
+                  kernels_cpu/native/microkernels.c
                   kernels_cpu/native/triangular.c kernels_cpu/native/block_kernels.c
                   scratchpad/products/entry_points.c scratchpad/products/semirings.c)
 

@@ -45,8 +45,7 @@ double column_norm(struct view column)
     return isfinite(sum) ? fmin(largest * sqrt(sum), DBL_MAX) : INFINITY;
 }
 
-/* The same numbers in every call, so that the verdict is too. */
-static void fill_at_random(struct view x)
+void fill_at_random(struct view x)
 {
     uint64_t state = 0;
     for (int64_t i = 0; i < x.rows; i++) {
@@ -146,4 +145,16 @@ bool require_independent_columns(struct rank_probe *probe, struct view r)
     if (pivot)
         call_fail_at_dependent_column(call, pivot);
     return !call->status;
+}
+
+bool is_far_from_singular(struct rank_probe *probe, struct view r, double norm, double share)
+{
+    probe->solve = solve_where_it_is;
+    probe->r = r;
+    for (int64_t j = 0; j < r.cols; j++) {
+        if (!(element_size(r, j, j) > share * norm))
+            return false;
+        probe->norms[j] = norm;
+    }
+    return !is_singular(probe, share);
 }

@@ -31,10 +31,17 @@ int64_t find_dependent_column(const struct rank_probe *probe);
  */
 double column_norm(struct view column);
 
+/* A column of reals from -1 to 1. They are the same in every call, and so is a verdict from them. */
+void fill_at_random(struct view x);
+
 void call_fail_at_dependent_column(struct call *call, int64_t pivot);
 
 /* All of that, for an upper triangle from for_passes, in a call whose graph is idle. True if the
  * call has not failed. */
 bool require_independent_columns(struct rank_probe *probe, struct view r);
+
+/* Whether such a triangle's least singular value is over `share` times its Frobenius norm, which is
+ * `norm`. A share far under the precision's epsilon may get a false no. */
+bool is_far_from_singular(struct rank_probe *probe, struct view r, double norm, double share);
 
 #endif

@@ -1,6 +1,7 @@
 /* QR in LAPACK's format: one domain for each column, with tau as the diagonals of the T factors. */
 #include "algorithms/qr/qr.h"
 #include "api/headroom.h"
+#include "api/pivoted_qr/pivoted_qr.h"
 #include "api/routines/routines.h"
 
 /* As a column, conjugated along with a row-major matrix. */
@@ -35,6 +36,23 @@ ashlar_status PUBLIC(geqrf)(ashlar_context *context, int layout, int64_t m, int6
         }
     }
     headroom_end(&call, &room, SHAPE_UPPER);
+    write_back(&call, taus);
+    return call_end(&call, NULL);
+}
+
+ashlar_status PUBLIC(geqp3)(ashlar_context *context, int layout, int64_t m, int64_t n, scalar *a,
+                            int64_t lda, int64_t *jpvt, scalar *tau)
+{
+    struct call call;
+    call_begin(&call, context, PRECISION, "geqp3", layout);
+    check_size(&call, "m", m);
+    check_size(&call, "n", n);
+    struct view matrix = check_matrix(&call, "a", ARRAY(a), m, n);
+    check_pointer(&call, "jpvt", jpvt, n > 0);
+    struct view taus = check_tau(&call, tau, min64(m, n));
+    matrix = on_host(&call, matrix);
+    run_pivoted_qr(&call, matrix, jpvt, taus);
+    write_back(&call, matrix);
     write_back(&call, taus);
     return call_end(&call, NULL);
 }

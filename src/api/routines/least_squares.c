@@ -1,9 +1,11 @@
-/* gels: least squares and solutions of least norm, by QR of A or of its adjoint. */
+/* Least squares and solutions of least norm: gels by QR of A or of its adjoint, and gelsy for any
+ * rank. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "algorithms/qr/qr.h"
 #include "api/headroom.h"
+#include "api/pivoted_qr/any_rank.h"
 #include "api/rank.h"
 #include "api/routines/routines.h"
 
@@ -53,6 +55,16 @@ static void rescale_columns(struct call *call, struct view v, double factor, con
         rescale(call, view_cols(v, j, 1), factor * pow(scales[j], power));
 }
 
+/* The rows under the unknowns are the residual's. */
+static void scale_solution_back(struct call *call, struct view b, int64_t unknowns, double a_scale,
+                                const double *b_scales)
+{
+    if (call->status)
+        return;
+    rescale_columns(call, view_rows(b, 0, unknowns), a_scale, b_scales, -1);
+    rescale_columns(call, view_rows(b, unknowns, b.rows - unknowns), 1, b_scales, -1);
+}
+
 static bool has_full_rank(struct rank_probe *probe, struct view r)
 {
     struct call *call = probe->call;
@@ -86,11 +98,7 @@ static void factor_and_solve(struct rank_probe *probe, struct view a, bool least
     rescale(call, r, 1 / a_scale);
     if (call->status == ASHLAR_ERROR_OUT_OF_MEMORY) /* for a copy of a device array; A is spent */
         call->status = ASHLAR_ERROR_DEVICE;
-    int64_t unknowns = least_norm ? a.rows : a.cols;
-    if (!call->status) {
-        rescale_columns(call, view_rows(b, 0, unknowns), a_scale, b_scales, -1);
-        rescale_columns(call, view_rows(b, unknowns, b.rows - unknowns), 1, b_scales, -1);
-    }
+    scale_solution_back(call, b, least_norm ? a.rows : a.cols, a_scale, b_scales);
     free(b_scales);
 }
 
@@ -139,4 +147,53 @@ ashlar_status PUBLIC(gels)(ashlar_context *context, int layout, char trans, int6
     if (!call.status)
         write_back(&call, x);
     return call_end(&call, pivot);
+}
+
+/* Returns the rank. */
+static int64_t solve_at_any_rank(struct call *call, struct view a, struct view b, int64_t *jpvt,
+                                 double rcond)
+{
+    struct any_rank solver;
+    if (!any_rank_begin(&solver, call, a, b, jpvt, rcond))
+        return 0;
+    struct view given = view_rows(b, 0, a.rows);
+    double largest = view_is_empty(a) ? 0 : pass_largest(call, a);
+    double a_scale = safe_scale(largest, HEADROOM);
+    double *b_scales = view_is_empty(given) ? NULL : find_scales(call, given);
+    int64_t rank = 0;
+    if (!call->status) {
+        rescale(call, a, a_scale);
+        rescale_columns(call, given, 1, b_scales, 1);
+        rank = any_rank_solve(&solver, largest);
+        rescale(call, view_shaped(view_block(a, 0, 0, rank, rank), SHAPE_UPPER), 1 / a_scale);
+    }
+    any_rank_end(&solver);
+    scale_solution_back(call, b, a.cols, a_scale, b_scales);
+    free(b_scales);
+    return rank;
+}
+
+ashlar_status PUBLIC(gelsy)(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t nrhs,
+                            scalar *a, int64_t lda, scalar *b, int64_t ldb, int64_t *jpvt,
+                            real rcond, int64_t *rank)
+{
+    struct call call;
+    call_begin(&call, context, PRECISION, "gelsy", layout);
+    check_size(&call, "m", m);
+    check_size(&call, "n", n);
+    check_size(&call, "nrhs", nrhs);
+    struct view matrix = check_matrix(&call, "a", ARRAY(a), m, n);
+    struct view x = check_matrix(&call, "b", ARRAY(b), max64(m, n), nrhs);
+    check_pointer(&call, "jpvt", jpvt, n > 0);
+    if (isnan(rcond))
+        call_fail(&call, ASHLAR_ERROR_ARGUMENT, "rcond is NaN");
+    check_pointer(&call, "rank", rank, true);
+    matrix = on_host(&call, matrix);
+    x = on_host(&call, x);
+    int64_t found = solve_at_any_rank(&call, matrix, x, jpvt, fmax(rcond, 0));
+    write_back(&call, matrix);
+    write_back(&call, x);
+    if (!call.status)
+        *rank = found;
+    return call_end(&call, NULL);
 }

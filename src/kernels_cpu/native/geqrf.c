@@ -1,5 +1,8 @@
-/* Unblocked Householder QR, for the narrow leaves of a panel. */
+/* Unblocked Householder QR, for the narrow leaves of a panel, and its steps one at a time. */
+#include <string.h>
+
 #include "kernels_cpu/native/native.h"
+#include "kernels_cpu/reflector_kernels.h"
 
 /* Long sums are made in parts. One of equal terms, as from a column of ones, would otherwise err in
  * proportion to its length. */
@@ -24,6 +27,12 @@ static real sum_of_squares(const scalar *x, int64_t n)
     }
     scalar total = vec_sum(sum[0] + sum[1] + (sum[2] + sum[3]));
     return re(total) + im(total);
+}
+
+/* No square has overflowed, and those that have underflowed do not count. */
+static bool is_in_range(real sum)
+{
+    return sum > REAL_MIN / (REAL_EPSILON * REAL_EPSILON) && sum < REAL_MAX / 8;
 }
 
 static void scale(scalar *x, int64_t n, scalar factor)
@@ -66,7 +75,7 @@ static scalar make_reflector(scalar *column, int64_t n, real *beta)
     }
     int exponent = 0;
     real total = below + squared(column[0]);
-    if (!(total > REAL_MIN / (REAL_EPSILON * REAL_EPSILON) && total < REAL_MAX / 8)) {
+    if (!is_in_range(total)) {
         exponent = normalize(column, n);
         total = sum_of_squares(column, n);
     }
@@ -127,21 +136,101 @@ SPECIALIZED void reflect(const scalar *v, scalar tau, scalar *c, int64_t ld, int
     }
 }
 
+SPECIALIZED void reflect_columns(const scalar *v, scalar tau, scalar *c, int64_t ld, int64_t n,
+                                 int64_t cols)
+{
+    if (tau == 0)
+        return;
+    int64_t k = 0;
+    for (; k + 4 <= cols; k += 4)
+        reflect(v, tau, c + k * ld, ld, n, 4);
+    for (; k + 2 <= cols; k += 2)
+        reflect(v, tau, c + k * ld, ld, n, 2);
+    if (k < cols)
+        reflect(v, tau, c + k * ld, ld, n, 1);
+}
+
 void native_geqrf(const struct executor *x, struct view a, struct view t)
 {
     (void)x;
     for (int64_t j = 0; j < a.cols; j++) {
         scalar *v = stored_at(&a, j, j);
-        int64_t n = a.rows - j, k = 1, left = a.cols - j;
         real beta;
-        scalar tau = *stored_at(&t, j, j) = make_reflector(v, n, &beta);
+        scalar tau = *stored_at(&t, j, j) = make_reflector(v, a.rows - j, &beta);
         v[0] = 1;
-        for (; tau != 0 && k + 4 <= left; k += 4)
-            reflect(v, tau, v + k * a.ld, a.ld, n, 4);
-        for (; tau != 0 && k + 2 <= left; k += 2)
-            reflect(v, tau, v + k * a.ld, a.ld, n, 2);
-        if (tau != 0 && k < left)
-            reflect(v, tau, v + k * a.ld, a.ld, n, 1);
+        reflect_columns(v, tau, v + a.ld, a.ld, a.rows - j, a.cols - j - 1);
         v[0] = beta;
     }
 }
+
+/* ---- As in struct reflector_kernels ---- */
+
+static double complex make(struct view column)
+{
+    real beta;
+    scalar tau = make_reflector(elements(column), column.rows, &beta);
+    *elements(column) = beta;
+    return tau;
+}
+
+static void reflect_view(struct view v, double complex tau, struct view c)
+{
+    reflect_columns(elements(v), (scalar)tau, elements(c), c.ld, c.rows, c.cols);
+}
+
+static double norm_of(const scalar *x, int64_t n)
+{
+    real plain = sum_of_squares(x, n);
+    if (is_in_range(plain))
+        return sqrt((double)plain);
+    double largest, sum = 0;
+    move_largest(NULL, view_of(PRECISION, x, n, 1, n), 1, &largest);
+    if (largest == 0 || !isfinite(largest))
+        return largest;
+    enum { RUN = 128 };
+    real factor = (real)ldexp(1, -ilogb(fmax(REAL_MIN, fmin(largest, 1 / REAL_MIN))));
+    for (int64_t i = 0; i < n; i += RUN) {
+        scalar run[RUN];
+        int64_t count = min64(RUN, n - i);
+        memcpy(run, x + i, count * sizeof *run);
+        scale(run, count, factor);
+        sum += sum_of_squares(run, count);
+    }
+    return fmin(sqrt(sum) / factor, DBL_MAX);
+}
+
+static void measure(struct view c, double *norms)
+{
+    for (int64_t j = 0; j < c.cols; j++)
+        norms[j] = norm_of(elements(c) + j * c.ld, c.rows);
+}
+
+static void downdate(struct view c, double drop, double *norms, double *measured)
+{
+    for (int64_t j = 0; j < c.cols; j++) {
+        if (norms[j] == 0)
+            continue;
+        const scalar *column = elements(c) + j * c.ld;
+        double x = re(*column) / norms[j], y = IS_COMPLEX ? im(*column) / norms[j] : 0;
+        norms[j] *= sqrt(fabs(1 - x * x - y * y));
+        if (!(norms[j] > drop * measured[j]))
+            norms[j] = measured[j] = norm_of(column + 1, c.rows - 1);
+    }
+}
+
+static void swap(struct view c, int64_t count, const int64_t *with)
+{
+    for (int64_t j = 0; j < count; j++) {
+        if (with[j] == j)
+            continue;
+        scalar *restrict x = elements(c) + j * c.ld, *restrict y = elements(c) + with[j] * c.ld;
+        for (int64_t i = 0; i < c.rows; i++) {
+            scalar kept = x[i];
+            x[i] = y[i];
+            y[i] = kept;
+        }
+    }
+}
+
+const struct reflector_kernels VARIANT(reflector_kernels) = {make, reflect_view, measure, downdate,
+                                                             swap};

@@ -1,0 +1,180 @@
+#include "api/pivoted_qr/host.h"
+
+#include "algorithms/level3/triangular.h"
+#include "api/passes.h"
+#include "base/stack.h"
+#include "kernels_cpu/kernel_sets.h"
+#include "runtime/schedule/parallel_loop.h"
+
+enum { KEPT_BYTES = 32 << 20, SHARE_BYTES = 1 << 18, SHARES_PER_THREAD = 8 };
+
+/* In multiply-adds. */
+#define LEAST_GRAPH_COST 2e5
+
+bool borrow_memory(struct call *call, int64_t bytes, struct memory *memory)
+{
+    return call_hold_resources(call) && resources_take_workspace(call->resources, bytes, memory);
+}
+
+/* A context would otherwise keep copies of whole matrices. */
+void return_memory(struct call *call, struct memory *memory)
+{
+    if (memory->bytes > KEPT_BYTES)
+        memory_free(memory);
+    resources_return_workspace(call->resources, memory);
+}
+
+struct view carve_view(struct carver *carver, enum precision precision, int64_t rows, int64_t cols)
+{
+    int64_t ld = rows < 64 ? max64(rows, 1) : padded_ld(precision, rows);
+    return view_of(precision, carve(carver, ld * cols * element_bytes(precision)), rows, cols, ld);
+}
+
+bool host_begin(struct host *host, struct call *call,
+                void (*lay_out)(void *owner, struct carver *carver), void *owner)
+{
+    const struct options *options = &call->settings.options;
+    if (call->status || (options_kernels(options) == ASHLAR_KERNELS_BLAS &&
+                         (call->status = ashlar_blas_describe(NULL))))
+        return false;
+    *host = (struct host){call, reflector_kernels(options_kernels(options), call->precision),
+                          .is_tiled = options->value[ASHLAR_OPTION_TILE] != ASHLAR_AUTO ||
+                                      options->value[ASHLAR_OPTION_GPUS] > 0};
+    host->x.ops = kernel_sets[options_kernels(options)].primitives[call->precision];
+    struct carver carver = {0};
+    lay_out(owner, &carver);
+    if (!stack_reserve() ||
+        !borrow_memory(call, carver.used + host->x.ops->scratch_bytes, &host->memory)) {
+        call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the workspace");
+        return false;
+    }
+    lay_out(owner, &(struct carver){.base = host->memory.data});
+    host->x.scratch = host->memory.data + carver.used;
+    return true;
+}
+
+void host_end(struct host *host)
+{
+    int64_t *statistics = host->call->statistics;
+    if (!statistics[ASHLAR_STATISTIC_TILE] && !host->call->status) {
+        host->call->direct = true;
+        statistics[ASHLAR_STATISTIC_THREADS] = max64(host->threads, 1);
+        statistics[ASHLAR_STATISTIC_HOST_TASKS] = 1;
+    }
+    return_memory(host->call, &host->memory);
+}
+
+bool repays_graph(const struct host *host, double cost)
+{
+    return host->is_tiled || cost >= LEAST_GRAPH_COST;
+}
+
+bool try_graph(struct host *host, const struct problem *problem)
+{
+    struct call *call = host->call;
+    if (call->status || !repays_graph(host, problem_cost(problem)))
+        return false;
+    call->tolerated = 1U << ASHLAR_ERROR_OUT_OF_MEMORY;
+    bool started = call_start(call, problem);
+    call_tolerates_failure(call);
+    return started;
+}
+
+bool host_advance(struct host *host, double cost)
+{
+    struct call *call = host->call;
+    call->settings.progress.done += cost;
+    if (!call->status && progress_cancels(&call->settings.progress, NULL))
+        call_fail_as_cancelled(call);
+    return !call->status;
+}
+
+struct solving {
+    const struct executor *x;
+    struct view t, b;
+};
+
+static void solve_here(void *argument)
+{
+    const struct solving *s = argument;
+    s->x->ops->trsm(s->x, view_adjoint(s->t), view_adjoint(s->b));
+}
+
+void solve_triangle(struct host *host, struct view t, struct view b)
+{
+    struct call *call = host->call;
+    struct view stored = view_stored(t);
+    struct problem problem = {&triangular_solve, view_shaped(stored, SHAPE_FULL), b,
+                              .adjoint = t.adjoint, .upper = stored.shape == SHAPE_UPPER};
+    if (b.cols > 1 && try_graph(host, &problem)) {
+        if (gpus_cannot_solve(call, t))
+            solve_on_host(call, t, b);
+        else
+            call_run(call, &triangular_solve);
+        call_finish(call);
+    } else if (!call->status && !view_is_empty(b)) {
+        ashlar_private_run_deep(solve_here, &(struct solving){&host->x, t, b});
+    }
+}
+
+struct sharing {
+    share_pass *pass;
+    const void *argument;
+    int64_t length, step;
+};
+
+static void run_share(void *argument, int64_t i)
+{
+    const struct sharing *s = argument;
+    s->pass(s->argument, range(i * s->step, min64((i + 1) * s->step, s->length)));
+}
+
+static void share(struct host *host, struct view v, int64_t length, int64_t unit, share_pass *pass,
+                  const void *argument)
+{
+    int64_t count = (int64_t)(view_bytes(v) / SHARE_BYTES);
+    if (count < 2) {
+        if (length > 0)
+            pass(argument, range(0, length));
+        return;
+    }
+    if (!host->threads)
+        host->threads = options_threads(&host->call->settings.options);
+    int64_t step = ceil_div(length, min64(count, (int64_t)SHARES_PER_THREAD * host->threads));
+    struct sharing s = {pass, argument, length, step < unit ? step : round_up(step, unit)};
+    parallel_loop(&host->call->resources->workers, host->threads, ceil_div(length, s.step),
+                  run_share, &s);
+}
+
+void share_rows(struct host *host, struct view v, share_pass *pass, const void *argument)
+{
+    share(host, v, v.rows, 64 / element_bytes(v.precision), pass, argument);
+}
+
+void share_cols(struct host *host, struct view v, share_pass *pass, const void *argument)
+{
+    share(host, v, v.cols, 4, pass, argument);
+}
+
+struct copying {
+    struct call *call;
+    struct view from, to;
+};
+
+/* In squares, which a transposition finds in the cache. */
+static void copy_rows(const void *argument, struct range rows)
+{
+    enum { SIDE = 256 };
+    const struct copying *c = argument;
+    for (int64_t i = rows.begin; i < rows.end; i += SIDE) {
+        for (int64_t j = 0; j < c->from.cols; j += SIDE) {
+            int64_t m = min64(SIDE, rows.end - i), n = min64(SIDE, c->from.cols - j);
+            pass_copy(c->call, view_block(c->from, i, j, m, n), view_block(c->to, i, j, m, n));
+        }
+    }
+}
+
+void host_copy(struct host *host, struct view from, struct view to)
+{
+    share_rows(host, from, copy_rows, &(struct copying){host->call, from, to});
+}

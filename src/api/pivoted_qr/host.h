@@ -1,0 +1,54 @@
+/* What a call needs to alternate between graphs and its own work on the host.
+ *
+ * A call that runs out of memory must not have written anything, but each graph reserves its own.
+ * So all that a graph does here can also be done without one, in memory that was reserved at the
+ * start. Small problems go that way too. */
+#ifndef ASHLAR_API_PIVOTED_QR_HOST_H
+#define ASHLAR_API_PIVOTED_QR_HOST_H
+
+#include "api/call.h"
+#include "kernels_cpu/reflector_kernels.h"
+
+struct host {
+    struct call *call;
+    const struct reflector_kernels *kernels;
+    bool is_tiled; /* the options name a tile or GPUs, so no problem is too small for a graph */
+    int threads;   /* 0 until they are needed */
+    struct executor x;
+    struct memory memory;
+};
+
+/* Runs lay_out twice, as struct carver says. False if the call has failed, and then nothing is
+ * held. */
+bool host_begin(struct host *host, struct call *call,
+                void (*lay_out)(void *owner, struct carver *carver), void *owner);
+void host_end(struct host *host);
+
+struct view carve_view(struct carver *carver, enum precision precision, int64_t rows, int64_t cols);
+
+/* From the context's workspaces. False if out of memory, which does not fail the call. */
+bool borrow_memory(struct call *call, int64_t bytes, struct memory *memory);
+void return_memory(struct call *call, struct memory *memory);
+
+/* Whether work of so many multiply-adds repays a graph. */
+bool repays_graph(const struct host *host, double cost);
+
+/* call_start, if that repays and there is memory for it. */
+bool try_graph(struct host *host, const struct problem *problem);
+
+/* Counts work that was done without a graph, and reports progress. True if the call goes on. */
+bool host_advance(struct host *host, double cost);
+
+/* Calls `pass` on ranges that together cover the view's rows, or its columns. They run on all
+ * threads if the view is large. The call has no graph. */
+typedef void share_pass(const void *argument, struct range share);
+void share_rows(struct host *host, struct view v, share_pass *pass, const void *argument);
+void share_cols(struct host *host, struct view v, share_pass *pass, const void *argument);
+
+/* T^-1 B replaces B. */
+void solve_triangle(struct host *host, struct view t, struct view b);
+
+/* Between full views of either orientation. */
+void host_copy(struct host *host, struct view from, struct view to);
+
+#endif
