@@ -31,7 +31,8 @@ int64_t find_dependent_column(const struct rank_probe *probe);
  */
 double column_norm(struct view column);
 
-/* A column of reals from -1 to 1. They are the same in every call, and so is a verdict from them. */
+/* A column of reals from -1 to 1. They are the same in every call, and so is a verdict from them.
+ */
 void fill_at_random(struct view x);
 
 void call_fail_at_dependent_column(struct call *call, int64_t pivot);

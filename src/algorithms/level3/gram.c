@@ -4,7 +4,8 @@
 #include "algorithms/level3/rules.h"
 #include "algorithms/level3/tasks.h"
 
-/* Columns j of one part's square, from the diagonal down. */
+/* Columns j of one part's square, from the diagonal down. Its rows need not start at a tile's edge,
+ * where gsmm would cut them. */
 static struct block sum_part(struct graph *graph, const struct problem *problem, int64_t part,
                              struct range j)
 {
@@ -13,9 +14,11 @@ static struct block sum_part(struct graph *graph, const struct problem *problem,
     struct range rows = range(m * part / parts, m * (part + 1) / parts);
     FOR_TOP_TILES (i, &a->tiling, range(j.begin, n)) {
         struct block c = block(g, range(top + i.begin, top + i.end), j);
-        set_zero(graph, c);
-        gsmm(graph, 1, adjoint(block(a, rows, i)), block(x, rows, j),
-             i.begin == j.begin ? lower(c) : c);
+        submit(graph, &clear_kernel, c);
+        graph_submit(graph, &(struct request){&gsmm_kernel,
+                                              {i.begin == j.begin ? lower(c) : c,
+                                               adjoint(block(a, rows, i)), block(x, rows, j)},
+                                              .alpha = 1});
     }
     return block(g, range(top + j.begin, top + n), j);
 }

@@ -35,11 +35,12 @@ bool any_rank_begin(struct any_rank *s, struct call *call, struct view a, struct
         return false;
     /* Whether R will be pivoted is not yet known, and progress must not go back. */
     int64_t k = min64(a.rows, a.cols);
-    call->settings.progress.cost = qr_cost(a.rows, a.cols) + reflecting_cost(a.rows, k, b.cols) +
-                                   pivoting_cost(k, a.cols);
+    call->settings.progress.cost =
+        qr_cost(a.rows, a.cols) + reflecting_cost(a.rows, k, b.cols) + pivoting_cost(k, a.cols);
     if (s->reduces) {
         s->probe = rank_probe_make(call, a.rows, a.cols);
-        call_start(call, &(struct problem){&qr_factor, a, b, .adjoint = true, .details = &s->plain});
+        call_start(call,
+                   &(struct problem){&qr_factor, a, b, .adjoint = true, .details = &s->plain});
     }
     if (call->status)
         any_rank_end(s);

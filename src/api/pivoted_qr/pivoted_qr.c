@@ -42,7 +42,8 @@ static double longest_norm(const struct partial_qr *f)
 }
 
 /* A round that gains too few columns may have met a gap in the spectrum. But after two in a row,
- * steps take over, for twice as long each time. So poor rounds waste a bounded share of the time. */
+ * steps take over, for twice as long each time. So poor rounds waste a bounded share of the time.
+ */
 static void take_pivots(struct partial_qr *f, double share)
 {
     for (int poor = 0; steps_left(f) > 0 && !f->host->call->status;) {

@@ -6,8 +6,8 @@
 #include "api/semidefinite.h"
 #include "base/element.h"
 
-/* In the time of a product's multiply-add: what a step costs on one element beyond plain QR's share,
- * a round's passes over one, and the start of a round's graphs. */
+/* In the time of a product's multiply-add: what a step costs on one element beyond plain QR's
+ * share, a round's passes over one, and the start of a round's graphs. */
 #define STEP_COST 10.0
 #define PASSES_COST 25.0
 #define ROUND_COST 1e6
@@ -90,7 +90,8 @@ static void gather(struct round *r, double bound)
 
 /* Rounding moves the square of a later pivot by a share of about epsilon |A|^2 |L^-1|^2. L's
  * diagonal usually shows that, but not on a matrix like Kahan's. So L x = b is solved for a random
- * b, and the pivots count until x, whose elements are as large as L^-1's rows, has grown too far. */
+ * b, and the pivots count until x, whose elements are as large as L^-1's rows, has grown too far.
+ */
 static int64_t count_trusted(const struct round *r, int64_t count, double longest)
 {
     struct view x = view_rows(r->probe, 0, count);

@@ -8,6 +8,11 @@
 
 #include "api/routines/suites.h"
 
+/* Each call runs several graphs, so simulated GPUs get a sample of the setups. */
+#define FOR_CASES(s, rounds)                                                             \
+    for (struct setup s = setup_number(0); (s).number < repeats((rounds)*setup_count()); \
+         (s) = setup_number((s).number + ((s).on_gpus ? 5 : 1)))
+
 static int64_t least(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -151,7 +156,8 @@ static void compare_pivots(struct setup s, struct dense a, int64_t *jpvt)
 static void geqp3_has_lapacks_pivots_and_fixed_columns(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_CASES(s, 2)
+    {
         struct dense a = random_matrix(s.type, random_between(1, 90), random_between(1, 90));
         compare_pivots(s, a, no_fixed_columns(a.cols));
         compare_pivots(s, a, some_fixed_columns(a.cols, random_between(1, 8)));
@@ -160,14 +166,14 @@ static void geqp3_has_lapacks_pivots_and_fixed_columns(void **state)
 }
 
 /* These are large enough for rounds, for steps on several threads, and for sums by parts. */
-static void geqp3_has_lapacks_pivots_with_automatic_tiles(void **state)
+static void geqp3_has_lapacks_pivots_on_larger_matrices(void **state)
 {
     (void)state;
-    const int64_t shapes[][2] = {{330, 300}, {9000, 24}, {60, 3000}};
+    const int64_t shapes[][2] = {{330, 300}, {9000, 30}, {60, 3000}};
     for (int number = 0; number < repeats(6); number++) {
-        struct setup s = setup_number(number * 5);
+        struct setup s = setup_number(number * 3);
         const int64_t *shape = shapes[number % COUNT(shapes)];
-        set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+        set_tiles(s, number == 1 ? 19 : ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
         compare_pivots(s, random_matrix(s.type, shape[0], shape[1]), no_fixed_columns(shape[1]));
         expect(s.on_gpus == (statistic(ASHLAR_STATISTIC_GPU_TASKS) > 0));
     }
@@ -176,7 +182,8 @@ static void geqp3_has_lapacks_pivots_with_automatic_tiles(void **state)
 static void geqp3_is_greedy_on_graded_and_deficient_matrices(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         int64_t m = random_between(40, 80), n = random_between(40, 80);
         check_free(s, conditioned_matrix(s.type, m, n, 1 / epsilon(s.type)));
         check_free(s, low_rank_matrix(s.type, m, n, random_between(1, 30)));
@@ -194,7 +201,8 @@ static void geqp3_is_greedy_on_graded_and_deficient_matrices(void **state)
 static void geqp3_is_greedy_on_kahans_matrix(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         struct dense a = kahan_matrix(s.type, 90, 0.3);
         int64_t *jpvt = check_free(s, a);
         for (int64_t j = 0; j < a.cols; j++)
@@ -210,7 +218,8 @@ static void geqp3_is_greedy_on_kahans_matrix(void **state)
 static void geqp3_puts_zero_and_repeated_columns_last(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         const int64_t tile = 16, n = 4 * tile;
         set_tiles(s, tile, 8, 4);
         struct dense a = random_matrix(s.type, 70, n);
@@ -233,7 +242,8 @@ static void geqp3_puts_zero_and_repeated_columns_last(void **state)
 static void geqp3_takes_scales_near_overflow_and_underflow(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         int top = is_single(s.type) ? FLT_MAX_EXP : DBL_MAX_EXP;
         struct dense a = random_matrix(s.type, 30, random_between(20, 50));
         check_free(s, scaled(a, ldexp(1, top - 3)));
@@ -299,15 +309,17 @@ static void check_gelsy(struct setup s, struct dense a, int64_t *jpvt, double a_
     expect_equal(rank, wanted_rank);
     expect(padding_is_intact(f) && padding_is_intact(x));
 
-    struct dense got = scaled(load(x), 1 / b_scale), solution = scaled(part(got, 0, 0, n, nrhs), a_scale);
+    struct dense got = scaled(load(x), 1 / b_scale),
+                 solution = scaled(part(got, 0, 0, n, nrhs), a_scale);
     wanted = part(wanted, 0, 0, n, nrhs);
     expect_small(norm(difference(solution, wanted)) / (norm(wanted) + norm(b)) / (double)(m + n) /
                  epsilon(s.type));
     struct dense t = scaled(triangle('U', part(load(f), 0, 0, rank, rank), 0), 1 / a_scale);
     expect_small(error_ratio(s.type, singular_values(t), part(singular_values(a), 0, 0, rank, 1)));
     if (rank == n)
-        expect_small(fabs(length_of(got, n, 0) - length_of(difference(b, product(a, wanted)), 0, 0)) /
-                     norm(b) / epsilon(s.type));
+        expect_small(
+            fabs(length_of(got, n, 0) - length_of(difference(b, product(a, wanted)), 0, 0)) /
+            norm(b) / epsilon(s.type));
 }
 
 static struct dense random_system(struct setup s, bool full_rank)
@@ -320,7 +332,8 @@ static struct dense random_system(struct setup s, bool full_rank)
 static void gelsy_has_lapacks_rank_and_solution(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_CASES(s, 2)
+    {
         for (int full = 0; full < 2; full++) {
             struct dense a = random_system(s, full);
             check_gelsy(s, a, no_fixed_columns(a.cols), 1, 1);
@@ -332,7 +345,8 @@ static void gelsy_has_lapacks_rank_and_solution(void **state)
 static void gelsy_scales_what_is_near_overflow_or_underflow(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         int top = is_single(s.type) ? FLT_MAX_EXP : DBL_MAX_EXP;
         struct dense a = random_system(s, random_between(0, 1));
         check_gelsy(s, a, no_fixed_columns(a.cols), ldexp(1, top - 3), ldexp(1, top - 6));
@@ -343,9 +357,9 @@ static void gelsy_scales_what_is_near_overflow_or_underflow(void **state)
 static int64_t rank_of(struct setup s, struct dense a, int64_t *jpvt, double rcond)
 {
     int64_t rank = -1;
-    expect_equal(
-        gelsy(s, store(s.type, s.layout, a), store_sides(s, a, zeros(a.rows, 0)), jpvt, rcond, &rank),
-        0);
+    expect_equal(gelsy(s, store(s.type, s.layout, a), store_sides(s, a, zeros(a.rows, 0)), jpvt,
+                       rcond, &rank),
+                 0);
     return rank;
 }
 
@@ -353,7 +367,8 @@ static int64_t rank_of(struct setup s, struct dense a, int64_t *jpvt, double rco
 static void gelsy_estimates_the_condition_as_lapack_does(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         struct dense matrices[] = {kahan_matrix(s.type, 60, 0.3),
                                    conditioned_matrix(s.type, 70, 60, 1e5),
                                    conditioned_matrix(s.type, 70, 60, 300)};
@@ -375,7 +390,8 @@ static void gelsy_estimates_the_condition_as_lapack_does(void **state)
 static void gelsy_moves_no_column_of_a_plainly_full_rank(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         int64_t *jpvt = no_fixed_columns(80);
         expect_equal(rank_of(s, random_matrix(s.type, 200, 80), jpvt, 1e-5), 80);
         for (int64_t j = 0; j < 80; j++)
@@ -389,7 +405,8 @@ static void pivoting_takes_zero_and_empty_matrices(void **state)
 {
     (void)state;
     const int64_t shapes[][2] = {{0, 0}, {0, 5}, {5, 0}, {30, 20}, {20, 30}};
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         for (int i = 0; i < COUNT(shapes); i++) {
             struct dense a = zeros(shapes[i][0], shapes[i][1]);
             struct stored f = store(s.type, s.layout, a), tau;
@@ -407,7 +424,8 @@ static void pivoting_takes_zero_and_empty_matrices(void **state)
 static void pivoting_does_not_hide_nan_or_infinity(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         struct dense a = random_matrix(s.type, random_between(30, 50), 40);
         *at(a, random_between(0, 29), random_between(0, 39)) = s.number % 3 ? NAN : INFINITY;
         struct stored f = store(s.type, s.layout, a), tau;
@@ -436,7 +454,8 @@ static void pivoting_rejects_bad_arguments(void **state)
 static void pivoting_gives_the_same_bits_on_any_threads(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         set_tiles(s, random_between(24, 48), 8, 6);
         bool is_tall = s.number % 5 == 0;
         struct dense a = low_rank_matrix(s.type, is_tall ? 5000 : 80, is_tall ? 30 : 90, 20);
@@ -449,7 +468,8 @@ static void pivoting_gives_the_same_bits_on_any_threads(void **state)
                 runs[i][k] = duplicate(given[k]);
             set_option(s.context, ASHLAR_OPTION_NUM_THREADS, i ? random_between(2, 8) : 1);
             expect_equal(geqp3(s, runs[i][0], no_fixed_columns(a.cols), &tau), 0);
-            expect_equal(gelsy(s, runs[i][1], runs[i][2], no_fixed_columns(a.cols), 1e-4, &rank), 0);
+            expect_equal(gelsy(s, runs[i][1], runs[i][2], no_fixed_columns(a.cols), 1e-4, &rank),
+                         0);
         }
         for (int k = 0; k < 3; k++)
             expect(same_bits(runs[0][k], runs[1][k]));
@@ -465,13 +485,15 @@ static int cancel(void *user, double fraction)
 static void pivoting_can_be_cancelled(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         struct dense a = random_matrix(s.type, random_between(2, 90), random_between(2, 90));
         struct stored f = store(s.type, s.layout, a), tau;
         struct stored x = store_sides(s, a, random_matrix(s.type, a.rows, 1));
         int64_t rank;
         expect_equal(ashlar_set_progress(s.context, cancel, NULL), 0);
-        expect_equal(geqp3(s, duplicate(f), no_fixed_columns(a.cols), &tau), ASHLAR_ERROR_CANCELLED);
+        expect_equal(geqp3(s, duplicate(f), no_fixed_columns(a.cols), &tau),
+                     ASHLAR_ERROR_CANCELLED);
         expect_equal(gelsy(s, f, x, no_fixed_columns(a.cols), 0, &rank), ASHLAR_ERROR_CANCELLED);
     }
 }
@@ -485,7 +507,8 @@ static void pivoting_takes_offsets_past_two_to_the_31(void **state)
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     expect(memory != MAP_FAILED);
     madvise(memory, bytes, MADV_NOHUGEPAGE);
-    FOR_SETUPS (s, 1) {
+    FOR_CASES(s, 1)
+    {
         struct stored far = {s.type, s.layout, n, n, ld, memory}, x = far, tau;
         x.data = (double complex *)memory + n;
         store_into(far, low_rank_matrix(s.type, n, n, 30));
@@ -506,7 +529,7 @@ int pivoted_qr_suite(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(geqp3_has_lapacks_pivots_and_fixed_columns),
-        cmocka_unit_test(geqp3_has_lapacks_pivots_with_automatic_tiles),
+        cmocka_unit_test(geqp3_has_lapacks_pivots_on_larger_matrices),
         cmocka_unit_test(geqp3_is_greedy_on_graded_and_deficient_matrices),
         cmocka_unit_test(geqp3_is_greedy_on_kahans_matrix),
         cmocka_unit_test(geqp3_puts_zero_and_repeated_columns_last),
