@@ -105,6 +105,9 @@ static void factor(struct graph *graph, const struct problem *problem)
 
 /* ---- The record ---- */
 
+/* With few threads, a column that stays on one core gains more than sharing it would. */
+enum { LEAST_TASK_ROWS = 1024 };
+
 static double cost(const struct problem *problem)
 {
     double k = (double)min64(problem->a.rows, problem->a.cols);
@@ -123,6 +126,9 @@ static bool reserve(struct graph *graph, const struct problem *problem)
     lu->records->companion = lu->a;
     lu->records->blank_from = 0;
     reserve_for_solves(graph, problem);
+    plan->needs_all_rows = true;
+    if (plan->threads_to_fill < MANY_THREADS)
+        plan->task_rows = max64(plan->task_rows, round_up(LEAST_TASK_ROWS, plan->tiling.tile));
     plan->host_scratch = problem->a.adjoint ? GATHERED_PANEL_BYTES : 0;
     plan->solver_cols = min64(plan->solver_cols, lu->pivots.cols);
     if (plan->methods & FAST_PANELS) {

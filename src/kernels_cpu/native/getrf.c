@@ -2,6 +2,11 @@
 #include "base/element.h"
 #include "kernels_cpu/native/native.h"
 
+#ifndef TOG
+#define TOG 4
+#define PF 1
+#define PFL 3
+#endif
 /* Element (i, j) is at a[i * down + j * across]. LU commutes with conjugation, so an adjoint is
  * taken as a transpose. */
 struct panel {
@@ -24,29 +29,37 @@ SPECIALIZED void exchange_rows(struct panel p, int64_t i, int64_t other)
     }
 }
 
-SPECIALIZED void exchange_all(struct panel p, struct view pivots, bool backward)
+/* The partner rows of the next `ahead` columns are fetched meanwhile. */
+SPECIALIZED void exchange_all(struct panel p, struct view pivots, bool backward, int64_t ahead)
 {
     for (int64_t step = 0; step < pivots.cols; step++) {
         int64_t i = backward ? pivots.cols - 1 - step : step;
-        exchange_rows(p, i, i + *(const pivot_offset *)(elements(pivots) + i * pivots.ld));
+        int64_t other = i + *(const pivot_offset *)(elements(pivots) + i * pivots.ld);
+        for (int64_t j = 0; j < ahead; j++)
+            __builtin_prefetch(p.a + other + (p.cols + j) * p.across, 1, PFL);
+        exchange_rows(p, i, other);
     }
 }
 
 /* A few columns stay in the cache through all their exchanges. */
 void native_laswp(const struct executor *x, struct view a, struct view pivots, bool backward)
 {
-    enum { TOGETHER = 2 };
+    enum { TOGETHER = TOG };
     (void)x;
     if (a.adjoint) {
-        exchange_all((struct panel){elements(a), a.rows, a.cols, a.ld, 1}, pivots, backward);
+        exchange_all((struct panel){elements(a), a.rows, a.cols, a.ld, 1}, pivots, backward, 0);
         return;
     }
     for (int64_t j = 0; j < a.cols; j += TOGETHER) {
-        scalar *first = elements(a) + j * a.ld;
-        if (j + TOGETHER <= a.cols)
-            exchange_all((struct panel){first, a.rows, TOGETHER, 1, a.ld}, pivots, backward);
-        else
-            exchange_all((struct panel){first, a.rows, a.cols - j, 1, a.ld}, pivots, backward);
+        struct panel p = {elements(a) + j * a.ld, a.rows, TOGETHER, 1, a.ld};
+        if (PF && j + 2 * (int64_t)TOGETHER <= a.cols) {
+            exchange_all(p, pivots, backward, TOGETHER);
+        } else if (j + TOGETHER <= a.cols) {
+            exchange_all(p, pivots, backward, 0);
+        } else {
+            p.cols = a.cols - j;
+            exchange_all(p, pivots, backward, 0);
+        }
     }
 }
 
@@ -62,79 +75,74 @@ static inline vec vec_sizes(vec v)
     return IS_COMPLEX ? parts + vec_swap_parts(parts) : parts;
 }
 
-/* Keeps `best` where the other is NaN. */
-static inline vec vec_larger(vec best, vec v)
-{
-    for (int lane = 0; lane < LANES; lane++)
-        best[lane] = v[lane] > best[lane] ? v[lane] : best[lane];
-    return best;
-}
-
-/* The largest size so far, and a row from which to look for the first element that has it. */
+/* For each lane: the largest size so far, and the first row of the first vector that had it. */
 struct search {
-    real size;
-    int64_t from;
+    vec_bits size, row;
 };
 
-/* Column j, less its projection: A[i, j] -= A[i, ..j] u, for this many vectors of rows. */
-SPECIALIZED vec update_vectors(const scalar *a, int64_t ld, int64_t j, const scalar *u,
-                               scalar *column, int64_t vectors, vec best)
+static inline void consider(struct search *s, vec v, vec_bits row)
 {
+    vec size = vec_sizes(v);
+    vec_bits larger = size > (vec)s->size;
+    s->size ^= (s->size ^ (vec_bits)size) & larger;
+    s->row ^= (s->row ^ row) & larger;
+}
+
+/* A[i, j] -= A[i, ..j] U[..j, j], for this many vectors of rows from i. */
+SPECIALIZED void update_vectors(struct panel p, int64_t i, int64_t j, int64_t vectors,
+                                struct search *search)
+{
+    scalar *u = p.a + j * p.across;
     vec sum[4];
     UNROLLED
     for (int64_t v = 0; v < vectors; v++)
-        sum[v] = vec_load(column + v * WIDTH);
-    for (int64_t k = 0; k < j; k++, a += ld) {
+        sum[v] = vec_load(u + i + v * WIDTH);
+    const scalar *a = p.a + i;
+#pragma GCC unroll 1
+    for (int64_t k = 0; k < j; k++, a += p.across) {
         UNROLLED
         for (int64_t v = 0; v < vectors; v++)
             sum[v] = vec_scale_add(vec_load(a + v * WIDTH), -u[k], sum[v]);
     }
     UNROLLED
     for (int64_t v = 0; v < vectors; v++) {
-        vec_store(column + v * WIDTH, sum[v]);
-        best = vec_larger(best, vec_sizes(sum[v]));
+        vec_store(u + i + v * WIDTH, sum[v]);
+        consider(search, sum[v], (vec_bits){0} + (real_bits)(i + v * WIDTH));
     }
-    return best;
 }
 
-static real largest_lane(vec v)
+/* A[i, j] -= L[i, ..depth] U[..depth, j] */
+static inline scalar update_element(struct panel p, int64_t i, int64_t j, int64_t depth)
 {
-    UNROLLED
-    for (int left = WIDTH; left > 1; left /= 2)
-        v = vec_larger(SHUFFLE(v, v, EVENS), SHUFFLE(v, v, ODDS));
-    return v[0];
+    scalar *row = p.a + i * p.down, sum = row[j * p.across];
+    for (int64_t k = 0; k < depth; k++)
+        sum -= times(row[k * p.across], p.a[k * p.down + j * p.across]);
+    return row[j * p.across] = sum;
 }
 
 /* Updates column j from its diagonal down, and returns the row of its pivot. As in LAPACK, that is
  * the first of the largest, and is NaN only if the diagonal's element is. */
-static int64_t update_column(struct panel p, int64_t j, const scalar *u)
+static int64_t update_column(struct panel p, int64_t j)
 {
-    const int64_t stretch = 16 * (int64_t)WIDTH;
-    scalar *column = p.a + j * p.across;
-    struct search found = {0, j};
-    int64_t i = j;
-    while (p.down == 1 && i + WIDTH <= p.rows) {
-        int64_t from = i, end = min64(i + stretch, p.rows);
-        vec best = vec_zero();
-        for (; i + 4 * (int64_t)WIDTH <= end; i += 4 * (int64_t)WIDTH)
-            best = update_vectors(p.a + i, p.across, j, u, column + i, 4, best);
-        for (; i + WIDTH <= end; i += WIDTH)
-            best = update_vectors(p.a + i, p.across, j, u, column + i, 1, best);
-        real size = largest_lane(best);
-        found = size > found.size ? (struct search){size, from} : found;
+    struct search search = {0};
+    int64_t i = j, pivot = j;
+    for (; p.down == 1 && i + 4 * (int64_t)WIDTH <= p.rows; i += 4 * (int64_t)WIDTH)
+        update_vectors(p, i, j, 4, &search);
+    for (; p.down == 1 && i + WIDTH <= p.rows; i += WIDTH)
+        update_vectors(p, i, j, 1, &search);
+    real best = 0;
+    for (int lane = 0; lane < LANES; lane += PARTS) {
+        real size = ((vec)search.size)[lane];
+        int64_t row = max64(search.row[lane] + lane / PARTS, j);
+        pivot = size > best || (size == best && row < pivot) ? row : pivot;
+        best = size > best ? size : best;
     }
     for (; i < p.rows; i++) {
-        scalar sum = column[i * p.down];
-        for (int64_t k = 0; k < j; k++)
-            sum -= times(p.a[i * p.down + k * p.across], u[k]);
-        column[i * p.down] = sum;
-        found = size_of(sum) > found.size ? (struct search){size_of(sum), i} : found;
+        real size = size_of(update_element(p, i, j, j));
+        pivot = size > best ? i : pivot;
+        best = size > best ? size : best;
     }
-    if (__builtin_isnan(size_of(column[j * p.down])))
-        return j;
-    for (i = found.from; size_of(column[i * p.down]) != found.size;)
-        i++;
-    return i;
+    return __builtin_isnan(size_of(p.a[j * (p.down + p.across)])) ? j : pivot;
 }
 
 /* A zero pivot leaves its column as it is. */
@@ -154,23 +162,17 @@ static void divide_below(struct panel p, int64_t j)
         column[i * p.down] = times(column[i * p.down], reciprocal);
 }
 
-/* Left-looking, so that each step writes one column. */
+/* In Crout's order, so that each step writes one column of L and one row of U. */
 void native_getf2(const struct executor *x, struct view a, struct view pivots)
 {
     (void)x;
     struct panel p = panel_of(a);
-    scalar u[GETF2_COLS];
     for (int64_t j = 0; j < p.cols; j++) {
-        scalar *column = p.a + j * p.across;
-        for (int64_t i = 0; i < j; i++) {
-            scalar sum = column[i * p.down];
-            for (int64_t k = 0; k < i; k++)
-                sum -= times(p.a[i * p.down + k * p.across], u[k]);
-            u[i] = column[i * p.down] = sum;
-        }
-        int64_t row = update_column(p, j, u);
+        int64_t row = update_column(p, j);
         pivot_set(pivots, j, row - j);
         exchange_rows(p, j, row);
+        for (int64_t col = j + 1; col < p.cols; col++)
+            update_element(p, j, col, j);
         divide_below(p, j);
     }
 }

@@ -127,14 +127,13 @@ static inline bool graph_planned_on_host(const struct graph *graph, struct block
 }
 
 /* The rows from `from` that one task takes, as for top_tile, when `rows` are to be covered. A GPU
- * takes them all. On the host the first tile goes alone, since the critical path runs through it.
- */
+ * takes them all. On the host the first tile may go alone, if the critical path runs through it. */
 static inline struct range task_rows(const struct graph *graph, bool on_host, struct range rows,
                                      int64_t from)
 {
     if (!on_host || graph->plan.window == 0)
         return range(from, rows.end);
-    int64_t step = from == rows.begin ? graph->plan.tiling.tile : graph->plan.task_rows;
+    int64_t step = from == rows.begin && !graph->plan.needs_all_rows ? graph->plan.tiling.tile : graph->plan.task_rows;
     return range(from, min64(from - from % step + step, rows.end));
 }
 
