@@ -86,15 +86,20 @@ static inline int64_t tile_for_columns(int64_t tile, int64_t least, int64_t shar
     return tile;
 }
 
-/* Buffers for A's panels, packed. They take at most 8% of the matrix plus 32 MiB, or 25% with the
- * GPUs' wider panels. With fewer buffers, each step waits for the end of the one before. */
+/* In bytes: 8% of the matrix plus 32 MiB, or 25% with the GPUs' wider panels. */
+static inline double room_for_packs(const struct graph_plan *plan, struct view a)
+{
+    return (plan->gpus ? 0.25 : 0.08) * view_bytes(a) + (32 << 20);
+}
+
+/* Buffers for A's panels, packed. With fewer buffers, each step waits for the end of the one
+ * before. */
 static inline void reserve_packs(struct graph_plan *plan, struct view a, int64_t width,
                                  bool adjoint_too)
 {
     struct view panel = view_of(plan->precision, NULL, a.rows, width, 0);
-    double room = (plan->gpus ? 0.25 : 0.08) * view_bytes(a) + (32 << 20);
     int count = (int)fmin(plan->window ? PACKS_PER_FORM : 1,
-                          room / (view_bytes(panel) * (1 + adjoint_too)));
+                          room_for_packs(plan, a) / (view_bytes(panel) * (1 + adjoint_too)));
     if (plan->kernels->sliver)
         plan->packs = (struct pack_plan){a.rows, width, {count, adjoint_too ? count : 0}};
 }

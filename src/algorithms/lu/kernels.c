@@ -23,20 +23,20 @@ void lu_by_halves(const struct executor *x, struct view a, struct view pivots)
     x->ops->laswp(x, l21, view_cols(pivots, n1, n2), false);
 }
 
-static int64_t run_getrf(const struct executor *outer, const struct task *task)
+static int64_t run_getrf(const struct executor *x, const struct task *task)
 {
-    struct executor x = *outer;
-    struct view a = task->operand[0], pivots = task->operand[1];
-    if (x.methods & FAST_PANELS && x.ops->getrf(&x, a, pivots))
+    struct view a = task->operand[0], pivots = task->operand[1], room = task->operand[2];
+    if (x->methods & FAST_PANELS && x->ops->getrf(x, a, pivots))
         return 0;
-    if (a.adjoint && scratch_view_bytes(a.precision, a.rows, a.cols) <= GATHERED_PANEL_BYTES) {
-        struct view gathered = scratch_view(&x, a.precision, a.rows, a.cols);
-        op_copy(&x, a, gathered);
-        lu_by_halves(&x, gathered, pivots);
-        op_copy(&x, gathered, a);
-    } else {
-        lu_by_halves(&x, a, pivots);
+    if (view_is_empty(room)) {
+        lu_by_halves(x, a, pivots);
+        return 0;
     }
+    struct view copy =
+        view_of(a.precision, room.data, a.rows, a.cols, padded_ld(a.precision, a.rows));
+    op_copy(x, a, copy);
+    lu_by_halves(x, copy, pivots);
+    op_copy(x, copy, a);
     return 0;
 }
 
@@ -66,7 +66,7 @@ static double cost_of_exchanges(const struct task *task)
 }
 
 const struct kernel getrf_kernel = {"GETRF",      WORK_GETRF,       KERNEL_CRITICAL | KERNEL_SOLVER,
-                                    .outputs = 2, .run = run_getrf, .cost = cost_of_panel};
+                                    .outputs = 3, .run = run_getrf, .cost = cost_of_panel};
 
 /* It is no KERNEL_COPY, since a run after a GPU's failure must know whether it has been done. */
 const struct kernel laswp_kernel = {"LASWP",      WORK_COPY,        KERNEL_CRITICAL,

@@ -5,7 +5,8 @@
 
 #include "runtime/task.h"
 
-/* A, pivots: A = P L U, with rows >= cols. Both are written. */
+/* A, pivots, room: A = P L U, with rows >= cols. All are written. If there is room, the work is
+ * done there, on a copy that is stored by columns. */
 extern const struct kernel getrf_kernel;
 
 /* A, pivots: A = P^T A, or with a negative alpha, P A */
@@ -13,12 +14,6 @@ extern const struct kernel laswp_kernel;
 
 /* A1^H, A2, L, pivots: [A1; A2] = P^T [A1; A2], and then A1 = L^-1 A1 for a unit L */
 extern const struct kernel gessm_kernel;
-
-/* The host gives one task a panel of up to this size, or of GETF2_COLS columns. */
-enum { PANEL_BYTES = 1 << 19 };
-
-/* getrf_kernel copies a panel that is stored by rows to scratch, if that has at most this size. */
-enum { GATHERED_PANEL_BYTES = 4 * PANEL_BYTES };
 
 /* Where a panel of this width is halved. */
 static inline int64_t first_half_of_panel(int64_t cols)

@@ -4,6 +4,9 @@
 #include "algorithms/level3/tasks.h"
 #include "algorithms/lu/kernels.h"
 
+/* The host gives one task a panel of up to this size, or of GETF2_COLS columns. */
+enum { PANEL_BYTES = 1 << 19 };
+
 /* ---- One typed call for each task. The panel is given by its columns, k. ---- */
 
 static struct block pivots_of(const struct lu *lu, struct range k)
@@ -18,7 +21,10 @@ static struct range from_row(const struct lu *lu, int64_t row)
 
 static void getrf(struct graph *graph, const struct lu *lu, struct range k)
 {
-    submit(graph, &getrf_kernel, block(lu->a, from_row(lu, k.begin), k), pivots_of(lu, k));
+    struct block room = {0};
+    if (lu->room && !is_wide(&lu->a->tiling, k.begin))
+        room = block(lu->room, range(0, lu->room->home.rows), range(0, 1));
+    submit(graph, &getrf_kernel, block(lu->a, from_row(lu, k.begin), k), pivots_of(lu, k), room);
 }
 
 static void laswp(struct graph *graph, const struct lu *lu, struct range k, struct range j)
@@ -115,6 +121,22 @@ static double cost(const struct problem *problem)
     return k * k * (longer / 2 - k / 6 + (double)problem->b.cols);
 }
 
+/* It counts among the packs, and is left out where they have no room for it. */
+static struct matrix *add_room(struct graph *graph, struct view a)
+{
+    struct graph_plan *plan = &graph->plan;
+    int64_t bytes = element_bytes(a.precision), height = padded_ld(a.precision, a.rows);
+    int64_t width = min64(min64(a.rows, a.cols), plan->tiling.host_width);
+    int64_t size = min64(height * width, max64(height * GETF2_COLS, 2 * PANEL_BYTES / bytes));
+    double pack = (double)(plan->packs.rows * plan->packs.cols * bytes);
+    double spare = room_for_packs(plan, a) - (double)(size * bytes);
+    if (spare < 0)
+        return NULL;
+    if (plan->packs.count[PACK_PLAIN] * pack > spare)
+        plan->packs.count[PACK_PLAIN] = (int)(spare / pack);
+    return graph_add_workspace(graph, size, 1, (struct tiling){1, 1, 1}, MATRIX_ON_HOST);
+}
+
 /* A GPU wishes for room to keep a panel while cuSOLVER tries it. */
 static bool reserve(struct graph *graph, const struct problem *problem)
 {
@@ -126,10 +148,12 @@ static bool reserve(struct graph *graph, const struct problem *problem)
     lu->records->companion = lu->a;
     lu->records->blank_from = 0;
     reserve_for_solves(graph, problem);
+    if (plan->packs.count[PACK_ADJOINT]) /* which only a transposed solve would read */
+        reserve_packs(plan, problem->a, plan->packs.cols, false);
     plan->needs_all_rows = true;
     if (plan->threads_to_fill < MANY_THREADS)
         plan->task_rows = max64(plan->task_rows, round_up(LEAST_TASK_ROWS, plan->tiling.tile));
-    plan->host_scratch = problem->a.adjoint ? GATHERED_PANEL_BYTES : 0;
+    lu->room = problem->a.adjoint && plan->tiling.host_width ? add_room(graph, problem->a) : NULL;
     plan->solver_cols = min64(plan->solver_cols, lu->pivots.cols);
     if (plan->methods & FAST_PANELS) {
         plan->solver_rows = problem->a.rows;

@@ -9,6 +9,7 @@
 struct lu {
     struct view pivots; /* in host memory, as laswp takes them */
     struct matrix *a, *records;
+    struct matrix *room; /* for a host panel that is stored by rows, or NULL */
 };
 
 /* A = P L U, but that a top-level column of L lacks the exchanges of the later ones. */

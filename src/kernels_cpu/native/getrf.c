@@ -2,11 +2,6 @@
 #include "base/element.h"
 #include "kernels_cpu/native/native.h"
 
-#ifndef TOG
-#define TOG 4
-#define PF 1
-#define PFL 3
-#endif
 /* Element (i, j) is at a[i * down + j * across]. LU commutes with conjugation, so an adjoint is
  * taken as a transpose. */
 struct panel {
@@ -36,7 +31,7 @@ SPECIALIZED void exchange_all(struct panel p, struct view pivots, bool backward,
         int64_t i = backward ? pivots.cols - 1 - step : step;
         int64_t other = i + *(const pivot_offset *)(elements(pivots) + i * pivots.ld);
         for (int64_t j = 0; j < ahead; j++)
-            __builtin_prefetch(p.a + other + (p.cols + j) * p.across, 1, PFL);
+            __builtin_prefetch(p.a + other + (p.cols + j) * p.across, 1, 3);
         exchange_rows(p, i, other);
     }
 }
@@ -44,7 +39,7 @@ SPECIALIZED void exchange_all(struct panel p, struct view pivots, bool backward,
 /* A few columns stay in the cache through all their exchanges. */
 void native_laswp(const struct executor *x, struct view a, struct view pivots, bool backward)
 {
-    enum { TOGETHER = TOG };
+    enum { TOGETHER = 4 };
     (void)x;
     if (a.adjoint) {
         exchange_all((struct panel){elements(a), a.rows, a.cols, a.ld, 1}, pivots, backward, 0);
@@ -52,7 +47,7 @@ void native_laswp(const struct executor *x, struct view a, struct view pivots, b
     }
     for (int64_t j = 0; j < a.cols; j += TOGETHER) {
         struct panel p = {elements(a) + j * a.ld, a.rows, TOGETHER, 1, a.ld};
-        if (PF && j + 2 * (int64_t)TOGETHER <= a.cols) {
+        if (j + 2 * (int64_t)TOGETHER <= a.cols) {
             exchange_all(p, pivots, backward, TOGETHER);
         } else if (j + TOGETHER <= a.cols) {
             exchange_all(p, pivots, backward, 0);

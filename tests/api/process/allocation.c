@@ -57,7 +57,7 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 enum { N = 60, COL = ASHLAR_COL_MAJOR };
-enum routine { POSV, MIXED, GELS, TILE_QR, ROUTINES };
+enum routine { POSV, MIXED, GESV, GELS, GELSY, TILE_QR, ROUTINES };
 
 /* Each leaves the solution in x. */
 static ashlar_status solve(enum routine routine, struct stored a, struct stored b, struct stored x,
@@ -73,6 +73,12 @@ static ashlar_status solve(enum routine routine, struct stored a, struct stored 
     if (routine == MIXED)
         status = ashlar_dsposv(context, COL, 'L', N, 1, a.data, a.ld, b.data, b.ld, x.data, x.ld,
                                NULL, NULL);
+    int64_t pivots[N] = {0}, rank;
+    if (routine == GESV)
+        status = ashlar_dgesv(context, COL, N, 1, a.data, a.ld, pivots, x.data, x.ld, NULL);
+    if (routine == GELSY)
+        status =
+            ashlar_dgelsy(context, COL, N, N, 1, a.data, a.ld, x.data, x.ld, pivots, 1e-9, &rank);
     if (routine == GELS)
         status = ashlar_dgels(context, COL, 'N', N, N, 1, a.data, a.ld, x.data, x.ld, NULL);
     if (routine == TILE_QR)

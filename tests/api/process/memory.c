@@ -80,6 +80,33 @@ static bool factoring_takes_a_tenth_and_64_mib(void)
            resident_bytes("VmHWM:") - before < rows * cols * 8 / 10 + 64 * MIB;
 }
 
+static int layout;
+
+static bool lu_takes_a_tenth_and_64_mib(void)
+{
+    double *a = generated(rows * cols);
+    int64_t *ipiv = allocate(cols, sizeof *ipiv), before = resident_bytes("VmRSS:");
+    int64_t ld = layout == ASHLAR_COL_MAJOR ? rows : cols;
+    ashlar_set_option(NULL, ASHLAR_OPTION_GPUS, 0);
+    ashlar_set_option(NULL, ASHLAR_OPTION_NUM_THREADS, 2);
+    return !ashlar_dgetrf(NULL, layout, rows, cols, a, ld, ipiv, NULL) &&
+           (rows != cols || !ashlar_dgetri(NULL, layout, cols, a, ld, ipiv, NULL)) &&
+           resident_bytes("VmHWM:") - before < rows * cols * 8 / 10 + 64 * MIB;
+}
+
+static void lu_takes_little_beside_the_matrix_in_either_layout(void **state)
+{
+    (void)state;
+    const int64_t shapes[][2] = {{4500, 4500}, {20000, 1000}, {400000, 128}, {TALL, 4}};
+    for (int i = 0; i < 2 * COUNT(shapes); i++) {
+        rows = shapes[i / 2][0];
+        cols = shapes[i / 2][1];
+        layout = ASHLAR_ROW_MAJOR + i % 2;
+        describe_case("shape %d, layout %d", i / 2, layout);
+        expect_in_child(lu_takes_a_tenth_and_64_mib);
+    }
+}
+
 static void potrf_and_geqrf_take_little_beside_the_matrix(void **state)
 {
     (void)state;
@@ -145,6 +172,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(twenty_million_rows_take_memory_in_proportion),
         cmocka_unit_test(potrf_and_geqrf_take_little_beside_the_matrix),
+        cmocka_unit_test(lu_takes_little_beside_the_matrix_in_either_layout),
         cmocka_unit_test(untouched_workspace_is_within_the_bound_too),
         cmocka_unit_test(ulimit_v_gives_a_status_or_fewer_threads),
     };

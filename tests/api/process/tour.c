@@ -8,10 +8,12 @@
 
 #include "kernels.h"
 
-/* Integers and pointers are passed alike, and the caller removes them, so one type serves all. */
+/* Integers and pointers are passed alike, and the caller removes them, so one type serves all. A
+ * real has a register of its own, wherever it stands, and a float is read from that one's low half.
+ */
 typedef intptr_t word;
 typedef int routine(word, word, word, word, word, word, word, word, word, word, word, word, word,
-                    word);
+                    word, double);
 enum { WORDS = 14, WORK = 1 << 16 };
 
 struct operands {
@@ -58,17 +60,23 @@ static void digest(struct tour *tour, const void *data, size_t bytes)
         tour->digest = tour->digest * 1000003 + ((const uint32_t *)data)[i];
 }
 
-/* `name` has a place for the precision's letter. B is fresh for each call. */
+/* `name` has a place for the precision's letter. B is fresh for each call, and a real is 1/2. */
 static int call(const struct operands *o, const char *name, const word w[WORDS])
 {
     char symbol[32];
     routine *function;
+    union {
+        double as_double;
+        float as_float;
+    } half = {0.5};
+    if (o->type == 's' || o->type == 'c')
+        half.as_float = 0.5F;
     snprintf(symbol, sizeof symbol, "%s", name);
     *strchr(symbol, '?') = o->type;
     *(void **)&function = dlsym(RTLD_DEFAULT, symbol);
     fill(o, o->b);
     int result = function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11],
-                          w[12], w[13]);
+                          w[12], w[13], half.as_double);
     digest(o->tour, (void *)o->a, matrix_bytes(o));
     digest(o->tour, (void *)o->b, matrix_bytes(o));
     return result;
@@ -93,6 +101,31 @@ static void visit_cholesky(const struct operands *o, int layout)
     if (o->type == 'z')
         C_CALL("cposv", layout, 'U', n, n, a, n, b, n, o->c, n);
     C_CALL("posv", layout, 'U', n, n, a, n, b, n);
+}
+
+static void visit_pivoting(const struct operands *o, int layout)
+{
+    word n = o->n, a = o->a, b = o->b, pivots = o->work, rank;
+    double logdet;
+    fill(o, a);
+    C_CALL("gesv", layout, n, n, a, n, pivots, b, n);
+    fill(o, a);
+    C_CALL("getrf", layout, n, n, a, n, pivots);
+    C_CALL("getrs", layout, 'T', n, n, a, n, pivots, b, n);
+    C_CALL("gecon", layout, 'I', n, a, n, o->tau);
+    C_CALL("gelogdet", n, a, n, pivots, (word)&logdet, o->tau);
+    C_CALL("getri", layout, n, a, n, pivots);
+    fill(o, a);
+    C_CALL("pstrf", layout, 'U', n, a, n, pivots, (word)&rank);
+    C_CALL("poupdate", layout, 'U', n, 2, b, n, a, n);
+    fill(o, a);
+    C_CALL("poappend", layout, 'L', 2, n - 2, a, n);
+    fill(o, a);
+    memset((void *)pivots, 0, n * sizeof(int64_t));
+    C_CALL("geqp3", layout, n, n, a, n, pivots, o->tau);
+    fill(o, a);
+    memset((void *)pivots, 0, n * sizeof(int64_t));
+    C_CALL("gelsy", layout, n, n, n, a, n, b, n, pivots, (word)&rank);
 }
 
 static void visit_qr(const struct operands *o, int layout)
@@ -148,6 +181,7 @@ static void visit_routines(struct tour *tour, char type, int n)
         *arrays[i] = (word)allocate((int64_t)n * n + WORK, 16);
     for (int layout = ASHLAR_ROW_MAJOR; layout <= ASHLAR_COL_MAJOR; layout++) {
         visit_cholesky(&o, layout);
+        visit_pivoting(&o, layout);
         visit_qr(&o, layout);
     }
     visit_drop_ins(&o);

@@ -62,7 +62,6 @@ static void every_small_size_factors(void **state)
     }
 }
 
-/* The last is too tall for a panel of it to be copied. */
 static void tall_panels_and_many_tiles_factor(void **state)
 {
     (void)state;
@@ -72,8 +71,11 @@ static void tall_panels_and_many_tiles_factor(void **state)
         check_getrf(s, random_matrix(s.type, number < 2 ? 378 : 30, number < 2 ? 378 : 30));
         set_tiles(s, 100, 70, 70);
         check_getrf(s, random_matrix(s.type, 3000, 75));
-        if (number % 4 == 1)
-            check_getrf(s, random_matrix(s.type, 12000, 17));
+        struct dense singular = random_matrix(s.type, 2100, 90);
+        memset(at(singular, 0, 7), 0, singular.rows * sizeof *singular.data);
+        set_tiles(s, 80, 0, 80); /* over one run of a GPU's exchanges */
+        if (number < 2)
+            expect_equal(check_getrf(s, singular).pivot, 8);
     }
 }
 
@@ -183,6 +185,49 @@ static void pivots_with_no_reciprocal_are_divided_by(void **state)
             CALL(s.type, gesv, s.context, s.layout, n, 3, f.data, f.ld, ipiv, b.data, b.ld, NULL),
             0);
         expect(norm(difference(load(b), x)) == 0);
+    }
+}
+
+/* A power of two changes no pivot, and only U. The elements grow by less than 64. */
+static void huge_and_tiny_matrices_have_the_same_pivots(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        int top = is_double(s) ? DBL_MAX_EXP : FLT_MAX_EXP;
+        double size = ldexp(1, s.number % 2 ? top - 7 : 4 - top);
+        struct dense a = random_matrix(s.type, random_between(1, 60), 50);
+        struct factors lu = factor(s, scaled(a, size));
+        struct dense f = load(lu.f);
+        for (int64_t j = 0; j < f.cols; j++)
+            for (int64_t i = 0; i <= min64(j, f.rows - 1); i++)
+                *at(f, i, j) /= size;
+        expect_small(lu_ratio(s.type, a, f, lu.ipiv));
+    }
+}
+
+static int cancel(void *user, double fraction)
+{
+    (void)user, (void)fraction;
+    return 1;
+}
+
+static void a_cancelled_call_says_so_and_the_next_one_works(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        struct dense a = random_matrix(s.type, 70, 70);
+        struct factors lu = factor(s, a);
+        struct stored b = duplicate(lu.f);
+        expect_equal(ashlar_set_progress(s.context, cancel, NULL), 0);
+        expect_equal(CALL(s.type, getrs, s.context, s.layout, "NC"[s.number % 2], 70, 70, lu.f.data,
+                          lu.f.ld, lu.ipiv, b.data, b.ld),
+                     ASHLAR_ERROR_CANCELLED);
+        expect_equal(CALL(s.type, getri, s.context, s.layout, 70, b.data, b.ld, lu.ipiv, NULL),
+                     ASHLAR_ERROR_CANCELLED);
+        expect_equal(CALL(s.type, getrf, s.context, s.layout, 70, 70, b.data, b.ld, lu.ipiv, NULL),
+                     ASHLAR_ERROR_CANCELLED);
+        expect_equal(ashlar_set_progress(s.context, NULL, NULL), 0);
+        check_getrf(s, a);
     }
 }
 
@@ -330,6 +375,8 @@ int lu_suite(void)
         cmocka_unit_test(wilkinsons_matrix_grows_as_in_lapack),
         cmocka_unit_test(nan_and_infinity_reach_the_factors_and_leave_the_pivots_in_range),
         cmocka_unit_test(pivots_with_no_reciprocal_are_divided_by),
+        cmocka_unit_test(huge_and_tiny_matrices_have_the_same_pivots),
+        cmocka_unit_test(a_cancelled_call_says_so_and_the_next_one_works),
         cmocka_unit_test(gesv_and_getrs_solve_in_every_form),
         cmocka_unit_test(getri_gives_the_inverse),
         cmocka_unit_test(gecon_is_near_the_true_value_in_either_norm),
