@@ -9,20 +9,20 @@
 
 struct reflector_kernels {
     /* LAPACK's larfg: beta replaces the column's first element, and v the rest. Returns tau. */
-    double _Complex (*make)(struct view column);
+    double _Complex (*make)(const struct view *column);
 
     /* C -= conj(tau) v v^H C. V's first element is stored. */
-    void (*reflect)(struct view v, double _Complex tau, struct view c);
+    void (*reflect)(const struct view *v, double _Complex tau, const struct view *c);
 
     /* Each column's 2-norm, or DBL_MAX if that is less; not finite unless the column is. */
-    void (*measure)(struct view c, double *norms);
+    void (*measure)(const struct view *c, double *norms);
 
     /* Takes C's first row out of its columns' norms. A column is measured again once its norm is
      * under `drop` times the last one measured. */
-    void (*downdate)(struct view c, double drop, double *norms, double *measured);
+    void (*downdate)(const struct view *c, double drop, double *norms, double *measured);
 
     /* Exchanges column j with column with[j], for each j < count in turn. */
-    void (*swap)(struct view c, int64_t count, const int64_t *with);
+    void (*swap)(const struct view *c, int64_t count, const int64_t *with);
 };
 
 /* The `blas` set has the portable ones. */

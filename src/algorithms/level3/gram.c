@@ -12,6 +12,8 @@ static struct block sum_part(struct graph *graph, const struct problem *problem,
     struct matrix *a = problem->in_graph.a, *x = problem->in_graph.x, *g = problem->in_graph.b;
     int64_t m = a->home.rows, n = a->home.cols, parts = gram_parts(a->home), top = part * n;
     struct range rows = range(m * part / parts, m * (part + 1) / parts);
+    if (problem->upper && parts == 1)
+        rows.end = min64(m, j.end);
     FOR_TOP_TILES (i, &a->tiling, range(j.begin, n)) {
         struct block c = block(g, range(top + i.begin, top + i.end), j);
         submit(graph, &clear_kernel, c);
@@ -37,7 +39,8 @@ static void multiply(struct graph *graph, const struct problem *problem)
 
 static double cost(const struct problem *problem)
 {
-    return (double)problem->a.rows * (double)problem->a.cols * (double)problem->a.cols / 2;
+    return (double)problem->a.rows * (double)problem->a.cols * (double)problem->a.cols /
+           (problem->upper ? 6 : 2);
 }
 
 /* With parts for the threads, the widest tiles read A the fewest times. */

@@ -5,7 +5,7 @@
 #include "algorithms/algorithm.h"
 
 /* The lower triangle of A^H A goes to B's first square. X is A again. B is a stack of gram_parts
- * squares. */
+ * squares. With `upper`, A holds zeros under its diagonal. */
 extern const struct algorithm gram_product;
 
 /* A tall matrix has too few tiles of inner products for the threads, so runs of its rows are summed

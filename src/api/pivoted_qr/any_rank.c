@@ -12,6 +12,9 @@
 /* Inverse iteration may stop short of the least singular value by about this factor. */
 #define MARGIN 4
 
+/* A narrower run of a band's columns does not repay a graph. */
+enum { LEAST_RUN = 48 };
+
 static void lay_out(void *owner, struct carver *carver)
 {
     struct any_rank *s = owner;
@@ -63,10 +66,11 @@ static struct view upper_triangle(struct view v, int64_t order)
 static double frobenius_norm(struct any_rank *s, struct view r)
 {
     double *norms = s->pivoted.norms;
-    for (int64_t j = 0; j < r.cols; j++)
-        s->host.kernels->measure(r.adjoint ? view_stored(view_block(r, j, j, 1, r.cols - j))
-                                           : view_block(r, 0, j, j + 1, 1),
-                                 norms + j);
+    for (int64_t j = 0; j < r.cols; j++) {
+        struct view line = r.adjoint ? view_stored(view_block(r, j, j, 1, r.cols - j))
+                                     : view_block(r, 0, j, j + 1, 1);
+        s->host.kernels->measure(&line, norms + j);
+    }
     return column_norm(view_of(PRECISION_D, norms, r.cols, 1, r.cols));
 }
 
@@ -89,53 +93,78 @@ static bool reduce(struct any_rank *s)
     return is_full;
 }
 
-/* The upper trapezoid, with zeros under it. */
-static void copy_upper(struct host *host, struct view from, struct view to)
+static void clear_under_diagonal(struct call *call, struct view v)
 {
-    host_copy(host, from, to);
-    struct view stored = view_stored(to);
-    for (int64_t j = 0; j < from.rows; j++)
-        pass_clear(host->call, to.adjoint ? view_block(stored, 0, j, j, 1)
-                                          : view_block(stored, j + 1, j, from.rows - j - 1, 1));
+    for (int64_t j = 0; j < v.rows; j++)
+        pass_clear(call, view_block(v, j + 1, j, v.rows - j - 1, 1));
 }
 
-/* x = Z T^-H x, for the first `rank` rows of x. Returns T. */
-static struct view solve_for_least_norm(struct any_rank *s, int64_t rank)
+static void reverse_columns(struct any_rank *s, struct view v)
 {
+    for (int64_t j = 0; j < v.cols / 2; j++)
+        s->pivoted.swaps[j] = v.cols - 1 - j;
+    s->host.kernels->swap(&v, v.cols / 2, s->pivoted.swaps);
+}
+
+/* The X of least norm with R1 X = C, and with its rows in reverse order. Returns T.
+ *
+ * With both its rows and its columns reversed, R1^H is a band: column j ends in row j + n - rank.
+ * So each run of columns is eliminated on the rows that it reaches. */
+static struct view solve_for_least_norm(struct any_rank *s, struct view r1, struct view c)
+{
+    int64_t rank = r1.rows, nullity = r1.cols - rank;
     struct partial_qr z = {&s->host, view_cols(s->z, 0, rank), rank, .tau = s->pivoted.tau};
-    copy_upper(&s->host, view_block(s->pivoted.a, 0, 0, rank, s->a.cols), view_adjoint(z.a));
-    eliminate(&z, rank);
+    clear_under_diagonal(s->host.call, r1);
+    reverse_columns(s, r1);
+    host_copy(&s->host, view_adjoint(r1), z.a);
+    reverse_columns(s, z.a);
+    while (z.done < rank && !s->host.call->status) {
+        int64_t count = min64(max64(LEAST_RUN, nullity / 2), rank - z.done);
+        z.a.rows = z.done + count + nullity;
+        eliminate(&z, count);
+    }
+
+    pass_clear(s->host.call, s->x);
+    for (int64_t j = 0; j < c.cols; j++)
+        for (int64_t i = 0; i < rank; i++)
+            element_set(s->x, rank - 1 - i, j, element_get(c, i, j));
     solve_triangle(&s->host, view_adjoint(upper_triangle(z.a, rank)), view_rows(s->x, 0, rank));
     multiply_by_q(&z, s->x);
     return upper_triangle(z.a, rank);
 }
 
 /* A pivot under rcond times the first already puts the estimate past the limit. */
-static int64_t pivot_and_solve(struct any_rank *s)
+static int64_t find_rank(struct any_rank *s)
 {
-    struct host *host = &s->host;
     struct partial_qr *f = &s->pivoted;
     int64_t rows = f->a.rows, n = s->a.cols;
-    struct view c = view_cols(f->a, n, s->b.cols);
-    (s->reduces ? copy_upper : host_copy)(host, view_rows(s->a, 0, rows), view_cols(f->a, 0, n));
-    host_copy(host, view_rows(s->b, 0, rows), c);
+    host_copy(&s->host, view_rows(s->a, 0, rows), view_cols(f->a, 0, n));
+    host_copy(&s->host, view_rows(s->b, 0, rows), view_cols(f->a, n, s->b.cols));
+    f->is_triangular = s->reduces;
+    if (s->reduces)
+        clear_under_diagonal(s->host.call, f->a);
     factor_with_pivoting(f, s->rcond / 2);
-    if (host->call->status)
-        return 0;
+    int64_t order = s->host.call->status ? 0 : f->done;
+    return leading_rank(view_block(f->a, 0, 0, order, order), s->rcond, s->estimates);
+}
 
-    int64_t rank = leading_rank(view_block(f->a, 0, 0, f->done, f->done), s->rcond, s->estimates);
-    struct view t = upper_triangle(f->a, rank);
-    pass_clear(host->call, s->x);
-    host_copy(host, view_rows(c, 0, rank), view_rows(s->x, 0, rank));
+static void solve_pivoted(struct any_rank *s, int64_t rank)
+{
+    const struct partial_qr *f = &s->pivoted;
+    int64_t n = s->a.cols;
+    struct view c = view_cols(f->a, n, s->b.cols), t = upper_triangle(f->a, rank);
     if (rank == n)
-        solve_triangle(host, t, s->x);
+        solve_triangle(&s->host, t, view_rows(c, 0, n));
     else
-        t = solve_for_least_norm(s, rank);
-    pass_copy(host->call, t, upper_triangle(s->a, rank));
-    for (int64_t j = 0; j < c.cols; j++)
-        for (int64_t i = 0; i < max64(rows, n); i++)
-            element_set(s->b, i < n ? f->order[i] - 1 : i, j, element_get(i < n ? s->x : c, i, j));
-    return rank;
+        t = solve_for_least_norm(s, view_block(f->a, 0, 0, rank, n), c);
+    pass_copy(s->host.call, t, upper_triangle(s->a, rank));
+    for (int64_t j = 0; j < c.cols; j++) {
+        for (int64_t i = 0; i < n; i++)
+            element_set(s->b, f->order[i] - 1, j,
+                        rank == n ? element_get(c, i, j) : element_get(s->x, n - 1 - i, j));
+        for (int64_t i = n; i < c.rows; i++)
+            element_set(s->b, i, j, element_get(c, i, j));
+    }
 }
 
 int64_t any_rank_solve(struct any_rank *s, double largest)
@@ -147,7 +176,10 @@ int64_t any_rank_solve(struct any_rank *s, double largest)
         if (largest != 0)
             pass_scale(call, s->b, NAN, NAN);
     } else if (!s->reduces || !reduce(s)) {
-        return call->status ? 0 : pivot_and_solve(s);
+        rank = call->status ? 0 : find_rank(s);
+        if (!call->status)
+            solve_pivoted(s, rank);
+        return rank;
     }
     for (int64_t j = 0; j < s->a.cols; j++)
         s->pivoted.order[j] = j + 1;

@@ -15,7 +15,7 @@ struct any_rank {
     struct qr plain;
     struct rank_probe probe;
     struct partial_qr pivoted; /* of a copy of [A B], or of its first rows once it is reduced */
-    struct view z, x;          /* room for R1^H, and for P^T X */
+    struct view z, x;          /* room for R1^H, and for X */
     double _Complex *estimates;
 };
 

@@ -6,10 +6,10 @@
 #include "kernels_cpu/kernel_sets.h"
 #include "runtime/schedule/parallel_loop.h"
 
-enum { KEPT_BYTES = 32 << 20, SHARE_BYTES = 1 << 18, SHARES_PER_THREAD = 8 };
+enum { KEPT_BYTES = 32 << 20, SHARES_PER_THREAD = 8 };
 
 /* In multiply-adds. */
-#define LEAST_GRAPH_COST 2e5
+#define LEAST_GRAPH_COST 1e6
 
 bool borrow_memory(struct call *call, int64_t bytes, struct memory *memory)
 {
@@ -129,31 +129,16 @@ static void run_share(void *argument, int64_t i)
     s->pass(s->argument, range(i * s->step, min64((i + 1) * s->step, s->length)));
 }
 
-static void share(struct host *host, struct view v, int64_t length, int64_t unit, share_pass *pass,
-                  const void *argument)
+/* The kernels take four columns at a time. */
+void share_among_threads(struct host *host, int64_t most_shares, int64_t count, share_pass *pass,
+                         const void *argument)
 {
-    int64_t count = (int64_t)(view_bytes(v) / SHARE_BYTES);
-    if (count < 2) {
-        if (length > 0)
-            pass(argument, range(0, length));
-        return;
-    }
     if (!host->threads)
         host->threads = options_threads(&host->call->settings.options);
-    int64_t step = ceil_div(length, min64(count, (int64_t)SHARES_PER_THREAD * host->threads));
-    struct sharing s = {pass, argument, length, step < unit ? step : round_up(step, unit)};
-    parallel_loop(&host->call->resources->workers, host->threads, ceil_div(length, s.step),
+    int64_t step = ceil_div(count, min64(most_shares, (int64_t)SHARES_PER_THREAD * host->threads));
+    struct sharing s = {pass, argument, count, step < 4 ? step : round_up(step, 4)};
+    parallel_loop(&host->call->resources->workers, host->threads, ceil_div(count, s.step),
                   run_share, &s);
-}
-
-void share_rows(struct host *host, struct view v, share_pass *pass, const void *argument)
-{
-    share(host, v, v.rows, 64 / element_bytes(v.precision), pass, argument);
-}
-
-void share_cols(struct host *host, struct view v, share_pass *pass, const void *argument)
-{
-    share(host, v, v.cols, 4, pass, argument);
 }
 
 struct copying {
@@ -176,5 +161,5 @@ static void copy_rows(const void *argument, struct range rows)
 
 void host_copy(struct host *host, struct view from, struct view to)
 {
-    share_rows(host, from, copy_rows, &(struct copying){host->call, from, to});
+    share_out(host, from.rows, from.cols, copy_rows, &(struct copying){host->call, from, to});
 }

@@ -39,11 +39,25 @@ bool try_graph(struct host *host, const struct problem *problem);
 /* Counts work that was done without a graph, and reports progress. True if the call goes on. */
 bool host_advance(struct host *host, double cost);
 
-/* Calls `pass` on ranges that together cover the view's rows, or its columns. They run on all
- * threads if the view is large. The call has no graph. */
 typedef void share_pass(const void *argument, struct range share);
-void share_rows(struct host *host, struct view v, share_pass *pass, const void *argument);
-void share_cols(struct host *host, struct view v, share_pass *pass, const void *argument);
+
+/* A smaller share does not repay a thread. */
+enum { LEAST_SHARE_BYTES = 1 << 18 };
+
+void share_among_threads(struct host *host, int64_t most_shares, int64_t count, share_pass *pass,
+                         const void *argument);
+
+/* Calls `pass` on ranges that together cover `count` rows or columns, each of `length` elements.
+ * The call has no graph. */
+static inline void share_out(struct host *host, int64_t count, int64_t length, share_pass *pass,
+                             const void *argument)
+{
+    int64_t shares = count * length * element_bytes(host->call->precision) / LEAST_SHARE_BYTES;
+    if (shares >= 2)
+        share_among_threads(host, shares, count, pass, argument);
+    else if (count > 0)
+        pass(argument, range(0, count));
+}
 
 /* T^-1 B replaces B. */
 void solve_triangle(struct host *host, struct view t, struct view b);

@@ -8,6 +8,11 @@ struct estimate {
     double sigma;
 };
 
+static double magnitude(double complex z)
+{
+    return cimag(z) == 0 ? fabs(creal(z)) : cabs(z);
+}
+
 static double complex phase_undone(double complex z, double size)
 {
     return size > 0 ? conj(z) / size : 1;
@@ -18,11 +23,12 @@ static double complex phase_undone(double complex z, double size)
 static void extend(struct estimate *e, int64_t k, double complex alpha, double complex gamma,
                    bool largest)
 {
-    double alpha_size = cabs(alpha), gamma_size = cabs(gamma);
+    double alpha_size = magnitude(alpha), gamma_size = magnitude(gamma);
     double unit = fmax(e->sigma, fmax(alpha_size, gamma_size));
     double f = e->sigma / unit, g = alpha_size / unit, h = gamma_size / unit;
     double most = (sqrt((f + h) * (f + h) + g * g) + sqrt((f - h) * (f - h) + g * g)) / 2;
-    double gap = ((f - h) * (f + h) + g * g) / 2, far = fabs(gap) + hypot(gap, g * h);
+    double gap = ((f - h) * (f + h) + g * g) / 2,
+           far = fabs(gap) + sqrt(gap * gap + g * h * (g * h));
     double tangent = far > 0 ? g * h / far : 0, cosine = 1 / sqrt(1 + tangent * tangent);
     double s = gap >= 0 ? cosine : tangent * cosine, c = gap >= 0 ? tangent * cosine : cosine;
     double complex old = (largest ? s : -c) * phase_undone(alpha, alpha_size);

@@ -55,7 +55,7 @@ static void take_pivots(struct partial_qr *f, double share)
             return;
         struct candidates c = find_candidates(f, longest);
         int64_t needed = break_even_gain(f, c);
-        if (min64(c.count, steps_left(f)) <= needed) {
+        if (!round_may_pay(f, c)) {
             take_greedy_steps(f, min64(needed, steps_left(f)), least);
             continue;
         }

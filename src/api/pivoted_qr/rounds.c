@@ -6,11 +6,13 @@
 #include "api/semidefinite.h"
 #include "base/element.h"
 
-/* In the time of a product's multiply-add: what a step costs on one element beyond plain QR's
- * share, a round's passes over one, and the start of a round's graphs. */
-#define STEP_COST 10.0
-#define PASSES_COST 25.0
-#define ROUND_COST 1e6
+/* In the time of a large product's multiply-adds. For each element: what a step costs beyond plain
+ * QR's share, and what a round costs in passes and thin products. Then the start of its graphs. A
+ * call that names its tiles asks for graphs, so its rounds count as cheap. */
+#define STEP_COST 8.0
+#define PASSES_COST 130.0
+#define START_COST 8e6
+#define TILED_PASSES_COST 25.0
 
 static int64_t count_over(const struct partial_qr *f, double bound)
 {
@@ -46,8 +48,18 @@ int64_t break_even_gain(const struct partial_qr *f, struct candidates c)
 {
     struct view rest = trailing_part(f);
     double gram = (double)rest.rows * (double)c.count * (double)c.count / 2;
-    double fixed = f->host->is_tiled ? 0 : ROUND_COST;
-    return (int64_t)ceil(((gram + fixed) / area(rest) + PASSES_COST) / STEP_COST);
+    double other = f->host->is_tiled ? TILED_PASSES_COST : PASSES_COST + START_COST / area(rest);
+    return (int64_t)ceil((gram / area(rest) + other) / STEP_COST);
+}
+
+/* Step j meets (m - j) (n - j) elements. */
+bool round_may_pay(const struct partial_qr *f, struct candidates c)
+{
+    struct view rest = trailing_part(f);
+    double k = (double)min64(c.count, steps_left(f));
+    double of_rows = k / (double)rest.rows, of_cols = k / (double)rest.cols;
+    return k * (1 - (of_rows + of_cols) / 2 + of_rows * of_cols / 3) >
+           (double)break_even_gain(f, c);
 }
 
 struct round {
@@ -85,7 +97,7 @@ static void gather(struct round *r, double bound)
         if (!r->is_gathered || f->norms[f->done + j] > bound)
             f->places[count++] = j;
     if (r->is_gathered)
-        share_cols(f->host, r->columns, gather_share, r);
+        share_out(f->host, r->columns.cols, r->columns.rows, gather_share, r);
 }
 
 /* Rounding moves the square of a later pivot by a share of about epsilon |A|^2 |L^-1|^2. L's
@@ -110,7 +122,8 @@ static int64_t pick_pivots(struct round *r, struct candidates c)
     struct call *call = f->host->call;
     gather(r, c.bound);
     call->tolerated = 1U << ASHLAR_ERROR_OUT_OF_MEMORY;
-    call_compute(call, &(struct problem){&gram_product, r->columns, r->gram, .x = r->columns});
+    call_compute(call, &(struct problem){&gram_product, r->columns, r->gram, .x = r->columns,
+                                         .upper = f->is_triangular && !r->is_gathered});
     struct view l = view_shaped(view_rows(r->gram, 0, r->gram.cols), SHAPE_LOWER);
     double bound = c.bound * r->scale;
     int64_t count = call->status ? 0 : run_pivoted_cholesky(call, l, f->picks, bound * bound);

@@ -19,6 +19,9 @@ struct candidates find_candidates(const struct partial_qr *f, double longest);
 /* As many greedy steps would take as long as a round that gains this many columns. */
 int64_t break_even_gain(const struct partial_qr *f, struct candidates c);
 
+/* Whether one that gained all its candidates would be quicker than steps. */
+bool round_may_pay(const struct partial_qr *f, struct candidates c);
+
 /* Returns the columns gained, which is 0 if there is no memory. Otherwise the norms are stale. */
 int64_t take_round(struct partial_qr *f, struct candidates c);
 

@@ -7,18 +7,19 @@ static void measure_share(const void *argument, struct range share)
 {
     const struct partial_qr *f = argument;
     int64_t first = f->done + share.begin;
-    f->host->kernels->measure(view_cols(trailing_part(f), share.begin, length(share)),
-                              f->norms + first);
+    struct view columns = view_cols(trailing_part(f), share.begin, length(share));
+    f->host->kernels->measure(&columns, f->norms + first);
     for (int64_t j = first; j < first + length(share); j++)
         f->measured[j] = f->norms[j];
 }
 
 void measure_columns(struct partial_qr *f)
 {
-    share_cols(f->host, trailing_part(f), measure_share, f);
+    share_out(f->host, f->cols - f->done, f->a.rows - f->done, measure_share, f);
 }
 
-int64_t longest_column(const struct partial_qr *f)
+/* The first of the longest, counted from the trailing part's first. */
+static int64_t longest_column(const struct partial_qr *f)
 {
     int64_t longest = 0;
     double most = 0;
@@ -33,22 +34,21 @@ int64_t longest_column(const struct partial_qr *f)
 
 struct swapping {
     const struct partial_qr *f;
-    struct view columns;
     int64_t count;
 };
 
-static void swap_share(const void *argument, struct range rows)
+static inline void swap_share(const void *argument, struct range rows)
 {
     const struct swapping *s = argument;
-    s->f->host->kernels->swap(view_rows(s->columns, rows.begin, length(rows)), s->count,
-                              s->f->swaps);
+    const struct partial_qr *f = s->f;
+    struct view columns = view_block(f->a, rows.begin, f->done, length(rows), f->cols - f->done);
+    f->host->kernels->swap(&columns, s->count, f->swaps);
 }
 
 void swap_columns(struct partial_qr *f, int64_t count)
 {
-    struct view columns = view_cols(f->a, f->done, f->cols - f->done);
-    share_rows(f->host, view_cols(columns, 0, count), swap_share,
-               &(struct swapping){f, columns, count});
+    share_out(f->host, f->a.rows, count, swap_share, &(struct swapping){f, count});
+    f->is_triangular &= count == 0;
     int64_t *order = f->order + f->done;
     for (int64_t j = 0; j < count; j++) {
         int64_t kept = order[j];
@@ -57,44 +57,49 @@ void swap_columns(struct partial_qr *f, int64_t count)
     }
 }
 
+/* Reflector k meets columns of C, which has A's rows. */
 struct reflecting {
     const struct partial_qr *f;
-    struct view v, c;
+    int64_t k;
     double complex tau;
-    int64_t tracked; /* so many of C's first columns, which follow v in A, have norms to keep */
+    const struct view *c;
+    int64_t first;   /* of those columns; they go on to C's last */
+    int64_t tracked; /* the columns before this one have norms to keep */
 };
 
-static void reflect_share(const void *argument, struct range share)
+static inline void reflect_share(const void *argument, struct range share)
 {
     const struct reflecting *r = argument;
     const struct partial_qr *f = r->f;
-    f->host->kernels->reflect(r->v, r->tau, view_cols(r->c, share.begin, length(share)));
-    int64_t first = f->done + 1 + share.begin, count = min64(share.end, r->tracked) - share.begin;
-    if (count > 0)
-        f->host->kernels->downdate(view_cols(r->c, share.begin, count),
-                                   trusted_drop(r->c.precision), f->norms + first,
+    int64_t first = r->first + share.begin, rows = f->a.rows - r->k;
+    struct view v = view_block(f->a, r->k, r->k, rows, 1);
+    struct view c = view_block(*r->c, r->k, first, rows, length(share));
+    f->host->kernels->reflect(&v, r->tau, &c);
+    c.cols = min64(c.cols, r->tracked - first);
+    if (c.cols > 0)
+        f->host->kernels->downdate(&c, trusted_drop(c.precision), f->norms + first,
                                    f->measured + first);
 }
 
 /* R's diagonal element gives way to v's first meanwhile. */
-static void reflect(const struct reflecting *r)
+static inline void reflect(const struct reflecting *r)
 {
-    double complex beta = element_get(r->v, 0, 0);
-    element_set(r->v, 0, 0, 1);
-    share_cols(r->f->host, r->c, reflect_share, r);
-    element_set(r->v, 0, 0, beta);
-    host_advance(r->f->host, 2 * area(r->c));
+    const struct partial_qr *f = r->f;
+    int64_t rows = f->a.rows - r->k, cols = r->c->cols - r->first;
+    double complex beta = element_get(f->a, r->k, r->k);
+    element_set(f->a, r->k, r->k, 1);
+    share_out(f->host, cols, rows, reflect_share, r);
+    element_set(f->a, r->k, r->k, beta);
+    host_advance(f->host, 2 * (double)rows * (double)cols);
 }
 
 static void take_step(struct partial_qr *f, bool keeps_norms)
 {
-    int64_t k = f->done, rows = f->a.rows - k;
-    struct view v = view_block(f->a, k, k, rows, 1);
-    double complex tau = f->host->kernels->make(v);
+    int64_t k = f->done++;
+    struct view v = view_block(f->a, k, k, f->a.rows - k, 1);
+    double complex tau = f->host->kernels->make(&v);
     element_set(f->tau, k, 0, tau);
-    reflect(&(struct reflecting){f, v, view_block(f->a, k, k + 1, rows, f->a.cols - k - 1), tau,
-                                 keeps_norms && rows > 1 ? f->cols - k - 1 : 0});
-    f->done++;
+    reflect(&(struct reflecting){f, k, tau, &f->a, k + 1, keeps_norms && v.rows > 1 ? f->cols : 0});
 }
 
 void take_greedy_steps(struct partial_qr *f, int64_t count, double least)
@@ -144,7 +149,5 @@ void multiply_by_q(struct partial_qr *f, struct view b)
         return;
     }
     for (int64_t k = f->done - 1; k >= 0 && !call->status; k--)
-        reflect(&(struct reflecting){f, view_block(f->a, k, k, b.rows - k, 1),
-                                     view_rows(b, k, b.rows - k),
-                                     .tau = conj(element_get(f->tau, k, 0))});
+        reflect(&(struct reflecting){f, k, conj(element_get(f->tau, k, 0)), .c = &b});
 }

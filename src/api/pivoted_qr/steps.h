@@ -12,9 +12,10 @@ struct partial_qr {
     int64_t done; /* reflectors */
 
     /* Only for pivoting, with an element for each column. */
-    int64_t *order;           /* as jpvt */
-    double *norms, *measured; /* of what is left of it: now, and when it was last summed */
-    int64_t *swaps, *picks, *places;
+    int64_t *order;                  /* as jpvt */
+    double *norms, *measured;        /* of what is left of it: now, and when it was last summed */
+    bool is_triangular;              /* A holds zeros under its diagonal, and no column has moved */
+    int64_t *swaps, *picks, *places; /* workspace */
 };
 
 static inline int64_t steps_left(const struct partial_qr *f)
@@ -37,9 +38,6 @@ static inline double trusted_drop(enum precision precision)
 
 /* Sets the norms of the trailing part's columns. */
 void measure_columns(struct partial_qr *f);
-
-/* The first of the longest among them, counted from the trailing part's first. */
-int64_t longest_column(const struct partial_qr *f);
 
 /* Exchanges the trailing part's column j with its column swaps[j], for each j < count in turn, and
  * their rows above it too. */

@@ -165,17 +165,17 @@ void native_geqrf(const struct executor *x, struct view a, struct view t)
 
 /* ---- As in struct reflector_kernels ---- */
 
-static double complex make(struct view column)
+static double complex make(const struct view *column)
 {
     real beta;
-    scalar tau = make_reflector(elements(column), column.rows, &beta);
-    *elements(column) = beta;
+    scalar tau = make_reflector(elements(*column), column->rows, &beta);
+    *elements(*column) = beta;
     return tau;
 }
 
-static void reflect_view(struct view v, double complex tau, struct view c)
+static void reflect_view(const struct view *v, double complex tau, const struct view *c)
 {
-    reflect_columns(elements(v), (scalar)tau, elements(c), c.ld, c.rows, c.cols);
+    reflect_columns(elements(*v), (scalar)tau, elements(*c), c->ld, c->rows, c->cols);
 }
 
 static double norm_of(const scalar *x, int64_t n)
@@ -199,32 +199,38 @@ static double norm_of(const scalar *x, int64_t n)
     return fmin(sqrt(sum) / factor, DBL_MAX);
 }
 
-static void measure(struct view c, double *norms)
+static void measure(const struct view *c, double *norms)
 {
-    for (int64_t j = 0; j < c.cols; j++)
-        norms[j] = norm_of(elements(c) + j * c.ld, c.rows);
+    for (int64_t j = 0; j < c->cols; j++)
+        norms[j] = norm_of(elements(*c) + j * c->ld, c->rows);
 }
 
-static void downdate(struct view c, double drop, double *norms, double *measured)
+static void downdate(const struct view *c, double drop, double *norms, double *measured)
 {
-    for (int64_t j = 0; j < c.cols; j++) {
+    for (int64_t j = 0; j < c->cols; j++) {
         if (norms[j] == 0)
             continue;
-        const scalar *column = elements(c) + j * c.ld;
+        const scalar *column = elements(*c) + j * c->ld;
         double x = re(*column) / norms[j], y = IS_COMPLEX ? im(*column) / norms[j] : 0;
         norms[j] *= sqrt(fabs(1 - x * x - y * y));
         if (!(norms[j] > drop * measured[j]))
-            norms[j] = measured[j] = norm_of(column + 1, c.rows - 1);
+            norms[j] = measured[j] = norm_of(column + 1, c->rows - 1);
     }
 }
 
-static void swap(struct view c, int64_t count, const int64_t *with)
+static void swap(const struct view *c, int64_t count, const int64_t *with)
 {
     for (int64_t j = 0; j < count; j++) {
         if (with[j] == j)
             continue;
-        scalar *restrict x = elements(c) + j * c.ld, *restrict y = elements(c) + with[j] * c.ld;
-        for (int64_t i = 0; i < c.rows; i++) {
+        scalar *x = elements(*c) + j * c->ld, *y = elements(*c) + with[j] * c->ld;
+        int64_t i = 0, rows = c->rows;
+        for (; i + WIDTH <= rows; i += WIDTH) {
+            vec kept = vec_load(x + i);
+            vec_store(x + i, vec_load(y + i));
+            vec_store(y + i, kept);
+        }
+        for (; i < rows; i++) {
             scalar kept = x[i];
             x[i] = y[i];
             y[i] = kept;

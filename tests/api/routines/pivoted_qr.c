@@ -196,8 +196,8 @@ static void geqp3_is_greedy_on_graded_and_deficient_matrices(void **state)
     }
 }
 
-/* With its columns shuffled in size, the inner products lose their digits long before the diagonal
- * has fallen far. */
+/* Its inner products lose their digits long before its diagonal has fallen far. So they cannot
+ * choose among the columns of a random block that follows it. */
 static void geqp3_is_greedy_on_kahans_matrix(void **state)
 {
     (void)state;
@@ -339,6 +339,8 @@ static void gelsy_has_lapacks_rank_and_solution(void **state)
             check_gelsy(s, a, no_fixed_columns(a.cols), 1, 1);
         }
         check_gelsy(s, low_rank_matrix(s.type, 50, 40, 25), some_fixed_columns(40, 8), 1, 1);
+        if (s.number % 5 == 0) /* a band of several runs */
+            check_gelsy(s, low_rank_matrix(s.type, 130, 120, 113), no_fixed_columns(120), 1, 1);
     }
 }
 
@@ -393,7 +395,7 @@ static void gelsy_moves_no_column_of_a_plainly_full_rank(void **state)
     FOR_CASES(s, 1)
     {
         int64_t *jpvt = no_fixed_columns(80);
-        expect_equal(rank_of(s, random_matrix(s.type, 200, 80), jpvt, 1e-5), 80);
+        expect_equal(rank_of(s, random_matrix(s.type, 240, 80), jpvt, 1e-5), 80);
         for (int64_t j = 0; j < 80; j++)
             expect_equal(jpvt[j], j + 1);
     }
