@@ -86,6 +86,8 @@ void give_up(const struct fortran_call *call, const char *sequel)
                 info, sequel);
     fill_with_nan(&call->outputs[0]);
     fill_with_nan(&call->outputs[1]);
+    for (int k = 0; call->indices.out && k < call->indices.count; k++)
+        call->indices.out[k] = k + 1;
     set_info(call, INFO_NO_RESULT);
 }
 

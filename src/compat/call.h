@@ -23,13 +23,22 @@ struct output {
     char triangle;
 };
 
+/* A routine's pivots or permutation. Ashlar is given a copy in its own integers. */
+struct indices {
+    const int *in; /* NULL unless it reads them */
+    int *out;      /* NULL unless it writes them; 1, 2, 3, ... if there is no result */
+    int count;
+    int64_t *copy;
+};
+
 struct fortran_call {
     const char *symbol;
     int *info; /* NULL in BLAS */
     const void *arguments[MOST_ARGUMENTS];
     bool illegal[MOST_ARGUMENTS]; /* by position, from 1 */
     struct output outputs[2];     /* filled with NaN if there is no result */
-    bool pass_on;                 /* to the real library, without trying Ashlar */
+    struct indices indices;
+    bool pass_on; /* to the real library, without trying Ashlar */
 
     bool wide; /* its integers have 64 bits */
     int attempts;

@@ -1,6 +1,7 @@
 #include "compat/call.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 /* One with each of the two variables that a call can find to be bad, and one without them. */
 enum { MOST_ATTEMPTS = 3 };
@@ -19,16 +20,27 @@ static bool has_native_kernels(ashlar_context *context)
            kernels != ASHLAR_KERNELS_BLAS;
 }
 
-bool dispatch(struct fortran_call *call)
+/* False without memory. */
+static bool widen(struct indices *indices)
+{
+    if (indices->count > 0 && !(indices->copy = malloc(indices->count * sizeof *indices->copy)))
+        return false;
+    for (int k = 0; indices->in && k < indices->count; k++)
+        indices->copy[k] = indices->in[k];
+    return true;
+}
+
+/* Completes the call, unless Ashlar is to be tried again. */
+static bool must_try_again(struct fortran_call *call)
 {
     static atomic_flag warned_of_gpus = ATOMIC_FLAG_INIT, warned_of_blas = ATOMIC_FLAG_INIT;
-    if (call->attempts++ == 0)
-        return begin_call(call);
     switch (call->status) {
     case ASHLAR_SUCCESS:
     case ASHLAR_ERROR_NOT_POSITIVE_DEFINITE:
     case ASHLAR_ERROR_RANK_DEFICIENT:
         *call->info = (int)call->pivot;
+        for (int k = 0; call->indices.out && k < call->indices.count; k++)
+            call->indices.out[k] = (int)call->indices.copy[k];
         return false;
     case ASHLAR_ERROR_DEVICE:
     case ASHLAR_ERROR_CANCELLED:
@@ -50,4 +62,14 @@ bool dispatch(struct fortran_call *call)
     }
     forward(call);
     return false;
+}
+
+bool dispatch(struct fortran_call *call)
+{
+    if (call->attempts == 0 && !widen(&call->indices))
+        call->pass_on = true;
+    bool goes_on = call->attempts++ == 0 ? begin_call(call) : must_try_again(call);
+    if (!goes_on)
+        free(call->indices.copy);
+    return goes_on;
 }

@@ -14,6 +14,7 @@ extern void *lapack_scope;
 int call_lapack(char type, const char *stem, const void *const arguments[MOST_ARGUMENTS]);
 
 #define INT(value) (&(int){(int)(value)})
+#define REAL(type, value) (by_columns(type, scaled(identity(1, 1), value)).data)
 #define MATRIX(stored) (stored).data, INT((stored).ld)
 
 struct stored by_columns(char type, struct dense a);
@@ -23,6 +24,15 @@ struct stored workspace(char type, int count);
 
 /* work(1) */
 double first_element(struct stored work);
+
+/* What follows lwork in geqp3 and gelsy: rwork, or in a real routine info. */
+#define RWORK(type, n) (is_complex_type(type) ? workspace(type, n).data : NULL)
+
+/* As lu_ratio, for LAPACK's integers. */
+double getrf_ratio(char type, struct dense a, struct stored factors, const int *ipiv);
+
+/* Column k is column order[k] of A, counted from 1. */
+struct dense columns_in_order(struct dense a, const int *order);
 
 /* Calls each routine with the least legal workspace, and checks its result. */
 void check_every_routine(char type, bool lower_case);

@@ -7,8 +7,8 @@
 
 #include "support/testing.h"
 
-/* The client's calls: nine routines in four precisions, and two in mixed precision. */
-enum { CALLS = 38 };
+/* The client's calls: 17 routines in four precisions, and two in mixed precision. */
+enum { CALLS = 70 };
 
 static char output[1 << 16];
 
@@ -151,11 +151,9 @@ static void a_missing_gpu_warns_once(void **state)
     expect_one_refusal("ASHLAR_GPUS names GPU 5", "status=ASHLAR_ERROR_SETTING");
 }
 
-static void a_gpu_fault_gives_the_result_or_nan(void **state)
+/* `lost_line` is what the drop-in prints when the mode's last call has no result. */
+static void fail_a_gpu_in(const char *mode, const char *lost_line)
 {
-    (void)state;
-    if (!getenv("ASHLAR_SIM_GPUS"))
-        skip();
     int lost = 0, recovered = 0;
     for (int call = 100; call < 2000; call += 61) {
         char variables[128];
@@ -163,12 +161,21 @@ static void a_gpu_fault_gives_the_result_or_nan(void **state)
                  "ASHLAR_GPUS=0 ASHLAR_TILE=16 ASHLAR_HOST_WIDTH=4 ASHLAR_DIRECT_DOWNLOAD=1 "
                  "ASHLAR_SIM_FAIL_AT=%d",
                  call);
-        run_client(PRELOADED, "", variables, "fault");
-        expect_equal(count("dpotrf_ returns info = -1100"), count("status=ASHLAR_ERROR_DEVICE"));
+        run_client(PRELOADED, "", variables, mode);
+        expect_equal(count(lost_line), count("status=ASHLAR_ERROR_DEVICE"));
         lost += count("status=ASHLAR_ERROR_DEVICE");
         recovered += count("went on without it");
     }
     expect(lost > 0 && recovered > 0);
+}
+
+static void a_gpu_fault_gives_the_result_or_nan(void **state)
+{
+    (void)state;
+    if (!getenv("ASHLAR_SIM_GPUS"))
+        skip();
+    fail_a_gpu_in("fault", "dpotrf_ returns info = -1100");
+    fail_a_gpu_in("lu-fault", "dgetrf_ returns info = -1100");
 }
 
 int main(void)

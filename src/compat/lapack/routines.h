@@ -1,0 +1,38 @@
+/* LAPACK's Fortran symbols have the argument checks of LAPACK 3.11. This folder is compiled once
+ * for each precision. The letters' hidden lengths are not declared, since C callers may omit them.
+ */
+#ifndef ASHLAR_COMPAT_LAPACK_ROUTINES_H
+#define ASHLAR_COMPAT_LAPACK_ROUTINES_H
+
+#include "compat/fortran.h"
+
+/* What only the complex routines take, with its comma. */
+#if IS_COMPLEX
+#define IF_COMPLEX(argument) argument,
+#else
+#define IF_COMPLEX(argument)
+#endif
+
+/* Ashlar needs no workspace. A query asks for LAPACK's own blocks, in case the call goes there. */
+enum { QUERY = -1, BLOCK = 32, T_FACTOR = 65 * 64, MOST_WORK = 1 << 30 };
+
+static inline bool too_little_work(int lwork, int64_t least)
+{
+    return lwork != QUERY && too_small(lwork, least);
+}
+
+/* Also true if only lwork, at this position, is illegal: the caller is told how much to bring. */
+static PART_OF_ITS_CALLER bool accept_with_work(struct fortran_call *call, int position)
+{
+    return accept_call(call) || (!call->wide && *call->info == -position);
+}
+
+/* For work(1): it fits an int, and is not below `least` after rounding to this precision. */
+static inline scalar work_size(int64_t least, int64_t best)
+{
+    int64_t size = max64(max64(least, 1), min64(best, MOST_WORK));
+    real rounded = (real)size;
+    return (int64_t)rounded < size ? REAL_MATH(nextafter)(rounded, INFINITY) : rounded;
+}
+
+#endif
