@@ -4,7 +4,7 @@ file(STRINGS include/ashlar/ashlar.h version_lines REGEX "^#define ASHLAR_VERSIO
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
 list(JOIN version_parts "." version)
 project(Ashlar VERSION ${version} LANGUAGES C
-        DESCRIPTION "Dense Cholesky and QR on all of a machine's CPU cores and GPUs")
+        DESCRIPTION "Dense Cholesky, LU and QR on all of a machine's CPU cores and GPUs")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 set(wants_fortran OFF)

@@ -181,8 +181,8 @@ ashlar_status ashlar_gpu_describe(int64_t gpu, const char **name, int64_t *memor
  * Either output may be NULL.
  *
  * A call cannot be finished if an array is in device memory, or if a direct download has begun.
- * potri, orgqr and ungqr keep a copy of a host array while GPUs work on it, and start again from
- * that, direct download or not. Without memory for the copy, they use no GPU. */
+ * potri, getri, orgqr and ungqr keep a copy of a host array while GPUs work on it, and start again
+ * from that, direct download or not. Without memory for the copy, they use no GPU. */
 ashlar_status ashlar_context_faults(ashlar_context *context, int64_t *gpus,
                                     const char **description);
 

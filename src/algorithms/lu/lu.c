@@ -32,6 +32,7 @@ static void laswp(struct graph *graph, const struct lu *lu, struct range k, stru
     submit(graph, &laswp_kernel, block(lu->a, from_row(lu, k.begin), j), pivots_of(lu, k));
 }
 
+/* U[k, j] = L[k, k]^-1 (P_k^T A[k.., j])[k] */
 static void gessm(struct graph *graph, const struct lu *lu, struct range k, struct range j)
 {
     struct block top = block(lu->a, k, j), rest = block(lu->a, from_row(lu, k.end), j);
@@ -41,20 +42,30 @@ static void gessm(struct graph *graph, const struct lu *lu, struct range k, stru
                                    .spanning = spans_columns(top) ? 1 << 0 | 1 << 1 : 0});
 }
 
-/* ---- The loop ---- */
-
-/* U[k, j] = L[k, k]^-1 P_k^T A[k.., j], and A[k+1.., j] -= L[k+1.., k] U[k, j]. Packing pays once a
- * panel meets several tile columns. */
-static void update(struct graph *graph, const struct lu *lu, struct range k, struct range cols)
+/* A[k+1.., j] -= L[k+1.., k] U[k, j]. Packing pays once a panel meets several tile columns. */
+static void schur(struct graph *graph, const struct lu *lu, struct range k, struct range j)
 {
     struct matrix *a = lu->a;
     struct block l = block(a, from_row(lu, k.end), k);
     l.shared = length(k) == a->tiling.tile && tile_around(&a->tiling, k.end).end < a->home.cols;
-    for (struct range j = cols; !is_empty(k) && j.begin < cols.end; j.begin = j.end) {
-        j = fleet_has_side_by_side(&graph->fleet, a) ? cols
-                                                     : tile_column(&a->tiling, j.begin, cols.end);
-        gessm(graph, lu, k, j);
-        gsmm(graph, -1, l, block(a, k, j), block(a, l.rows, j));
+    gsmm(graph, -1, l, block(a, k, j), block(a, l.rows, j));
+}
+
+/* ---- The loop ---- */
+
+/* Applies panel k to these columns. The host alone makes each GESSM a step early, while the column
+ * is still in cache. A GPU would wait there for the `next` panel, with its other updates behind. */
+static void update(struct graph *graph, const struct lu *lu, struct range k, struct range cols,
+                   struct range next)
+{
+    bool early = graph->fleet.count == 0, merged = fleet_has_side_by_side(&graph->fleet, lu->a);
+    for (struct range j = cols; j.begin < cols.end; j.begin = j.end) {
+        j = merged ? cols : tile_column(&lu->a->tiling, j.begin, cols.end);
+        if (!early)
+            gessm(graph, lu, k, j);
+        schur(graph, lu, k, j);
+        if (early)
+            gessm(graph, lu, next, j);
     }
 }
 
@@ -78,7 +89,8 @@ static void factor_panel(struct graph *graph, const struct lu *lu, struct range 
         return;
     }
     factor_panel(graph, lu, left);
-    update(graph, lu, left, right);
+    gessm(graph, lu, left, right);
+    schur(graph, lu, left, right);
     factor_panel(graph, lu, right);
     laswp(graph, lu, right, left);
 }
@@ -91,28 +103,29 @@ static void factor(struct graph *graph, const struct problem *problem)
     const struct lu *lu = problem->details;
     struct matrix *a = lu->a;
     int64_t steps = lu->pivots.cols;
-    struct range previous = range(0, 0);
+    struct range none = range(0, 0), previous = none;
     FOR_BATCHES (batch, graph, a) {
         FOR_TOP_STEPS (k, graph, &a->tiling, range(0, previous.begin))
-            update(graph, lu, k, batch);
+            update(graph, lu, k, batch, none);
         FOR_TOP_STEPS (k, graph, &a->tiling, range(batch.begin, min64(batch.end, steps))) {
             struct range t = top_tile(&a->tiling, k.begin, batch.end);
-            update(graph, lu, previous, t);
+            update(graph, lu, previous, t, none);
             factor_panel(graph, lu, k);
-            update(graph, lu, k, range(k.end, t.end));
+            FOR_TILE_COLUMNS (j, &a->tiling, range(k.end, t.end))
+                gessm(graph, lu, k, j);
             fleet_publish(&graph->fleet, a, t);
-            update(graph, lu, previous, range(t.end, batch.end));
+            update(graph, lu, previous, range(t.end, batch.end), k);
             previous = k;
         }
         int64_t beyond = round_up(steps, a->tiling.tile);
-        update(graph, lu, previous, range(max64(batch.begin, beyond), batch.end));
+        update(graph, lu, previous, range(max64(batch.begin, beyond), batch.end), none);
     }
 }
 
 /* ---- The record ---- */
 
 /* With few threads, a column that stays on one core gains more than sharing it would. */
-enum { LEAST_TASK_ROWS = 1024 };
+enum { LEAST_TASK_ROWS = 4096 };
 
 static double cost(const struct problem *problem)
 {
