@@ -29,28 +29,6 @@ static void expand(const struct executor *outer, struct view v, struct view t, s
     x.ops->add(&x, 1, m, top);
 }
 
-/* A - D = L U. Each sign is against its pivot's, which keeps the pivots at least 1 in size. At a
- * zero it is against R's, as in LAPACK. */
-static void factor_with_signs(const struct executor *x, struct view a, struct view r,
-                              struct view signs)
-{
-    if (a.rows == 1) {
-        double complex pivot = element_get(a, 0, 0);
-        double sign = creal(creal(pivot) != 0 ? pivot : element_get(r, 0, 0)) < 0 ? 1 : -1;
-        element_set(signs, 0, 0, sign);
-        element_set(a, 0, 0, pivot - sign);
-        return;
-    }
-    int64_t n1 = a.rows / 2, n2 = a.rows - n1;
-    struct view a11 = view_diagonal_block(a, 0, n1), a22 = view_diagonal_block(a, n1, n2);
-    struct view a21 = view_block(a, n1, 0, n2, n1), a12 = view_block(a, 0, n1, n1, n2);
-    factor_with_signs(x, a11, r, view_diagonal_block(signs, 0, n1));
-    x->ops->trsm(x, view_shaped(a11, SHAPE_UPPER), a21);
-    x->ops->trsm(x, view_adjoint(view_unit(a11, SHAPE_LOWER)), view_adjoint(a12));
-    op_gemm(x, -1, a21, a12, 1, a22);
-    factor_with_signs(x, a22, view_diagonal_block(r, n1, n2), view_diagonal_block(signs, n1, n2));
-}
-
 /* With Q's first rows minus D = L U:  HEAD = L,  T = -U D L^-H,  and R becomes D R. */
 static int64_t run_chunk_join(const struct executor *outer, const struct task *task)
 {
@@ -65,7 +43,7 @@ static int64_t run_chunk_join(const struct executor *outer, const struct task *t
 
     op_copy(&x, task->operand[4], lu);
     expand(&x, lu, task->operand[5], view_rows(stack, 0, stack.cols));
-    factor_with_signs(&x, lu, r, signs);
+    householder_lu_with_signs(&x, lu, r, signs);
     x.ops->trsm(&x, view_shaped(lu, SHAPE_UPPER), stack);
 
     op_expand(&x, view_shaped(lu, SHAPE_UPPER), head);

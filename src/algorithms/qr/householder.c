@@ -1,5 +1,6 @@
 #include "algorithms/qr/householder.h"
 
+#include "base/element.h"
 #include "base/primitives/operations.h"
 
 /* A panel that is stored by rows is turned into columns once a part of it is this small. */
@@ -137,6 +138,27 @@ void householder_factor(const struct executor *outer, struct view a, struct view
     householder_factor_apart(&x, a, t, r);
     op_copy(&x, top, head);
     op_copy(&x, view_shaped(r, SHAPE_UPPER), top);
+}
+
+void householder_lu_with_signs(const struct executor *x, struct view a, struct view r,
+                               struct view signs)
+{
+    if (a.rows == 1) {
+        double complex pivot = element_get(a, 0, 0);
+        double sign = creal(creal(pivot) != 0 ? pivot : element_get(r, 0, 0)) < 0 ? 1 : -1;
+        element_set(signs, 0, 0, sign);
+        element_set(a, 0, 0, pivot - sign);
+        return;
+    }
+    int64_t n1 = a.rows / 2, n2 = a.rows - n1;
+    struct view a11 = view_diagonal_block(a, 0, n1), a22 = view_diagonal_block(a, n1, n2);
+    struct view a21 = view_block(a, n1, 0, n2, n1), a12 = view_block(a, 0, n1, n1, n2);
+    householder_lu_with_signs(x, a11, r, view_diagonal_block(signs, 0, n1));
+    x->ops->trsm(x, view_shaped(a11, SHAPE_UPPER), a21);
+    x->ops->trsm(x, view_adjoint(view_unit(a11, SHAPE_LOWER)), view_adjoint(a12));
+    op_gemm(x, -1, a21, a12, 1, a22);
+    householder_lu_with_signs(x, a22, view_diagonal_block(r, n1, n2),
+                              view_diagonal_block(signs, n1, n2));
 }
 
 int64_t householder_scratch_bytes(enum precision precision, int64_t width, int64_t cols,

@@ -30,6 +30,11 @@ void householder_form_t(const struct executor *outer, struct view head, struct v
 void householder_apply(const struct executor *x, const struct reflector *h, struct view top,
                        struct view bottom);
 
+/* A - D = L U on the host, for Q's first rows A. The signs D go to a diagonal. Each is against its
+ * pivot's, which keeps the pivots at least 1 in size. At a zero it is against R's, as in LAPACK. */
+void householder_lu_with_signs(const struct executor *x, struct view a, struct view r,
+                               struct view signs);
+
 /* Enough for all of these, with reflectors `width` wide and `cols` columns to apply them to.
  * `gathered` is the height of a panel that is an adjoint, or 0. */
 int64_t householder_scratch_bytes(enum precision precision, int64_t width, int64_t cols,

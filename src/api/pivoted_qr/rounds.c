@@ -2,6 +2,7 @@
 
 #include "algorithms/level3/gram.h"
 #include "api/passes.h"
+#include "api/pivoted_qr/from_cholesky.h"
 #include "api/rank.h"
 #include "api/semidefinite.h"
 #include "base/element.h"
@@ -68,6 +69,7 @@ struct round {
     bool is_gathered;    /* or else `columns` is the whole trailing part */
     struct view columns; /* its column j is the trailing part's column places[j], scaled */
     struct view gram, probe;
+    struct view squares; /* for finish_from_cholesky, or empty */
 };
 
 static void lay_out(struct round *r, int64_t count, struct carver *carver)
@@ -77,6 +79,13 @@ static void lay_out(struct round *r, int64_t count, struct carver *carver)
     int64_t n = r->columns.cols;
     r->gram = carve_view(carver, rest.precision, gram_parts(r->columns) * n, n);
     r->probe = carve_view(carver, rest.precision, n, 1);
+    if (!r->is_gathered && may_finish_from_cholesky(r->f))
+        r->squares = carve_view(carver, rest.precision, n, CHOLESKY_SQUARES * n);
+}
+
+static struct view factor_of(const struct round *r)
+{
+    return view_shaped(view_rows(r->gram, 0, r->gram.cols), SHAPE_LOWER);
 }
 
 static void gather_share(const void *argument, struct range share)
@@ -108,7 +117,7 @@ static int64_t count_trusted(const struct round *r, int64_t count, double longes
 {
     struct view x = view_rows(r->probe, 0, count);
     fill_at_random(x);
-    solve_triangle(r->f->host, view_diagonal_block(view_shaped(r->gram, SHAPE_LOWER), 0, count), x);
+    solve_triangle(r->f->host, view_diagonal_block(factor_of(r), 0, count), x);
     int64_t k = 1;
     while (k < count && element_size(x, k, 0) * longest * trusted_drop(x.precision) < 4)
         k++;
@@ -124,9 +133,9 @@ static int64_t pick_pivots(struct round *r, struct candidates c)
     call->tolerated = 1U << ASHLAR_ERROR_OUT_OF_MEMORY;
     call_compute(call, &(struct problem){&gram_product, r->columns, r->gram, .x = r->columns,
                                          .upper = f->is_triangular && !r->is_gathered});
-    struct view l = view_shaped(view_rows(r->gram, 0, r->gram.cols), SHAPE_LOWER);
     double bound = c.bound * r->scale;
-    int64_t count = call->status ? 0 : run_pivoted_cholesky(call, l, f->picks, bound * bound);
+    int64_t count =
+        call->status ? 0 : run_pivoted_cholesky(call, factor_of(r), f->picks, bound * bound);
     if (call_tolerates_failure(call) || call->status || count == 0)
         return 0;
     count = count_trusted(r, min64(count, steps_left(f)), c.longest * r->scale);
@@ -161,10 +170,11 @@ int64_t take_round(struct partial_qr *f, struct candidates c)
         return 0;
     lay_out(&r, c.count, &(struct carver){.base = memory.data});
     int64_t count = pick_pivots(&r, c);
+    bring_to_front(f, count);
+    bool is_finished = count > 0 && count == r.squares.rows && !call->status &&
+                       finish_from_cholesky(f, factor_of(&r), r.squares);
     return_memory(call, &memory);
-    if (count > 0) {
-        bring_to_front(f, count);
+    if (count > 0 && !is_finished)
         eliminate(f, count);
-    }
     return count;
 }

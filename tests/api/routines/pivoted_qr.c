@@ -179,6 +179,36 @@ static void geqp3_has_lapacks_pivots_on_larger_matrices(void **state)
     }
 }
 
+/* Reflectors that are rebuilt from the inner products would lose orthogonality as the square of
+ * the condition number. */
+static void geqp3_of_a_tall_matrix_has_plain_qrs_factors(void **state)
+{
+    (void)state;
+    FOR_CASES(s, 1)
+    {
+        set_tiles(s, random_between(30, 60), 8, 8);
+        const double conditions[] = {2, 25, 800};
+        for (int i = 0; i < COUNT(conditions); i++) {
+            struct dense a = conditioned_matrix(s.type, 500, 14, conditions[i]);
+            struct stored f = store(s.type, s.layout, a), tau;
+            int64_t *jpvt = some_fixed_columns(a.cols, 20);
+            expect_equal(geqp3(s, f, jpvt, &tau), 0);
+            struct dense q = reference_q(load(f), load(tau), a.cols),
+                         wanted = zeros(a.rows, a.cols);
+            expect_small(orthogonality_ratio(s.type, q) * (double)a.rows / (double)a.cols);
+            for (int64_t j = 0; j < a.cols; j++)
+                memcpy(at(wanted, 0, j), at(a, 0, jpvt[j] - 1), a.rows * sizeof *a.data);
+            expect_equal(LAPACKE_zgeqrf(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, wanted.data,
+                                        (int)a.rows, zeros(a.cols, 1).data),
+                         0);
+            expect_small(error_ratio(s.type, load(f), wanted) / conditions[i]);
+        }
+        struct stored f = store(s.type, s.layout, identity(500, 14)), tau;
+        expect_equal(geqp3(s, f, no_fixed_columns(14), &tau), 0);
+        expect(norm(load(tau)) == 0 && norm(difference(load(f), identity(500, 14))) == 0);
+    }
+}
+
 static void geqp3_is_greedy_on_graded_and_deficient_matrices(void **state)
 {
     (void)state;
@@ -532,6 +562,7 @@ int pivoted_qr_suite(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(geqp3_has_lapacks_pivots_and_fixed_columns),
         cmocka_unit_test(geqp3_has_lapacks_pivots_on_larger_matrices),
+        cmocka_unit_test(geqp3_of_a_tall_matrix_has_plain_qrs_factors),
         cmocka_unit_test(geqp3_is_greedy_on_graded_and_deficient_matrices),
         cmocka_unit_test(geqp3_is_greedy_on_kahans_matrix),
         cmocka_unit_test(geqp3_puts_zero_and_repeated_columns_last),
