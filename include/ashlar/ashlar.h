@@ -549,8 +549,10 @@ ashlar_status ashlar_zgeqp3(ashlar_context *context, int layout, int64_t m, int6
 
 /* The X of least norm among those that minimize |A X - B|, for an m x n matrix of any rank. The
  * rank is the order of the largest leading triangle of geqp3's R whose estimated condition number
- * is under 1 / rcond. B has max(m, n) rows, and X replaces its first n. jpvt is as in geqp3, but
- * columns need not be moved if the rank is full. A is overwritten. */
+ * is at most 1 / rcond. B has max(m, n) rows, and X replaces its first n. jpvt is as in geqp3, but
+ * columns need not be moved if the rank is full. A is overwritten: its leading upper triangle of
+ * that order gets the singular values of the rows of R that are kept. If A is not finite, X is NaN
+ * and the rank is min(m, n). */
 ashlar_status ashlar_sgelsy(ashlar_context *context, int layout, int64_t m, int64_t n, int64_t nrhs,
                             float *a, int64_t lda, float *b, int64_t ldb, int64_t *jpvt,
                             float rcond, int64_t *rank);

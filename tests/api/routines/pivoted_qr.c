@@ -7,18 +7,14 @@
 #include <sys/mman.h>
 
 #include "api/routines/suites.h"
+#include "base/primitives/device_driver.h"
 
 /* Each call runs several graphs, so simulated GPUs get a sample of the setups. */
 #define FOR_CASES(s, rounds)                                                             \
     for (struct setup s = setup_number(0); (s).number < repeats((rounds)*setup_count()); \
          (s) = setup_number((s).number + ((s).on_gpus ? 5 : 1)))
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static bool is_single(char type)
+static bool is_single_type(char type)
 {
     return epsilon(type) > DBL_EPSILON;
 }
@@ -79,7 +75,7 @@ static lapack_int *for_lapack(const int64_t *jpvt, int64_t n)
 
 static ashlar_status geqp3(struct setup s, struct stored f, int64_t *jpvt, struct stored *tau)
 {
-    int64_t k = least(f.rows, f.cols);
+    int64_t k = min64(f.rows, f.cols);
     *tau = (struct stored){s.type, ASHLAR_COL_MAJOR, k, 1, k, keep(k + 1, sizeof(double complex))};
     store_into(*tau, scaled(zeros(k, 1), NAN));
     return CALL(s.type, geqp3, s.context, s.layout, f.rows, f.cols, f.data, f.ld, jpvt, tau->data);
@@ -88,10 +84,10 @@ static ashlar_status geqp3(struct setup s, struct stored f, int64_t *jpvt, struc
 /* Each pivot is the longest of what was left, to the root of the precision as in LAPACK. */
 static void check_greedy(char type, struct dense r, int64_t fixed)
 {
-    double slack = 1 + 4 * sqrt(epsilon(type)), tiny = is_single(type) ? FLT_MIN : DBL_MIN;
+    double slack = 1 + 4 * sqrt(epsilon(type)), tiny = is_single_type(type) ? FLT_MIN : DBL_MIN;
     for (int64_t j = fixed; j < r.cols; j++) {
         double left = 0;
-        for (int64_t k = least(j, r.rows - 1); k >= fixed; k--) {
+        for (int64_t k = min64(j, r.rows - 1); k >= fixed; k--) {
             left = hypot(left, cabs(*at(r, k, j)));
             expect(left <= slack * cabs(*at(r, k, k)) + tiny);
         }
@@ -142,8 +138,8 @@ static int64_t *check_free(struct setup s, struct dense a)
 static void compare_pivots(struct setup s, struct dense a, int64_t *jpvt)
 {
     lapack_int *wanted = for_lapack(jpvt, a.cols);
-    int64_t count = is_single(s.type) ? 0 : a.cols;
-    for (int64_t j = 0; j < a.cols && is_single(s.type); j++)
+    int64_t count = is_single_type(s.type) ? 0 : a.cols;
+    for (int64_t j = 0; j < a.cols && is_single_type(s.type); j++)
         count += jpvt[j] != 0;
     expect_equal(LAPACKE_zgeqp3(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, scaled(a, 1).data,
                                 (int)a.rows, wanted, zeros(a.cols, 1).data),
@@ -217,7 +213,7 @@ static void geqp3_is_greedy_on_graded_and_deficient_matrices(void **state)
         int64_t m = random_between(40, 80), n = random_between(40, 80);
         check_free(s, conditioned_matrix(s.type, m, n, 1 / epsilon(s.type)));
         check_free(s, low_rank_matrix(s.type, m, n, random_between(1, 30)));
-        double decades = s.number % 3 == 0 ? 4 : is_single(s.type) ? 25 : 100;
+        double decades = s.number % 3 == 0 ? 4 : is_single_type(s.type) ? 25 : 100;
         struct dense a = random_matrix(s.type, m, n);
         for (int64_t j = 0; j < n; j++)
             scale_column(a, j, pow(10, decades * random_real()));
@@ -237,7 +233,7 @@ static void geqp3_is_greedy_on_kahans_matrix(void **state)
         int64_t *jpvt = check_free(s, a);
         for (int64_t j = 0; j < a.cols; j++)
             expect_equal(jpvt[j], j + 1);
-        int64_t k = is_single(s.type) ? 35 : 70;
+        int64_t k = is_single_type(s.type) ? 35 : 70;
         for (int64_t j = k; j < a.cols; j++)
             for (int64_t i = k; i < a.rows; i++)
                 *at(a, i, j) = random_real() * *at(a, k - 1, k - 1) / 8;
@@ -274,7 +270,7 @@ static void geqp3_takes_scales_near_overflow_and_underflow(void **state)
     (void)state;
     FOR_CASES(s, 1)
     {
-        int top = is_single(s.type) ? FLT_MAX_EXP : DBL_MAX_EXP;
+        int top = is_single_type(s.type) ? FLT_MAX_EXP : DBL_MAX_EXP;
         struct dense a = random_matrix(s.type, 30, random_between(20, 50));
         check_free(s, scaled(a, ldexp(1, top - 3)));
         check_free(s, scaled(a, ldexp(1, top * 3 / 5)));
@@ -294,12 +290,12 @@ static ashlar_status gelsy(struct setup s, struct stored a, struct stored b, int
 /* The rows below the right-hand sides are NaN. */
 static struct stored store_sides(struct setup s, struct dense a, struct dense b)
 {
-    return store(s.type, s.layout, part(b, 0, 0, a.rows > a.cols ? a.rows : a.cols, b.cols));
+    return store(s.type, s.layout, part(b, 0, 0, max64(a.rows, a.cols), b.cols));
 }
 
 static struct dense singular_values(struct dense a)
 {
-    struct dense values = zeros(least(a.rows, a.cols), 1);
+    struct dense values = zeros(min64(a.rows, a.cols), 1);
     double *reals = keep(values.rows, sizeof *reals);
     expect_equal(LAPACKE_zgesdd(LAPACK_COL_MAJOR, 'N', (int)a.rows, (int)a.cols, scaled(a, 1).data,
                                 (int)a.rows, reals, NULL, 1, NULL, 1),
@@ -356,7 +352,7 @@ static struct dense random_system(struct setup s, bool full_rank)
 {
     int64_t m = random_between(1, 90), n = random_between(1, 90);
     return full_rank ? conditioned_matrix(s.type, m, n, 4)
-                     : low_rank_matrix(s.type, m, n, random_between(1, least(m, n)));
+                     : low_rank_matrix(s.type, m, n, random_between(1, min64(m, n)));
 }
 
 static void gelsy_has_lapacks_rank_and_solution(void **state)
@@ -379,7 +375,7 @@ static void gelsy_scales_what_is_near_overflow_or_underflow(void **state)
     (void)state;
     FOR_CASES(s, 1)
     {
-        int top = is_single(s.type) ? FLT_MAX_EXP : DBL_MAX_EXP;
+        int top = is_single_type(s.type) ? FLT_MAX_EXP : DBL_MAX_EXP;
         struct dense a = random_system(s, random_between(0, 1));
         check_gelsy(s, a, no_fixed_columns(a.cols), ldexp(1, top - 3), ldexp(1, top - 6));
         check_gelsy(s, a, no_fixed_columns(a.cols), ldexp(1, 12 - top), ldexp(1, 15 - top));
@@ -508,6 +504,58 @@ static void pivoting_gives_the_same_bits_on_any_threads(void **state)
     }
 }
 
+static const struct device_driver *driver(void)
+{
+    return plugin_symbol(DEVICE_DRIVER_SYMBOL);
+}
+
+static void copy_words(struct stored from, struct stored to, bool up)
+{
+    int64_t words = (int64_t)(bytes_of(from) / sizeof(float));
+    expect(driver()->copy_now(0, view_of(PRECISION_S, from.data, words, 1, words),
+                              view_of(PRECISION_S, to.data, words, 1, words), up));
+}
+
+static struct stored upload(struct stored host)
+{
+    struct stored device = host;
+    device.data = driver()->allocate(0, (int64_t)bytes_of(host));
+    copy_words(host, device, true);
+    return device;
+}
+
+/* It frees the array. */
+static struct dense download(struct stored device, struct stored host)
+{
+    copy_words(device, host, false);
+    driver()->release(0, device.data);
+    expect(padding_is_intact(host));
+    return load(host);
+}
+
+static void pivoting_takes_device_arrays(void **state)
+{
+    (void)state;
+    FOR_CASES(s, 1)
+    {
+        if (!s.on_gpus)
+            return;
+        int64_t m = random_between(20, 50), n = 35, k = min64(m, n), rank = -1;
+        struct stored given = store(s.type, s.layout, low_rank_matrix(s.type, m, n, 15));
+        struct dense a = load(given);
+        struct stored tau = store(s.type, ASHLAR_COL_MAJOR, zeros(k, 1)), b = store_sides(s, a, a);
+        struct stored f = upload(given), taus = upload(tau), spent = upload(given), x = upload(b);
+        int64_t *jpvt = no_fixed_columns(n);
+        expect_equal(CALL(s.type, geqp3, s.context, s.layout, m, n, f.data, f.ld, jpvt, taus.data),
+                     0);
+        check_factors(s.type, a, download(f, given), download(taus, tau), jpvt, 0);
+        expect_equal(gelsy(s, spent, x, no_fixed_columns(n), 1e-4, &rank), 0);
+        expect_equal(rank, 15);
+        expect_small(solve_ratio(s.type, a, part(download(x, b), 0, 0, n, n), a));
+        download(spent, given);
+    }
+}
+
 static int cancel(void *user, double fraction)
 {
     (void)user;
@@ -575,6 +623,7 @@ int pivoted_qr_suite(void)
         cmocka_unit_test(pivoting_does_not_hide_nan_or_infinity),
         cmocka_unit_test(pivoting_rejects_bad_arguments),
         cmocka_unit_test(pivoting_gives_the_same_bits_on_any_threads),
+        cmocka_unit_test(pivoting_takes_device_arrays),
         cmocka_unit_test(pivoting_can_be_cancelled),
         cmocka_unit_test(pivoting_takes_offsets_past_two_to_the_31),
     };
