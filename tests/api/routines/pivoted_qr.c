@@ -71,6 +71,12 @@ static lapack_int *for_lapack(const int64_t *jpvt, int64_t n)
     return copy;
 }
 
+/* OpenBLAS's zgemv reads one element past the end of a matrix's row. */
+static double complex *copy_with_slack(struct dense a)
+{
+    return memcpy(zeros(a.rows, a.cols + 1).data, a.data, a.rows * a.cols * sizeof *a.data);
+}
+
 /* ---- geqp3 ---- */
 
 static ashlar_status geqp3(struct setup s, struct stored f, int64_t *jpvt, struct stored *tau)
@@ -141,7 +147,7 @@ static void compare_pivots(struct setup s, struct dense a, int64_t *jpvt)
     int64_t count = is_single_type(s.type) ? 0 : a.cols;
     for (int64_t j = 0; j < a.cols && is_single_type(s.type); j++)
         count += jpvt[j] != 0;
-    expect_equal(LAPACKE_zgeqp3(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, scaled(a, 1).data,
+    expect_equal(LAPACKE_zgeqp3(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, copy_with_slack(a),
                                 (int)a.rows, wanted, zeros(a.cols, 1).data),
                  0);
     check_geqp3(s, a, jpvt);
@@ -297,7 +303,7 @@ static struct dense singular_values(struct dense a)
 {
     struct dense values = zeros(min64(a.rows, a.cols), 1);
     double *reals = keep(values.rows, sizeof *reals);
-    expect_equal(LAPACKE_zgesdd(LAPACK_COL_MAJOR, 'N', (int)a.rows, (int)a.cols, scaled(a, 1).data,
+    expect_equal(LAPACKE_zgesdd(LAPACK_COL_MAJOR, 'N', (int)a.rows, (int)a.cols, copy_with_slack(a),
                                 (int)a.rows, reals, NULL, 1, NULL, 1),
                  0);
     for (int64_t i = 0; i < values.rows; i++)
@@ -311,7 +317,7 @@ static int64_t reference_gelsy(struct dense a, struct dense b, const int64_t *jp
     lapack_int rank = -1;
     struct dense work = zeros(40 * (b.rows + b.cols), 1);
     expect_equal(LAPACKE_zgelsy_work(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, (int)b.cols,
-                                     scaled(a, 1).data, (int)a.rows, b.data, (int)b.rows,
+                                     copy_with_slack(a), (int)a.rows, b.data, (int)b.rows,
                                      for_lapack(jpvt, a.cols), rcond, &rank, work.data,
                                      (int)work.rows, keep(2 * a.cols, sizeof(double))),
                  0);
