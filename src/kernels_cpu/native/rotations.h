@@ -17,7 +17,8 @@ struct rotation {
     scalar s;
     real c, reciprocal;
 };
-_Static_assert(sizeof(struct rotation) <= ROTATION_ELEMENTS * sizeof(scalar), "it has room");
+_Static_assert(sizeof(struct rotation) == ROTATION_ELEMENTS(IS_COMPLEX) * sizeof(scalar),
+               "its size");
 
 /* Both return the new diagonal element. This one squares nothing that could overflow. */
 static inline real make_update(real l, scalar v, struct rotation *r)

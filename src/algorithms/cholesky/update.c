@@ -1,0 +1,161 @@
+/* [L V] becomes [L' 0] by rotations, where V = sqrt(|alpha|) X. Each tile of L is visited once, for
+ * all of V's columns: one on the diagonal makes the rotations, and those below it apply them. */
+#include "algorithms/cholesky/changes.h"
+#include "algorithms/level3/rules.h"
+#include "base/element.h"
+#include "kernels_cpu/block_kernels.h"
+#include "kernels_cpu/kernel_sets.h"
+
+/* A triangle is halved down to this order, at multiples of it that leave the kernels few edges. */
+enum { LEAF = 8 };
+
+/* What the tasks of one pass over L share. */
+struct pass {
+    const struct block_kernels *kernels;
+    struct view l, v;
+    struct view rotations; /* a column for each of L's */
+    bool downdates, writes;
+};
+
+static struct sweep sweep_of(const struct pass *pass, struct range rows, struct range cols)
+{
+    return (struct sweep){view_block(pass->l, rows.begin, cols.begin, length(rows), length(cols)),
+                          view_rows(pass->v, rows.begin, length(rows)),
+                          element_address(pass->rotations, 0, cols.begin), pass->downdates,
+                          pass->writes};
+}
+
+static void apply(const struct pass *pass, struct range rows, struct range cols)
+{
+    struct sweep sweep = sweep_of(pass, rows, cols);
+    pass->kernels->apply_rotations(&sweep);
+}
+
+/* Returns 0, or the column of L at which it broke down, from 1. */
+static int64_t make(const struct pass *pass, struct range k)
+{
+    if (length(k) <= LEAF) {
+        struct sweep sweep = sweep_of(pass, k, k);
+        int64_t pivot = pass->kernels->make_rotations(&sweep);
+        return pivot ? k.begin + pivot : 0;
+    }
+    int64_t half = round_up(length(k) / 2, length(k) > 2 * LEAF ? 2 * LEAF : LEAF);
+    struct range first = range(k.begin, k.begin + half), second = range(first.end, k.end);
+    int64_t pivot = make(pass, first);
+    if (pivot)
+        return pivot;
+    apply(pass, second, first);
+    return make(pass, second);
+}
+
+static int64_t run_tile(const struct executor *x, const struct task *task)
+{
+    (void)x;
+    struct range rows = task->access[0].rows, cols = task->access[1].cols;
+    if (rows.begin == cols.begin)
+        return make(task->user, rows);
+    apply(task->user, rows, cols);
+    return 0;
+}
+
+/* A rotation takes two multiply-adds and two products, and memory as long as four rotations. */
+static double cost_of_element(int64_t vectors)
+{
+    return 4 * ((double)vectors + 4);
+}
+
+static double tile_cost(const struct task *task)
+{
+    return area(task->operand[0]) * cost_of_element(task->operand[1].cols);
+}
+
+/* Only one task touches a tile of L, so V and the rotations carry all the dependencies. */
+static void rotate(struct graph *graph, struct pass *pass, struct range rows, struct range cols)
+{
+    static const struct kernel kernel = {"ROTATE", WORK_GEMM, .run = run_tile, .cost = tile_cost};
+    struct sweep sweep = sweep_of(pass, rows, cols);
+    bool on_diagonal = rows.begin == cols.begin;
+    struct task task = {
+        &kernel, HOST, .priority = rows.begin <= cols.end ? PRIORITY_CRITICAL : PRIORITY_BULK,
+        .operand = {view_shaped(sweep.l, on_diagonal ? SHAPE_LOWER : SHAPE_FULL), sweep.v},
+        .user = pass};
+    task_add_access(&task, &pass->v, rows, everything(), true);
+    task_add_access(&task, &pass->rotations, everything(), cols, on_diagonal);
+    engine_submit(&graph->engine, &task);
+}
+
+static void run_pass(struct graph *graph, struct pass *pass)
+{
+    struct tiling tiling = {.tile = graph->plan.tiling.tile};
+    FOR_TOP_STEPS (k, graph, &tiling, range(0, pass->l.cols))
+        FOR_TOP_TILES (i, &tiling, range(k.begin, pass->l.rows))
+            rotate(graph, pass, i, k);
+    engine_wait(&graph->engine);
+}
+
+static void load_vectors(const struct graph *graph, const struct pass *pass, struct view x,
+                         double alpha)
+{
+    op_copy(&graph->engine.host, x, pass->v);
+    for (int64_t t = 0; t < x.cols; t++)
+        pass->kernels->scale(element_address(pass->v, 0, t), x.rows,
+                             (struct factor){.re = sqrt(fabs(alpha))}, false);
+}
+
+/* An update cannot break down unless something is not finite, L is singular, or a norm overflows.
+ */
+static bool may_break_down(const struct graph *graph, const struct pass *pass)
+{
+    double largest, safe = is_single(pass->l.precision) ? 0x1p64 : 0x1p512;
+    graph->plan.kernels->largest(&graph->engine.host, pass->v, 1, &largest);
+    bool may = pass->downdates || !(largest <= safe);
+    for (int64_t i = 0; i < pass->l.rows && !may; i++) {
+        double root = creal(element_get(pass->l, i, i));
+        may = !(root > 0 && root <= safe);
+    }
+    return may;
+}
+
+/* A pass that writes nothing finds any breakdown first. The real one has the same arithmetic, and
+ * so ends as that did. */
+static void update(struct graph *graph, const struct problem *problem)
+{
+    double alpha = *(const double *)problem->details;
+    struct view rotations = graph->matrices[graph->matrix_count - 1].home;
+    rotations.ld = rotations.rows;
+    struct pass pass = {kernel_sets[graph->plan.kernel_set].blocks[graph->plan.precision],
+                        problem->a, graph->matrices[graph->matrix_count - 2].home, rotations,
+                        .downdates = alpha < 0};
+    load_vectors(graph, &pass, problem->x, alpha);
+    if (may_break_down(graph, &pass)) {
+        run_pass(graph, &pass);
+        load_vectors(graph, &pass, problem->x, alpha);
+    }
+    pass.writes = true;
+    if (graph_succeeded(graph))
+        run_pass(graph, &pass);
+}
+
+static double cost(const struct problem *problem)
+{
+    int passes = *(const double *)problem->details < 0 ? 2 : 1;
+    return passes * order_squared(problem) / 2 * cost_of_element(problem->x.cols);
+}
+
+static bool reserve(struct graph *graph, const struct problem *problem)
+{
+    int64_t n = problem->x.rows, k = problem->x.cols;
+    graph_add_workspace(graph, n, k, graph->plan.tiling, MATRIX_ON_HOST);
+    graph_add_workspace(graph, ROTATION_ELEMENTS(is_complex(graph->plan.precision)) * k, n,
+                        graph->plan.tiling, MATRIX_ON_HOST);
+    return true;
+}
+
+const struct algorithm cholesky_update = {
+    .name = "poupdate",
+    .cost = cost,
+    .loop = update,
+    .effect = FACTORS_A,
+    .tiles = &triangle_tiles,
+    .reserve = reserve,
+};
