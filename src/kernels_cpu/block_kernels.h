@@ -22,8 +22,8 @@ static inline bool factor_is(struct factor f, double value)
     return !f.element && f.re == value && f.im == 0;
 }
 
-/* The room that one rotation takes: an element and two reals. */
-#define ROTATION_ELEMENTS(in_complex) ((in_complex) ? 2 : 3)
+/* The room that one rotation takes: two elements and two reals. */
+#define ROTATION_ELEMENTS(in_complex) ((in_complex) ? 3 : 4)
 
 /* A block of a factor L on its way to that of L L^H + V V^H, or of L L^H - V V^H. */
 struct sweep {

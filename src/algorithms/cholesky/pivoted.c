@@ -19,8 +19,9 @@ enum { FIRST_PANEL_PART = 16 };
 /* A step's tasks: the most, and how many there may be if the thread count must not matter. */
 enum { MOST_SHARES = 64, FIXED_SHARES = 4 };
 
-/* What a row costs a step besides its product, in multiply-adds. */
-enum { ROW_COST = 32 };
+/* In multiply-adds: what a row costs a step besides its product, and what is added if its element
+ * of the pivot's column lies across the storage, on a page of its own. */
+enum { ROW_COST = 32, STRIDE_COST = 80 };
 
 /* Rounding may leave the diagonal this many times the default tolerance below zero. */
 enum { ROUNDING_ALLOWANCE = 30 };
@@ -90,29 +91,46 @@ static int64_t run_step(const struct executor *x, const struct task *task)
     return 0;
 }
 
+/* What a step's rows cost, up to `end`. */
+static int64_t work_before(const struct state *s, int64_t end)
+{
+    int64_t first = s->step + 1, p = clamp(s->partners[s->step], first, end);
+    return (end - first) * (s->step - s->begin + ROW_COST) +
+           (s->l.adjoint ? end - p : p - first) * STRIDE_COST;
+}
+
+/* Cuts a step's rows into shares of equal work, and returns their number. */
+static int64_t cut_step(struct state *s)
+{
+    const struct graph_plan *plan = &s->graph->plan;
+    int64_t n = s->l.rows, work = work_before(s, n), width = usual_width(plan), count = 0;
+    int64_t most = plan->threads_to_fill > 1 ? plan->threads_to_fill : FIXED_SHARES;
+    int64_t shares = clamp(work / (2 * width * width), 1, min64(most, MOST_SHARES));
+    for (int64_t row = s->step + 1, end = row; row < n; row = end, count++) {
+        do
+            end = min64(round_up(end + 1, TILE_UNIT), n);
+        while (end < n && work_before(s, end) * shares < work * (count + 1));
+        s->shares[count] = (struct share){s, range(row, end), row};
+    }
+    return count;
+}
+
 /* Makes column `step`, and returns the next pivot's row. */
 static int64_t make_column(struct state *s)
 {
     static const struct kernel kernel = {"PSTF2", WORK_GEMM, .run = run_step,
                                          .cost = cost_of_product};
-    const struct graph_plan *plan = &s->graph->plan;
-    int64_t n = s->l.rows, first = s->step + 1, depth = s->step - s->begin, count = 0;
-    int64_t width = usual_width(plan);
-    int64_t most = plan->threads_to_fill > 1 ? plan->threads_to_fill : FIXED_SHARES;
-    int64_t shares =
-        clamp((n - first) * (depth + ROW_COST) / (2 * width * width), 1, min64(most, MOST_SHARES));
-    for (int64_t row = first; row < n; row = s->shares[count++].rows.end) {
-        int64_t end = round_up(row + ceil_div(n - first, shares), TILE_UNIT);
-        struct range rows = range(row, min64(end, n));
-        s->shares[count] = (struct share){s, rows, row};
-        engine_submit(&s->graph->engine,
-                      &(struct task){&kernel, HOST, .priority = PRIORITY_CRITICAL,
-                                     .operand = {rows_of(view_cols(s->workspace->home, 0, 1), rows),
-                                                 rows_of(view_cols(s->panel, 0, depth), rows)},
-                                     .user = &s->shares[count]});
+    struct view column = view_cols(s->workspace->home, 0, 1);
+    struct view done = view_cols(s->panel, 0, s->step - s->begin);
+    int64_t count = cut_step(s);
+    for (struct share *share = s->shares; share < s->shares + count; share++) {
+        struct task task = {&kernel, HOST, .priority = PRIORITY_CRITICAL,
+                            .operand = {rows_of(column, share->rows), rows_of(done, share->rows)},
+                            .user = share};
+        engine_submit(&s->graph->engine, &task);
     }
     engine_wait(&s->graph->engine);
-    int64_t best = first;
+    int64_t best = s->step + 1;
     for (int64_t i = 0; i < count; i++)
         if (beats(s->diagonal[s->shares[i].best], s->diagonal[best]))
             best = s->shares[i].best;

@@ -73,6 +73,8 @@ static double tile_cost(const struct task *task)
 static void rotate(struct graph *graph, struct pass *pass, struct range rows, struct range cols)
 {
     static const struct kernel kernel = {"ROTATE", WORK_GEMM, .run = run_tile, .cost = tile_cost};
+    if (is_empty(rows) || is_empty(cols))
+        return;
     struct sweep sweep = sweep_of(pass, rows, cols);
     bool on_diagonal = rows.begin == cols.begin;
     struct task task = {
@@ -84,12 +86,27 @@ static void rotate(struct graph *graph, struct pass *pass, struct range rows, st
     engine_submit(&graph->engine, &task);
 }
 
+/* Memory is fastest in long runs, so a task takes several tiles of a stored column. The one next to
+ * the diagonal goes alone, since the critical path runs through it. */
 static void run_pass(struct graph *graph, struct pass *pass)
 {
-    struct tiling tiling = {.tile = graph->plan.tiling.tile};
-    FOR_TOP_STEPS (k, graph, &tiling, range(0, pass->l.cols))
-        FOR_TOP_TILES (i, &tiling, range(k.begin, pass->l.rows))
-            rotate(graph, pass, i, k);
+    int64_t n = pass->l.rows, tile = graph->plan.tiling.tile;
+    struct tiling tiles = {.tile = tile}, runs = {.tile = 2 * graph->plan.task_rows};
+    FOR_TOP_STEPS (k, graph, &tiles, range(0, n)) {
+        if (pass->l.adjoint) {
+            struct range previous = range(max64(k.begin - tile, 0), k.begin);
+            FOR_TOP_TILES (j, &runs, range(0, previous.begin))
+                rotate(graph, pass, k, j);
+            rotate(graph, pass, k, previous);
+            rotate(graph, pass, k, k);
+        } else {
+            struct range next = range(k.end, min64(k.end + tile, n));
+            rotate(graph, pass, k, k);
+            rotate(graph, pass, next, k);
+            FOR_TOP_TILES (i, &runs, range(next.end, n))
+                rotate(graph, pass, i, k);
+        }
+    }
     engine_wait(&graph->engine);
 }
 

@@ -2,11 +2,10 @@
  *
  * Rotation (j, t) mixes column j of L with column t of V, and makes V(j, t) zero:
  *
- *     update      l' = c l + conj(s) v          v' = c v - s l       c^2 + |s|^2 = 1
- *     downdate    l' = (l - conj(s) v) / c      v' = c v - s l'
+ *     update      l' = a l + b v      v' = c v - s l       a = c, b = conj(s)
+ *     downdate    l' = a l + b v      v' = c v - s l'      a = 1 / c, b = -conj(s) / c
  *
- * The downdate's v' takes the new l. That is the mixed form of a hyperbolic rotation, which is
- * stable however small c is. */
+ * In both, c^2 + |s|^2 = 1. The downdate's v' takes the new l. That is the mixed form of a hyperbolic rotation, which is stable however small c is. */
 #ifndef ASHLAR_KERNELS_CPU_NATIVE_ROTATIONS_H
 #define ASHLAR_KERNELS_CPU_NATIVE_ROTATIONS_H
 
@@ -14,8 +13,8 @@
 #include "kernels_cpu/moves.h"
 
 struct rotation {
-    scalar s;
-    real c, reciprocal;
+    scalar b, s;
+    real a, c;
 };
 _Static_assert(sizeof(struct rotation) == ROTATION_ELEMENTS(IS_COMPLEX) * sizeof(scalar),
                "its size");
@@ -25,11 +24,13 @@ static inline real make_update(real l, scalar v, struct rotation *r)
 {
     real size = largest_part(v) < REAL_MATH(fabs)(l) ? REAL_MATH(fabs)(l) : largest_part(v);
     if (size == 0) {
-        *r = (struct rotation){.c = 1};
+        *r = (struct rotation){.a = 1, .c = 1};
         return l;
     }
     real root = REAL_MATH(sqrt)(squared(l / size) + squared(v / size));
-    *r = (struct rotation){.s = v / size / root, .c = l / size / root};
+    real c = l / size / root;
+    scalar s = v / size / root;
+    *r = (struct rotation){conjugate(s), s, c, c};
     return size * root;
 }
 
@@ -37,7 +38,7 @@ static inline real make_downdate(real l, scalar v, struct rotation *r)
 {
     scalar s = v / l;
     real c = REAL_MATH(copysign)(REAL_MATH(sqrt)(1 - squared(s)), l);
-    *r = (struct rotation){s, c, 1 / c};
+    *r = (struct rotation){-conjugate(s) / c, s, 1 / c, c};
     return c * l;
 }
 
@@ -50,8 +51,8 @@ static inline void rotate_row(const struct sweep *sweep, int64_t i, int64_t firs
         scalar *home = block->adjoint ? stored_at(block, j, i) : stored_at(block, i, j);
         scalar l = block->adjoint ? conjugate(*home) : *home, *v = elements(sweep->v) + i;
         for (int64_t t = 0; t < sweep->v.cols; t++, r++, v += sweep->v.ld) {
-            scalar old = l, share = times(conjugate(r->s), *v);
-            l = sweep->downdates ? (l - share) * r->reciprocal : r->c * l + share;
+            scalar old = l;
+            l = r->a * l + times(r->b, *v);
             *v = r->c * *v - times(r->s, sweep->downdates ? l : old);
         }
         if (sweep->writes)
@@ -77,6 +78,14 @@ static inline int64_t make_rotations(const struct sweep *sweep)
     return 0;
 }
 
+SPECIALIZED void rotate_vectors(vec *l, vec *v, struct rotation r, bool downdates)
+{
+    vec old = *l;
+    *l = vec_scale_add(*v, r.b, old * r.a);
+    *v = downdates ? vec_scale_add(-*l, r.s, *v * r.c)
+                   : vec_fma(*v, vec_splat(r.c), -vec_scale(old, r.s));
+}
+
 /* A patch of L stays in registers for all of V. It is a stack of squares, which can be transposed.
  */
 #define SQUARES (WIDTH >= 8 ? 1 : 2)
@@ -86,37 +95,66 @@ SPECIALIZED void rotate_patch(vec l[SQUARES][WIDTH], struct view v, int64_t row,
                               const struct rotation *rotations, bool downdates)
 {
     for (int64_t t = 0; t < v.cols; t++) {
+        scalar *home = elements(v) + row + t * v.ld;
+        vec x[SQUARES];
         UNROLLED
-        for (int64_t q = 0; q < SQUARES; q++) {
-            scalar *home = elements(v) + row + q * WIDTH + t * v.ld;
-            vec x = vec_load(home);
+        for (int64_t q = 0; q < SQUARES; q++)
+            x[q] = vec_load(home + q * WIDTH);
+        UNROLLED
+        for (int64_t j = 0; j < WIDTH; j++) {
             UNROLLED
-            for (int64_t j = 0; j < WIDTH; j++) {
-                const struct rotation r = rotations[t + j * v.cols];
-                vec old = l[q][j];
-                if (downdates) {
-                    l[q][j] = vec_scale_add(-x, conjugate(r.s), old) * r.reciprocal;
-                    x = vec_scale_add(-l[q][j], r.s, x * r.c);
-                } else {
-                    l[q][j] = vec_scale_add(x, conjugate(r.s), old * r.c);
-                    x = vec_fma(x, vec_splat(r.c), -vec_scale(old, r.s));
-                }
-            }
-            vec_store(home, x);
+            for (int64_t q = 0; q < SQUARES; q++)
+                rotate_vectors(&l[q][j], &x[q], rotations[t + j * v.cols], downdates);
         }
+        UNROLLED
+        for (int64_t q = 0; q < SQUARES; q++)
+            vec_store(home + q * WIDTH, x[q]);
     }
 }
 
+/* Transposes each 2 x 2 arrangement of blocks of order d. Unlike vec_transpose's shuffles, these
+ * are one instruction each with AVX2. */
+#define KEPT(d, i) ((i) / PARTS / (d) % 2 ? (i) - (d) * PARTS + LANES : (i))
+#define GIVEN(d, i) (KEPT(d, i) + (d) * PARTS)
+#define TRANSPOSE_BLOCKS(v, d) \
+    UNROLLED \
+    for (int row = 0; row < WIDTH; row++) { \
+        if (row / (d) % 2) \
+            continue; \
+        vec upper = (v)[row], lower = (v)[row + (d)]; \
+        (v)[row] = SHUFFLE(upper, lower, KEPT_##d); \
+        (v)[row + (d)] = SHUFFLE(upper, lower, GIVEN_##d); \
+    }
+#define KEPT_1(i) KEPT(1, i)
+#define GIVEN_1(i) GIVEN(1, i)
+#define KEPT_2(i) KEPT(2, i)
+#define GIVEN_2(i) GIVEN(2, i)
+#define KEPT_4(i) KEPT(4, i)
+#define GIVEN_4(i) GIVEN(4, i)
+#define KEPT_8(i) KEPT(8, i)
+#define GIVEN_8(i) GIVEN(8, i)
+
 SPECIALIZED void make_adjoint(vec square[WIDTH])
 {
-    vec_transpose(square);
+#if WIDTH > 1
+    TRANSPOSE_BLOCKS(square, 1)
+#endif
+#if WIDTH > 2
+    TRANSPOSE_BLOCKS(square, 2)
+#endif
+#if WIDTH > 4
+    TRANSPOSE_BLOCKS(square, 4)
+#endif
+#if WIDTH > 8
+    TRANSPOSE_BLOCKS(square, 8)
+#endif
     UNROLLED
     for (int j = 0; j < WIDTH; j++)
         square[j] = vec_conjugate(square[j]);
 }
 
 /* A block's stored columns are too short for the hardware to fetch ahead, so each patch fetches
- * its like in the next ones. */
+ * its like in later ones. */
 SPECIALIZED void visit_patch(const struct sweep *s, int64_t i, int64_t j, bool adjoint,
                              bool downdates)
 {
@@ -128,7 +166,7 @@ SPECIALIZED void visit_patch(const struct sweep *s, int64_t i, int64_t j, bool a
         UNROLLED
         for (int64_t c = 0; c < WIDTH; c++) {
             const scalar *from = corner + q * next_square + c * ld;
-            __builtin_prefetch(from + (adjoint ? PATCH_ROWS : WIDTH) * ld, 0, 2);
+            __builtin_prefetch(from + 2 * (int64_t)WIDTH * ld, 0, 2);
             l[q][c] = vec_load(from);
         }
         if (adjoint)
