@@ -60,8 +60,8 @@ struct block_kernels {
     /* to = factor column, and diagonal -= |to|^2. `to` may be packed. */
     void (*scale_column)(struct view column, double factor, struct view to, double *diagonal);
 
-    /* Exchanges row i with row partners[i], for first <= i < end in turn. A may be packed. */
-    void (*exchange_rows)(struct view a, const int64_t *partners, int64_t first, int64_t end);
+    /* Unlike laswp's, this A may be packed. It is not an adjoint. */
+    void (*exchange_rows)(struct view a, int64_t i, int64_t p);
 
     /* For a small block on the diagonal. Returns 0, or the first row, from 1, whose new diagonal
      * element is not positive and finite. */

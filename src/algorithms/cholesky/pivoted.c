@@ -31,11 +31,12 @@ struct state {
     struct graph *graph;
     const struct block_kernels *kernels;
     struct view l;
-    struct matrix *workspace; /* a column, and then the panel */
+    struct matrix *workspace; /* a column of A, one for the pivots, and then the panel */
     struct view panel;        /* packed, if the kernels can take that */
     int64_t begin, step;      /* the panel's first column, and the one in the making */
     double *diagonal;
-    int64_t *partners; /* the row that each step exchanged its own with */
+    struct view pivots; /* as for laswp */
+    int64_t partner;    /* the row that this step's pivot was in */
     struct share {
         struct state *state;
         struct range rows;
@@ -82,7 +83,7 @@ static int64_t run_step(const struct executor *x, const struct task *task)
     const struct state *s = share->state;
     struct view column = task->operand[0], done = task->operand[1];
     int64_t j = s->step, first = share->rows.begin;
-    s->kernels->take_column(s->l, j, s->partners[j], first, column);
+    s->kernels->take_column(s->l, j, s->partner, first, column);
     op_gemm(x, -1, done, view_adjoint(view_block(s->panel, j, 0, 1, done.cols)), 1, column);
     s->kernels->scale_column(column, 1 / sqrt(s->diagonal[j]),
                              view_block(s->panel, first, done.cols, column.rows, 1),
@@ -94,7 +95,7 @@ static int64_t run_step(const struct executor *x, const struct task *task)
 /* What a step's rows cost, up to `end`. */
 static int64_t work_before(const struct state *s, int64_t end)
 {
-    int64_t first = s->step + 1, p = clamp(s->partners[s->step], first, end);
+    int64_t first = s->step + 1, p = clamp(s->partner, first, end);
     return (end - first) * (s->step - s->begin + ROW_COST) +
            (s->l.adjoint ? end - p : p - first) * STRIDE_COST;
 }
@@ -146,8 +147,9 @@ static void bring_forward(struct state *s, int64_t *order, int64_t p)
     order[j] = column;
     s->diagonal[p] = s->diagonal[j];
     s->diagonal[j] = pivot;
-    s->partners[j] = p;
-    s->kernels->exchange_rows(view_cols(s->panel, 0, j - s->begin), s->partners, j, j + 1);
+    s->partner = p;
+    pivot_set(s->pivots, j, p - j);
+    s->kernels->exchange_rows(view_cols(s->panel, 0, j - s->begin), j, p);
 }
 
 /* Some stored columns of A -= P P^H: their triangle, its rows of P, the rest, and its rows of P. */
@@ -204,18 +206,15 @@ static void begin_panel(struct state *s)
     const struct graph_plan *plan = &s->graph->plan;
     int64_t n = s->l.rows;
     s->begin = s->step;
-    s->panel = view_block(s->workspace->home, 0, 1, n, panel_width(plan, n, s->begin));
+    s->panel = view_block(s->workspace->home, 0, 2, n, panel_width(plan, n, s->begin));
     s->panel.sliver = plan->kernels->sliver;
     if (s->panel.sliver)
         s->panel.ld = s->panel.sliver * s->panel.cols;
 }
 
-/* Its operand is whole columns of a panel, and `pivot_offset` is that panel's end. */
 static int64_t run_exchanges(const struct executor *x, const struct task *task)
 {
-    (void)x;
-    const struct state *s = task->user;
-    s->kernels->exchange_rows(task->operand[0], s->partners, task->pivot_offset, s->step);
+    x->ops->laswp(x, task->operand[0], task->operand[1], false);
     return 0;
 }
 
@@ -224,11 +223,12 @@ static void finish(struct state *s)
 {
     static const struct kernel kernel = {"LASWP", WORK_COPY, KERNEL_COPY, .run = run_exchanges};
     int64_t n = s->l.rows;
-    for (int64_t begin = 0, width; begin < s->begin; begin += width) {
-        width = panel_width(&s->graph->plan, n, begin);
-        engine_submit(&s->graph->engine, &(struct task){&kernel, HOST, .priority = PRIORITY_BULK,
-                                                        .operand = {view_cols(s->l, begin, width)},
-                                                        .pivot_offset = begin + width, .user = s});
+    for (int64_t begin = 0, end; begin < s->begin; begin = end) {
+        end = begin + panel_width(&s->graph->plan, n, begin);
+        struct task task = {&kernel, HOST, .priority = PRIORITY_BULK,
+                            .operand = {view_block(s->l, end, begin, n - end, end - begin),
+                                        view_cols(s->pivots, end, s->step - end)}};
+        engine_submit(&s->graph->engine, &task);
     }
     for (int64_t i = 0; i < n; i++)
         element_set(s->l, i, i, i < s->step ? sqrt(s->diagonal[i]) : s->diagonal[i]);
@@ -271,6 +271,7 @@ static void factor(struct graph *graph, const struct problem *problem)
     }
     double noise = (double)n * (is_single(s->l.precision) ? 0x1p-24 : 0x1p-53) * largest;
     double tol = result->tol < 0 ? noise : result->tol;
+    s->pivots = view_of(s->l.precision, view_cols(s->workspace->home, 1, 1).data, 1, n, 1);
     begin_panel(s);
     result->indefinite = !isfinite(factor_down_to(s, result->order, fmax(tol, noise)));
     for (int64_t i = s->step; i < n; i++)
@@ -291,15 +292,14 @@ static bool reserve(struct graph *graph, const struct problem *problem)
 {
     const struct graph_plan *plan = &graph->plan;
     int64_t n = problem->a.rows;
-    struct state *s = graph->owned = malloc(sizeof *s + n * (sizeof(double) + sizeof(int64_t)));
+    struct state *s = graph->owned = malloc(sizeof *s + n * sizeof(double));
     if (!s)
         return false;
     *s = (struct state){graph, kernel_sets[plan->kernel_set].blocks[plan->precision], problem->a,
                         graph_add_workspace(graph, round_up(n, TILE_UNIT),
-                                            1 + panel_width(plan, n, 0), plan->tiling,
+                                            2 + panel_width(plan, n, 0), plan->tiling,
                                             MATRIX_UPDATED),
                         .diagonal = (double *)(s + 1)};
-    s->partners = (int64_t *)(s->diagonal + n);
     return true;
 }
 

@@ -45,24 +45,13 @@ static inline void scale_column(struct view column, double factor, struct view t
     }
 }
 
-static inline void exchange(scalar *x, scalar *y)
+static inline void exchange_rows(struct view a, int64_t i, int64_t p)
 {
-    scalar kept = *x;
-    *x = *y;
-    *y = kept;
-}
-
-/* The inner loop stays within a stored column, or a sliver. */
-static inline void exchange_rows(struct view a, const int64_t *partners, int64_t first, int64_t end)
-{
-    int64_t width = a.adjoint || a.sliver ? a.cols : 1, across = a.adjoint ? 1 : stored_step(&a);
-    for (int64_t j = 0; j < a.cols; j += width) {
-        for (int64_t i = first; i < end; i++) {
-            scalar *x = a.adjoint ? stored_at(&a, j, i) : stored_at(&a, i, j);
-            scalar *y = a.adjoint ? stored_at(&a, j, partners[i]) : stored_at(&a, partners[i], j);
-            for (int64_t c = 0; c < width; c++)
-                exchange(x + c * across, y + c * across);
-        }
+    scalar *x = stored_at(&a, i, 0), *y = stored_at(&a, p, 0);
+    for (int64_t j = 0, step = stored_step(&a); j < a.cols; j++) {
+        scalar kept = x[j * step];
+        x[j * step] = y[j * step];
+        y[j * step] = kept;
     }
 }
 

@@ -5,7 +5,8 @@
  *     update      l' = a l + b v      v' = c v - s l       a = c, b = conj(s)
  *     downdate    l' = a l + b v      v' = c v - s l'      a = 1 / c, b = -conj(s) / c
  *
- * In both, c^2 + |s|^2 = 1. The downdate's v' takes the new l. That is the mixed form of a hyperbolic rotation, which is stable however small c is. */
+ * In both, c^2 + |s|^2 = 1. The downdate's v' takes the new l. That is the mixed form of a
+ * hyperbolic rotation, which is stable however small c is. */
 #ifndef ASHLAR_KERNELS_CPU_NATIVE_ROTATIONS_H
 #define ASHLAR_KERNELS_CPU_NATIVE_ROTATIONS_H
 
@@ -114,15 +115,15 @@ SPECIALIZED void rotate_patch(vec l[SQUARES][WIDTH], struct view v, int64_t row,
 
 /* Transposes each 2 x 2 arrangement of blocks of order d. Unlike vec_transpose's shuffles, these
  * are one instruction each with AVX2. */
-#define KEPT(d, i) ((i) / PARTS / (d) % 2 ? (i) - (d) * PARTS + LANES : (i))
-#define GIVEN(d, i) (KEPT(d, i) + (d) * PARTS)
-#define TRANSPOSE_BLOCKS(v, d) \
-    UNROLLED \
-    for (int row = 0; row < WIDTH; row++) { \
-        if (row / (d) % 2) \
-            continue; \
-        vec upper = (v)[row], lower = (v)[row + (d)]; \
-        (v)[row] = SHUFFLE(upper, lower, KEPT_##d); \
+#define KEPT(d, i) ((i) / PARTS / (d) % 2 ? (i) - (d)*PARTS + LANES : (i))
+#define GIVEN(d, i) (KEPT(d, i) + (d)*PARTS)
+#define TRANSPOSE_BLOCKS(v, d)                             \
+    UNROLLED                                               \
+    for (int row = 0; row < WIDTH; row++) {                \
+        if (row / (d) % 2)                                 \
+            continue;                                      \
+        vec upper = (v)[row], lower = (v)[row + (d)];      \
+        (v)[row] = SHUFFLE(upper, lower, KEPT_##d);        \
         (v)[row + (d)] = SHUFFLE(upper, lower, GIVEN_##d); \
     }
 #define KEPT_1(i) KEPT(1, i)
