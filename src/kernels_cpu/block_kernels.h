@@ -57,6 +57,10 @@ struct block_kernels {
      * place of row and column p. The diagonal is left alone. */
     void (*take_column)(struct view a, int64_t j, int64_t p, int64_t first, struct view column);
 
+    /* column -= A row^H. Both factors are packed, or neither is. */
+    void (*subtract_projection)(const struct executor *x, struct view a, struct view row,
+                                struct view column);
+
     /* to = factor column, and diagonal -= |to|^2. `to` may be packed. */
     void (*scale_column)(struct view column, double factor, struct view to, double *diagonal);
 

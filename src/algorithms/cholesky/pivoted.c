@@ -84,7 +84,7 @@ static int64_t run_step(const struct executor *x, const struct task *task)
     struct view column = task->operand[0], done = task->operand[1];
     int64_t j = s->step, first = share->rows.begin;
     s->kernels->take_column(s->l, j, s->partner, first, column);
-    op_gemm(x, -1, done, view_adjoint(view_block(s->panel, j, 0, 1, done.cols)), 1, column);
+    s->kernels->subtract_projection(x, done, view_block(s->panel, j, 0, 1, done.cols), column);
     s->kernels->scale_column(column, 1 / sqrt(s->diagonal[j]),
                              view_block(s->panel, first, done.cols, column.rows, 1),
                              s->diagonal + first);

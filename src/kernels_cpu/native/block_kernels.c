@@ -115,6 +115,7 @@ const struct block_kernels VARIANT(block_kernels) = {
     .add = move_add,
     .set_diagonal = set_diagonal,
     .take_column = take_column,
+    .subtract_projection = subtract_projection,
     .scale_column = scale_column,
     .exchange_rows = exchange_rows,
     .make_rotations = make_rotations,

@@ -2,6 +2,7 @@
 #ifndef ASHLAR_KERNELS_CPU_NATIVE_PIVOTING_H
 #define ASHLAR_KERNELS_CPU_NATIVE_PIVOTING_H
 
+#include "base/primitives/operations.h"
 #include "kernels_cpu/block_kernels.h"
 #include "kernels_cpu/moves.h"
 
@@ -29,6 +30,38 @@ static inline void take_column(struct view a, int64_t j, int64_t p, int64_t firs
         *to++ = conjugate_if(a.adjoint, column_p[i * down]);
         column_p[i * down] = column_j[i * down];
     }
+}
+
+/* With one sliver at a time, as in gemm, a product with a vector waits for its sums and its loads.
+ */
+enum { SLIVERS_AT_ONCE = 4 };
+
+static inline void subtract_slivers(const scalar *a, int64_t ld, const scalar *row, int64_t depth,
+                                    scalar *column)
+{
+    vec sum[SLIVERS_AT_ONCE * TILE_VECTORS] = {0};
+    for (int64_t k = 0; k < depth * MR; k += MR) {
+        UNROLLED
+        for (int64_t i = 0; i < SLIVERS_AT_ONCE * (int64_t)TILE_VECTORS; i++)
+            sum[i] =
+                vec_scale_add(vec_load(a + i / TILE_VECTORS * ld + i % TILE_VECTORS * WIDTH + k),
+                              conjugate(row[k]), sum[i]);
+    }
+    UNROLLED
+    for (int64_t i = 0; i < SLIVERS_AT_ONCE * (int64_t)TILE_VECTORS; i++)
+        vec_store(column + i * WIDTH, vec_load(column + i * WIDTH) - sum[i]);
+}
+
+static inline void subtract_projection(const struct executor *x, struct view a, struct view row,
+                                       struct view column)
+{
+    int64_t first = a.sliver ? min64((MR - a.phase) % MR, a.rows) : a.rows, i = first;
+    for (; i + SLIVERS_AT_ONCE * MR <= a.rows; i += SLIVERS_AT_ONCE * MR)
+        subtract_slivers(stored_at(&a, i, 0), a.ld, stored_at(&row, 0, 0), a.cols,
+                         elements(column) + i);
+    op_gemm(x, -1, view_rows(a, 0, first), view_adjoint(row), 1, view_rows(column, 0, first));
+    op_gemm(x, -1, view_rows(a, i, a.rows - i), view_adjoint(row), 1,
+            view_rows(column, i, a.rows - i));
 }
 
 static inline void scale_column(struct view column, double factor, struct view to, double *diagonal)

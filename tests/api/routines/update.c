@@ -136,6 +136,26 @@ static void a_failed_update_gives_potrfs_pivot_and_keeps_the_factor(void **state
     }
 }
 
+/* Bisection ends where rounding decides. */
+static void a_downdate_on_the_brink_is_made_whole_or_not_at_all(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 2) {
+        int64_t n = random_between(30, 50);
+        struct stored before = partly_factored(s, dominant_matrix(s.type, n), n);
+        struct dense v = random_matrix(s.type, n, 2);
+        double safe = 0, unsafe = -100;
+        for (int step = 0; step < 64; step++) {
+            struct stored f = duplicate(before);
+            double alpha = (safe + unsafe) / 2;
+            bool failed = update(s, f, alpha, v);
+            expect(same_bits(f, before) == failed);
+            *(failed ? &unsafe : &safe) = alpha;
+        }
+        expect(safe < 0 && unsafe > -100);
+    }
+}
+
 static void an_update_may_start_from_a_singular_factor(void **state)
 {
     (void)state;
@@ -341,6 +361,7 @@ int update_suite(void)
         cmocka_unit_test(changes_with_default_tiles_give_the_new_factor),
         cmocka_unit_test(a_downdate_to_near_singularity_is_stable),
         cmocka_unit_test(a_failed_update_gives_potrfs_pivot_and_keeps_the_factor),
+        cmocka_unit_test(a_downdate_on_the_brink_is_made_whole_or_not_at_all),
         cmocka_unit_test(an_update_may_start_from_a_singular_factor),
         cmocka_unit_test(a_failed_append_gives_potrfs_pivot_and_keeps_the_array),
         cmocka_unit_test(bad_sizes_of_a_change_are_refused),
