@@ -39,7 +39,8 @@ static int64_t make(const struct pass *pass, struct range k)
         int64_t pivot = pass->kernels->make_rotations(&sweep);
         return pivot ? k.begin + pivot : 0;
     }
-    int64_t half = round_up(length(k) / 2, length(k) > 2 * LEAF ? 2 * LEAF : LEAF);
+    int64_t unit = 2 * (int64_t)LEAF,
+            half = round_up(length(k) / 2, length(k) > unit ? unit : LEAF);
     struct range first = range(k.begin, k.begin + half), second = range(first.end, k.end);
     int64_t pivot = make(pass, first);
     if (pivot)
