@@ -134,19 +134,17 @@ static double cost(const struct problem *problem)
     return k * k * (longer / 2 - k / 6 + (double)problem->b.cols);
 }
 
-/* It counts among the packs, and is left out where they have no room for it. */
+/* An L that is stored by rows is the right factor of the stored product, and is read faster as it
+ * lies than packed. So the packs give way to room for a panel, if they would have had enough. */
 static struct matrix *add_room(struct graph *graph, struct view a)
 {
     struct graph_plan *plan = &graph->plan;
     int64_t bytes = element_bytes(a.precision), height = padded_ld(a.precision, a.rows);
     int64_t width = min64(min64(a.rows, a.cols), plan->tiling.host_width);
     int64_t size = min64(height * width, max64(height * GETF2_COLS, 2 * PANEL_BYTES / bytes));
-    double pack = (double)(plan->packs.rows * plan->packs.cols * bytes);
-    double spare = room_for_packs(plan, a) - (double)(size * bytes);
-    if (spare < 0)
+    plan->packs = (struct pack_plan){0};
+    if (size == 0 || (double)(size * bytes) > room_for_packs(plan, a))
         return NULL;
-    if (plan->packs.count[PACK_PLAIN] * pack > spare)
-        plan->packs.count[PACK_PLAIN] = (int)(spare / pack);
     return graph_add_workspace(graph, size, 1, (struct tiling){1, 1, 1}, MATRIX_ON_HOST);
 }
 
@@ -166,7 +164,7 @@ static bool reserve(struct graph *graph, const struct problem *problem)
     plan->needs_all_rows = true;
     if (plan->threads_to_fill < MANY_THREADS)
         plan->task_rows = max64(plan->task_rows, round_up(LEAST_TASK_ROWS, plan->tiling.tile));
-    lu->room = problem->a.adjoint && plan->tiling.host_width ? add_room(graph, problem->a) : NULL;
+    lu->room = problem->a.adjoint ? add_room(graph, problem->a) : NULL;
     plan->solver_cols = min64(plan->solver_cols, lu->pivots.cols);
     if (plan->methods & FAST_PANELS) {
         plan->solver_rows = problem->a.rows;

@@ -120,7 +120,8 @@ static struct sim_device_counts traffic(int job, struct run *run, int64_t cap)
     set_option(run->s.context, ASHLAR_OPTION_GPU_MEMORY, cap);
     for (int again = 0; again < 2; again++)
         expect_equal(run_job(job, run), 0);
-    expect_equal(statistic(ASHLAR_STATISTIC_HOST_TASKS), 0);
+    if (job != JOB_GETRF) /* whose last exchanges are the host's */
+        expect_equal(statistic(ASHLAR_STATISTIC_HOST_TASKS), 0);
     return run->counts;
 }
 
@@ -147,6 +148,12 @@ static void in_core_each_tile_goes_up_once_and_comes_down_once(void **state)
         expect_equal(c.bytes_down,
                      tall + INT64_C(2) * (TILE * ORDER * 8 + PIVOTS) + INT64_C(8) * ORDER);
     }
+
+    /* An LU panel's diagonal and ipiv come down as three doubles for each column. Its pivots go
+     * back up, and come home with it. */
+    c = traffic(JOB_GETRF, &run, ASHLAR_AUTO);
+    expect_equal(c.bytes_up, tall + INT64_C(8) * ORDER);
+    expect_equal(c.bytes_down, tall + INT64_C(4 * 8) * ORDER);
 
     /* Between peers, that holds for the owners' tiles, and panels do not cross the host's link. */
     set_option(run.s.context, ASHLAR_OPTION_GPUS, 12);
