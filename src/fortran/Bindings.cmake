@@ -25,6 +25,9 @@ endfunction()
 # Pairs of a C type's pattern and its dummy argument, of which the first to match counts. Arrays go
 # as addresses. Letters go as bytes, because compilers disagree on how to pass a character by value.
 function(ashlar_fortran_dummy output c_type name)
+    if(name MATCHES "^(i?piv|jpvt)$") # arrays, which their type does not tell from one integer
+        set(c_type "void *")
+    endif()
     set(table
         ".*\\*\\*"                  "type(c_ptr), intent(inout) :: ${name}"
         "const char \\*"            "character(kind=c_char), intent(in) :: ${name}(*)"

@@ -21,6 +21,8 @@ module ashlar_jobs
         type(section) :: a = section(), b = section(), t = section()
         integer(c_int) :: status = ASHLAR_SUCCESS
         integer(c_int64_t) :: pivot = 0
+        integer(c_int64_t), pointer :: indices(:) => null() ! ipiv, piv or jpvt in C's integers
+        type(c_ptr) :: indices_data = c_null_ptr
     end type
 
     interface
@@ -98,6 +100,25 @@ contains
         end select
     end subroutine
 
+    ! Makes room for an array of indices that has `extent` elements, and must have `expected`.
+    subroutine require_indices(j, name, extent, expected, given)
+        type(job), intent(inout) :: j
+        character(*), intent(in) :: name
+        integer(c_int64_t), intent(in) :: extent, expected
+        integer, intent(in), optional :: given(:)
+        integer :: failed
+
+        call require(j, name, extent, expected)
+        if (j%status /= ASHLAR_SUCCESS .or. extent == 0) return
+        allocate (j%indices(extent), stat=failed)
+        if (failed /= 0) then
+            call fail(j, ASHLAR_ERROR_OUT_OF_MEMORY, 'out of memory to copy the pivots')
+            return
+        end if
+        j%indices_data = c_loc(j%indices(1))
+        if (present(given)) j%indices = given
+    end subroutine
+
     ! Opens the sections. False if the job has failed, and the C function must not be called.
     logical function start(j)
         type(job), intent(inout) :: j
@@ -109,10 +130,17 @@ contains
         if (.not. start) call fail(j, ASHLAR_ERROR_OUT_OF_MEMORY, 'out of memory to copy a section')
     end function
 
-    subroutine finish(j, status, pivot)
+    subroutine finish(j, status, pivot, indices)
         type(job), intent(inout) :: j
         integer, intent(out), optional :: status, pivot
+        integer, intent(inout), optional :: indices(:)
+        integer, parameter :: with_results(3) = [ASHLAR_SUCCESS, ASHLAR_ERROR_RANK_DEFICIENT, &
+                                                 ASHLAR_ERROR_NOT_POSITIVE_DEFINITE]
 
+        if (associated(j%indices)) then
+            if (present(indices) .and. any(j%status == with_results)) indices = int(j%indices)
+            deallocate (j%indices)
+        end if
         call section_close(j%a, index(j%writes, 'a') > 0)
         call section_close(j%b, index(j%writes, 'b') > 0)
         call section_close(j%t, index(j%writes, 't') > 0)

@@ -24,6 +24,7 @@ program interface
     integer :: status
 
     call shapes_must_agree()
+    call pivots_must_fit()
     call factors_must_match()
     call empty_arrays_are_legal()
     call mixed_precision_refines()
@@ -89,9 +90,41 @@ contains
         call check_refused(status, 'ormqr: size(c, 2) is 2, but must be 4')
         call ashlar_ormqr(a(:, :2), x(:3, 1), b(:4, :), status=status)
         call check_refused(status, 'ormqr: size(a, 2) is 2, but must be 3')
+        call ashlar_poupdate(a, b, status=status)
+        call check_refused(status, 'poupdate: size(v, 1) is 5, but must be 4')
+        call ashlar_poappend(a, 5, status=status)
+        call check_refused(status, 'poappend: k must be from 0 to size(a, 1)')
+        call ashlar_gecon(a(:, :3), a(1, 1), logdet, status=status)
+        call check_refused(status, 'gecon: size(a, 2) is 3, but must be 4')
         call ashlar_potrf(a, '', status=status)
         call check_refused(status, "dpotrf: uplo is ' ', but must be one of the letters LU")
         call check(abs(sum(a) - 22) + sum(abs(b - 1)) <= 0, 'a refused call writes nothing')
+    end subroutine
+
+    subroutine pivots_must_fit()
+        integer :: p(5), rank
+        real(c_double) :: sign
+
+        call reset()
+        call ashlar_getrf(a(:, :3), p(:4), status=status)
+        call check_refused(status, 'getrf: size(ipiv) is 4, but must be 3')
+        call ashlar_gesv(a, p(:3), b(:4, :), status=status)
+        call check_refused(status, 'gesv: size(ipiv) is 3, but must be 4')
+        call ashlar_pstrf(a, p, rank, status=status)
+        call check_refused(status, 'pstrf: size(piv) is 5, but must be 4')
+        p = [1, 2, 3, 9, 0]
+        call ashlar_getrs(a, p, b(:4, 1), status=status)
+        call check_refused(status, 'getrs: size(ipiv) is 5, but must be 4')
+        call ashlar_gelogdet(a, p(:3), logdet, sign, status=status)
+        call check_refused(status, 'gelogdet: size(ipiv) is 3, but must be 4')
+        call ashlar_geqp3(a(:2, :), p(:2), x(:2, 1), status=status)
+        call check_refused(status, 'geqp3: size(jpvt) is 2, but must be 4')
+        call ashlar_gelsy(a, b, p(:4), epsilon(a), rank, status=status)
+        call check_refused(status, 'gelsy: size(b, 1) is 5, but must be 4')
+        call ashlar_getri(a, p(:4), status=status)
+        call check_refused(status, "dgetri: ipiv[3] is 9, but getrf's is from 4 to 4")
+        call check(abs(sum(a) - 22) + sum(abs(b - 1)) <= 0 .and. all(p == [1, 2, 3, 9, 0]), &
+                   'a call with bad pivots writes nothing')
     end subroutine
 
     subroutine factors_must_match()
@@ -112,7 +145,13 @@ contains
     end subroutine
 
     subroutine empty_arrays_are_legal()
+        integer :: p(4), rank
+
         call reset()
+        call ashlar_gesv(a(:0, :0), p(:0), b(:0, 1))
+        call ashlar_getrf(a(:, :0), p(:0))
+        call ashlar_pstrf(a(:0, :0), p(:0), rank)
+        call check(rank == 0, 'an empty matrix has rank 0')
         call ashlar_posv(a(:0, :0), b(:0, 1))
         call ashlar_posv(a, b(:4, :0))
         call ashlar_geqrf(a(:, :0), b(:0, 1))
