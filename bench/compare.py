@@ -2,6 +2,7 @@
 """Runs ashlar-bench for Ashlar and its peers, each in its own process, in interleaved rounds.
 
 Prints a Markdown table of each library's best GFLOP/s, and Ashlar's ratio to the best peer.
+LAPACK has no poupdate, so its peer is a pass that only reads and writes the triangle.
 """
 
 import argparse
@@ -15,6 +16,7 @@ Rates = dict[str, dict[str, float]]  # case, then library
 
 ROOT = Path(__file__).resolve().parent.parent
 ASHLAR = "Ashlar"
+PASS = "One pass"
 SEMIRINGS = ("max-times", "min-plus")
 
 
@@ -24,7 +26,18 @@ def peak_for(case: str) -> str:
 
 
 def is_for_peers(case: str) -> bool:
-    return peak_for(case) == "peak" and not any(x in case for x in ("peak", "rows=1", "dma="))
+    ours = ("peak", "rows=1", "dma=", "triangle")
+    return peak_for(case) == "peak" and not any(x in case for x in ours)
+
+
+def runs_for(case: str, libraries: dict[str, str]) -> dict[str, tuple[str, str]]:
+    """The library and the case to run, for each column of this case's row."""
+    runs = {ASHLAR: (libraries[ASHLAR], case)}
+    if "poupdate" in case:
+        runs[PASS] = (libraries[ASHLAR], case.replace("poupdate", "triangle"))
+    elif is_for_peers(case):
+        runs = {name: (library, case) for name, library in libraries.items()}
+    return runs
 
 
 def arguments() -> argparse.Namespace:
@@ -66,14 +79,12 @@ def run_case(options: argparse.Namespace, library: str, case: str) -> tuple[floa
 
 def measure(options: argparse.Namespace, libraries: dict[str, str], cases: list[str]) -> Rates:
     rates: Rates = {case: {} for case in cases}
-    described: set[str] = set()
+    described = {PASS}
     for round_number in range(options.rounds):
         for case in cases:
             print(f"round {round_number + 1}: {case}", file=sys.stderr)
-            for name, library in libraries.items():
-                if name != ASHLAR and not is_for_peers(case):
-                    continue
-                rate, description = run_case(options, library, case)
+            for name, run in runs_for(case, libraries).items():
+                rate, description = run_case(options, *run)
                 rates[case][name] = max(rate, rates[case].get(name, 0))
                 if description and name not in described:
                     described.add(name)
@@ -134,7 +145,7 @@ def main() -> None:
     libraries = {ASHLAR: "ashlar"} | dict(peer.split("=", 1) for peer in options.peer)
     cases = options.cases or (ROOT / "bench/cases.txt").read_text().split()
     rates = measure(options, libraries, [*sorted({"peak", *map(peak_for, cases)}), *cases])
-    print_table(rates, list(libraries))
+    print_table(rates, [*libraries, *{PASS for row in rates.values() if PASS in row}])
     if options.plot:
         plot(rates, list(libraries), options.plot)
 

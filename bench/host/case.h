@@ -5,28 +5,44 @@
 #include "autotune/trials/residual.h"
 #include "shim.h"
 
-/* Those from GETRF on take a tall matrix too, and those from GEQRF on have a workspace query. */
-enum routine { POTRF, POSV, POTRI, MIXED_POSV, PSTRF, GETRF, GEQRF, TILE_QR, GELS, ROUTINES };
+/* Those from GETRF on take a tall matrix too, and those from GEQRF on have a workspace query.
+ * TRIANGLE only negates a triangle, which is the least that POUPDATE could cost. */
+enum routine {
+    POTRF,
+    POSV,
+    POTRI,
+    MIXED_POSV,
+    PSTRF,
+    POUPDATE,
+    TRIANGLE,
+    GETRF,
+    GEQRF,
+    TILE_QR,
+    GEQP3,
+    GELS,
+    GELSY,
+    ROUTINES
+};
 
 extern const char *const routine_names[ROUTINES];
 
 struct bench_case {
     enum routine routine;
     enum precision precision;
-    int64_t m, n, nrhs;
-    int64_t rank;     /* of pstrf's matrix */
-    int64_t pad;      /* added to the leading dimension */
-    int64_t offset;   /* elements from a cache line's start, or -1 to take what malloc gives */
-    int64_t upper;    /* as a flag, like the next */
-    int64_t by_rows;  /* Ashlar only */
-    int64_t batch;    /* matrices for each iteration */
-    int64_t parallel; /* shares the batch out in an OpenMP loop */
+    int64_t m, n, nrhs; /* nrhs is poupdate's k too */
+    int64_t rank;       /* of pstrf's matrix */
+    int64_t pad;        /* added to the leading dimension */
+    int64_t offset;     /* elements from a cache line's start, or -1 to take what malloc gives */
+    int64_t upper;      /* as a flag, like the next */
+    int64_t by_rows;    /* Ashlar only */
+    int64_t batch;      /* matrices for each iteration */
+    int64_t parallel;   /* shares the batch out in an OpenMP loop */
 };
 
 /* The arrays of one call. Row-major views are adjoints, as inside the library. */
 struct operands {
-    struct view a, b, x, tau;
-    void *pivots; /* n of the library's own integers */
+    struct view a, b, x, tau; /* x is a peer's rwork too */
+    void *pivots;             /* n of the library's own integers */
     int64_t rank;
     void *work;
     int work_size;
@@ -64,6 +80,9 @@ double routine_residual(const struct bench_case *c, const struct operands *in,
 /* Both take all of an array's storage. */
 void fill_with_noise(struct view v, int64_t seed);
 uint64_t checksum(struct view v);
+
+/* On Ashlar's number of threads. */
+void negate_triangle(struct view triangle);
 
 /* The pair of vector instructions whose peak is measured. */
 enum instructions { MULTIPLY_ADD, MAX_TIMES, MIN_PLUS };

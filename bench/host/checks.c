@@ -1,4 +1,6 @@
 /* The identity that each routine's result must meet. */
+#include <float.h>
+
 #include "base/element.h"
 #include "host/level3.h"
 
@@ -25,14 +27,22 @@ static double complex *plu_product(struct vectors *v, const struct operands *out
     return y;
 }
 
-double routine_residual(const struct bench_case *c, const struct operands *in,
-                        const struct operands *out)
+/* Up to the error of column norms that are downdated. */
+static bool diagonal_falls(struct view r)
+{
+    double slack = 1 + sqrt(is_single(r.precision) ? FLT_EPSILON : DBL_EPSILON);
+    for (int64_t k = 1; k < r.cols; k++)
+        if (!(cabs(element_get(r, k, k)) <= slack * cabs(element_get(r, k - 1, k - 1))))
+            return false;
+    return true;
+}
+
+static double triangle_residual(const struct bench_case *c, const struct operands *in,
+                                const struct operands *out)
 {
     struct view a = view_shaped(c->upper ? view_adjoint(in->a) : in->a, SHAPE_LOWER);
     struct view f = view_shaped(c->upper ? view_adjoint(out->a) : out->a, SHAPE_LOWER);
-    struct view r = view_shaped(view_rows(out->a, 0, c->n), SHAPE_UPPER), a_h = view_adjoint(in->a);
-    struct view solution = view_rows(c->routine == MIXED_POSV ? out->x : out->b, 0, c->n);
-    struct vectors v = vectors_open(c->routine == POTRI ? c->n : max64(c->m, c->nrhs));
+    struct vectors v = vectors_open(c->routine == POTRI ? c->n : max64(c->n, c->nrhs));
     double complex *got, *want;
     if (c->routine == POTRF) {
         got = cholesky_product(&v, f);
@@ -43,21 +53,44 @@ double routine_residual(const struct bench_case *c, const struct operands *in,
     } else if (c->routine == PSTRF) { /* P L L^H = A P */
         got = permuted(&v, out, cholesky_product(&v, view_cols(f, 0, c->rank)));
         want = hermitian_product(&v, a, permuted(&v, out, v.x));
-    } else if (c->routine == GETRF) {
+    } else if (c->routine == POUPDATE) { /* the input is the factor, and B is V */
+        got = cholesky_product(&v, f);
+        want = cholesky_product(&v, a);
+        add_product(in->b, product(&v, view_adjoint(in->b), v.x), want);
+    } else if (c->routine == TRIANGLE) { /* A = 2 A + F */
+        got = product(&v, f, v.x);
+        add_product(a, v.x, got);
+        add_product(a, v.x, got);
+        want = product(&v, a, v.x);
+    } else {
+        got = hermitian_product(&v, a, product(&v, c->routine == POSV ? out->b : out->x, v.x));
+        want = product(&v, in->b, v.x);
+    }
+    return vectors_close(&v, got, want, c->n, c->precision);
+}
+
+double routine_residual(const struct bench_case *c, const struct operands *in,
+                        const struct operands *out)
+{
+    if (c->routine < GETRF)
+        return triangle_residual(c, in, out);
+    struct view r = view_shaped(view_rows(out->a, 0, c->n), SHAPE_UPPER), a_h = view_adjoint(in->a);
+    if (c->routine == GEQP3 && !diagonal_falls(r))
+        return INFINITY;
+    struct vectors v = vectors_open(max64(c->m, c->nrhs));
+    double complex *got, *want;
+    if (c->routine == GETRF) {
         got = plu_product(&v, out, r);
         want = product(&v, in->a, v.x);
-    } else if (c->routine == GELS) { /* A^H A X = A^H B */
-        got = product(&v, a_h, product(&v, in->a, product(&v, solution, v.x)));
+    } else if (c->routine == GELS || c->routine == GELSY) { /* A^H A X = A^H B */
+        got = product(&v, a_h, product(&v, in->a, product(&v, view_rows(out->b, 0, c->n), v.x)));
         want = product(&v, a_h, product(&v, in->b, v.x));
     } else if (out->factors) { /* R^H R = A^H A */
         got = product(&v, view_adjoint(r), product(&v, r, v.x));
         want = product(&v, a_h, product(&v, in->a, v.x));
-    } else if (c->routine == GEQRF || c->routine == TILE_QR) {
-        got = qr_product(&v, out->a, out->tau);
-        want = product(&v, in->a, v.x);
     } else {
-        got = hermitian_product(&v, a, product(&v, solution, v.x));
-        want = product(&v, in->b, v.x);
+        got = qr_product(&v, out->a, out->tau);
+        want = product(&v, in->a, c->routine == GEQP3 ? permuted(&v, out, v.x) : v.x);
     }
     /* LU's elements grow, so its error is measured in n eps, as LAPACK measures it. */
     return vectors_close(&v, got, want, c->routine == GETRF ? c->n * c->n : c->m, c->precision);

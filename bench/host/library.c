@@ -1,5 +1,6 @@
 /* Calls a routine of Ashlar, or of a peer through its Fortran symbols. */
 #include <dlfcn.h>
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,8 +8,9 @@
 #include "host/case.h"
 #include <ashlar/ashlar.h>
 
-const char *const routine_names[ROUTINES] = {"potrf", "posv",  "potri",  "sposv", "pstrf",
-                                             "getrf", "geqrf", "tileqr", "gels"};
+const char *const routine_names[ROUTINES] = {"potrf",    "posv",     "potri", "sposv", "pstrf",
+                                             "poupdate", "triangle", "getrf", "geqrf", "tileqr",
+                                             "geqp3",    "gels",     "gelsy"};
 
 static void *peer;
 static char description[300];
@@ -89,24 +91,36 @@ int64_t library_pivot(const struct operands *o, int64_t k)
     return (peer ? ((const int *)o->pivots)[k] : ((const int64_t *)o->pivots)[k]) - 1;
 }
 
+/* pstrf's default, or the rcond that SciPy gives gelsy. */
+static double tolerance(const struct bench_case *c)
+{
+    return c->routine == PSTRF ? -1 : is_single(c->precision) ? FLT_EPSILON : DBL_EPSILON;
+}
+
 static bool run_peer(const struct bench_case *c, struct operands *o)
 {
     int m = (int)c->m, n = (int)c->n, nrhs = (int)c->nrhs, lda = (int)o->a.ld, ldb = (int)o->b.ld;
     int info = -1, steps, rank = n;
-    const void *tolerance = is_single(c->precision) ? (void *)&(float){-1} : &(double){-1};
+    double limit = tolerance(c);
+    const void *tol = is_single(c->precision) ? (void *)&(float){(float)limit} : &limit;
     const char *uplo = c->upper ? "U" : "L";
     const void *one = (const void *)1;
     void *a = o->a.data, *b = o->b.data;
     char *work = o->work, *single_work = work + c->n * c->nrhs * element_bytes(c->precision);
+    void *rwork_or_info = is_complex(c->precision) ? o->x.data : (void *)&info;
     const void *arguments[ROUTINES][FORTRAN_ARGUMENTS] = {
         [POTRF] = {uplo, &n, a, &lda, &info, one},
         [POTRI] = {uplo, &n, a, &lda, &info, one},
         [POSV] = {uplo, &n, &nrhs, a, &lda, b, &ldb, &info, one},
         [MIXED_POSV] = {uplo, &n, &nrhs, a, &lda, b, &ldb, o->x.data, &ldb, work, single_work,
                         &steps, &info, one},
-        [PSTRF] = {uplo, &n, a, &lda, o->pivots, &rank, tolerance, work, &info, one},
+        [PSTRF] = {uplo, &n, a, &lda, o->pivots, &rank, tol, work, &info, one},
         [GETRF] = {&m, &n, a, &lda, o->pivots, &info},
         [GEQRF] = {&m, &n, a, &lda, o->tau.data, work, &o->work_size, &info},
+        [GEQP3] = {&m, &n, a, &lda, o->pivots, o->tau.data, work, &o->work_size, rwork_or_info,
+                   &info},
+        [GELSY] = {&m, &n, &nrhs, a, &lda, b, &ldb, o->pivots, tol, &rank, work, &o->work_size,
+                   rwork_or_info, &info},
         [GELS] = {"N", &m, &n, &nrhs, a, &lda, b, &ldb, work, &o->work_size, &info, one},
     };
     enum routine which = c->routine == TILE_QR ? GEQRF : c->routine;
@@ -159,13 +173,23 @@ bool library_run(const struct bench_case *c, struct operands *o)
                      : ashlar_zcposv(NULL, layout, uplo, c->n, c->nrhs, ARRAY(a), ARRAY(b),
                                      ARRAY(x), NULL, NULL));
     case PSTRF:
-        return !CALL(pstrf, uplo, c->n, ARRAY(a), o->pivots, &o->rank, -1);
+        return !CALL(pstrf, uplo, c->n, ARRAY(a), o->pivots, &o->rank, tolerance(c));
+    case POUPDATE:
+        return !CALL(poupdate, uplo, c->n, c->nrhs, 1, ARRAY(b), ARRAY(a), NULL);
+    case TRIANGLE:
+        negate_triangle(view_shaped(o->a, c->upper ? SHAPE_UPPER : SHAPE_LOWER));
+        return true;
     case GETRF:
         return !CALL(getrf, c->m, c->n, ARRAY(a), o->pivots, NULL);
     case GEQRF:
         return !CALL(geqrf, c->m, c->n, ARRAY(a), (void *)o->tau.data);
     case TILE_QR:
         return !CALL(qr_factor, ASHLAR_TREE_AUTO, c->m, c->n, ARRAY(a), (ashlar_qr **)&o->factors);
+    case GEQP3:
+        return !CALL(geqp3, c->m, c->n, ARRAY(a), o->pivots, (void *)o->tau.data);
+    case GELSY:
+        return !CALL(gelsy, c->m, c->n, c->nrhs, ARRAY(a), ARRAY(b), o->pivots, tolerance(c),
+                     &o->rank);
     default:
         return !CALL(gels, 'N', c->m, c->n, c->nrhs, ARRAY(a), ARRAY(b), NULL);
     }

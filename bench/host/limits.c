@@ -1,4 +1,4 @@
-/* The limit that the cores' arithmetic sets on speed. */
+/* The limits that the cores' arithmetic and their memory set on speed. */
 #include <ashlar/ashlar.h>
 #include <math.h>
 #include <omp.h>
@@ -99,4 +99,28 @@ void run_peak(struct bench_state *state, const void *argument)
         best = fmax(best, 2.0 * lanes * CHAINS * STEPS / seconds);
     }
     bench_counter(state, "gflops", best / 1e9);
+}
+
+/* In the widest vectors, so that only the memory limits it. */
+#if defined(__x86_64__)
+__attribute__((target_clones("avx512f", "avx2", "default")))
+#endif
+static void
+negate_reals(void *reals, int64_t bytes, bool single)
+{
+    for (int64_t i = 0; single && i < bytes / 4; i++)
+        ((float *)reals)[i] = -((float *)reals)[i];
+    for (int64_t i = 0; !single && i < bytes / 8; i++)
+        ((double *)reals)[i] = -((double *)reals)[i];
+}
+
+void negate_triangle(struct view triangle)
+{
+    struct view t = view_stored(triangle);
+    bool lower = t.shape == SHAPE_LOWER;
+#pragma omp parallel for schedule(dynamic, 16) num_threads(option(ASHLAR_OPTION_NUM_THREADS))
+    for (int64_t j = 0; j < t.cols; j++)
+        negate_reals(view_block(t, lower ? j : 0, j, 1, 1).data,
+                     (lower ? t.rows - j : j + 1) * element_bytes(t.precision),
+                     is_single(t.precision));
 }

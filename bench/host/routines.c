@@ -8,20 +8,26 @@
 #include "base/element.h"
 #include "host/case.h"
 
-/* LAPACK Working Note 41's leading terms. pstrf's are those of the columns that it returns. */
+/* LAPACK Working Note 41's leading terms. pstrf's are those of the columns that it returns.
+ * A pass over the triangle counts as the update that it is compared with. */
 static double flops(const struct bench_case *c)
 {
     double m = (double)c->m, n = (double)c->n, nrhs = (double)c->nrhs, r = (double)c->rank;
     double qr = 2 * n * n * (m - n / 3), posv = n * n * (n / 3 + 2 * nrhs);
+    double gels = qr + n * nrhs * (4 * m - n), update = 2 * n * n * nrhs;
     const double real[ROUTINES] = {[POTRF] = n * n * n / 3,
                                    [POSV] = posv,
                                    [POTRI] = 2 * n * n * n / 3,
                                    [MIXED_POSV] = posv,
                                    [PSTRF] = r * r * (n - 2 * r / 3),
+                                   [POUPDATE] = update,
+                                   [TRIANGLE] = update,
                                    [GETRF] = qr / 2,
                                    [GEQRF] = qr,
                                    [TILE_QR] = qr,
-                                   [GELS] = qr + n * nrhs * (4 * m - n)};
+                                   [GEQP3] = qr,
+                                   [GELS] = gels,
+                                   [GELSY] = gels};
     return real[c->routine] * (is_complex(c->precision) ? 4 : 1) * (double)c->batch;
 }
 
