@@ -86,14 +86,15 @@ void run_lu_solve(struct call *call, char trans, struct view a, const int64_t *i
 {
     if (view_is_empty(b))
         return;
+    bool conjugated = trans == 'T' && is_complex(call->precision);
     struct view pivots = make_pivots(call, a.rows, ipiv);
     b = for_passes(call, b);
     if (call_start(call, &(struct problem){&lu_solve, a, b, .adjoint = trans != 'N'})) {
-        if (trans == 'T')
+        if (conjugated)
             pass_scale(call, b, 1, -1);
         solve(call, pivots);
         call_finish(call);
-        if (trans == 'T')
+        if (conjugated)
             pass_scale(call, b, 1, -1);
     }
     write_back(call, b);

@@ -7,7 +7,7 @@
 /* getrf and, if B is not empty, getrs. */
 void run_lu(struct call *call, struct view a, int64_t *ipiv, struct view b);
 
-/* `trans` is 'N' or 'C', or 'T' in a complex precision. */
+/* `trans` is 'N', 'T' or 'C'. */
 void run_lu_solve(struct call *call, char trans, struct view a, const int64_t *ipiv, struct view b);
 
 void run_lu_inverse(struct call *call, struct view a, const int64_t *ipiv);

@@ -47,7 +47,7 @@ static void schur(struct graph *graph, const struct lu *lu, struct range k, stru
 {
     struct matrix *a = lu->a;
     struct block l = block(a, from_row(lu, k.end), k);
-    l.shared = length(k) == a->tiling.tile && tile_around(&a->tiling, k.end).end < a->home.cols;
+    l.shared = tile_around(&a->tiling, k.end).end < a->home.cols && length(k) == a->tiling.tile;
     gsmm(graph, -1, l, block(a, k, j), block(a, l.rows, j));
 }
 
@@ -141,7 +141,7 @@ static struct matrix *add_room(struct graph *graph, struct view a)
     struct graph_plan *plan = &graph->plan;
     int64_t bytes = element_bytes(a.precision), height = padded_ld(a.precision, a.rows);
     int64_t width = min64(min64(a.rows, a.cols), plan->tiling.host_width);
-    int64_t size = min64(height * width, max64(height * GETF2_COLS, 2 * PANEL_BYTES / bytes));
+    int64_t size = min64(height * width, max64(height * GETF2_COLS, PANEL_BYTES / bytes * 2));
     plan->packs = (struct pack_plan){0};
     if (size == 0 || (double)(size * bytes) > room_for_packs(plan, a))
         return NULL;

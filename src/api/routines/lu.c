@@ -63,7 +63,7 @@ ashlar_status PUBLIC(getrs)(ashlar_context *context, int layout, char trans, int
     struct view factors = check_square(&call, n, ARRAY(a));
     struct view x = check_right_sides(&call, n, nrhs, ARRAY(b));
     check_pivots(&call, x.cols ? n : 0, ipiv);
-    run_lu_solve(&call, trans == 'T' && !IS_COMPLEX ? 'C' : trans, factors, ipiv, x);
+    run_lu_solve(&call, trans, factors, ipiv, x);
     return call_end(&call, NULL);
 }
 
