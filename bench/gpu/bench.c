@@ -15,7 +15,8 @@ enum { RUNS = 2, TALL_COLS = 128 };
 
 static struct problem problem;
 static char size[32]; /* of the problem, as text */
-static double *work, *tau;
+static double *work;
+static void *scalars;
 static bool all_right = true;
 
 struct timing {
@@ -79,11 +80,11 @@ static double time_cusolver(enum method method, const char *memory, double *resi
         factorization_start(&f);
         double factored = seconds_when_idle();
         download(f.a, work, m * n);
-        if (method == QR)
-            download(f.tau, tau, n);
+        if (method != CHOLESKY)
+            download(f.scalars, scalars, n);
         double end = seconds();
         MUST(factorization_info(&f));
-        double residual = factor_residual(&problem, method, work, tau);
+        double residual = factor_residual(&problem, method, work, scalars);
         include(&whole, end - start, residual);
         include(&alone, factored - uploaded, residual);
     }
@@ -123,13 +124,14 @@ static double time_ashlar(enum method method, double *array, const char *memory)
         else
             upload(problem.a, array, m * n);
         double start = seconds();
-        must_succeed(method == CHOLESKY
-                         ? ashlar_dpotrf(NULL, ASHLAR_COL_MAJOR, 'L', n, array, n, NULL)
-                         : ashlar_dgeqrf(NULL, ASHLAR_COL_MAJOR, m, n, array, m, tau));
+        must_succeed(
+            method == CHOLESKY ? ashlar_dpotrf(NULL, ASHLAR_COL_MAJOR, 'L', n, array, n, NULL)
+            : method == LU ? ashlar_dgetrf(NULL, ASHLAR_COL_MAJOR, m, n, array, m, scalars, NULL)
+                           : ashlar_dgeqrf(NULL, ASHLAR_COL_MAJOR, m, n, array, m, scalars));
         double elapsed = seconds() - start;
         if (array != work)
             download(array, work, m * n);
-        include(&timing, elapsed, factor_residual(&problem, method, work, tau));
+        include(&timing, elapsed, factor_residual(&problem, method, work, scalars));
     }
 
     bool on_gpu =
@@ -155,7 +157,7 @@ static void say_ratio(enum method method, double ratio, const char *what, const 
 static void close_problem(void)
 {
     free(work);
-    free(tau);
+    free(scalars);
     problem_free(&problem);
 }
 
@@ -164,8 +166,15 @@ static void open_problem(int64_t m, int64_t n)
     close_problem();
     problem = problem_of(m, n, dominant_matrix(m, n));
     work = host_array(m * n);
-    tau = host_array(n);
+    scalars = host_array(n);
     snprintf(size, sizeof size, "%" PRId64 "x%" PRId64, m, n);
+}
+
+/* LU comes last, and has rows to exchange. */
+static void prepare_for(enum method method)
+{
+    if (method == LU)
+        problem_shuffle(&problem);
 }
 
 static double time_with_products(ashlar_products products, double *array)
@@ -180,6 +189,7 @@ static double time_with_products(ashlar_products products, double *array)
  * Returns its time on the device. */
 static double compare_method(enum method method)
 {
+    prepare_for(method);
     double resident, theirs = time_cusolver(method, "pageable", &resident);
     say_ratio(method, theirs / time_ashlar(method, work, "pageable"), "copy + cuSOLVER + copy",
               "pageable");
@@ -209,7 +219,7 @@ static void tall(int64_t m)
     compare_method(QR);
 }
 
-/* QR and dgemm have half the order, since they take longest where doubles are slow. */
+/* QR, LU and dgemm have half the order, since they take longest where doubles are slow. */
 static void verdict(int64_t n)
 {
     const struct proof *proof = ashlar_private_gpu_proof(0);
@@ -219,6 +229,7 @@ static void verdict(int64_t n)
     open_problem(n / 2, n / 2);
     double gemm_rate = time_gemm();
     compare_method(QR);
+    compare_method(LU);
     open_problem(n, n);
     say_ratio(CHOLESKY, flops(CHOLESKY, n, n) / compare_method(CHOLESKY) / gemm_rate,
               "cuBLAS dgemm", "on the device");
@@ -229,6 +240,7 @@ static void pinned(int64_t n)
     open_problem(n, n);
     MUST(cudaHostRegister(work, matrix_bytes(), cudaHostRegisterPortable));
     for (enum method method = 0; method < METHODS; method++) {
+        prepare_for(method);
         double resident, theirs = time_cusolver(method, "pinned", &resident);
         say_ratio(method, theirs / time_ashlar(method, work, "pinned"), "copy + cuSOLVER + copy",
                   "pinned");
@@ -255,13 +267,16 @@ static void large(int64_t n)
 static void sweep(int64_t n)
 {
     open_problem(n, n);
-    for (int64_t tiles = 4; tiles <= 32; tiles *= 2) {
-        int64_t tile = problem.n / tiles;
-        for (int64_t sixteenths = 0; sixteenths <= 1; sixteenths++) {
-            must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_TILE, tile));
-            must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_HOST_WIDTH, tile * sixteenths / 16));
-            for (enum method method = 0; method < METHODS; method++)
+    for (enum method method = 0; method < METHODS; method++) {
+        prepare_for(method);
+        for (int64_t tiles = 4; tiles <= 32; tiles *= 2) {
+            int64_t tile = problem.n / tiles;
+            for (int64_t sixteenths = 0; sixteenths <= 1; sixteenths++) {
+                must_succeed(ashlar_set_option(NULL, ASHLAR_OPTION_TILE, tile));
+                must_succeed(
+                    ashlar_set_option(NULL, ASHLAR_OPTION_HOST_WIDTH, tile * sixteenths / 16));
                 time_ashlar(method, work, "pageable");
+            }
         }
     }
 }

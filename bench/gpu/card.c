@@ -99,15 +99,18 @@ struct factorization factorization_new(enum method method, int64_t m, int64_t n)
 {
     struct factorization f = {.method = method, .m = m, .n = n};
     f.a = device_array(m * n);
-    f.tau = device_array(n);
+    f.scalars = device_array(n);
     f.info = (int *)device_array(1);
     if (method == CHOLESKY)
         MUST(cusolverDnXpotrf_bufferSize(card.solver, card.params, CUBLAS_FILL_MODE_LOWER, n,
                                          CUDA_R_64F, f.a, m, CUDA_R_64F, &f.device_bytes,
                                          &f.host_bytes));
+    else if (method == LU)
+        MUST(cusolverDnXgetrf_bufferSize(card.solver, card.params, m, n, CUDA_R_64F, f.a, m,
+                                         CUDA_R_64F, &f.device_bytes, &f.host_bytes));
     else
         MUST(cusolverDnXgeqrf_bufferSize(card.solver, card.params, m, n, CUDA_R_64F, f.a, m,
-                                         CUDA_R_64F, f.tau, CUDA_R_64F, &f.device_bytes,
+                                         CUDA_R_64F, f.scalars, CUDA_R_64F, &f.device_bytes,
                                          &f.host_bytes));
     f.device_work = device_array((int64_t)(f.device_bytes / sizeof(double)));
     f.host_work = host_array((int64_t)(f.host_bytes / sizeof(double)));
@@ -120,9 +123,13 @@ void factorization_start(const struct factorization *f)
         MUST(cusolverDnXpotrf(card.solver, card.params, CUBLAS_FILL_MODE_LOWER, f->n, CUDA_R_64F,
                               f->a, f->m, CUDA_R_64F, f->device_work, f->device_bytes, f->host_work,
                               f->host_bytes, f->info));
+    else if (f->method == LU)
+        MUST(cusolverDnXgetrf(card.solver, card.params, f->m, f->n, CUDA_R_64F, f->a, f->m,
+                              f->scalars, CUDA_R_64F, f->device_work, f->device_bytes, f->host_work,
+                              f->host_bytes, f->info));
     else
         MUST(cusolverDnXgeqrf(card.solver, card.params, f->m, f->n, CUDA_R_64F, f->a, f->m,
-                              CUDA_R_64F, f->tau, CUDA_R_64F, f->device_work, f->device_bytes,
+                              CUDA_R_64F, f->scalars, CUDA_R_64F, f->device_work, f->device_bytes,
                               f->host_work, f->host_bytes, f->info));
 }
 
@@ -137,7 +144,7 @@ void factorization_free(const struct factorization *f)
 {
     MUST(cudaStreamSynchronize(card.stream));
     MUST(cudaFree(f->a));
-    MUST(cudaFree(f->tau));
+    MUST(cudaFree(f->scalars));
     MUST(cudaFree(f->info));
     MUST(cudaFree(f->device_work));
     free(f->host_work);
@@ -145,11 +152,12 @@ void factorization_free(const struct factorization *f)
 
 const char *routine_of(enum method method)
 {
-    return method == CHOLESKY ? "dpotrf" : "dgeqrf";
+    return (const char *[]){"dpotrf", "dgeqrf", "dgetrf"}[method];
 }
 
 double flops(enum method method, int64_t m, int64_t n)
 {
     double rows = (double)m, cols = (double)n;
-    return method == CHOLESKY ? cols * cols * cols / 3 : 2 * cols * cols * (rows - cols / 3);
+    return method == CHOLESKY ? cols * cols * cols / 3
+                              : (method == QR ? 2 : 1) * cols * cols * (rows - cols / 3);
 }

@@ -42,13 +42,14 @@ void download(const double *from, double *to, int64_t count);
 /* C = A B on the device, all n x n. It only enqueues. */
 void multiply(int64_t n, int64_t ld, const double *a, const double *b, double *c);
 
-enum method { CHOLESKY, QR, METHODS };
+enum method { CHOLESKY, QR, LU, METHODS };
 
 /* cuSOLVER's factorization of a device matrix with leading dimension m, with its workspaces. */
 struct factorization {
     enum method method;
     int64_t m, n;
-    double *a, *tau; /* on the device, as is info */
+    double *a;     /* on the device, as are the next two */
+    void *scalars; /* tau, or ipiv in 64 bits */
     int *info;
     void *device_work, *host_work;
     size_t device_bytes, host_bytes;

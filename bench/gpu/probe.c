@@ -2,6 +2,8 @@
  * "holds" or "FAILS" is about something that the plug-in relies on; the others only inform. */
 #include "problem.h"
 
+#include "base/element.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -25,7 +27,7 @@ static int factor(enum method method, int64_t n, double *a, double *tau)
     int info = factorization_info(&f);
     download(f.a, a, n * n);
     if (method == QR)
-        download(f.tau, tau, n);
+        download(f.scalars, tau, n);
     factorization_free(&f);
     return info;
 }
@@ -59,6 +61,23 @@ static void ask_about_a_bad_pivot(int64_t n, double value)
     double residual = leading_residual(n, a, k - 1);
     say("%s  and the block before that pivot is valid: residual %.2g",
         verdict(residual < RESIDUAL_LIMIT), residual);
+    free(a);
+}
+
+/* The plug-in factors a panel again by its own kernels if the diagonal shows such a pivot. */
+static void ask_about_a_pivot_with_no_reciprocal(int64_t n, double scale)
+{
+    int64_t k = n / 2 + 3, spoilt = 0;
+    double *a = dominant_matrix(n, n), *column = a + (k - 1) * n;
+    for (int64_t i = 0; i < n; i++)
+        column[i] *= scale;
+    int info = factor(LU, n, a, NULL);
+    for (int64_t i = k; i < n; i++)
+        spoilt += !isfinite(column[i]);
+    say("%s  Xgetrf n=%" PRId64 " with column %" PRId64 " times %g: info is %d, the pivot is %g, "
+        "and %" PRId64 " elements below it are not finite",
+        verdict(needs_division(view_of(PRECISION_D, a, 1, n, n + 1))), n, k, scale, info,
+        column[k - 1], spoilt);
     free(a);
 }
 
@@ -192,6 +211,9 @@ int main(void)
     for (int s = 0; s < 2; s++) {
         ask_about_a_bad_pivot(sizes[s], NAN);
         ask_about_a_bad_pivot(sizes[s], -1);
+        ask_about_a_pivot_with_no_reciprocal(sizes[s], 0);
+        ask_about_a_pivot_with_no_reciprocal(sizes[s], NAN);
+        ask_about_a_pivot_with_no_reciprocal(sizes[s], 0x1p-1050);
         ask_about_the_other_triangle(sizes[s], canary);
         ask_about_the_other_triangle(sizes[s], NAN);
         ask_about_packed_copies(sizes[s]);

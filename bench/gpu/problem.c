@@ -11,6 +11,17 @@ double *dominant_matrix(int64_t m, int64_t n)
     return a;
 }
 
+void shuffle_columns(int64_t m, int64_t n, double *a)
+{
+    for (int64_t j = 1; j < n; j++) {
+        double *x = a + j * m, *y = a + (int64_t)((noise(j) + 1) / 2 * (double)j) * m;
+        for (int64_t i = 0; i < m; i++) {
+            const double kept = x[i];
+            x[i] = y[i], y[i] = kept;
+        }
+    }
+}
+
 static struct view shaped_like(const struct problem *p, const double *array)
 {
     return view_of(PRECISION_D, array, p->m, p->n, p->m);
@@ -23,6 +34,12 @@ struct problem problem_of(int64_t m, int64_t n, double *a)
     return p;
 }
 
+void problem_shuffle(struct problem *p)
+{
+    shuffle_columns(p->m, p->n, p->a);
+    p->ax = product(&p->vectors, shaped_like(p, p->a), p->vectors.x);
+}
+
 void problem_free(const struct problem *p)
 {
     free(p->a);
@@ -30,11 +47,13 @@ void problem_free(const struct problem *p)
 }
 
 double factor_residual(const struct problem *p, enum method method, const double *factor,
-                       const double *tau)
+                       const void *scalars)
 {
     struct vectors v = vectors_open(p->m);
-    const struct view f = shaped_like(p, factor), t = view_of(PRECISION_D, tau, p->n, 1, p->n);
-    const double complex *got = method == CHOLESKY ? cholesky_product(&v, f) : qr_product(&v, f, t);
+    const struct view f = shaped_like(p, factor), t = view_of(PRECISION_D, scalars, p->n, 1, p->n);
+    const double complex *got = method == CHOLESKY ? cholesky_product(&v, f)
+                                : method == LU     ? lu_product(&v, f, scalars)
+                                                   : qr_product(&v, f, t);
     return vectors_close(&v, got, p->ax, p->m, PRECISION_D);
 }
 

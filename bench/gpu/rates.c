@@ -179,6 +179,8 @@ static void time_factorization(enum method method, int64_t n, int tiles_high)
     int64_t m = n * tiles_high;
     struct factorization f = factorization_new(method, m, n);
     double *host = dominant_matrix(m, n), best = INFINITY;
+    if (method == LU)
+        shuffle_columns(m, n, host);
     for (int run = 0; run < RUNS; run++) {
         upload(host, f.a, m * n);
         double start = seconds();
@@ -201,8 +203,10 @@ int main(void)
     for (int64_t n = largest / 16; n <= largest; n *= 2) {
         time_kernels(n);
         time_factorization(CHOLESKY, n, 1);
-        time_factorization(QR, n, 1);
-        time_factorization(QR, n, PANEL_TILES);
+        for (enum method method = QR; method <= LU; method++) {
+            time_factorization(method, n, 1);
+            time_factorization(method, n, PANEL_TILES);
+        }
     }
     return right ? EXIT_SUCCESS : EXIT_FAILURE;
 }
