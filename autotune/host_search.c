@@ -9,17 +9,23 @@
 #define LEAST_BLAS_GAIN 0.05
 
 /* Each list ends with 0. Widths are whole slivers, or half ones, for every kernel set. */
-static const int64_t widths[FACTORIZATIONS][12] = {
-    [FACTOR_CHOLESKY] = {48, 96, 144, 192, 240, 288, 336, 384, 480, 576, 768},
-    [FACTOR_QR] = {24, 48, 72, 96, 144, 192, 240}};
-static const int64_t inner_blocks[FACTORIZATIONS][5] = {
-    [FACTOR_CHOLESKY] = {ASHLAR_AUTO}, [FACTOR_QR] = {4, 8, 16, 32}};
+struct candidates {
+    int64_t widths[12], inner_blocks[5];
+};
+
+static const struct candidates *candidates_of(enum factorization_kind kind)
+{
+    static const struct candidates tiles = {{48, 96, 144, 192, 240, 288, 336, 384, 480, 576, 768},
+                                            {ASHLAR_AUTO}};
+    static const struct candidates panels = {{24, 48, 72, 96, 144, 192, 240}, {4, 8, 16, 32}};
+    return factorizations[kind].has_inner_block ? &panels : &tiles;
+}
 
 static struct setting with_width(struct setting setting, enum factorization_kind kind,
                                  int64_t width)
 {
     OPTION(setting, NARROW_WIDTH) = width;
-    OPTION(setting, TILE) = kind == FACTOR_CHOLESKY ? width : ASHLAR_AUTO;
+    OPTION(setting, TILE) = factorizations[kind].has_inner_block ? ASHLAR_AUTO : width;
     setting.tile_is_advice = true;
     return setting;
 }
@@ -34,7 +40,7 @@ static bool can_run(struct rig *rig, ashlar_kernels kernels)
 static void enter_widths(struct race *race, struct setting setting, int64_t usual, double reach)
 {
     for (int quarters = 0; quarters < 4 * log2(reach) + 1; quarters++)
-        for (const int64_t *width = widths[race->routine.kind]; *width; width++)
+        for (const int64_t *width = candidates_of(race->routine.kind)->widths; *width; width++)
             if (fabs(log2((double)*width / (double)usual)) <= quarters / 4.0 &&
                 2 * *width <= race->n)
                 race_enter(race, with_width(setting, race->routine.kind, *width));
@@ -43,7 +49,7 @@ static void enter_widths(struct race *race, struct setting setting, int64_t usua
 static void enter_variants(struct race *race, struct setting setting)
 {
     race_enter(race, setting);
-    for (const int64_t *inner = inner_blocks[race->routine.kind]; *inner; inner++) {
+    for (const int64_t *inner = candidates_of(race->routine.kind)->inner_blocks; *inner; inner++) {
         struct setting variant = setting;
         OPTION(variant, INNER_BLOCK) = *inner;
         race_enter(race, variant);
@@ -99,7 +105,7 @@ struct sweep sweep_host(struct rig *rig, struct routine routine, int64_t n, int 
     struct setting setting = plain_setting(rig, 0);
     race_begin(race, rig, routine, n);
     for (int kernels = 0; ashlar_kernels_name(kernels); kernels++) {
-        for (const int64_t *inner = inner_blocks[routine.kind]; *inner; inner++) {
+        for (const int64_t *inner = candidates_of(routine.kind)->inner_blocks; *inner; inner++) {
             OPTION(setting, KERNELS) = kernels;
             OPTION(setting, INNER_BLOCK) = *inner;
             if (can_run(rig, kernels))

@@ -27,22 +27,47 @@ double probe_task_seconds(struct rig *rig)
     return quantile(seconds, OVERHEAD_REPEATS, 0.5);
 }
 
+static struct routine lender_of(struct routine routine)
+{
+    return (struct routine){factorizations[routine.kind].updates_as, routine.precision};
+}
+
+static bool borrows(struct routine routine)
+{
+    return lender_of(routine).kind != routine.kind;
+}
+
+static bool lacks_borrowed_rates(const struct processor *processor, struct routine routine)
+{
+    return borrows(routine) &&
+           processor->curves[routine.precision][dominant_work(routine.kind)].count == 0;
+}
+
+/* A routine's trials measure the kinds from this one to its panel. */
+static enum work first_measured(struct routine routine)
+{
+    return borrows(routine) ? panel_work(routine.kind) : dominant_work(routine.kind);
+}
+
 static void clear_curves(struct processor *processor, struct routine routine)
 {
-    for (enum work work = dominant_work(routine.kind); work <= panel_work(routine.kind); work++)
+    for (enum work work = first_measured(routine); work <= panel_work(routine.kind); work++)
         processor->curves[routine.precision][work].count = 0;
 }
 
-/* Keeps the better rate, if the curve has the size. Sizes are first met in rising order. */
+/* Keeps the better rate, if the curve has the size. */
 static void add_point(struct curve *curve, int64_t size, double rate)
 {
-    int i = 0;
-    while (i < curve->count && curve->points[i].size != (double)size)
-        i++;
-    if (i < curve->count)
-        curve->points[i].rate = fmax(curve->points[i].rate, rate);
-    else if (rate > 0)
-        curve->points[curve->count++] = (struct curve_point){(double)size, rate};
+    struct curve_point *p = curve->points, *end = p + curve->count;
+    while (p < end && p->size < (double)size)
+        p++;
+    if (p < end && p->size == (double)size) {
+        p->rate = fmax(p->rate, rate);
+    } else if (rate > 0) {
+        memmove(p + 1, p, (end - p) * sizeof *p);
+        *p = (struct curve_point){(double)size, rate};
+        curve->count++;
+    }
 }
 
 /* `latency` is in each task's time but not in its rate. It is never taken for over half. */
@@ -52,11 +77,13 @@ static double rate_of(struct work_total work, double latency)
     return seconds > 0 ? work.amount / seconds : 0;
 }
 
-static void add_points(struct processor *processor, struct routine routine, int64_t size,
+/* LU halves a panel until it fits in the cache, so the size of its tasks is their mean width. */
+static void add_points(struct processor *processor, struct routine routine, int64_t n, int64_t size,
                        const struct work_total *totals)
 {
-    for (enum work work = dominant_work(routine.kind); work <= panel_work(routine.kind); work++)
-        add_point(&processor->curves[routine.precision][work], size,
+    for (enum work work = first_measured(routine); work <= panel_work(routine.kind); work++)
+        add_point(&processor->curves[routine.precision][work],
+                  work == WORK_GETRF ? n / max64(1, totals[work].tasks) : size,
                   rate_of(totals[work], processor->latency));
 }
 
@@ -75,37 +102,52 @@ static int64_t order_taking(struct rig *rig, struct routine routine, struct sett
 static void probe_widths(struct rig *rig, struct routine routine, int64_t n, struct setting setting,
                          struct processor *core)
 {
-    static const int64_t widths[FACTORIZATIONS][HOST_WIDTHS] = {{48, 96, 192, 288, 384},
-                                                                {24, 48, 96, 144, 192}};
-    for (int w = 0; w < HOST_WIDTHS && 3 * widths[routine.kind][w] <= n; w++) {
-        const int64_t width = widths[routine.kind][w];
+    static const int64_t tiles[HOST_WIDTHS] = {48, 96, 192, 288, 384};
+    const bool is_narrow = factorizations[routine.kind].has_inner_block;
+    for (int w = 0; w < HOST_WIDTHS && 3 * (tiles[w] >> is_narrow) <= n; w++) {
+        const int64_t width = tiles[w] >> is_narrow;
         OPTION(setting, NARROW_WIDTH) = width;
-        OPTION(setting, TILE) = routine.kind == FACTOR_QR ? 576 : width;
+        OPTION(setting, TILE) = is_narrow ? 576 : width;
         const struct trial trial = run_trial(rig, routine, n, setting);
-        add_points(core, routine, width, trial.totals.host_work);
+        add_points(core, routine, n, width, trial.totals.host_work);
         core->copy_rate = fmax(core->copy_rate, rate_of(trial.totals.host_work[WORK_COPY], 0));
     }
+}
+
+static struct routines with_lenders(const struct routines *routines, const struct processor *core)
+{
+    struct routines all = *routines;
+    for (const struct routine *r = routines->list; r < routines->list + routines->count; r++) {
+        bool is_needed = lacks_borrowed_rates(core, *r);
+        for (int i = 0; i < all.count; i++)
+            is_needed &=
+                all.list[i].kind != lender_of(*r).kind || all.list[i].precision != r->precision;
+        if (is_needed)
+            all.list[all.count++] = lender_of(*r);
+    }
+    return all;
 }
 
 /* Each pass goes over all the routines, so that one slow spell spoils no routine's rates. */
 void probe_cores(struct rig *rig, const struct routines *routines, int threads, double seconds,
                  struct processor *core)
 {
+    const struct routines all = with_lenders(routines, core);
     const double deadline = rig_now(rig) + seconds;
     const int passes = seconds > 60 ? 2 * REPEATS : REPEATS;
     struct setting setting = plain_setting(rig, 0);
     OPTION(setting, NUM_THREADS) = threads;
     run_trial(rig, dpotrf, 400, setting); /* starts the threads */
-    int64_t orders[FACTORIZATIONS * PRECISIONS];
-    for (int r = 0; r < routines->count; r++) {
-        clear_curves(core, routines->list[r]);
-        orders[r] = order_taking(rig, routines->list[r], setting,
-                                 seconds / routines->count / (passes + 1) / HOST_WIDTHS);
+    int64_t orders[FACTORIZATIONS * PRECISIONS] = {0};
+    for (int r = 0; r < all.count; r++) {
+        clear_curves(core, all.list[r]);
+        orders[r] = order_taking(rig, all.list[r], setting,
+                                 seconds / all.count / (passes + 1) / HOST_WIDTHS);
     }
     core->copy_rate = 0;
     for (int pass = 0; pass < passes && (pass == 0 || rig_now(rig) < deadline); pass++)
-        for (int r = 0; r < routines->count; r++)
-            probe_widths(rig, routines->list[r], orders[r], setting, core);
+        for (int r = 0; r < all.count; r++)
+            probe_widths(rig, all.list[r], orders[r], setting, core);
 }
 
 static struct setting gpu_alone(const struct rig *rig, int device, int64_t tile)
@@ -137,10 +179,12 @@ static double probe_latency(struct rig *rig, int device)
     return products->tasks ? products->seconds / (double)products->tasks : 0;
 }
 
-/* The next size takes up to 3.4 times as long as the last. */
+/* The next size takes up to 3.4 times as long as the last. A panel alone needs only one tile. */
 void probe_gpu(struct rig *rig, struct routine routine, int device, double seconds,
                struct processor *gpu)
 {
+    if (lacks_borrowed_rates(gpu, routine))
+        probe_gpu(rig, lender_of(routine), device, seconds /= 2, gpu);
     gpu->latency = probe_latency(rig, device);
     const double deadline = rig_now(rig) + seconds;
     clear_curves(gpu, routine);
@@ -150,7 +194,7 @@ void probe_gpu(struct rig *rig, struct routine routine, int device, double secon
         gpu->householder_rows = 0;
     for (const int64_t *tile = gpu_tiles; *tile; tile++) {
         const double start = rig_now(rig);
-        const int64_t n = 3 * *tile;
+        const int64_t n = (borrows(routine) ? 1 : 3) * *tile;
         if (!rig->predicted && n > largest_order(routine.precision))
             return;
         for (int i = 0; i < REPEATS && (i == 0 || rig_now(rig) < deadline); i++) {
@@ -158,7 +202,7 @@ void probe_gpu(struct rig *rig, struct routine routine, int device, double secon
             const struct work_total *work = trial.totals.gpu_work;
             if (!trial.gpus)
                 return;
-            add_points(gpu, routine, *tile, work);
+            add_points(gpu, routine, n, *tile, work);
             if (has_integer_form(routine))
                 probe_integers(rig, device, *tile, gpu);
             gpu->upload_rate = fmax(gpu->upload_rate, rate_of(work[WORK_UPLOAD], gpu->latency));

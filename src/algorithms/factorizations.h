@@ -9,19 +9,26 @@ enum factorization_kind { FACTOR_CHOLESKY, FACTOR_QR, FACTOR_LU, FACTORIZATIONS 
 
 static const struct {
     const char *title, *routines[PRECISIONS];
+    int thirds; /* a real square matrix takes so many times n^3 / 3 flops */
     enum work dominant, panel;
-    unsigned other_works; /* bit w is set if it has kernels of kind w too */
-    int thirds;           /* a real square matrix takes so many times n^3 / 3 flops */
+    enum factorization_kind updates_as; /* whose trials give the rates of all but the panel */
+    bool has_inner_block;               /* if not, the host's tile is the panel's width */
 } factorizations[FACTORIZATIONS] = {
     [FACTOR_CHOLESKY] = {"Cholesky",
                          {"spotrf", "dpotrf", "cpotrf", "zpotrf"},
+                         1,
                          WORK_GEMM,
                          WORK_POTRF,
-                         1 << WORK_TRSM,
-                         1},
-    [FACTOR_QR] = {"QR", {"sgeqrf", "dgeqrf", "cgeqrf", "zgeqrf"}, WORK_SSRFB, WORK_GEQRT, 0, 4},
+                         FACTOR_CHOLESKY},
+    [FACTOR_QR] = {"QR",
+                   {"sgeqrf", "dgeqrf", "cgeqrf", "zgeqrf"},
+                   4,
+                   WORK_SSRFB,
+                   WORK_GEQRT,
+                   FACTOR_QR,
+                   true},
     [FACTOR_LU] =
-        {"LU", {"sgetrf", "dgetrf", "cgetrf", "zgetrf"}, WORK_GEMM, WORK_GETRF, 1 << WORK_TRSM, 2},
+        {"LU", {"sgetrf", "dgetrf", "cgetrf", "zgetrf"}, 2, WORK_GEMM, WORK_GETRF, FACTOR_CHOLESKY},
 };
 
 static inline const char *routine_name(enum factorization_kind kind, enum precision precision)
@@ -39,10 +46,11 @@ static inline enum work panel_work(enum factorization_kind kind)
     return factorizations[kind].panel;
 }
 
+/* The kinds of an update stand between the dominant one and the panel's. */
 static inline bool has_work(enum factorization_kind kind, enum work work)
 {
-    return work == dominant_work(kind) || work == panel_work(kind) ||
-           factorizations[kind].other_works >> work & 1;
+    return work == panel_work(kind) ||
+           (work >= dominant_work(kind) && work < panel_work(factorizations[kind].updates_as));
 }
 
 #endif

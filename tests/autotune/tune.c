@@ -17,8 +17,11 @@ static void the_library_and_the_predictor_take_what_tune_wrote(void **state)
 {
     (void)state;
     expect(AT_HOME "ashlar tune --allow-busy --seconds 2", 0, "cgeqrf     ssrfb reaches");
+    assert_contains(read_text("out.txt"), "cgetrf     gemm reaches");
     expect(AT_HOME "ashlar info | grep \"^profile *$(echo $PWD/config/ashlar/*.json)$\"", 0, "");
     expect("ashlar predict config/ashlar/*.json -n 2000 --precision sdcz", 0, "0 of the table's");
+    assert_null(strstr(read_text("out.txt"), "estimate"));
+    expect(AT_HOME "ashlar tune --allow-busy --sweep 100 --method lu", 0, "dgetrf     n = 100: ");
     expect(AT_HOME "ashlar tune --allow-busy --sweep 100 --method qr", 0, "against the best of");
 }
 
@@ -31,6 +34,18 @@ static void tuning_one_routine_keeps_the_others(void **state)
         "jq -se '.[0].core.gflops.s == .[1].core.gflops.s and .[1].core.gflops.d.ssrfb' "
         "first.json p.json",
         0, "true");
+}
+
+static void lu_measures_the_updates_only_if_cholesky_has_not(void **state)
+{
+    (void)state;
+    expect("tune() { ashlar tune --allow-busy --seconds 1 --precision d \"$@\"; }; "
+           "tune --method both -o p.json && cp p.json first.json && tune --method lu -o p.json && "
+           "jq -se 'map(.core.gflops.d) | .[0] == (.[1] | del(.getrf)) and .[1].getrf != null' "
+           "first.json p.json && tune --method lu -o lu.json && "
+           "ashlar predict lu.json --method lu -n 1000",
+           0, "dgetrf  ");
+    assert_null(strstr(read_text("out.txt"), "estimate"));
 }
 
 static void an_interrupt_leaves_the_old_profile_whole(void **state)
@@ -53,7 +68,7 @@ static void bad_usage_is_refused_before_any_work(void **state)
     expect("ashlar tune -o absent/p.json", 2, "absent/p.json: cannot write");
     expect("touch file; ashlar tune -o file/folder", 2, "cannot make the folder");
     expect("ashlar tune --precision q", 2, "--precision is 'q'");
-    expect("ashlar tune --method lu", 2, "--method is 'lu'");
+    expect("ashlar tune --method svd", 2, "--method is 'svd'");
     expect("ashlar tune --seconds 0", 2, "--seconds is '0'");
     expect("env -u HOME -u XDG_CONFIG_HOME -u ASHLAR_PROFILE ashlar tune", 2, "give one with -o");
 }
@@ -183,6 +198,21 @@ static void the_check_passes_right_factors_and_fails_spoilt_ones(void **state)
     rig_close(&rig);
 }
 
+/* Or else the trials would not time the exchanges. */
+static void the_trials_of_lu_exchange_nearly_every_row(void **state)
+{
+    (void)state;
+    struct rig rig;
+    rig_open(&rig);
+    run_trial(&rig, (struct routine){FACTOR_LU, PRECISION_D}, 200, plain_setting(&rig, 0));
+    const int64_t *ipiv = rig.workload.scalars;
+    int exchanges = 0;
+    for (int k = 0; k < 200; k++)
+        exchanges += ipiv[k] != k + 1;
+    assert_in_range(exchanges, 150, 199);
+    rig_close(&rig);
+}
+
 #ifdef SIMULATOR
 static void gpus_get_rates_and_a_split(void **state)
 {
@@ -191,7 +221,8 @@ static void gpus_get_rates_and_a_split(void **state)
            "ashlar tune --allow-busy --seconds 3 --precision d -o p.json >/dev/null && "
            "ASHLAR_PROFILE=p.json ashlar info | grep 'p.json$' && "
            "ashlar predict p.json -n 2000 --gpus 2 | grep 'GPU 1: ' && "
-           "jq -e '.choices.dpotrf.gpus.tile and .choices.dgeqrf.gpus.tile' p.json",
+           "jq -e '.gpu_models[].gflops.d.getrf and (.choices | .dpotrf.gpus.tile and "
+           ".dgeqrf.gpus.tile and .dgetrf.gpus.tile)' p.json",
            0, "true");
 }
 #endif
@@ -202,6 +233,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(the_library_and_the_predictor_take_what_tune_wrote),
         SCRATCH_TEST(tuning_one_routine_keeps_the_others),
+        SCRATCH_TEST(lu_measures_the_updates_only_if_cholesky_has_not),
         SCRATCH_TEST(an_interrupt_leaves_the_old_profile_whole),
         SCRATCH_TEST(bad_usage_is_refused_before_any_work),
         SCRATCH_TEST(a_busy_core_is_refused_and_the_old_profile_stays),
@@ -209,6 +241,7 @@ int main(void)
         SCRATCH_TEST(the_site_script_skips_nodes_that_cannot_run_and_ends_its_waits),
         SCRATCH_TEST(the_site_script_tunes_one_node_of_each_type),
         SCRATCH_TEST(the_check_passes_right_factors_and_fails_spoilt_ones),
+        SCRATCH_TEST(the_trials_of_lu_exchange_nearly_every_row),
 #ifdef SIMULATOR
         SCRATCH_TEST(gpus_get_rates_and_a_split),
 #endif

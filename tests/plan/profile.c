@@ -13,6 +13,7 @@
 
 static const struct routine dpotrf = {FACTOR_CHOLESKY, PRECISION_D};
 static const struct routine dgeqrf = {FACTOR_QR, PRECISION_D};
+static const struct routine dgetrf = {FACTOR_LU, PRECISION_D};
 
 static struct table table;
 
@@ -158,6 +159,21 @@ static void host_choices_hold_for_their_sizes_and_yield_to_options(void **state)
     assert_int_equal(kernels, ASHLAR_KERNELS_BLAS);
 }
 
+static void lu_follows_its_own_choices_or_else_its_rules(void **state)
+{
+    (void)state;
+    int64_t kernels;
+    write_signed("old.json", FIXTURE, ".");
+    write_signed("new.json", FIXTURE, ".choices.dgetrf.host = [{size: 400, tile: 88}]");
+    assert_int_equal(run_with("old.json", dgetrf, 400, ASHLAR_OPTION_GPUS, 0, &kernels).tile,
+                     run_with("none", dgetrf, 400, ASHLAR_OPTION_GPUS, 0, &kernels).tile);
+    assert_int_equal(run_with("new.json", dgetrf, 400, ASHLAR_OPTION_GPUS, 0, &kernels).tile, 88);
+    expect("ashlar predict old.json -n 1000 --gpus 0,2 --precision dz", 0, "\nestimate   LU's");
+    assert_contains(read_text("out.txt"), "\nzgetrf      2    2   1000");
+    expect("ashlar predict old.json -n 1000 --method both", 0, "\ndgeqrf ");
+    assert_null(strstr(read_text("out.txt"), "getrf"));
+}
+
 #ifdef SIMULATOR
 static void gpus_start_at_the_tuned_size_with_the_tuned_split(void **state)
 {
@@ -213,6 +229,7 @@ int main(void)
         SCRATCH_TEST(info_says_why_a_profile_is_ignored),
         SCRATCH_TEST(the_users_folder_comes_before_the_sites),
         SCRATCH_TEST(host_choices_hold_for_their_sizes_and_yield_to_options),
+        SCRATCH_TEST(lu_follows_its_own_choices_or_else_its_rules),
 #ifdef SIMULATOR
         SCRATCH_TEST(gpus_start_at_the_tuned_size_with_the_tuned_split),
         SCRATCH_TEST(the_weak_cards_profile_sends_updates_to_both_sides),

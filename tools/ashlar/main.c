@@ -13,10 +13,10 @@ static const struct subcommand *const subcommands[] = {&solve_subcommand,   &inf
 
 static void print_overview(void)
 {
-    puts(
-        "Usage: ashlar [COMMAND [ARGUMENTS]]\n\n"
-        "Dense Cholesky and QR on all of a machine's CPU cores and GPUs. With no command, factors\n"
-        "a generated matrix both ways and prints the speed and the residuals.\n\nCommands:");
+    puts("Usage: ashlar [COMMAND [ARGUMENTS]]\n\n"
+         "Dense Cholesky, QR and LU on all of a machine's CPU cores and GPUs. With no command,\n"
+         "factors a generated matrix in each way and prints the speed and the "
+         "residuals.\n\nCommands:");
     for (const struct subcommand *const *s = subcommands; *s; s++)
         printf("  %-10s %s\n", (*s)->name, (*s)->summary);
     puts("\nOptions:\n"

@@ -73,12 +73,23 @@ static int64_t panel_duration(const struct processor *gpu, unsigned methods,
     return nanoseconds(task_amount(task) / rate / sqrt((double)a.rows / gpu->householder_rows));
 }
 
+/* A GPU's curve is of square panels, whose time is mostly a wait for each column's pivot. The rows
+ * below add no waits, and their flops are those of L21 = A21 U^-1. */
+static int64_t pivoted_panel_duration(const struct processor *gpu, struct view a)
+{
+    double m = (double)a.rows, n = (double)a.cols, unit = (is_complex(a.precision) ? 4 : 1) * n * n;
+    return nanoseconds(unit * 2 * n / 3 / rate_at(curve_of(gpu, a.precision, WORK_GETRF), n) +
+                       unit * (m - n) / rate_at(curve_of(gpu, a.precision, WORK_TRSM), n));
+}
+
 static int64_t duration(const struct processor *processor, unsigned methods,
                         const struct task *task)
 {
     enum work work = task->kernel->work;
     if (work == WORK_GEQRT && processor->householder_rows)
         return panel_duration(processor, methods, task);
+    if (work == WORK_GETRF && task->place != HOST)
+        return pivoted_panel_duration(processor, task->operand[0]);
     double rate =
         work == WORK_COPY     ? processor->copy_rate
         : work == WORK_UPLOAD ? processor->upload_rate

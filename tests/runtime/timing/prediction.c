@@ -8,7 +8,8 @@
 
 #define MACHINES SOURCE_FOLDER "/autotune/machines/"
 
-static const struct routine routines[] = {{FACTOR_CHOLESKY, PRECISION_D}, {FACTOR_QR, PRECISION_D}};
+static const struct routine routines[] = {
+    {FACTOR_CHOLESKY, PRECISION_D}, {FACTOR_QR, PRECISION_D}, {FACTOR_LU, PRECISION_D}};
 
 static struct table table;
 static struct rig rig;
@@ -254,6 +255,30 @@ static void a_blocked_qr_with_cusolvers_panels_has_its_published_rates(void **st
     }
 }
 
+static void a_blocked_lu_has_cusolvers_published_rate(void **state)
+{
+    (void)state;
+    open_machine(MACHINES "h100.json");
+    for (int64_t tile = 512; tile <= 8192; tile *= 16)
+        assert_between(routine_flops(routines[2], 8192) / 9.1e12 /
+                           on_the_device(routines[2], 8192, tile, 0).totals.wall,
+                       0.95, 1.05);
+}
+
+static void the_probe_gives_back_the_rates_of_lus_panels(void **state)
+{
+    (void)state;
+    open_machine(MACHINES "h100.json");
+    const struct curve *given = &table.rates.models[0].curves[PRECISION_D][WORK_GETRF];
+    struct processor *found = calloc(1, sizeof *found);
+    probe_gpu(&rig, routines[2], 0, 1, found);
+    for (int tile = 256; tile <= 4096; tile *= 2)
+        assert_between(rate_at(&found->curves[PRECISION_D][WORK_GETRF], tile) /
+                           rate_at(given, tile),
+                       0.97, 1.03);
+    free(found);
+}
+
 static void unasked_integers_go_by_the_card_and_the_order(void **state)
 {
     const char *const paths[] = {MACHINES "h100.json", MACHINES "rtx5080.json"};
@@ -315,7 +340,7 @@ static void the_probe_finds_the_tile_at_which_the_kernel_saturates(void **state)
     (void)state;
     open_machine(MACHINES "h100.json");
     struct processor *gpu = &table.rates.models[0], *found = calloc(1, sizeof *found);
-    for (size_t r = 0; r < COUNT(routines); r++) {
+    for (size_t r = 0; r <= FACTOR_QR; r++) { /* LU takes Cholesky's curve */
         const enum work work = dominant_work(routines[r].kind);
         const double knee = r ? 384 : 1536;
         gpu->curves[PRECISION_D][work] = (struct curve){2, {{128, 1e12}, {knee, 5e12}}};
@@ -389,6 +414,8 @@ static void the_command_labels_its_output_and_names_bad_input(void **state)
     expect("ASHLAR_TRACE=t.json ashlar predict $M -n 6000 --gpus 0,3", 0, "PREDICTION");
     assert_contains(read_text("out.txt"), " predicted\n        GPU 0: ");
     expect("jq -r '.traceEvents[].name' t.json | sort -u", 0, "dgeqrf (prediction)");
+    assert_contains(read_text("out.txt"), "\ndgetrf (prediction)");
+    assert_contains(read_text("out.txt"), "\nGESSM");
     expect("ASHLAR_GPU_MEMORY=1M ashlar predict $M -n 6000 --gpus 1", 0, "GPUs are too small");
     expect("ashlar predict $M -n 6000 --array device", 0, " 0% copies");
     expect("ashlar predict $M --array disk", 2, "--array is 'disk'");
@@ -422,6 +449,8 @@ int main(void)
         MACHINE_TEST(an_h100_computes_while_columns_go_up_and_come_down),
         MACHINE_TEST(an_h100_keeps_its_rate_with_a_quarter_of_the_matrix),
         MACHINE_TEST(a_blocked_qr_with_cusolvers_panels_has_its_published_rates),
+        MACHINE_TEST(a_blocked_lu_has_cusolvers_published_rate),
+        MACHINE_TEST(the_probe_gives_back_the_rates_of_lus_panels),
         MACHINE_TEST(unasked_integers_go_by_the_card_and_the_order),
         MACHINE_TEST(the_search_races_integers_against_doubles),
         MACHINE_TEST(unequal_gpus_are_about_equally_busy),

@@ -56,11 +56,12 @@ static void assert_stops_cleanly(pid_t process, int signal_number)
     assert_int_equal(hidden_file_size(), -1);
 }
 
-static void no_arguments_factor_a_generated_matrix_both_ways(void **state)
+static void no_arguments_factor_a_generated_matrix_in_each_way(void **state)
 {
     (void)state;
     expect("ashlar", 0, "method     Cholesky\ndevices ");
     assert_contains(read_text("out.txt"), "method     QR\ndevices ");
+    assert_contains(read_text("out.txt"), "method     LU\ndevices ");
     assert_true(reported("rate") > 0);
     assert_true(reported("residual") > 0 && reported("residual") < 30);
     assert_string_equal(read_text("err.txt"), "");
@@ -143,7 +144,7 @@ static void info_ends_with_no_room_for_blas_threads(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(no_arguments_factor_a_generated_matrix_both_ways),
+        SCRATCH_TEST(no_arguments_factor_a_generated_matrix_in_each_way),
         SCRATCH_TEST(progress_shows_on_a_terminal_alone_and_is_erased),
         SCRATCH_TEST(a_signal_stops_the_reading),
         SCRATCH_TEST(a_signal_stops_the_factorization),

@@ -33,6 +33,19 @@ static void strong_scaling_keeps_n(void **state)
            0, "6 good");
 }
 
+static void a_study_has_every_factorization_unless_it_names_some(void **state)
+{
+    (void)state;
+#define STUDY(method)                                                        \
+    "ashlar scale strong --allow-busy --quick -n 100 --cores 1 -o . " method \
+    " >/dev/null && " COLUMNS("3", "strong.csv") " | xargs && " IS_PNG("strong.png")
+    expect(STUDY(""), 0, "routine dpotrf dgeqrf dgetrf\n");
+    expect(STUDY("--method lu"), 0, "routine dgetrf\n");
+    expect(COLUMNS("1-", "strong.csv") " | awk -F, 'END { print ($14 > 0 && "
+                                       "($10 * $11 * 1e9 / (2 / 3 * $6^3) - 1)^2 < 1e-6) }'",
+           0, "1");
+}
+
 static void weak_scaling_keeps_the_memory_for_each_resource(void **state)
 {
     (void)state;
@@ -174,6 +187,7 @@ int main(void)
     setenv("ASHLAR_NUM_THREADS", "3", 1);
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(strong_scaling_keeps_n),
+        SCRATCH_TEST(a_study_has_every_factorization_unless_it_names_some),
         SCRATCH_TEST(weak_scaling_keeps_the_memory_for_each_resource),
         SCRATCH_TEST(a_busy_core_is_refused),
         SCRATCH_TEST(a_label_stays_text_and_the_rows_outlive_a_missing_gnuplot),

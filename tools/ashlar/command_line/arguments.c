@@ -89,30 +89,38 @@ char **read_options(const struct subcommand *command, int argc, char **argv,
     return argv + optind;
 }
 
-int one_of(const char *option, const char *text, const char *const names[static 3])
+int one_of(const char *option, const char *text, const char *const names[])
 {
-    for (int k = 0; k < 3; k++)
+    char list[128] = "";
+    for (int k = 0, length = 0; names[k]; k++) {
         if (strcasecmp(text, names[k]) == 0)
             return k;
-    fail(EXIT_BAD_INPUT, "%s is '%s', but must be %s, %s or %s", option, text, names[0], names[1],
-         names[2]);
+        const char *joint = k == 0 ? "" : names[k + 1] ? ", " : " or ";
+        length += sprintf(list + length, "%s%s", joint, names[k]);
+    }
+    fail(EXIT_BAD_INPUT, "%s is '%s', but must be %s", option, text, list);
 }
 
 /* Double precision comes first, and so gets the tuner's time first. */
 struct routines chosen_routines(const char *precisions, const char *method)
 {
+    enum { ALL = FACTORIZATIONS, BOTH };
     static const enum precision order[] = {PRECISION_D, PRECISION_S, PRECISION_Z, PRECISION_C};
-    static const char *const methods[] = {
-        [FACTOR_CHOLESKY] = "cholesky", [FACTOR_QR] = "qr", "both"};
+    static const char *const methods[] = {[FACTOR_CHOLESKY] = "cholesky",
+                                          [FACTOR_QR] = "qr",
+                                          [FACTOR_LU] = "lu",
+                                          [ALL] = "all",
+                                          [BOTH] = "both",
+                                          NULL};
     if (!strpbrk(precisions, "sdcz") || precisions[strspn(precisions, "sdcz,")])
         fail(EXIT_BAD_INPUT, "--precision is '%s', but takes the letters s, d, c and z",
              precisions);
     const int chosen = one_of("--method", method, methods);
     struct routines routines = {0};
     for (int p = 0; p < PRECISIONS; p++)
-        for (int kind = 0; kind <= FACTOR_QR; kind++)
+        for (int kind = 0; kind < FACTORIZATIONS; kind++)
             if (strstr(precisions, precision_name(order[p])) &&
-                (chosen == kind || chosen > FACTOR_QR))
+                (chosen == kind || chosen == ALL || (chosen == BOTH && kind <= FACTOR_QR)))
                 routines.list[routines.count++] = (struct routine){kind, order[p]};
     return routines;
 }

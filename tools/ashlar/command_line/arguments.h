@@ -35,10 +35,11 @@ char **read_options(const struct subcommand *command, int argc, char **argv,
 void print_help(const struct subcommand *command);
 _Noreturn void fail_usage(const struct subcommand *command, const char *cause, const char *word);
 
-/* The index of the option's value among three names. */
-int one_of(const char *option, const char *text, const char *const names[static 3]);
+/* The index of the option's value among the names, which end with NULL. */
+int one_of(const char *option, const char *text, const char *const names[]);
 
-/* `precisions` is letters of "sdcz", and `method` is cholesky, qr or both. */
+/* `precisions` is letters of "sdcz", and `method` is a factorization, all, or both for
+ * Cholesky and QR. */
 struct routines chosen_routines(const char *precisions, const char *method);
 
 #endif

@@ -14,7 +14,8 @@ static struct run timed(struct workload *w, enum factorization_kind kind, int64_
     return run_since(start, routine_flops((struct routine){kind, PRECISION_D}, n));
 }
 
-/* Doubling n takes 8 times as long, and QR 4 times as long as Cholesky: under 2 s at this size. */
+/* Doubling n takes 8 times as long, and all three 7 times as long as Cholesky: under 3 s at this
+ * size. */
 static int64_t choose_size(struct workload *w)
 {
     int64_t n = 256;
@@ -31,7 +32,7 @@ void run_demonstration(void)
     struct workload w = {0};
     const int64_t n = choose_size(&w);
     report(stdout, "matrix", "%" PRId64 " x %" PRId64 ", real, generated", n, n);
-    for (enum factorization_kind kind = FACTOR_CHOLESKY; kind <= FACTOR_QR; kind++) {
+    for (enum factorization_kind kind = 0; kind < FACTORIZATIONS; kind++) {
         const struct run run = timed(&w, kind, n);
         progress_clear();
         putchar('\n');

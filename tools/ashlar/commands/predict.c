@@ -19,9 +19,9 @@ struct request {
 static struct request parse(int argc, char **argv)
 {
     static const char *const arrays[] = {
-        [ARRAY_PAGEABLE] = "pageable", [ARRAY_PINNED] = "pinned", [ARRAY_DEVICE] = "device"};
+        [ARRAY_PAGEABLE] = "pageable", [ARRAY_PINNED] = "pinned", [ARRAY_DEVICE] = "device", NULL};
     struct request request = {.sizes = {5, {2000, 4000, 10000, 20000, 34560}}};
-    const char *precisions = "d", *method = "both", *array = "pageable";
+    const char *precisions = "d", *method = "all", *array = "pageable";
     const struct parameter parameters[] = {
         {"size", 'n', .list = &request.sizes, .least = 1, .most = LARGEST_ORDER},
         {"cores", .list = &request.cores, .least = 1, .most = 4096},
@@ -36,6 +36,24 @@ static struct request parse(int argc, char **argv)
     request.array = one_of("--array", array, arrays);
     request.routines = chosen_routines(precisions, method);
     return request;
+}
+
+/* A table may be older than LU. A core's panel then runs at the rate of potrf, and a GPU's, which
+ * waits for each pivot, at a quarter of it, as in h100.json. Returns whether one was made up. */
+static bool estimate_lu_panels(struct machine_rates *machine, enum precision precision)
+{
+    bool estimated = false;
+    for (int model = -1; model < machine->model_count; model++) {
+        struct processor *processor = model < 0 ? &machine->core : &machine->models[model];
+        if (curve_of(processor, precision, WORK_GETRF)->count)
+            continue;
+        struct curve *curve = &processor->curves[precision][WORK_GETRF];
+        *curve = *curve_of(processor, precision, WORK_POTRF);
+        for (int i = 0; model >= 0 && i < curve->count; i++)
+            curve->points[i].rate /= 4;
+        estimated = true;
+    }
+    return estimated;
 }
 
 static void check_table(const struct request *request, const struct machine_rates *machine)
@@ -88,6 +106,10 @@ static void run_predict(int argc, char **argv)
     struct table *table = allocate(1, sizeof *table);
     if (!ashlar_private_table_read(request.path, table, cause))
         fail(EXIT_BAD_INPUT, "%s: %s", request.path, cause);
+    bool estimated = false;
+    for (int i = 0; i < request.routines.count; i++)
+        if (request.routines.list[i].kind == FACTOR_LU)
+            estimated |= estimate_lu_panels(&table->rates, request.routines.list[i].precision);
     check_table(&request, &table->rates);
     struct rig rig;
     rig_open_predicted(&rig, table);
@@ -96,6 +118,9 @@ static void run_predict(int argc, char **argv)
     report(stdout, "machine", "%s", machine_text(&table->rates, text));
     report(stdout, "assumed", "%d of the table's numbers; %d are published", table->assumed,
            table->published);
+    if (estimated)
+        report(stdout, "estimate",
+               "LU's panels, from Cholesky's: the table lacks a rate for getrf");
     int64_t largest = 0;
     for (int s = 0; s < request.sizes.count; s++)
         largest = max64(largest, request.sizes.values[s]);
@@ -115,15 +140,16 @@ const struct subcommand predict_subcommand = {
     .name = "predict",
     .arguments = " MACHINE.json [OPTIONS]",
     .summary = "Predict the speed of a machine from its table of rates",
-    .details = "Runs the real task graph and scheduler on a virtual clock. The table is a profile\n"
-               "from 'ashlar tune', or one of those in share/ashlar/machines.\n\n"
-               "  -n, --size N,...      Orders to 200000 (default 2000,4000,10000,20000,34560)\n"
-               "  --cores C,...         Core counts (default: the table's)\n"
-               "  --gpus G,...          GPU counts (default: all, where they pay)\n"
-               "  --precision LETTERS   Any of s, d, c and z (default d)\n"
-               "  --method METHOD       cholesky, qr or both (default)\n"
-               "  --array KIND          Where the matrix is: pageable (default), pinned or device\n"
-               "  --householder         QR panels by cuSOLVER, as for an ill-conditioned matrix\n"
-               "  --tune                First search for B and B_h at the largest order\n",
+    .details =
+        "Runs the real task graph and scheduler on a virtual clock. The table is a profile\n"
+        "from 'ashlar tune', or one of those in share/ashlar/machines.\n\n"
+        "  -n, --size N,...      Orders to 200000 (default 2000,4000,10000,20000,34560)\n"
+        "  --cores C,...         Core counts (default: the table's)\n"
+        "  --gpus G,...          GPU counts (default: all, where they pay)\n"
+        "  --precision LETTERS   Any of s, d, c and z (default d)\n"
+        "  --method METHOD       cholesky, qr, lu, all (default), or both for the first two\n"
+        "  --array KIND          Where the matrix is: pageable (default), pinned or device\n"
+        "  --householder         QR panels by cuSOLVER, as for an ill-conditioned matrix\n"
+        "  --tune                First search for B and B_h at the largest order\n",
     .run = run_predict,
 };

@@ -11,7 +11,7 @@
 /* Returns the operands, and gives the output's path. */
 static char **parse(int argc, char **argv, struct study *study, const char **output)
 {
-    const char *precisions = "d", *method = "both";
+    const char *precisions = "d", *method = "all";
     int64_t repeats = 0;
     const struct parameter parameters[] = {
         {"quick", .flag = &study->quick},
@@ -104,7 +104,7 @@ const struct subcommand scale_subcommand = {
         "  --cores C,...         Core counts (default 1, 2, 4, ... and all)\n"
         "  --gpus G,...          GPU counts, with the last core count (default: each; 0 for none)\n"
         "  --precision LETTERS   Any of s, d, c and z (default d)\n"
-        "  --method METHOD       cholesky, qr or both (default)\n"
+        "  --method METHOD       cholesky, qr, lu, all (default), or both for the first two\n"
         "  --repeats R           Timed runs for each row (default 5, or 3 with --quick)\n"
         "  --label TEXT          The machine's name in the CSV and the plot\n"
         "  --allow-busy          Measure even while other programs use the cores\n",

@@ -20,7 +20,7 @@ struct request {
 static struct request parse_request(int argc, char **argv)
 {
     static const char *const methods[] = {
-        [METHOD_AUTO] = "auto", [METHOD_CHOLESKY] = "cholesky", [METHOD_QR] = "qr"};
+        [METHOD_AUTO] = "auto", [METHOD_CHOLESKY] = "cholesky", [METHOD_QR] = "qr", NULL};
     const char *output = NULL, *method = "auto";
     const struct parameter parameters[] = {
         {"output", 'o', .text = &output}, {"method", .text = &method}, {0}};

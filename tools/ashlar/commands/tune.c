@@ -27,7 +27,7 @@ struct request {
 static struct request parse(int argc, char **argv)
 {
     struct request request = {0};
-    const char *precisions = NULL, *method = "both";
+    const char *precisions = NULL, *method = "all";
     int64_t seconds = 0;
     bool quick = false;
     const struct parameter parameters[] = {
@@ -148,7 +148,7 @@ const struct subcommand tune_subcommand = {
         "  -o, --output PATH     A folder, or a .json file (default: $ASHLAR_PROFILE, or else\n"
         "                        ~/.config/ashlar)\n"
         "  --precision LETTERS   Any of s, d, c and z (default: all)\n"
-        "  --method METHOD       cholesky, qr or both (default)\n"
+        "  --method METHOD       cholesky, qr, lu, all (default), or both for the first two\n"
         "  --sweep N,...         Do not tune: time every host setting at these orders, in double\n"
         "                        precision by default, and compare the profile in force\n"
         "  --allow-busy          Measure even while other programs use the cores\n",
