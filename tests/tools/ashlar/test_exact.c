@@ -1,7 +1,7 @@
 /* Small random systems of integers in unlike units, against their exact rational solutions. */
 #include "harness.h"
 
-#include "tools/ashlar/solve/solver.h"
+#include "tools/ashlar/solve/any_rank.h"
 
 #include <gmp.h>
 #include <stdlib.h>
@@ -37,8 +37,9 @@ static bool eliminate(mpq_t m[2 * MOST][2 * MOST + 1], int n, mpq_t factor, mpq_
     return true;
 }
 
-/* From [I A; A^T 0], which serves every shape. False unless A has full rank. */
-static bool solve_exactly(const struct system *system, double x[MOST])
+/* From [I A; A^T -d I], which serves every shape. With d = 0 it is false unless A has full rank. As
+ * d falls to 0, X tends to the least-squares solution of least norm. */
+static bool solve_exactly(const struct system *system, bool any_rank, double x[MOST])
 {
     const int rows = (int)system->a.rows, n = rows + (int)system->a.columns;
     const int first = (int)first_of_x(system), end = first ? n : rows;
@@ -54,6 +55,10 @@ static bool solve_exactly(const struct system *system, double x[MOST])
             else
                 mpq_set_si(m[i][j], i == j && i < rows, 1);
         }
+    for (int i = rows; any_rank && i < n; i++) {
+        mpq_set_si(m[i][i], -1, 1);
+        mpq_div_2exp(m[i][i], m[i][i], 600);
+    }
     const bool is_regular = eliminate(m, n, factor, term);
     for (int i = first; is_regular && i < end; i++) {
         mpq_div(term, m[i][n], m[i][i]);
@@ -87,7 +92,7 @@ static struct system generate(struct kind kind, double x_units[MOST])
         rows[k] = ldexp(1, random_from(-kind.row_span, kind.row_span));
         columns[k] = ldexp(1, random_from(-kind.column_span, kind.column_span));
         x[k] = random_from(-3, 3);
-        x_units[k] = is_wide ? 1 : columns[k];
+        x_units[k] = is_wide ? rows[k] : columns[k];
     }
     for (int i = 0; i < s.b.rows && !kind.is_consistent; i++)
         set_entry(&s.b, i, 0, random_from(-5, 5) * (is_wide ? columns : rows)[i]);
@@ -96,24 +101,28 @@ static struct system generate(struct kind kind, double x_units[MOST])
             const int value =
                 erand48(seed) < density ? random_from(-kind.largest, kind.largest) : 0;
             set_entry(&s.a, i, j, value * rows[i] * columns[j]);
-            if (kind.is_consistent)
+            if (kind.is_consistent && is_wide)
+                set_entry(&s.b, j, 0, entry(&s.b, j, 0) + value * x[i] * columns[j]);
+            else if (kind.is_consistent)
                 set_entry(&s.b, i, 0, entry(&s.b, i, 0) + value * x[j] * rows[i]);
         }
     return s;
 }
 
 /* Each unknown is judged in its own units, unless X is of least norm. */
-static void check(int number, const struct system *system, const double x_units[MOST])
+static void check(int number, const struct system *system, const double x_units[MOST],
+                  enum method method)
 {
     double want[MOST] = {0}, size = system->trans == 'N', error = 0;
-    const bool is_regular = solve_exactly(system, want);
-    struct solution got = solve_by_qr(system);
-    const bool is_solved = got.x.data && is_rounding_error(got.residual);
+    const bool is_regular = solve_exactly(system, false, want);
+    struct solution got = solve_by(method, system);
+    const bool is_solved = is_sound(&got);
     if (is_solved != is_regular)
         fail_msg("case %d is %s", number, is_solved ? "singular, but solved" : "refused");
     for (int i = 0; is_solved && i < got.x.rows; i++) {
-        size = fmax(size, fabs(want[i]) * x_units[i]);
-        error += cabs(entry(&got.x, i, 0) - want[i]) * x_units[i];
+        const double unit = system->trans == 'N' ? x_units[i] : 1;
+        size = fmax(size, fabs(want[i]) * unit);
+        error += cabs(entry(&got.x, i, 0) - want[i]) * unit;
     }
     if (!(error <= 1e-10 * size))
         fail_msg("case %d errs by %g in %g", number, error, size);
@@ -126,7 +135,9 @@ static void check_all(struct kind kind)
         double x_units[MOST];
         seed[0] = seed[1] = 0x330e, seed[2] = (unsigned short)number;
         struct system system = generate(kind, x_units);
-        check(number, &system, x_units);
+        check(number, &system, x_units, METHOD_QR);
+        if (kind.most_extra == 0)
+            check(number, &system, x_units, METHOD_LU);
         matrix_free(&system.a);
         matrix_free(&system.b);
     }
@@ -155,12 +166,55 @@ static void wide_systems_are_right_in_any_units(void **state)
     check_all((struct kind){'C', 4, 450, 450, 1 << 20, false});
 }
 
+/* An unknown may err by a rounding of X: in the norm in which X is least, or in the units of A. */
+static bool check_deficient(int number, const struct system *system, const double x_units[MOST])
+{
+    double want[MOST] = {0}, size = 0, scaled_size = 1;
+    if (solve_exactly(system, false, want))
+        return false;
+    assert_true(solve_exactly(system, true, want));
+    struct solution got = solve_at_any_rank(system);
+    if (!is_sound(&got))
+        fail_msg("case %d is refused", number);
+    for (int i = 0; i < got.x.rows; i++) {
+        size = fmax(size, fabs(want[i]));
+        scaled_size = fmax(scaled_size, fabs(want[i]) * x_units[i]);
+    }
+    for (int i = 0; i < got.x.rows; i++)
+        if (!(cabs(entry(&got.x, i, 0) - want[i]) <= 1e-10 * fmax(size, scaled_size / x_units[i])))
+            fail_msg("case %d has %g for %g", number, creal(entry(&got.x, i, 0)), want[i]);
+    matrix_free(&got.x);
+    return true;
+}
+
+/* Equations in unlike units are consistent, or else heavy ones that depend on each other would
+ * leave X to their rounding errors. */
+static void deficient_systems_get_the_least_norm_in_any_units(void **state)
+{
+    (void)state;
+    const struct kind kinds[] = {{'N', 2, 0, 20, 1, false},
+                                 {'N', 2, 20, 20, 1, true},
+                                 {'C', 2, 20, 0, 1, false},
+                                 {'C', 2, 20, 20, 1, true}};
+    int checked = 0;
+    for (int number = 0; number < CASES; number++) {
+        double x_units[MOST];
+        seed[0] = seed[1] = 0x330e, seed[2] = (unsigned short)number;
+        struct system system = generate(kinds[number % COUNT(kinds)], x_units);
+        checked += check_deficient(number, &system, x_units);
+        matrix_free(&system.a);
+        matrix_free(&system.b);
+    }
+    assert_true(checked > CASES / 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(square_systems_are_right_in_any_units),
         cmocka_unit_test(tall_systems_are_right_in_any_units),
         cmocka_unit_test(wide_systems_are_right_in_any_units),
+        cmocka_unit_test(deficient_systems_get_the_least_norm_in_any_units),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,7 +22,8 @@ static void solve_names_the_gpus_that_took_part(void **state)
     for (int i = 0; i < N; i++)
         set_entry(&ones, i, 0, 1);
     static const char *const lines[] = {"ashlar solve a.mtx -o x.mtx --method cholesky",
-                                        "ashlar solve a.mtx -o x.mtx --method qr"};
+                                        "ashlar solve a.mtx -o x.mtx --method qr",
+                                        "ashlar solve a.mtx -o x.mtx --method lu"};
     for (size_t k = 0; k < COUNT(lines); k++) {
         expect(lines[k], 0, "GPU 0: ");
         assert_contains(read_text("out.txt"), "GPU 2: ");

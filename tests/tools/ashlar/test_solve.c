@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Entries are listed column by column. */
@@ -18,6 +19,10 @@ static void assert_solves(struct matrix a, struct matrix b, struct matrix x, con
     expect("ashlar solve a.mtx b.mtx -o x.mtx", 0, method);
     assert_file_holds("x.mtx", &x, 1e-12);
     assert_true(reported("residual") < 30);
+    if (strstr(method, "LU")) {
+        expect("ashlar solve a.mtx b.mtx -o x.mtx --method qr", 0, "method     QR\n");
+        assert_file_holds("x.mtx", &x, 1e-12);
+    }
 }
 
 static void assert_fails(struct matrix a, const char *line, int code, const char *cause)
@@ -34,14 +39,15 @@ static void auto_takes_cholesky_for_a_hermitian_matrix_only(void **state)
     const struct matrix x = REAL(2, 2, 1, 2, -1, 3);
     assert_solves(REAL(2, 2, 4, 1, 1, 3), REAL(2, 2, 6, 7, -1, 8), x, "method     Cholesky\n");
     assert_solves(REAL(2, 2, 4, 1, 1 + DBL_EPSILON, 3), REAL(2, 2, 6, 7, -1, 8), x, "Cholesky");
-    assert_solves(REAL(2, 2, 4, 1, 2, 3), REAL(2, 2, 8, 7, 2, 8), x, "method     QR\n");
-    assert_solves(REAL(2, 2, 4, 1, 1 + 1e-10, 3), REAL(2, 1, 5 + 1e-10, 4), REAL(2, 1, 1, 1), "QR");
+    assert_solves(REAL(2, 2, 4, 1, 2, 3), REAL(2, 2, 8, 7, 2, 8), x, "method     LU\n");
+    assert_solves(REAL(2, 2, 4, 1, 1 + 1e-10, 3), REAL(2, 1, 5 + 1e-10, 4), REAL(2, 1, 1, 1),
+                  "LU\n");
     assert_solves(REAL(2, 2, 1, 2, 2, 1), REAL(2, 2, 5, 4, 5, 1), x,
-                  "QR (not positive definite, at pivot 2)");
+                  "LU (not positive definite, at pivot 2)");
     const struct matrix z = COMPLEX(2, 1, 1, I);
     assert_solves(COMPLEX(2, 2, 2, I, -I, 2), COMPLEX(2, 1, 3, 3 * I), z, "Cholesky");
-    assert_solves(COMPLEX(2, 2, 2, I, I, 2), COMPLEX(2, 1, 1, 3 * I), z, "QR\n");
-    assert_solves(COMPLEX(2, 2, 2 + I, 0, 0, 2), COMPLEX(2, 1, 2 + I, 2 * I), z, "QR\n");
+    assert_solves(COMPLEX(2, 2, 2, I, I, 2), COMPLEX(2, 1, 1, 3 * I), z, "LU\n");
+    assert_solves(COMPLEX(2, 2, 2 + I, 0, 0, 2), COMPLEX(2, 1, 2 + I, 2 * I), z, "LU\n");
 }
 
 static void a_method_that_is_asked_for_is_used_or_refused(void **state)
@@ -51,7 +57,12 @@ static void a_method_that_is_asked_for_is_used_or_refused(void **state)
     assert_fails(REAL(2, 2, 4, 1, 2, 3), line, 2, "entry (2, 1) is not equal to (1, 2)");
     assert_fails(REAL(2, 1, 1, 2), line, 2, "a.mtx:2: Cholesky needs a square matrix");
     assert_fails(REAL(2, 2, 1, 2, 2, 1), line, 1, "not positive definite, at pivot 2");
+    line = "ashlar solve a.mtx -o x.mtx --method lu";
+    assert_fails(REAL(1, 2, 1, 2), line, 2, "a.mtx:2: LU needs a square matrix");
+    assert_fails(REAL(2, 2, 1, 2, 2, 4), line, 1, "numerically singular");
     write_matrix("a.mtx", &REAL(2, 2, 4, 1, 1, 3));
+    expect(line, 0, "method     LU\n");
+    assert_file_holds("x.mtx", &REAL(2, 1, 1, 1), 1e-14);
     expect("ashlar solve --method qr a.mtx -o x.mtx", 0, "method     QR\n");
     assert_file_holds("x.mtx", &REAL(2, 1, 1, 1), 1e-14);
 }
@@ -85,9 +96,9 @@ static void bad_scaling_alone_is_no_failure(void **state)
     assert_solves(REAL(1, 1, DBL_TRUE_MIN), REAL(1, 1, 3 * DBL_TRUE_MIN), REAL(1, 1, 3), "Chol");
     /* The rows, and then the columns, of [1 1 0; 0 1 1; 1 0 1]. */
     assert_solves(REAL(3, 3, h, 0, t, h, 1, 0, 0, 1, t), REAL(3, 1, 3 * h, 5, 4 * t),
-                  REAL(3, 1, 1, 2, 3), "QR");
+                  REAL(3, 1, 1, 2, 3), "LU\n");
     assert_solves(REAL(3, 3, h, 0, h, 1, 1, 0, 0, t, t), REAL(3, 1, 3, 5, 4),
-                  REAL(3, 1, t, 2, 3 * h), "QR");
+                  REAL(3, 1, t, 2, 3 * h), "LU\n");
     assert_solves(REAL(3, 2, h, 0, h, 0, t, t), REAL(3, 1, 2, 3, 2), REAL(2, 1, t, 2 * h), "squa");
     assert_solves(REAL(2, 3, h, 0, 0, t, h, t), REAL(2, 1, 4 * h, 5 * t), REAL(3, 1, 1, 2, 3),
                   "QR");
@@ -113,7 +124,7 @@ static void a_band_matrix_may_be_badly_scaled_on_both_sides(void **state)
         }
     }
     assert_solves((struct matrix){N, N, false, a}, (struct matrix){N, 1, false, b},
-                  (struct matrix){N, 1, false, x}, "QR");
+                  (struct matrix){N, 1, false, x}, "LU\n");
 }
 
 /* The heavy last row holds x2 + x3 = 2. The others ask for x = (5, 1, 7) as nearly as may be. */
@@ -165,7 +176,7 @@ static void unknowns_in_unlike_units_are_each_right(void **state)
 {
     (void)state;
     assert_solves(REAL(3, 3, 1e-8, 1e-8, -1e-8, -1, 0, 0, 3e8, 2e8, 0), REAL(3, 1, 8, 7, -1),
-                  REAL(3, 1, 1e8, 2, 3e-8), "QR");
+                  REAL(3, 1, 1e8, 2, 3e-8), "LU\n");
 }
 
 static void columns_that_cancel_are_solved(void **state)
@@ -188,7 +199,7 @@ static void an_inverse_is_right_in_every_entry(void **state)
     }
     write_matrix("a.mtx", &a);
     write_matrix("b.mtx", &b);
-    expect("ashlar solve a.mtx b.mtx -o x.mtx", 0, "QR");
+    expect("ashlar solve a.mtx b.mtx -o x.mtx", 0, "LU\n");
     struct matrix x = read_matrix("x.mtx");
     for (int j = 0; j < N; j++)
         for (int i = 0; i < N; i++) {
@@ -198,6 +209,33 @@ static void an_inverse_is_right_in_every_entry(void **state)
     matrix_free(&a);
     matrix_free(&b);
     matrix_free(&x);
+}
+
+/* Partial pivoting doubles its last column in each step, which overflows in the largest. The column
+ * is not all ones, or every sum would be exact. */
+static void wilkinsons_matrix_is_solved_whatever_its_growth(void **state)
+{
+    (void)state;
+    const int orders[] = {60, 200, 1100};
+    for (size_t k = 0; k < COUNT(orders); k++) {
+        const int n = orders[k];
+        struct matrix a = matrix_zeros(n, n, false), b = matrix_zeros(n, 1, false);
+        struct matrix x = matrix_zeros(n, 1, false);
+        for (int j = 0; j < n; j++) {
+            set_entry(&x, j, 0, 2 + sin(j));
+            for (int i = 0; i < n; i++) {
+                set_entry(&a, i, j, j == n - 1 ? 1 + cos(i) / 8 : i == j ? 1 : -(i > j));
+                set_entry(&b, i, 0, entry(&b, i, 0) + entry(&a, i, j) * entry(&x, j, 0));
+            }
+        }
+        write_matrix("a.mtx", &a);
+        write_matrix("b.mtx", &b);
+        expect("ashlar solve a.mtx b.mtx -o x.mtx", 0, n > DBL_MAX_EXP ? "QR (LU left" : "method ");
+        assert_file_holds("x.mtx", &x, n * n * DBL_EPSILON);
+        if (n > DBL_MAX_EXP)
+            expect("ashlar solve a.mtx b.mtx --method lu", 1, "try --method qr");
+        matrix_free(&a), matrix_free(&b), matrix_free(&x);
+    }
 }
 
 static void a_singular_matrix_is_a_numerical_failure(void **state)
@@ -213,8 +251,74 @@ static void a_singular_matrix_is_a_numerical_failure(void **state)
         REAL(3, 2, 0.1, 0.2, 0.3, 0.3, 0.6, 0.9),
         COMPLEX(2, 3, 1, I, 2, 2 * I, I, -1),
     };
-    for (size_t k = 0; k < COUNT(singular); k++)
-        assert_fails(singular[k], "ashlar solve a.mtx -o x.mtx", 1, "numerically singular");
+    for (size_t k = 0; k < COUNT(singular); k++) {
+        assert_fails(singular[k], "ashlar solve a.mtx -o x.mtx --method qr", 1,
+                     "numerically singular");
+        if (singular[k].rows == singular[k].columns)
+            assert_fails(singular[k], "ashlar solve a.mtx -o x.mtx", 1, "numerically singular");
+    }
+}
+
+static void a_rank_deficient_problem_gets_the_least_norm_in_the_users_units(void **state)
+{
+    (void)state;
+    const double h = 1e150, t = 1e-150;
+    assert_solves(REAL(3, 2, 0.1, 0.2, 0.3, 3.2, 6.4, 9.6), REAL(3, 1, 102.5, 205, 307.5),
+                  REAL(2, 1, 1, 32), "rank       1 of 2");
+    assert_solves(REAL(2, 3, 1, 1, 0, 0, 32, 32), REAL(2, 2, 0, 2050, 1, -1),
+                  REAL(3, 2, 1, 0, 32, 0, 0, 0), "rank       1 of 2");
+    assert_solves(COMPLEX(2, 3, 1, I, 2, 2 * I, I, -1), COMPLEX(2, 1, 6, 6 * I),
+                  COMPLEX(3, 1, 1, 2, -I), "rank       1 of 2");
+    assert_solves(COMPLEX(3, 2, 1, I, 0, 8 * I, -8, 0), COMPLEX(3, 1, 65, 65 * I, 7),
+                  COMPLEX(2, 1, 1, -8 * I), "rank       1 of 2");
+    assert_solves(REAL(3, 2, 0, 0, 0, 0, 0, 0), REAL(3, 1, 1, 2, 3), REAL(2, 1, 0, 0), "0 of 2");
+
+    /* A tiny column counts, and the rounding of the large ones does not stand in for it. */
+    assert_solves(REAL(4, 3, h, h / 3, h / 7, 0, h * 3, h, h * 3 / 7, 0, t, -t, t, t),
+                  REAL(4, 1, 11, 10.0 / 3 - 1, 10.0 / 7 + 1, 1), REAL(3, 1, t, 3 * t, h), "2 of 3");
+    /* Nor does a heavy row hide the light ones. */
+    assert_solves(REAL(4, 3, h, 1, 0, 2, h, 1, 0, 2, h, 0, 1, 0), REAL(4, 1, 7 * h, 2, 5, 4),
+                  REAL(3, 1, 1, 1, 5), "2 of 3");
+}
+
+/* An intercept and a column for each of three groups, whose means are 1, 2 and 9. */
+static void a_regression_with_dependent_columns_is_solved(void **state)
+{
+    (void)state;
+    enum { ROWS = 150 };
+    double a[4][ROWS] = {0}, b[ROWS];
+    for (int i = 0; i < ROWS; i++) {
+        a[0][i] = a[1 + i % 3][i] = 1;
+        b[i] = (double[]){1, 2, 9}[i % 3] + (i % 2 ? 0.5 : -0.5);
+    }
+    assert_solves((struct matrix){ROWS, 4, false, a}, (struct matrix){ROWS, 1, false, b},
+                  REAL(4, 1, 3, -2, -1, 6), "rank       3 of 4");
+    expect("ashlar solve a.mtx", 0, "pivoted QR");
+    assert_null(strstr(read_text("out.txt"), "|x - 1|"));
+}
+
+/* The singular values of powers fall steadily to rounding error. */
+static void a_rank_with_no_gap_still_gives_a_close_fit(void **state)
+{
+    (void)state;
+    enum { ROWS = 100, POWERS = 40 };
+    double a[POWERS][ROWS], b[ROWS];
+    for (int i = 0; i < ROWS; i++) {
+        b[i] = exp((double)i / ROWS);
+        for (int j = 0; j < POWERS; j++)
+            a[j][i] = pow((double)i / ROWS, j);
+    }
+    write_matrix("a.mtx", &(struct matrix){ROWS, POWERS, false, a});
+    write_matrix("b.mtx", &(struct matrix){ROWS, 1, false, b});
+    expect("ashlar solve a.mtx b.mtx -o x.mtx", 0, " of 40");
+    struct matrix x = read_matrix("x.mtx");
+    for (int i = 0; i < ROWS; i++) {
+        for (int j = 0; j < POWERS; j++)
+            b[i] -= a[j][i] * creal(entry(&x, j, 0));
+        assert_true(fabs(b[i]) < 1e-11);
+    }
+    assert_true(matrix_norm(&x) < 3); /* Taylor's coefficients add up to e */
+    matrix_free(&x);
 }
 
 static void a_solution_that_overflows_is_not_written(void **state)
@@ -289,7 +393,11 @@ int main(void)
         SCRATCH_TEST(unknowns_in_unlike_units_are_each_right),
         SCRATCH_TEST(columns_that_cancel_are_solved),
         SCRATCH_TEST(an_inverse_is_right_in_every_entry),
+        SCRATCH_TEST(wilkinsons_matrix_is_solved_whatever_its_growth),
         SCRATCH_TEST(a_singular_matrix_is_a_numerical_failure),
+        SCRATCH_TEST(a_rank_deficient_problem_gets_the_least_norm_in_the_users_units),
+        SCRATCH_TEST(a_regression_with_dependent_columns_is_solved),
+        SCRATCH_TEST(a_rank_with_no_gap_still_gives_a_close_fit),
         SCRATCH_TEST(a_solution_that_overflows_is_not_written),
         SCRATCH_TEST(empty_matrices_are_solved),
         SCRATCH_TEST(the_condition_estimate_finds_known_values),

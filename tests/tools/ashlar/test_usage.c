@@ -24,7 +24,8 @@ static void bad_usage_names_the_word(void **state)
     expect("ashlar solve a --method=qr -xy", 2, "unknown option '-x'");
     expect("ashlar solve a -o", 2, "a value must follow '-o'");
     expect("ashlar solve a --method", 2, "a value must follow '--method'");
-    expect("ashlar solve a --method lu", 2, "--method is 'lu', but must be auto, cholesky or qr");
+    expect("ashlar solve a --method svd", 2,
+           "--method is 'svd', but must be auto, cholesky, qr or lu");
 }
 
 static void a_bad_variable_is_named_by_every_subcommand(void **state)

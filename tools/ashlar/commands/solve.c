@@ -1,7 +1,7 @@
 #include "tools/ashlar/commands/commands.h"
 
 #include "tools/ashlar/matrices/matrix_market.h"
-#include "tools/ashlar/solve/solver.h"
+#include "tools/ashlar/solve/any_rank.h"
 #include "tools/common/failure.h"
 #include "tools/common/memory_limit.h"
 #include "tools/common/output_file.h"
@@ -19,8 +19,11 @@ struct request {
 
 static struct request parse_request(int argc, char **argv)
 {
-    static const char *const methods[] = {
-        [METHOD_AUTO] = "auto", [METHOD_CHOLESKY] = "cholesky", [METHOD_QR] = "qr", NULL};
+    static const char *const methods[] = {[METHOD_AUTO] = "auto",
+                                          [METHOD_CHOLESKY] = "cholesky",
+                                          [METHOD_QR] = "qr",
+                                          [METHOD_LU] = "lu",
+                                          NULL};
     const char *output = NULL, *method = "auto";
     const struct parameter parameters[] = {
         {"output", 'o', .text = &output}, {"method", .text = &method}, {0}};
@@ -54,9 +57,10 @@ static void check_memory(const struct mm_reader *a, const struct mm_reader *b)
 static void open_files(const struct request *request, struct mm_reader *a, struct mm_reader *b)
 {
     mm_open(a, request->a_path);
-    if (request->method == METHOD_CHOLESKY && a->rows != a->columns)
-        mm_fail(a, "Cholesky needs a square matrix, not %" PRId64 " x %" PRId64 "; use --method qr",
-                a->rows, a->columns);
+    if ((request->method == METHOD_CHOLESKY || request->method == METHOD_LU) &&
+        a->rows != a->columns)
+        mm_fail(a, "%s needs a square matrix, not %" PRId64 " x %" PRId64 "; use --method qr",
+                method_title(request->method), a->rows, a->columns);
     check_memory(a, NULL);
     if (!request->b_path)
         return;
@@ -132,7 +136,7 @@ static struct system read_system(const struct request *request, FILE *out, bool 
 
 static bool suits_cholesky(const struct request *request, const struct matrix *a)
 {
-    if (request->method == METHOD_QR || a->rows != a->columns)
+    if (request->method == METHOD_QR || request->method == METHOD_LU)
         return false;
     int64_t i = 0, j = 0;
     progress_phase("checking for symmetry");
@@ -140,15 +144,18 @@ static bool suits_cholesky(const struct request *request, const struct matrix *a
     if (!is_hermitian && request->method == METHOD_CHOLESKY)
         fail(EXIT_BAD_INPUT,
              "%s: Cholesky needs a symmetric or Hermitian matrix, but entry (%" PRId64 ", %" PRId64
-             ") is not %s (%" PRId64 ", %" PRId64 "); use --method qr",
+             ") is not %s (%" PRId64 ", %" PRId64 "); use --method lu",
              request->a_path, i + 1, j + 1, a->is_complex ? "the conjugate of" : "equal to", j + 1,
              i + 1);
     return is_hermitian;
 }
 
-/* Reports the method once it is settled. */
-static struct solution solve(const struct request *request, const struct system *system, FILE *out)
+/* Each of these reports the method once it is settled. */
+
+static struct solution solve_square(const struct request *request, const struct system *system,
+                                    FILE *out)
 {
+    char remark[64] = "";
     if (suits_cholesky(request, &system->a)) {
         const struct solution solution = solve_by_cholesky(system);
         if (!solution.pivot) {
@@ -158,12 +165,35 @@ static struct solution solve(const struct request *request, const struct system 
         if (request->method == METHOD_CHOLESKY)
             fail(EXIT_NUMERICAL, "%s: the matrix is not positive definite, at pivot %" PRId64,
                  request->a_path, solution.pivot);
-        report(out, "method", "QR (not positive definite, at pivot %" PRId64 ")", solution.pivot);
-    } else if (system->a.rows == system->a.columns)
-        report(out, "method", "QR");
-    else
-        report(out, "method", "QR, %s", system->trans == 'N' ? "least squares" : "minimum norm");
-    return solve_by_qr(system);
+        sprintf(remark, " (not positive definite, at pivot %" PRId64 ")", solution.pivot);
+    }
+    const enum method method = request->method == METHOD_AUTO ? METHOD_LU : request->method;
+    struct solution solution = solve_by(method, system);
+    if (request->method != METHOD_AUTO || needs_no_qr(system, &solution)) {
+        report(out, "method", "%s%s", method_title(method), remark);
+        return solution;
+    }
+    matrix_free(&solution.x);
+    report(out, "method", "QR (LU left the solution in doubt)");
+    return solve_by(METHOD_QR, system);
+}
+
+static struct solution solve(const struct request *request, const struct system *system, FILE *out)
+{
+    if (system->a.rows == system->a.columns)
+        return solve_square(request, system, out);
+    const struct solution solution = solve_by(METHOD_QR, system);
+    if (!solution.x.data && request->method == METHOD_AUTO) {
+        const struct solution deficient = solve_at_any_rank(system);
+        if (deficient.x.data) {
+            report(out, "method", "pivoted QR, least squares of minimum norm");
+            report(out, "rank", "%" PRId64 " of %" PRId64 ": many X fit equally well",
+                   deficient.rank, system->a.columns);
+            return deficient;
+        }
+    }
+    report(out, "method", "QR, %s", system->trans == 'N' ? "least squares" : "minimum norm");
+    return solution;
 }
 
 static double distance_from_ones(const struct matrix *x)
@@ -180,11 +210,13 @@ static void judge(const struct request *request, const struct system *system,
 {
     const bool is_wide = system->trans == 'C';
     const bool is_tall = !is_wide && system->a.rows > system->a.columns;
+    const char *advice = request->method == METHOD_LU ? "; if LU is to blame, try --method qr" : "";
     if (!solution->x.data)
         fail(EXIT_NUMERICAL,
              "%s: the matrix is numerically singular%s: its condition estimate is %.2g after "
-             "equilibration",
-             request->a_path, is_wide || is_tall ? " (rank-deficient)" : "", solution->condition);
+             "equilibration%s",
+             request->a_path, is_wide || is_tall ? " (rank-deficient)" : "", solution->condition,
+             advice);
     if (!matrix_is_finite(&solution->x))
         fail(EXIT_NUMERICAL, "the solution overflows double precision");
     if (!is_rounding_error(solution->residual) && (is_wide || is_tall))
@@ -197,10 +229,10 @@ static void judge(const struct request *request, const struct system *system,
     report(out, "residual", "%.2g (scaled, of the worst equation; under 30 is rounding error)",
            solution->residual);
     report(out, "condition", "%.2g (1-norm estimate, after equilibration)", solution->condition);
-    if (!request->b_path && !is_wide)
+    if (!request->b_path && !is_wide && !solution->is_deficient)
         report(out, "error", "%.2g (the largest |x - 1|)", distance_from_ones(&solution->x));
     if (!is_rounding_error(solution->residual))
-        fail(EXIT_NUMERICAL, "the residual is too large for the solution to be trusted");
+        fail(EXIT_NUMERICAL, "the residual is too large for the solution to be trusted%s", advice);
 }
 
 static void run_solve(int argc, char **argv)
@@ -232,15 +264,17 @@ static void run_solve(int argc, char **argv)
 
 const struct subcommand solve_subcommand = {
     .name = "solve",
-    .arguments = " A.mtx [B.mtx] [-o X.mtx] [--method auto|cholesky|qr]",
+    .arguments = " A.mtx [B.mtx] [-o X.mtx] [--method auto|cholesky|lu|qr]",
     .summary = "Solve A X = B, given as Matrix Market files",
     .details =
         "With no B, it is A times a vector of ones. A tall A gets the least-squares solution,\n"
-        "and a wide one the solution of least norm. A file named - is standard input or output.\n"
+        "and a wide one the solution of least norm. If either is rank-deficient, X is the\n"
+        "least-squares solution of least norm. A file named - is standard input or output.\n"
         "\n"
         "  -o, --output X.mtx  Write X as a dense array at full precision, whole or not at all\n"
-        "  --method METHOD     auto, the default, takes Cholesky for a Hermitian matrix, and QR\n"
-        "                      for any other or if that one is not positive definite\n"
+        "  --method METHOD     auto, the default, takes Cholesky for a positive definite matrix,\n"
+        "                      LU for another square one, and QR for the rest or if LU fails.\n"
+        "                      qr refuses a rank-deficient matrix\n"
         "\n"
         "Exit status: 0 on success, 1 for a numerical failure such as a singular matrix,\n"
         "2 for bad usage or input.\n",

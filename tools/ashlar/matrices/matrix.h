@@ -42,6 +42,12 @@ static inline double complex make_complex(double re, double im)
     return __builtin_complex(re, im);
 }
 
+static inline double complex times_power_of_two(double complex z, int exponent)
+{
+    const double re = creal(z), im = cimag(z);
+    return make_complex(re == 0 ? 0 : ldexp(re, exponent), im == 0 ? 0 : ldexp(im, exponent));
+}
+
 static inline double modulus(double complex z)
 {
     return cimag(z) == 0 ? fabs(creal(z)) : cabs(z);

@@ -162,13 +162,9 @@ struct matrix scaled_copy(const struct matrix *a, struct scaling s)
     for (int64_t j = 0; j < a->columns; j++) {
         progress_update((double)j / (double)a->columns);
         /* Zeros are written too, or their page faults would count as time to factor. */
-        for (int64_t i = 0; i < a->rows; i++) {
-            const int exponent = s.row[i] + s.column[j];
-            const double re = creal(entry(a, i, j)), im = cimag(entry(a, i, j));
-            set_entry(
-                &copy, s.place[i], s.place[a->rows + j] - a->rows,
-                make_complex(re == 0 ? 0 : ldexp(re, exponent), im == 0 ? 0 : ldexp(im, exponent)));
-        }
+        for (int64_t i = 0; i < a->rows; i++)
+            set_entry(&copy, s.place[i], s.place[a->rows + j] - a->rows,
+                      times_power_of_two(entry(a, i, j), s.row[i] + s.column[j]));
     }
     return copy;
 }

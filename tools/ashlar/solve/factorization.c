@@ -3,25 +3,36 @@
 #include "tools/common/failure.h"
 #include "tools/common/progress.h"
 
-static double count_flops(enum method method, const struct matrix *a)
+#include <stdlib.h>
+
+double count_flops(enum method method, const struct matrix *a)
 {
-    const double m = (double)a->rows, n = (double)a->columns;
-    const double real_flops = method == METHOD_QR ? 2 * n * n * (m - n / 3) : n * n * n / 3;
+    const double m = fmax((double)a->rows, (double)a->columns);
+    const double n = fmin((double)a->rows, (double)a->columns);
+    const double real_flops = method == METHOD_QR ? 2 * n * n * (m - n / 3)
+                                                  : (method == METHOD_LU ? 2 : 1) * n * n * n / 3;
     return a->is_complex ? 4 * real_flops : real_flops;
+}
+
+static ashlar_status factor_in_place(enum method method, struct factorization *f)
+{
+    const struct matrix *a = &f->factors;
+    const int64_t m = a->rows, n = a->columns, lda = leading_dimension(a);
+    if (method == METHOD_QR)
+        return CALL(a, qr_factor, ASHLAR_COL_MAJOR, ASHLAR_TREE_AUTO, m, n, a->data, lda, &f->qr);
+    if (method == METHOD_CHOLESKY)
+        return CALL(a, potrf, ASHLAR_COL_MAJOR, 'L', n, a->data, lda, &f->pivot);
+    f->ipiv = allocate(n, sizeof *f->ipiv);
+    return CALL(a, getrf, ASHLAR_COL_MAJOR, n, n, a->data, lda, f->ipiv, NULL);
 }
 
 struct factorization factorize(enum method method, struct matrix a)
 {
-    struct factorization f = {.factors = a,
-                              .norm = method == METHOD_CHOLESKY ? matrix_norm(&a) : 0};
-    const int64_t lda = leading_dimension(&a);
-    progress_phase(method == METHOD_QR ? "QR" : "Cholesky");
+    struct factorization f = {.factors = a, .norm = method == METHOD_QR ? 0 : matrix_norm(&a)};
+    progress_phase(method_title(method));
     const double start = now();
-    const ashlar_status status =
-        method == METHOD_QR ? CALL(&a, qr_factor, ASHLAR_COL_MAJOR, ASHLAR_TREE_AUTO, a.rows,
-                                   a.columns, a.data, lda, &f.qr)
-                            : CALL(&a, potrf, ASHLAR_COL_MAJOR, 'L', a.rows, a.data, lda, &f.pivot);
-    if (status != ASHLAR_ERROR_NOT_POSITIVE_DEFINITE)
+    const ashlar_status status = factor_in_place(method, &f);
+    if (status != ASHLAR_ERROR_NOT_POSITIVE_DEFINITE && status != ASHLAR_ERROR_RANK_DEFICIENT)
         require(status);
     f.run = run_since(start, count_flops(method, &a));
     return f;
@@ -31,7 +42,8 @@ void factorization_free(struct factorization *f)
 {
     matrix_free(&f->factors);
     ashlar_qr_destroy(f->qr);
-    f->qr = NULL;
+    free(f->ipiv);
+    f->qr = NULL, f->ipiv = NULL;
 }
 
 double factorization_condition(const struct factorization *f)
@@ -42,6 +54,8 @@ double factorization_condition(const struct factorization *f)
     progress_phase("estimating the condition");
     if (f->qr)
         require(CALL(a, trcon, ASHLAR_COL_MAJOR, '1', 'U', 'N', a->columns, a->data, ld, &rcond));
+    else if (f->ipiv)
+        require(CALL(a, gecon, ASHLAR_COL_MAJOR, '1', a->rows, a->data, ld, f->norm, &rcond));
     else if (!f->pivot)
         require(CALL(a, pocon, ASHLAR_COL_MAJOR, 'L', a->rows, a->data, ld, f->norm, &rcond));
     return 1 / rcond;
@@ -67,5 +81,6 @@ void factorization_solve(const struct factorization *f, struct matrix *w)
     if (m > n)
         require(CALL(a, qr_apply, f->qr, 'L', 'N', m, k, a->data, lda, u, ld));
     require(f->qr ? CALL(a, trtrs, ASHLAR_COL_MAJOR, 'U', 'N', 'N', n, k, a->data, lda, v, ld, NULL)
-                  : CALL(a, potrs, ASHLAR_COL_MAJOR, 'L', n, k, a->data, lda, v, ld));
+            : f->ipiv ? CALL(a, getrs, ASHLAR_COL_MAJOR, 'N', n, k, a->data, lda, f->ipiv, v, ld)
+                      : CALL(a, potrs, ASHLAR_COL_MAJOR, 'L', n, k, a->data, lda, v, ld));
 }

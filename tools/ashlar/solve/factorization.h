@@ -11,21 +11,30 @@
     ((matrix)->is_complex ? ashlar_z##routine(NULL, __VA_ARGS__) \
                           : ashlar_d##routine(NULL, __VA_ARGS__))
 
-enum method { METHOD_AUTO, METHOD_CHOLESKY, METHOD_QR };
+enum method { METHOD_AUTO, METHOD_CHOLESKY, METHOD_QR, METHOD_LU };
+
+static inline const char *method_title(enum method method)
+{
+    return (const char *[]){
+        [METHOD_CHOLESKY] = "Cholesky", [METHOD_QR] = "QR", [METHOD_LU] = "LU"}[method];
+}
 
 struct factorization {
     struct matrix factors;
     ashlar_qr *qr;
-    double norm;   /* Cholesky: the 1-norm of A */
+    int64_t *ipiv; /* LU */
+    double norm;   /* Cholesky and LU: the 1-norm of A */
     int64_t pivot; /* Cholesky: the first leading minor that is not positive definite, or 0 */
     struct run run;
 };
 
-/* Takes over A, which has at least as many rows as columns. The method is not METHOD_AUTO. */
+double count_flops(enum method method, const struct matrix *a);
+
+/* Takes over A, which is square, or for QR may be tall. The method is not METHOD_AUTO. */
 struct factorization factorize(enum method method, struct matrix a);
 void factorization_free(struct factorization *f);
 
-/* An estimate of the 1-norm condition number: of A after Cholesky, and of R after QR. It is
+/* An estimate of the 1-norm condition number: of A, or of R after QR. It is
  * infinite for a factor that failed. */
 double factorization_condition(const struct factorization *f);
 

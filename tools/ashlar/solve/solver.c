@@ -10,7 +10,7 @@ static const double good_condition = 1e8;
 
 /* Rounding leaves an exactly singular matrix a condition number of about 1 / eps, and less when
  * its columns are long. */
-static double singular_condition(const struct matrix *a)
+double singular_condition(const struct matrix *a)
 {
     return 1 / (4 * DBL_EPSILON * sqrt(fmax(1, (double)a->rows) / fmax(1, (double)a->columns)));
 }
@@ -26,11 +26,6 @@ double solver_memory(double m, double n, double right_hand_sides, bool is_comple
     const double entries = 2 * m * n + 4 * fmax(m, n) * right_hand_sides;
     return entries * (is_complex ? 16 : 8) +
            (m + n) * (48 + 112 * columns_at_once(m, n, right_hand_sides));
-}
-
-static bool is_sound(const struct solution *solution)
-{
-    return solution->x.data && is_rounding_error(solution->residual);
 }
 
 /* Whether some rows depend on each other although they are so heavy that their rounding errors
@@ -101,14 +96,14 @@ struct solution solve_by_cholesky(const struct system *system)
 }
 
 /* The verdict does not depend on the scaling, so a poor one costs only time. */
-struct solution solve_by_qr(const struct system *system)
+struct solution solve_by(enum method method, const struct system *system)
 {
-    struct solution best = attempt(system, METHOD_QR, SCALE_COLUMNS, INFINITY);
+    struct solution best = attempt(system, method, SCALE_COLUMNS, INFINITY);
     if (is_sound(&best) && best.condition < good_condition)
         return best;
     enum scaling_kind kind = SCALE_ROWS_FIRST;
     do {
-        struct solution other = attempt(system, METHOD_QR, kind, best.condition);
+        struct solution other = attempt(system, method, kind, best.condition);
         const bool is_better = is_sound(&other) != is_sound(&best)
                                    ? is_sound(&other)
                                    : other.condition < best.condition;
@@ -116,4 +111,10 @@ struct solution solve_by_qr(const struct system *system)
         best = is_better ? other : best;
     } while (!is_sound(&best) && kind++ < SCALE_AS_GIVEN);
     return best;
+}
+
+/* LU's errors grow with its elements, and may hide that A is singular. */
+bool needs_no_qr(const struct system *system, const struct solution *solution)
+{
+    return is_sound(solution) && 0x1p10 * solution->condition < singular_condition(&system->a);
 }
