@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 Matrix: TypeAlias = NDArray[np.floating[Any]]
 
 # The LAPACK routine that each call must reach.
-ROUTINES = {"cholesky": "dpotrf", "cho_solve": "dpotrs", "qr": "dorgqr"}
+ROUTINES = {"cholesky": "dpotrf", "cho_solve": "dpotrs", "qr": "dorgqr", "solve": "dgetrf"}
 UNSET = ("LD_PRELOAD", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "ASHLAR_VERBOSE")
 
 
@@ -33,7 +33,7 @@ def prepare(name: str, n: int) -> tuple[Callable[[], object], Callable[[], float
     """Return the call, and a function that gives the relative error of its last result."""
     random = np.random.default_rng(1)
     a: Matrix = np.asfortranarray(random.random((n, n)) - 0.5)
-    if name != "qr":
+    if name.startswith("cho"):
         a = np.asfortranarray(a + a.T + n * np.eye(n))
     x: Matrix = random.random((n, 1))
     got: list[Matrix] = []
@@ -44,11 +44,16 @@ def prepare(name: str, n: int) -> tuple[Callable[[], object], Callable[[], float
         elif name == "cholesky":
             factor = scipy.linalg.cholesky(a, check_finite=False)
             got[:] = factor.T, factor
+        elif name == "solve":
+            got[:] = [scipy.linalg.solve(a, x, check_finite=False)]
         else:
             factors = scipy.linalg.cho_factor(a, check_finite=False)
             got[:] = [scipy.linalg.cho_solve(factors, x, check_finite=False)]
 
     def error() -> float:
+        if name == "solve":  # a backward error, since A is not well conditioned
+            size = np.linalg.norm(a) * np.linalg.norm(got[0])
+            return float(np.linalg.norm(a @ got[0] - x) / size)
         have, want = (a @ got[0], x) if name == "cho_solve" else (got[0] @ (got[1] @ x), a @ x)
         return float(np.linalg.norm(have - want) / np.linalg.norm(want))
 
