@@ -176,11 +176,12 @@ static bool reserve(struct graph *graph, const struct problem *problem)
 }
 
 /* A panel and its solve take a share of the work that grows with the tile, at about half the
- * updates' rate. On many cores the panels are the critical path. */
+ * updates' rate. On many cores the panels are the critical path, but a large matrix in the
+ * narrowest tiles has more tasks than the master can submit. */
 static struct tiling host_alone(const struct problem *problem, const struct graph_plan *plan)
 {
     double n = (double)min64(problem->a.rows, problem->a.cols);
-    double width = fmin(3 * sqrt(n), n / (2 * plan->threads_to_fill));
+    double width = fmin(3 * sqrt(n), fmax(n / (2 * plan->threads_to_fill), n < 2000 ? 0 : 96));
     int64_t tile = TILE_UNIT * (plan->window ? clamp(llround(width / TILE_UNIT), 1, 8) : 8);
     return (struct tiling){tile, tile, tile};
 }
