@@ -17,21 +17,45 @@ static struct view make_pivots(struct call *call, int64_t count, const int64_t *
     return pivots;
 }
 
-/* The started problem's B is solved for. `pivots` has all the exchanges that L has had. */
+/* The two triangles of op(L U), in the order in which they are solved with. */
+static struct view triangle_of(struct view a, bool adjoint, bool second)
+{
+    struct view t = adjoint == second ? view_unit(a, SHAPE_LOWER) : view_shaped(a, SHAPE_UPPER);
+    return adjoint ? view_adjoint(t) : t;
+}
+
+/* A solve packs a sliver of B beside its triangle, so it counts as a taller A. */
+static bool goes_direct(struct call *call, struct view a, struct view b, struct executor *x)
+{
+    if (a.rows < a.cols || b.cols > TILE_UNIT || is_on_device(call, b))
+        return false;
+    a.rows += view_is_empty(b) ? 0 : TILE_UNIT;
+    return call_go_direct(call, a, x);
+}
+
+static void solve_directly(const struct executor *x, struct view a, struct view pivots,
+                           struct view b, bool adjoint)
+{
+    if (!adjoint)
+        x->ops->laswp(x, b, pivots, false);
+    for (int second = 0; second < 2; second++)
+        x->ops->trsm(x, view_adjoint(triangle_of(a, adjoint, second)), view_adjoint(b));
+    if (adjoint)
+        x->ops->laswp(x, b, pivots, true);
+}
+
+/* The same for the started problem. */
 static void solve(struct call *call, struct view pivots)
 {
     const struct problem *problem = &call->problem;
-    struct view l = view_unit(problem->a, SHAPE_LOWER), u = view_shaped(problem->a, SHAPE_UPPER);
-    bool stays_on_host = gpus_cannot_solve(call, u);
+    bool stays_on_host = gpus_cannot_solve(call, problem->a);
     if (!problem->adjoint)
         pass_laswp(call, problem->b, pivots, false);
     engine_wait(&call->graph.engine);
-    if (stays_on_host) {
-        solve_on_host(call, problem->adjoint ? view_adjoint(u) : l, problem->b);
-        solve_on_host(call, problem->adjoint ? view_adjoint(l) : u, problem->b);
-    } else {
+    if (!stays_on_host)
         call_run(call, &lu_solve);
-    }
+    for (int second = 0; stays_on_host && second < 2; second++)
+        solve_on_host(call, triangle_of(problem->a, problem->adjoint, second), problem->b);
     if (problem->adjoint)
         pass_laswp(call, problem->b, pivots, true);
     engine_wait(&call->graph.engine);
@@ -66,9 +90,10 @@ void run_lu(struct call *call, struct view a, int64_t *ipiv, struct view b)
 {
     struct lu lu = {.pivots = make_pivots(call, min64(a.rows, a.cols), NULL)};
     struct executor x;
-    if (view_is_empty(b) && a.rows >= a.cols && call_go_direct(call, a, &x)) {
+    if (goes_direct(call, a, b, &x)) {
         lu_by_halves(&x, a, lu.pivots);
-        call_require_full_rank(call, a);
+        if (call_require_full_rank(call, a) && !view_is_empty(b))
+            solve_directly(&x, a, lu.pivots, b, false);
     } else {
         a = for_passes(call, a);
         b = for_passes(call, b);
@@ -88,8 +113,11 @@ void run_lu_solve(struct call *call, char trans, struct view a, const int64_t *i
         return;
     bool conjugated = trans == 'T' && is_complex(call->precision);
     struct view pivots = make_pivots(call, a.rows, ipiv);
+    struct executor x;
     b = for_passes(call, b);
-    if (call_start(call, &(struct problem){&lu_solve, a, b, .adjoint = trans != 'N'})) {
+    if (!conjugated && goes_direct(call, a, b, &x)) {
+        solve_directly(&x, a, pivots, b, trans != 'N');
+    } else if (call_start(call, &(struct problem){&lu_solve, a, b, .adjoint = trans != 'N'})) {
         if (conjugated)
             pass_scale(call, b, 1, -1);
         solve(call, pivots);

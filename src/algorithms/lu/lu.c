@@ -124,7 +124,8 @@ static void factor(struct graph *graph, const struct problem *problem)
 
 /* ---- The record ---- */
 
-/* With few threads, a column that stays on one core gains more than sharing it would. */
+/* Where the threads are known to be few, a column that stays on one core gains more than sharing it
+ * would. */
 enum { LEAST_TASK_ROWS = 4096 };
 
 static double cost(const struct problem *problem)
@@ -162,7 +163,7 @@ static bool reserve(struct graph *graph, const struct problem *problem)
     if (plan->packs.count[PACK_ADJOINT]) /* which only a transposed solve would read */
         reserve_packs(plan, problem->a, plan->packs.cols, false);
     plan->needs_all_rows = true;
-    if (plan->threads_to_fill < MANY_THREADS)
+    if (plan->threads_to_fill > 1 && plan->threads_to_fill < MANY_THREADS)
         plan->task_rows = max64(plan->task_rows, round_up(LEAST_TASK_ROWS, plan->tiling.tile));
     lu->room = problem->a.adjoint ? add_room(graph, problem->a) : NULL;
     plan->solver_cols = min64(plan->solver_cols, lu->pivots.cols);

@@ -237,11 +237,16 @@ static struct dense random_square(struct setup s)
     return conditioned_matrix(s.type, n, n, s.number % 3 ? 10 : 0.001 / epsilon(s.type));
 }
 
+/* The last rounds are small enough to need no plan. */
 static void gesv_and_getrs_solve_in_every_form(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 4) {
+    FOR_SETUPS (s, 7) {
         struct dense a = random_square(s);
+        if (s.number >= 4 * setup_count()) {
+            set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+            a = part(a, 0, 0, min64(a.rows, s.number % 50 + 1), min64(a.rows, s.number % 50 + 1));
+        }
         int64_t n = a.rows, nrhs = random_between(0, 1) ? 1 : random_between(0, 90), ipiv[110];
         struct dense b = random_matrix(s.type, n, nrhs);
         struct stored f = store(s.type, s.layout, a), x = store(s.type, s.layout, b);
