@@ -208,6 +208,20 @@ static void deficient_systems_get_the_least_norm_in_any_units(void **state)
     assert_true(checked > CASES / 4);
 }
 
+/* The second column is the first's multiple, but for a tiny share of the third. */
+static void a_tiny_share_in_a_dependence_is_not_taken_for_rounding(void **state)
+{
+    (void)state;
+    struct system system = {matrix_zeros(4, 3, false), matrix_zeros(4, 1, false), .trans = 'N'};
+    const double x_units[MOST] = {0x1p100, 0x1p-21, 0x1p-29};
+    set_entry(&system.a, 0, 0, 0x1p-14), set_entry(&system.a, 0, 2, 0x1p-143);
+    set_entry(&system.a, 1, 0, 0x1p150), set_entry(&system.a, 1, 1, 0x1p29);
+    set_entry(&system.b, 0, 0, 0x1p-67), set_entry(&system.b, 1, 0, 0x3p98);
+    assert_true(check_deficient(0, &system, x_units));
+    matrix_free(&system.a);
+    matrix_free(&system.b);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +229,7 @@ int main(void)
         cmocka_unit_test(tall_systems_are_right_in_any_units),
         cmocka_unit_test(wide_systems_are_right_in_any_units),
         cmocka_unit_test(deficient_systems_get_the_least_norm_in_any_units),
+        cmocka_unit_test(a_tiny_share_in_a_dependence_is_not_taken_for_rounding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

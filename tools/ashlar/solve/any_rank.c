@@ -93,21 +93,46 @@ static struct basis find_basis(const struct system *system, enum scaling_kind ki
     return basis;
 }
 
-/* Rounding leaves a small coefficient where a column has no share in another. X would use it, to
- * trade a large unknown for one in larger units. One that shows in the column's entries stays. */
-static void clear_noise(struct matrix *c, const struct matrix *dependent, double tolerance)
+/* Gives back to column j of `kept` the coefficients without which an equation no longer holds to
+ * its own size. True if there was one. */
+static bool restore_needed(const struct system *fit, const struct matrix *c, int64_t j,
+                           double tolerance, struct matrix *kept)
 {
+    bool restored = false;
+    for (int64_t i = 0; i < fit->a.rows; i++) {
+        double complex gap = entry(&fit->b, i, j);
+        double size = larger_part(gap);
+        for (int64_t k = 0; k < c->rows; k++) {
+            const double complex term = entry(&fit->a, i, k) * entry(kept, k, j);
+            gap -= term, size += larger_part(term);
+        }
+        for (int64_t k = 0; larger_part(gap) > tolerance * size && k < c->rows; k++)
+            if (entry(kept, k, j) == 0 &&
+                larger_part(entry(&fit->a, i, k) * entry(c, k, j)) > faint * larger_part(gap))
+                set_entry(kept, k, j, entry(c, k, j)), restored = true;
+    }
+    return restored;
+}
+
+/* Rounding leaves a small coefficient where a column has no share in another. X would use it, to
+ * trade a large unknown for one in larger units. */
+static void clear_noise(const struct system *fit, struct matrix *c, double tolerance)
+{
+    struct matrix kept = matrix_zeros(c->rows, c->columns, c->is_complex);
     for (int64_t j = 0; j < c->columns; j++) {
         double noise = 0;
-        for (int64_t i = 0; i < c->rows; i++)
-            noise = fmax(noise, tolerance * larger_part(entry(c, i, j)));
-        for (int64_t i = 0; i < dependent->rows; i++)
-            if (entry(dependent, i, j) != 0)
-                noise = fmin(noise, faint * larger_part(entry(dependent, i, j)));
-        for (int64_t i = 0; i < c->rows; i++)
-            if (larger_part(entry(c, i, j)) < noise)
-                set_entry(c, i, j, 0);
+        bool cleared = false;
+        for (int64_t k = 0; k < c->rows; k++)
+            noise = fmax(noise, tolerance * larger_part(entry(c, k, j)));
+        for (int64_t k = 0; k < c->rows; k++) {
+            set_entry(&kept, k, j, larger_part(entry(c, k, j)) < noise ? 0 : entry(c, k, j));
+            cleared |= entry(&kept, k, j) != entry(c, k, j);
+        }
+        while (cleared && restore_needed(fit, c, j, tolerance, &kept))
+            continue;
     }
+    matrix_free(c);
+    *c = kept;
 }
 
 /* The columns of C that are not the identity's. */
@@ -119,7 +144,7 @@ static struct solution find_coefficients(const struct system *system, const stru
                          .trans = 'N'};
     struct solution c = solve_by(METHOD_QR, &fit);
     if (is_sound(&c))
-        clear_noise(&c.x, &fit.b, basis->tolerance);
+        clear_noise(&fit, &c.x, basis->tolerance);
     matrix_free(&fit.a), matrix_free(&fit.b);
     return c;
 }
