@@ -44,7 +44,6 @@ file(GLOB routines CONFIGURE_DEPENDS api/routines/*.c)
 list(REMOVE_ITEM untyped ${routines})
 ashlar_part(untyped SOURCES ${untyped} kernels_cpu/kernel_sets.c kernels_cpu/lapack_gate.c
                     kernels_cpu/lapack_library.c kernels_cpu/openblas.c
-                    kernels_cpu/reflector_kernels.c
             DEFINITIONS ASHLAR_LAPACK_LIBRARY="${ASHLAR_LAPACK_LIBRARY}"
                         ASHLAR_HWLOC_LIBRARY="${ASHLAR_HWLOC_LIBRARY}"
                         ASHLAR_JANSSON_LIBRARY="${ASHLAR_JANSSON_LIBRARY}")
@@ -56,12 +55,9 @@ file(GLOB scratchpad CONFIGURE_DEPENDS scratchpad/*.c scratchpad/dma/*.c scratch
 list(FILTER scratchpad EXCLUDE REGEX "/(bare_metal|entry_points|semirings).c$")
 ashlar_part(scratchpad SOURCES ${scratchpad})
 
-# The scratchpad layer needs micro-kernels on every CPU, so it has portable ones too.
-ashlar_typed_part(portable SOURCES ${routines} kernels_cpu/blas.c
-                  kernels_cpu/elementwise.c kernels_cpu/moves.c kernels_cpu/native/gemm.c
-                  kernels_cpu/native/geqrf.c kernels_cpu/native/getrf.c
-                  kernels_cpu/native/microkernels.c
-                  kernels_cpu/native/triangular.c kernels_cpu/native/block_kernels.c
+# The scratchpad layer and the `blas` set need kernels on every CPU, so there are portable ones too.
+file(GLOB native CONFIGURE_DEPENDS kernels_cpu/native/*.c kernels_cpu/moves.c)
+ashlar_typed_part(portable SOURCES ${native} ${routines} kernels_cpu/blas.c kernels_cpu/elementwise.c
                   scratchpad/products/entry_points.c scratchpad/products/semirings.c)
 
 # These checks make 21 copies of one kernel slow to compile, and the tests' own copies have them.
@@ -71,7 +67,6 @@ if(ASHLAR_SANITIZE)
 endif()
 
 # The native sets are the rows of INSTRUCTION_SETS for this architecture.
-file(GLOB native CONFIGURE_DEPENDS kernels_cpu/native/*.c)
 string(TOUPPER ${CMAKE_SYSTEM_PROCESSOR} architecture)
 string(REPLACE AMD64 X86_64 architecture ${architecture})
 string(REPLACE ARM64 AARCH64 architecture ${architecture})
@@ -82,7 +77,7 @@ foreach(row IN LISTS rows)
     string(REGEX REPLACE "^[^,]*, ([a-z0-9_]+),.*" "\\1" isa "${row}")
     string(REGEX MATCHALL "HAS\\([^)]*" options "${row}")
     list(TRANSFORM options REPLACE "HAS\\(" "-m")
-    ashlar_typed_part(${isa} SOURCES ${native} kernels_cpu/moves.c OPTIONS ${options})
+    ashlar_typed_part(${isa} SOURCES ${native} OPTIONS ${options})
 endforeach()
 add_subdirectory(scratchpad/nests)
 

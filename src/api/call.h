@@ -101,6 +101,10 @@ void call_finish(struct call *call);
 /* Start, run and finish; again from the backup, if there is one, as often as GPUs fail. */
 void call_compute(struct call *call, const struct problem *problem);
 
+/* With no GPU, whatever the options say. The problem is in host memory. */
+bool call_start_on_host(struct call *call, const struct problem *problem);
+void call_compute_on_host(struct call *call, const struct problem *problem);
+
 /* Whether A is so small that planning a graph would take longer than one primitive on all of it. If
  * so, gives the executor for that. */
 bool call_go_direct(struct call *call, struct view a, struct executor *x);

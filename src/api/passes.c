@@ -127,13 +127,18 @@ static void run_solve(void *argument)
     s->x->ops->trsm(s->x, view_adjoint(s->t), view_adjoint(s->b));
 }
 
+void solve_here(const struct executor *x, struct view t, struct view b)
+{
+    ashlar_private_run_deep(run_solve, &(struct solve){x, t, b});
+}
+
 void pass_solve(struct call *call, struct view t, struct view b)
 {
     struct visit visit = begin(call, t);
     if (visit.x.stream)
         visit.x.ops->solve_vector(&visit.x, t, b);
     else if (!call->status)
-        ashlar_private_run_deep(run_solve, &(struct solve){&call->graph.engine.host, t, b});
+        solve_here(&call->graph.engine.host, t, b);
     end(call, &visit);
 }
 

@@ -27,8 +27,11 @@ void pass_laswp(struct call *call, struct view a, struct view pivots, bool backw
 /* One result for each column. */
 void pass_largest_of_columns(struct call *call, struct view v, double *results);
 
-/* T^-1 B replaces B, which is one column in host memory. The call has a graph
- * with no task under way, which lends its scratch. */
+/* T^-1 B replaces B, on the calling thread. Both are in host memory. */
+void solve_here(const struct executor *x, struct view t, struct view b);
+
+/* The same where T is, for a B of one column in host memory. The call has a graph with no task
+ * under way, which lends its scratch. */
 void pass_solve(struct call *call, struct view t, struct view b);
 
 /* Whether the call's graph has GPUs, and they would spoil a solve with this triangle. Then

@@ -114,6 +114,15 @@ bool call_start(struct call *call, const struct problem *problem)
     return call->has_graph = true;
 }
 
+bool call_start_on_host(struct call *call, const struct problem *problem)
+{
+    int64_t *gpus = &call->settings.options.value[ASHLAR_OPTION_GPUS], chosen = *gpus;
+    *gpus = 0;
+    bool started = call_start(call, problem);
+    *gpus = chosen;
+    return started;
+}
+
 bool call_run(struct call *call, const struct algorithm *algorithm)
 {
     struct graph *graph = &call->graph;
@@ -157,4 +166,12 @@ void call_compute(struct call *call, const struct problem *problem)
         backup_restore(call);
     }
     memory_free(&call->backup);
+}
+
+void call_compute_on_host(struct call *call, const struct problem *problem)
+{
+    if (!call_start_on_host(call, problem))
+        return;
+    call_run(call, problem->algorithm);
+    call_finish(call);
 }

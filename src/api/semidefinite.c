@@ -3,12 +3,11 @@
 #include <inttypes.h>
 
 #include "algorithms/cholesky/pivoted.h"
-#include "api/solves.h"
 
 static struct pivoting factor(struct call *call, struct view l, int64_t *order, double tol)
 {
     struct pivoting pivoting = {.tol = tol, .order = order};
-    compute_on_host(call, &(struct problem){&pivoted_cholesky, l, .details = &pivoting});
+    call_compute_on_host(call, &(struct problem){&pivoted_cholesky, l, .details = &pivoting});
     return pivoting;
 }
 

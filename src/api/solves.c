@@ -33,14 +33,6 @@ void run_cholesky(struct call *call, const struct algorithm *algorithm, struct v
     call_finish(call);
 }
 
-void compute_on_host(struct call *call, const struct problem *problem)
-{
-    int64_t *gpus = &call->settings.options.value[ASHLAR_OPTION_GPUS], chosen = *gpus;
-    *gpus = 0;
-    call_compute(call, problem);
-    *gpus = chosen;
-}
-
 void run_qr_solve(struct call *call, struct view r)
 {
     struct problem *problem = &call->problem;

@@ -8,9 +8,6 @@
 void run_cholesky(struct call *call, const struct algorithm *algorithm, struct view l,
                   struct view b);
 
-/* call_compute with no GPU, whatever the options say. The problem is in host memory. */
-void compute_on_host(struct call *call, const struct problem *problem);
-
 /* qr_solve for the started problem, with R from for_passes. */
 void run_qr_solve(struct call *call, struct view r);
 

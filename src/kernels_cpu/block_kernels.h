@@ -1,5 +1,4 @@
-/* The typed work on blocks that is not a primitive, for one instruction set and precision: that of
- * a scratchpad product, of pivoted Cholesky, and of a factor's update. */
+/* The typed work on the blocks of a scratchpad product, for one instruction set and precision. */
 #ifndef ASHLAR_KERNELS_CPU_BLOCK_KERNELS_H
 #define ASHLAR_KERNELS_CPU_BLOCK_KERNELS_H
 
@@ -22,18 +21,6 @@ static inline bool factor_is(struct factor f, double value)
     return !f.element && f.re == value && f.im == 0;
 }
 
-/* The room that one rotation takes: two elements and two reals. */
-#define ROTATION_ELEMENTS(in_complex) ((in_complex) ? 3 : 4)
-
-/* A block of a factor L on its way to that of L L^H + V V^H, or of L L^H - V V^H. */
-struct sweep {
-    struct view l;
-    struct view v;   /* the same rows of V, which change too; not an adjoint */
-    void *rotations; /* from the block's first column on, with one for each column of V */
-    bool downdates;
-    bool writes; /* if not, L is left as it is, and all else gets the same bits */
-};
-
 struct block_kernels {
     int64_t vector_bytes, tile_rows, tile_cols;
     int64_t largest_solve;
@@ -51,28 +38,6 @@ struct block_kernels {
 
     /* Sets one element to 1, or else to its real part. */
     void (*set_diagonal)(void *x, bool unit);
-
-    /* A is the lower triangle of a Hermitian matrix, in which index j is to be exchanged with p >=
-     * j. For rows from `first` > j: the new column j goes to `column`, and the old one takes the
-     * place of row and column p. The diagonal is left alone. */
-    void (*take_column)(struct view a, int64_t j, int64_t p, int64_t first, struct view column);
-
-    /* column -= A row^H. Both factors are packed, or neither is. */
-    void (*subtract_projection)(const struct executor *x, struct view a, struct view row,
-                                struct view column);
-
-    /* to = factor column, and diagonal -= |to|^2. `to` may be packed. */
-    void (*scale_column)(struct view column, double factor, struct view to, double *diagonal);
-
-    /* Unlike laswp's, this A may be packed. It is not an adjoint. */
-    void (*exchange_rows)(struct view a, int64_t i, int64_t p);
-
-    /* For a small block on the diagonal. Returns 0, or the first row, from 1, whose new diagonal
-     * element is not positive and finite. */
-    int64_t (*make_rotations)(const struct sweep *sweep);
-
-    /* For a block below it. */
-    void (*apply_rotations)(const struct sweep *sweep);
 };
 
 /* What + and * mean in one call. */

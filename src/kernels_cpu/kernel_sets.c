@@ -3,12 +3,21 @@
 #include <stdatomic.h>
 
 #include "kernels_cpu/block_kernels.h"
+#include "kernels_cpu/pstrf_kernels.h"
+#include "kernels_cpu/reflector_kernels.h"
+#include "kernels_cpu/rotation_kernels.h"
 
 #define HAS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(#feature))
 
+/* A set's tables after its primitives, in the order of struct kernel_set. */
+#define EACH_TABLE(f, isa) \
+    f(block_kernels, isa) f(pstrf_kernels, isa) f(rotation_kernels, isa) f(reflector_kernels, isa)
+#define DECLARE_TABLE(tag, isa) DECLARE_EACH_PRECISION(tag, tag##_##isa);
+#define TABLE(tag, isa) EACH_PRECISION(tag##_##isa),
+
 #define DEFINE(ID, isa, rate, needs)                             \
     DECLARE_EACH_PRECISION(primitives, native_primitives_##isa); \
-    DECLARE_EACH_PRECISION(block_kernels, block_kernels_##isa);  \
+    EACH_TABLE(DECLARE_TABLE, isa)                               \
     static bool has_##isa(void)                                  \
     {                                                            \
         return needs;                                            \
@@ -16,7 +25,7 @@
 #define SKIP(...)
 #define ROW(ID, isa, rate, needs)                                                            \
     [ASHLAR_KERNELS_##ID] = {#isa, rate, has_##isa, EACH_PRECISION(native_primitives_##isa), \
-                             EACH_PRECISION(block_kernels_##isa)},
+                             EACH_TABLE(TABLE, isa)},
 #define NAME_ONLY(ID, isa, ...) [ASHLAR_KERNELS_##ID] = {.name = #isa},
 
 #if defined(__x86_64__)
@@ -28,12 +37,13 @@
 #endif
 
 EACH_SET(DEFINE, SKIP)
+EACH_TABLE(DECLARE_TABLE, portable)
 DECLARE_EACH_PRECISION(primitives, blas_primitives);
 
 /* The `blas` set has no micro-kernel, so the portable ones stand in. */
 const struct kernel_set kernel_sets[KERNEL_SETS] = {
     [ASHLAR_KERNELS_BLAS] = {"blas", 25e9, NULL, EACH_PRECISION(blas_primitives),
-                             EACH_PRECISION(block_kernels_portable)},
+                             EACH_TABLE(TABLE, portable)},
     EACH_SET(ROW, NAME_ONLY)};
 
 bool kernels_supported(ashlar_kernels kernels)

@@ -22,6 +22,22 @@ void move_add(const struct executor *x, double alpha, struct view from, struct v
 void move_clear(const struct executor *x, struct view a);
 void move_largest(const struct executor *x, struct view a, int64_t count, double *results);
 
+/* Two rows or columns, which are the same or do not overlap. */
+SPECIALIZED void exchange_scalars(scalar *x, scalar *y, int64_t count, int64_t step)
+{
+    int64_t i = 0;
+    for (; step == 1 && i + WIDTH <= count; i += WIDTH) {
+        vec kept = vec_load(x + i);
+        vec_store(x + i, vec_load(y + i));
+        vec_store(y + i, kept);
+    }
+    for (; i < count; i++) {
+        scalar kept = x[i * step];
+        x[i * step] = y[i * step];
+        y[i * step] = kept;
+    }
+}
+
 /* Scratch for a packed matrix. */
 static inline struct view scratch_packed(struct executor *x, int64_t rows, int64_t cols)
 {

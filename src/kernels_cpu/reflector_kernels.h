@@ -3,8 +3,6 @@
 #ifndef ASHLAR_KERNELS_CPU_REFLECTOR_KERNELS_H
 #define ASHLAR_KERNELS_CPU_REFLECTOR_KERNELS_H
 
-#include <ashlar/ashlar.h>
-
 #include "base/view.h"
 
 struct reflector_kernels {
@@ -24,8 +22,5 @@ struct reflector_kernels {
     /* Exchanges column j with column with[j], for each j < count in turn. */
     void (*swap)(const struct view *c, int64_t count, const int64_t *with);
 };
-
-/* The `blas` set has the portable ones. */
-const struct reflector_kernels *reflector_kernels(ashlar_kernels kernels, enum precision precision);
 
 #endif

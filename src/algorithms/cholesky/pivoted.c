@@ -6,8 +6,8 @@
 
 #include "algorithms/level3/rules.h"
 #include "base/element.h"
-#include "kernels_cpu/block_kernels.h"
 #include "kernels_cpu/kernel_sets.h"
+#include "kernels_cpu/pstrf_kernels.h"
 
 /* A wider panel makes the steps slower by more than it makes the updates faster. */
 enum { WIDEST_PANEL = 2 * TILE_UNIT };
@@ -29,7 +29,7 @@ enum { ROUNDING_ALLOWANCE = 30 };
 /* The graph owns it. */
 struct state {
     struct graph *graph;
-    const struct block_kernels *kernels;
+    const struct pstrf_kernels *kernels;
     struct view l;
     struct matrix *workspace; /* a column of A, one for the pivots, and then the panel */
     struct view panel;        /* packed, if the kernels can take that */
@@ -295,7 +295,7 @@ static bool reserve(struct graph *graph, const struct problem *problem)
     struct state *s = graph->owned = malloc(sizeof *s + n * sizeof(double));
     if (!s)
         return false;
-    *s = (struct state){graph, kernel_sets[plan->kernel_set].blocks[plan->precision], problem->a,
+    *s = (struct state){graph, kernel_sets[plan->kernel_set].pstrf[plan->precision], problem->a,
                         graph_add_workspace(graph, round_up(n, TILE_UNIT),
                                             2 + panel_width(plan, n, 0), plan->tiling,
                                             MATRIX_UPDATED),

@@ -3,15 +3,16 @@
 #include "algorithms/cholesky/changes.h"
 #include "algorithms/level3/rules.h"
 #include "base/element.h"
-#include "kernels_cpu/block_kernels.h"
+#include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/kernel_sets.h"
+#include "kernels_cpu/rotation_kernels.h"
 
 /* A triangle is halved down to this order, at multiples of it that leave the kernels few edges. */
 enum { LEAF = 8 };
 
 /* What the tasks of one pass over L share. */
 struct pass {
-    const struct block_kernels *kernels;
+    const struct rotation_kernels *kernels;
     struct view l, v;
     struct view rotations; /* a column for each of L's */
     bool downdates, writes;
@@ -28,7 +29,7 @@ static struct sweep sweep_of(const struct pass *pass, struct range rows, struct 
 static void apply(const struct pass *pass, struct range rows, struct range cols)
 {
     struct sweep sweep = sweep_of(pass, rows, cols);
-    pass->kernels->apply_rotations(&sweep);
+    pass->kernels->apply(&sweep);
 }
 
 /* Returns 0, or the column of L at which it broke down, from 1. */
@@ -36,7 +37,7 @@ static int64_t make(const struct pass *pass, struct range k)
 {
     if (length(k) <= LEAF) {
         struct sweep sweep = sweep_of(pass, k, k);
-        int64_t pivot = pass->kernels->make_rotations(&sweep);
+        int64_t pivot = pass->kernels->make(&sweep);
         return pivot ? k.begin + pivot : 0;
     }
     int64_t unit = 2 * (int64_t)LEAF,
@@ -115,9 +116,7 @@ static void load_vectors(const struct graph *graph, const struct pass *pass, str
                          double alpha)
 {
     op_copy(&graph->engine.host, x, pass->v);
-    for (int64_t t = 0; t < x.cols; t++)
-        pass->kernels->scale(element_address(pass->v, 0, t), x.rows,
-                             (struct factor){.re = sqrt(fabs(alpha))}, false);
+    elementwise(x)->scale(pass->v, sqrt(fabs(alpha)), sqrt(fabs(alpha)));
 }
 
 /* An update cannot break down unless something is not finite, L is singular, or a norm overflows.
@@ -141,7 +140,7 @@ static void update(struct graph *graph, const struct problem *problem)
     double alpha = *(const double *)problem->details;
     struct view rotations = graph->matrices[graph->matrix_count - 1].home;
     rotations.ld = rotations.rows;
-    struct pass pass = {kernel_sets[graph->plan.kernel_set].blocks[graph->plan.precision],
+    struct pass pass = {kernel_sets[graph->plan.kernel_set].rotations[graph->plan.precision],
                         problem->a, graph->matrices[graph->matrix_count - 2].home, rotations,
                         .downdates = alpha < 0};
     load_vectors(graph, &pass, problem->x, alpha);

@@ -37,10 +37,11 @@ bool host_begin(struct host *host, struct call *call,
     if (call->status || (options_kernels(options) == ASHLAR_KERNELS_BLAS &&
                          (call->status = ashlar_blas_describe(NULL))))
         return false;
-    *host = (struct host){call, reflector_kernels(options_kernels(options), call->precision),
+    const struct kernel_set *set = &kernel_sets[options_kernels(options)];
+    *host = (struct host){call, set->reflectors[call->precision],
                           .is_tiled = options->value[ASHLAR_OPTION_TILE] != ASHLAR_AUTO ||
                                       options->value[ASHLAR_OPTION_GPUS] > 0};
-    host->x.ops = kernel_sets[options_kernels(options)].primitives[call->precision];
+    host->x.ops = set->primitives[call->precision];
     struct carver carver = {0};
     lay_out(owner, &carver);
     if (!stack_reserve() ||
@@ -89,17 +90,6 @@ bool host_advance(struct host *host, double cost)
     return !call->status;
 }
 
-struct solving {
-    const struct executor *x;
-    struct view t, b;
-};
-
-static void solve_here(void *argument)
-{
-    const struct solving *s = argument;
-    s->x->ops->trsm(s->x, view_adjoint(s->t), view_adjoint(s->b));
-}
-
 void solve_triangle(struct host *host, struct view t, struct view b)
 {
     struct call *call = host->call;
@@ -113,7 +103,7 @@ void solve_triangle(struct host *host, struct view t, struct view b)
             call_run(call, &triangular_solve);
         call_finish(call);
     } else if (!call->status && !view_is_empty(b)) {
-        ashlar_private_run_deep(solve_here, &(struct solving){&host->x, t, b});
+        solve_here(&host->x, t, b);
     }
 }
 

@@ -89,8 +89,7 @@ static double reciprocal_condition(struct estimate e)
     double condition = INFINITY;
     e.x =
         view_of(call->precision, call_allocate(call, n * element_bytes(call->precision)), n, 1, n);
-    call->settings.options.value[ASHLAR_OPTION_GPUS] = 0;
-    if (call_start(call, &(struct problem){&triangular_solve, .a = e.t})) {
+    if (call_start_on_host(call, &(struct problem){&triangular_solve, .a = e.t})) {
         condition = e.shift * fmax(climb(&e), try_alternating(&e));
         call_finish(call);
     }

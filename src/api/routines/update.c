@@ -16,8 +16,8 @@ ashlar_status PUBLIC(poupdate)(ashlar_context *context, int layout, char uplo, i
         return call_end(&call, pivot);
     x = on_host(&call, x);
     l = on_host(&call, l);
-    compute_on_host(&call,
-                    &(struct problem){&cholesky_update, l, .x = x, .details = &(double){alpha}});
+    call_compute_on_host(
+        &call, &(struct problem){&cholesky_update, l, .x = x, .details = &(double){alpha}});
     if (!call.status)
         write_back(&call, l);
     return call_end(&call, pivot);
@@ -37,7 +37,7 @@ static void append(struct call *call, struct view l, int64_t n)
     if (call->status)
         return;
     call->tolerated = 1U << ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
-    compute_on_host(call, &(struct problem){&cholesky_append, l, .details = &n});
+    call_compute_on_host(call, &(struct problem){&cholesky_append, l, .details = &n});
     int64_t pivot = call->pivot;
     if (call_tolerates_failure(call))
         call_fail_at_pivot(call, n + pivot);

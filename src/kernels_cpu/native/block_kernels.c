@@ -1,8 +1,6 @@
 #include "kernels_cpu/block_kernels.h"
 
 #include "kernels_cpu/native/native.h"
-#include "kernels_cpu/native/pivoting.h"
-#include "kernels_cpu/native/rotations.h"
 
 /* A semiring's tile starts from C, so the fetch is always of the next one. */
 static void update_tile(const struct tile_product *p)
@@ -114,10 +112,4 @@ const struct block_kernels VARIANT(block_kernels) = {
     .scale = scale,
     .add = move_add,
     .set_diagonal = set_diagonal,
-    .take_column = take_column,
-    .subtract_projection = subtract_projection,
-    .scale_column = scale_column,
-    .exchange_rows = exchange_rows,
-    .make_rotations = make_rotations,
-    .apply_rotations = apply_rotations,
 };

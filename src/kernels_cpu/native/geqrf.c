@@ -220,22 +220,9 @@ static void downdate(const struct view *c, double drop, double *norms, double *m
 
 static void swap(const struct view *c, int64_t count, const int64_t *with)
 {
-    for (int64_t j = 0; j < count; j++) {
-        if (with[j] == j)
-            continue;
-        scalar *x = elements(*c) + j * c->ld, *y = elements(*c) + with[j] * c->ld;
-        int64_t i = 0, rows = c->rows;
-        for (; i + WIDTH <= rows; i += WIDTH) {
-            vec kept = vec_load(x + i);
-            vec_store(x + i, vec_load(y + i));
-            vec_store(y + i, kept);
-        }
-        for (; i < rows; i++) {
-            scalar kept = x[i];
-            x[i] = y[i];
-            y[i] = kept;
-        }
-    }
+    for (int64_t j = 0; j < count; j++)
+        if (with[j] != j)
+            exchange_scalars(elements(*c) + j * c->ld, elements(*c) + with[j] * c->ld, c->rows, 1);
 }
 
 const struct reflector_kernels VARIANT(reflector_kernels) = {make, reflect_view, measure, downdate,

@@ -16,12 +16,8 @@ static struct panel panel_of(struct view v)
 
 SPECIALIZED void exchange_rows(struct panel p, int64_t i, int64_t other)
 {
-    scalar *restrict x = p.a + i * p.down, *restrict y = p.a + other * p.down;
-    for (int64_t j = 0; j < p.cols && i != other; j++) {
-        scalar kept = x[j * p.across];
-        x[j * p.across] = y[j * p.across];
-        y[j * p.across] = kept;
-    }
+    if (i != other)
+        exchange_scalars(p.a + i * p.down, p.a + other * p.down, p.cols, p.across);
 }
 
 /* The partner rows of the next `ahead` columns are fetched meanwhile. */

@@ -59,8 +59,6 @@ typedef real_bits vec_bits __attribute__((vector_size(VECTOR_BYTES)));
 #define ITSELF(i) (i)
 #define OTHER_PART(i) ((i) ^ 1)
 #define ALTERNATE(i) ((i) % 2 ? (i) + LANES : (i))
-#define ZIP_LOW(i) ((i) / PARTS % 2 * LANES + (i) / PARTS / 2 * PARTS + (i) % PARTS)
-#define ZIP_HIGH(i) ((ZIP_LOW(i) + LANES / 2) % (2 * LANES))
 #define EVENS(i) ((i) / PARTS * 2 * PARTS + (i) % PARTS)
 #define ODDS(i) (EVENS(i) + PARTS)
 
@@ -162,20 +160,44 @@ static inline vec vec_dot_terms(const vec sum[PARTS])
     return SHUFFLE(straight, crossed, ALTERNATE);
 }
 
+/* Within each GROUP of lanes, interleaves the UNITs of the low halves, or of the high ones. */
+#define ZIP_LOW(i) \
+    ((i) / UNIT % 2 * LANES + (i) / GROUP * GROUP + (i) % GROUP / UNIT / 2 * UNIT + (i) % UNIT)
+#define ZIP_HIGH(i) (ZIP_LOW(i) + GROUP / 2)
+
+/* Zips the vectors that are d apart. It moves blocks of d scalars if those have 16 bytes or more,
+ * and otherwise single scalars within each 16 bytes. Either is one instruction with AVX2, where a
+ * zip of whole vectors takes three. */
+#define ZIP_ROWS(v, d)                                                   \
+    do {                                                                 \
+        enum {                                                           \
+            UNIT = (d)*PARTS * REAL_BYTES >= 16 ? (d)*PARTS : PARTS,     \
+            GROUP = UNIT * REAL_BYTES >= 16 ? 2 * UNIT : 16 / REAL_BYTES \
+        };                                                               \
+        UNROLLED                                                         \
+        for (int pair = 0; pair < WIDTH / 2; pair++) {                   \
+            int row = pair + pair / (d) * (d);                           \
+            vec upper = (v)[row], lower = (v)[row + (d)];                \
+            (v)[row] = SHUFFLE(upper, lower, ZIP_LOW);                   \
+            (v)[row + (d)] = SHUFFLE(upper, lower, ZIP_HIGH);            \
+        }                                                                \
+    } while (0)
+
 SPECIALIZED void vec_transpose(vec v[WIDTH])
 {
-    UNROLLED
-    for (int round = 1; round < WIDTH; round *= 2) {
-        vec zipped[WIDTH + 1];
-        UNROLLED
-        for (int64_t i = 0; i < WIDTH / 2; i++) {
-            zipped[2 * i] = SHUFFLE(v[i], v[i + WIDTH / 2], ZIP_LOW);
-            zipped[2 * i + 1] = SHUFFLE(v[i], v[i + WIDTH / 2], ZIP_HIGH);
-        }
-        UNROLLED
-        for (int i = 0; i < WIDTH; i++)
-            v[i] = zipped[i];
-    }
+#if WIDTH > 8
+    ZIP_ROWS(v, 8);
+#endif
+#if WIDTH > 4
+    ZIP_ROWS(v, 4);
+#endif
+#if WIDTH > 2
+    ZIP_ROWS(v, 2);
+#endif
+#if WIDTH > 1
+    ZIP_ROWS(v, 1);
+#endif
+    (void)v;
 }
 
 #endif

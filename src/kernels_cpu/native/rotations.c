@@ -1,16 +1,12 @@
-/* The rotations that update or downdate a Cholesky factor, for the table in block_kernels.c.
- *
- * Rotation (j, t) mixes column j of L with column t of V, and makes V(j, t) zero:
+/* Rotation (j, t) mixes column j of L with column t of V, and makes V(j, t) zero:
  *
  *     update      l' = a l + b v      v' = c v - s l       a = c, b = conj(s)
  *     downdate    l' = a l + b v      v' = c v - s l'      a = 1 / c, b = -conj(s) / c
  *
  * In both, c^2 + |s|^2 = 1. The downdate's v' takes the new l. That is the mixed form of a
  * hyperbolic rotation, which is stable however small c is. */
-#ifndef ASHLAR_KERNELS_CPU_NATIVE_ROTATIONS_H
-#define ASHLAR_KERNELS_CPU_NATIVE_ROTATIONS_H
+#include "kernels_cpu/rotation_kernels.h"
 
-#include "kernels_cpu/block_kernels.h"
 #include "kernels_cpu/moves.h"
 
 struct rotation {
@@ -61,7 +57,7 @@ static inline void rotate_row(const struct sweep *sweep, int64_t i, int64_t firs
     }
 }
 
-static inline int64_t make_rotations(const struct sweep *sweep)
+static int64_t make_rotations(const struct sweep *sweep)
 {
     struct rotation *r = sweep->rotations;
     for (int64_t i = 0; i < sweep->l.rows; i++) {
@@ -113,42 +109,9 @@ SPECIALIZED void rotate_patch(vec l[SQUARES][WIDTH], struct view v, int64_t row,
     }
 }
 
-/* Transposes each 2 x 2 arrangement of blocks of order d. Unlike vec_transpose's shuffles, these
- * are one instruction each with AVX2. */
-#define KEPT(d, i) ((i) / PARTS / (d) % 2 ? (i) - (d)*PARTS + LANES : (i))
-#define GIVEN(d, i) (KEPT(d, i) + (d)*PARTS)
-#define TRANSPOSE_BLOCKS(v, d)                             \
-    UNROLLED                                               \
-    for (int row = 0; row < WIDTH; row++) {                \
-        if (row / (d) % 2)                                 \
-            continue;                                      \
-        vec upper = (v)[row], lower = (v)[row + (d)];      \
-        (v)[row] = SHUFFLE(upper, lower, KEPT_##d);        \
-        (v)[row + (d)] = SHUFFLE(upper, lower, GIVEN_##d); \
-    }
-#define KEPT_1(i) KEPT(1, i)
-#define GIVEN_1(i) GIVEN(1, i)
-#define KEPT_2(i) KEPT(2, i)
-#define GIVEN_2(i) GIVEN(2, i)
-#define KEPT_4(i) KEPT(4, i)
-#define GIVEN_4(i) GIVEN(4, i)
-#define KEPT_8(i) KEPT(8, i)
-#define GIVEN_8(i) GIVEN(8, i)
-
 SPECIALIZED void make_adjoint(vec square[WIDTH])
 {
-#if WIDTH > 1
-    TRANSPOSE_BLOCKS(square, 1)
-#endif
-#if WIDTH > 2
-    TRANSPOSE_BLOCKS(square, 2)
-#endif
-#if WIDTH > 4
-    TRANSPOSE_BLOCKS(square, 4)
-#endif
-#if WIDTH > 8
-    TRANSPOSE_BLOCKS(square, 8)
-#endif
+    vec_transpose(square);
     UNROLLED
     for (int j = 0; j < WIDTH; j++)
         square[j] = vec_conjugate(square[j]);
@@ -201,7 +164,7 @@ SPECIALIZED void visit_patches(const struct sweep *sweep, int64_t rows, int64_t 
                 visit_patch(&s, i, j, false, downdates);
 }
 
-static inline void apply_rotations(const struct sweep *sweep)
+static void apply_rotations(const struct sweep *sweep)
 {
     int64_t rows = sweep->l.rows / PATCH_ROWS * PATCH_ROWS, cols = sweep->l.cols / WIDTH * WIDTH;
     if (sweep->downdates)
@@ -212,4 +175,4 @@ static inline void apply_rotations(const struct sweep *sweep)
         rotate_row(sweep, i, i < rows ? cols : 0, sweep->l.cols);
 }
 
-#endif
+const struct rotation_kernels VARIANT(rotation_kernels) = {make_rotations, apply_rotations};

@@ -1,9 +1,6 @@
-/* The typed parts of a step of pivoted Cholesky, for the table in block_kernels.c. */
-#ifndef ASHLAR_KERNELS_CPU_NATIVE_PIVOTING_H
-#define ASHLAR_KERNELS_CPU_NATIVE_PIVOTING_H
+#include "kernels_cpu/pstrf_kernels.h"
 
 #include "base/primitives/operations.h"
-#include "kernels_cpu/block_kernels.h"
 #include "kernels_cpu/moves.h"
 
 static inline scalar conjugate_if(bool condition, scalar z)
@@ -12,8 +9,7 @@ static inline scalar conjugate_if(bool condition, scalar z)
 }
 
 /* Above the diagonal, column p is the conjugate of row p. */
-static inline void take_column(struct view a, int64_t j, int64_t p, int64_t first,
-                               struct view column)
+static void take_column(struct view a, int64_t j, int64_t p, int64_t first, struct view column)
 {
     int64_t down = a.adjoint ? a.ld : 1, across = a.adjoint ? 1 : a.ld;
     int64_t i = first, end = first + column.rows;
@@ -52,8 +48,8 @@ static inline void subtract_slivers(const scalar *a, int64_t ld, const scalar *r
         vec_store(column + i * WIDTH, vec_load(column + i * WIDTH) - sum[i]);
 }
 
-static inline void subtract_projection(const struct executor *x, struct view a, struct view row,
-                                       struct view column)
+static void subtract_projection(const struct executor *x, struct view a, struct view row,
+                                struct view column)
 {
     int64_t first = a.sliver ? min64((MR - a.phase) % MR, a.rows) : a.rows, i = first;
     for (; i + SLIVERS_AT_ONCE * MR <= a.rows; i += SLIVERS_AT_ONCE * MR)
@@ -64,7 +60,7 @@ static inline void subtract_projection(const struct executor *x, struct view a, 
             view_rows(column, i, a.rows - i));
 }
 
-static inline void scale_column(struct view column, double factor, struct view to, double *diagonal)
+static void scale_column(struct view column, double factor, struct view to, double *diagonal)
 {
     const scalar *from = elements(column);
     for (int64_t i = 0, run; i < to.rows; i += run) {
@@ -78,14 +74,10 @@ static inline void scale_column(struct view column, double factor, struct view t
     }
 }
 
-static inline void exchange_rows(struct view a, int64_t i, int64_t p)
+static void exchange_rows(struct view a, int64_t i, int64_t p)
 {
-    scalar *x = stored_at(&a, i, 0), *y = stored_at(&a, p, 0);
-    for (int64_t j = 0, step = stored_step(&a); j < a.cols; j++) {
-        scalar kept = x[j * step];
-        x[j * step] = y[j * step];
-        y[j * step] = kept;
-    }
+    exchange_scalars(stored_at(&a, i, 0), stored_at(&a, p, 0), a.cols, stored_step(&a));
 }
 
-#endif
+const struct pstrf_kernels VARIANT(pstrf_kernels) = {take_column, subtract_projection, scale_column,
+                                                     exchange_rows};
