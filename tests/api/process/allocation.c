@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support/ratios.h"
 #include "support/setups.h"
@@ -56,39 +57,142 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-enum { N = 60, COL = ASHLAR_COL_MAJOR };
-enum routine { POSV, MIXED, GESV, GELS, GELSY, TILE_QR, ROUTINES };
+enum { N = 60, RANK = 40, COL = ASHLAR_COL_MAJOR };
+enum routine {
+    POSV,
+    MIXED,
+    GESV,
+    GELS,
+    GELSY,
+    TILE_QR,
+    DEFICIENT_GELSY,
+    GEQP3,
+    PSTRF,
+    POUPDATE,
+    POAPPEND,
+    ROUTINES
+};
 
-/* Each leaves the solution in x. */
-static ashlar_status solve(enum routine routine, struct stored a, struct stored b, struct stored x,
-                           bool *factored)
+/* X starts as a copy of B. It takes a solution or tau, or is an update's vector. */
+struct arguments {
+    struct stored a, b, x;
+    int64_t pivots[N], rank;
+    bool factored; /* by an earlier call than the one that failed */
+};
+
+static ashlar_status factor_and_solve(ashlar_context *context, struct arguments *p)
+{
+    ashlar_qr *qr = NULL;
+    ashlar_status status =
+        ashlar_dqr_factor(context, COL, ASHLAR_TREE_BINARY, N, N, p->a.data, p->a.ld, &qr);
+    p->factored = qr != NULL;
+    if (qr)
+        status =
+            ashlar_dqr_solve(context, qr, 'N', 1, p->a.data, p->a.ld, p->x.data, p->x.ld, NULL);
+    ashlar_qr_destroy(qr);
+    return status;
+}
+
+static ashlar_status call(ashlar_context *context, enum routine routine, struct arguments *p)
+{
+    double *a = p->a.data, *x = p->x.data;
+    int64_t lda = p->a.ld, ldx = p->x.ld;
+    switch (routine) {
+    case POSV:
+        return ashlar_dposv(context, COL, 'L', N, 1, a, lda, x, ldx, NULL);
+    case MIXED:
+        return ashlar_dsposv(context, COL, 'L', N, 1, a, lda, p->b.data, p->b.ld, x, ldx, NULL,
+                             NULL);
+    case GESV:
+        return ashlar_dgesv(context, COL, N, 1, a, lda, p->pivots, x, ldx, NULL);
+    case GELS:
+        return ashlar_dgels(context, COL, 'N', N, N, 1, a, lda, x, ldx, NULL);
+    case GELSY:
+    case DEFICIENT_GELSY:
+        return ashlar_dgelsy(context, COL, N, N, 1, a, lda, x, ldx, p->pivots, 1e-9, &p->rank);
+    case GEQP3:
+        return ashlar_dgeqp3(context, COL, N, N, a, lda, p->pivots, x);
+    case PSTRF:
+        return ashlar_dpstrf(context, COL, 'L', N, a, lda, p->pivots, &p->rank, -1);
+    case POUPDATE:
+        return ashlar_dpoupdate(context, COL, 'L', N, 1, 1, x, ldx, a, lda, NULL);
+    case POAPPEND:
+        return ashlar_dpoappend(context, COL, 'L', RANK, N - RANK, a, lda, NULL);
+    default:
+        return factor_and_solve(context, p);
+    }
+}
+
+static ashlar_status call_in_new_context(enum routine routine, struct arguments *p)
 {
     ashlar_context *context = NULL;
-    ashlar_qr *qr = NULL;
     ashlar_status status = ashlar_context_create(&context);
     if (status)
         return status;
-    if (routine == POSV)
-        status = ashlar_dposv(context, COL, 'L', N, 1, a.data, a.ld, x.data, x.ld, NULL);
-    if (routine == MIXED)
-        status = ashlar_dsposv(context, COL, 'L', N, 1, a.data, a.ld, b.data, b.ld, x.data, x.ld,
-                               NULL, NULL);
-    int64_t pivots[N] = {0}, rank;
-    if (routine == GESV)
-        status = ashlar_dgesv(context, COL, N, 1, a.data, a.ld, pivots, x.data, x.ld, NULL);
-    if (routine == GELSY)
-        status =
-            ashlar_dgelsy(context, COL, N, N, 1, a.data, a.ld, x.data, x.ld, pivots, 1e-9, &rank);
-    if (routine == GELS)
-        status = ashlar_dgels(context, COL, 'N', N, N, 1, a.data, a.ld, x.data, x.ld, NULL);
-    if (routine == TILE_QR)
-        status = ashlar_dqr_factor(context, COL, ASHLAR_TREE_BINARY, N, N, a.data, a.ld, &qr);
-    *factored = qr != NULL;
-    if (qr)
-        status = ashlar_dqr_solve(context, qr, 'N', 1, a.data, a.ld, x.data, x.ld, NULL);
-    ashlar_qr_destroy(qr);
+    status = call(context, routine, p);
     ashlar_context_destroy(context);
     return status;
+}
+
+static struct dense columns_in_order(struct dense a, const int64_t *order)
+{
+    struct dense permutation = zeros(N, N);
+    for (int64_t j = 0; j < N; j++) {
+        expect(order[j] >= 1 && order[j] <= N);
+        *at(permutation, order[j] - 1, j) = 1;
+    }
+    return product(a, permutation);
+}
+
+static double ratio_of(enum routine routine, struct dense a, const struct arguments *p)
+{
+    struct dense f = load(p->a), b = load(p->b), x = load(p->x);
+    switch (routine) {
+    case DEFICIENT_GELSY:
+        expect_equal(p->rank, RANK);
+        return least_squares_ratio('d', a, x, b);
+    case GEQP3:
+        return error_ratio('d', product(reference_q(f, x, N), triangle('U', f, 0)),
+                           columns_in_order(a, p->pivots));
+    case PSTRF:
+        expect_equal(p->rank, N);
+        a = columns_in_order(op('T', columns_in_order(a, p->pivots)), p->pivots);
+        return cholesky_ratio('d', 'L', a, f);
+    case POUPDATE:
+        return cholesky_ratio('d', 'L', difference(a, product(scaled(b, -1), op('T', b))), f);
+    case POAPPEND:
+        return cholesky_ratio('d', 'L', a, f);
+    default:
+        return solve_ratio('d', a, x, b);
+    }
+}
+
+/* `given` is A as the routine takes it. */
+static void fail_in_turn(enum routine routine, struct dense a, struct stored given)
+{
+    struct stored b = store('d', COL, random_matrix('d', N, 1));
+    int refusals = 0, survivals = 0;
+    for (int turn = 1, left = 0; left == 0; turn++) {
+        describe_case("routine %d, turn %d", routine, turn);
+        struct arguments p = {duplicate(given), b, .x = duplicate(b)};
+        int held = live;
+        countdown = turn;
+        ashlar_status status = call_in_new_context(routine, &p);
+        left = atomic_exchange(&countdown, 0);
+        expect_equal(live, held);
+        if (status) {
+            expect_equal(status, ASHLAR_ERROR_OUT_OF_MEMORY);
+            expect((p.factored || same_bits(p.a, given)) &&
+                   (routine == MIXED || same_bits(p.x, b)));
+            expect(!memcmp(p.pivots, (int64_t[N]){0}, sizeof p.pivots));
+        } else {
+            expect_small(ratio_of(routine, a, &p));
+        }
+        refusals += status != ASHLAR_SUCCESS;
+        survivals += status == ASHLAR_SUCCESS && left == 0;
+    }
+    /* With GPUs, whatever fails after the context is tried again for the host. */
+    expect(refusals >= (getenv("ASHLAR_GPUS") ? 1 : 2) && survivals >= 3);
 }
 
 static void each_failure_gives_a_status_or_the_answer_and_no_leak(void **state)
@@ -96,32 +200,18 @@ static void each_failure_gives_a_status_or_the_answer_and_no_leak(void **state)
     (void)state;
     setenv("ASHLAR_NUM_THREADS", "4", 1);
     setenv("ASHLAR_TILE", "16", 1);
-    struct dense matrix = dominant_matrix('d', N), rhs = random_matrix('d', N, 1);
     for (enum routine routine = 0; routine < ROUTINES; routine++) {
-        int refusals = 0, survivals = 0;
-        for (int turn = 1, left = 0; left == 0; turn++) {
-            describe_case("routine %d, turn %d", routine, turn);
-            struct stored a = store('d', COL, matrix), before = duplicate(a);
-            struct stored b = store('d', COL, rhs), x = duplicate(b);
-            bool factored = false;
-            int held = live;
-            countdown = turn;
-            ashlar_status status = solve(routine, a, b, x, &factored);
-            left = atomic_exchange(&countdown, 0);
-            expect_equal(live, held);
-            if (status) {
-                expect_equal(status, ASHLAR_ERROR_OUT_OF_MEMORY);
-                expect((factored || same_bits(a, before)) && (routine == MIXED || same_bits(x, b)));
-            } else {
-                expect_small(solve_ratio('d', matrix, load(x), rhs));
-            }
-            refusals += status != ASHLAR_SUCCESS;
-            survivals += status == ASHLAR_SUCCESS && left == 0;
-        }
-        /* With GPUs, whatever fails after the context is tried again for the host. */
-        expect(refusals >= (getenv("ASHLAR_GPUS") ? 1 : 2) && survivals >= 3);
+        struct dense a = dominant_matrix('d', N);
+        if (routine == DEFICIENT_GELSY)
+            a = product(part(a, 0, 0, N, RANK), part(a, 0, 0, RANK, N));
+        struct stored given = store('d', COL, a);
+        if (routine == POUPDATE || routine == POAPPEND)
+            expect_equal(ashlar_dpotrf(NULL, COL, 'L', routine == POUPDATE ? N : RANK, given.data,
+                                       given.ld, NULL),
+                         0);
+        fail_in_turn(routine, a, given);
+        free_kept();
     }
-    free_kept();
 }
 
 int main(void)

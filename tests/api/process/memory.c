@@ -1,6 +1,7 @@
 /* How much memory the routines take. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "api/process/probes.h"
@@ -63,6 +64,60 @@ static void twenty_million_rows_take_memory_in_proportion(void **state)
     (void)state;
     for (tree = ASHLAR_TREE_COLUMN; tree <= ASHLAR_TREE_BINARY; tree++)
         expect_in_child(tall_qr_is_right_in_proportionate_memory);
+}
+
+/* A P and R have the same inner products. */
+static bool tall_geqp3_is_right_in_proportionate_memory(void)
+{
+    enum { N = 4 };
+    const int64_t m = TALL;
+    double *a = generated(m * N), tau[N], gram[N][N] = {0}, error = 0;
+    for (int64_t i = 0; i < m; i++)
+        for (int j = 0; j < N * N; j++)
+            gram[j / N][j % N] += a[i + j / N * m] * a[i + j % N * m];
+    int64_t jpvt[N] = {0}, before = resident_bytes("VmRSS:");
+    ashlar_set_option(NULL, ASHLAR_OPTION_NUM_THREADS, 2);
+    if (ashlar_dgeqp3(NULL, ASHLAR_COL_MAJOR, m, N, a, m, jpvt, tau))
+        return false;
+    for (int64_t j = 0; j < N; j++) {
+        for (int64_t i = 0; i <= j; i++) {
+            double rest = gram[jpvt[i] - 1][jpvt[j] - 1];
+            for (int64_t k = 0; k <= i; k++)
+                rest -= a[k + i * m] * a[k + j * m];
+            error += fabs(rest) / gram[0][0];
+        }
+    }
+    return error < 30 * (double)m * 0x1p-53 && resident_bytes("VmHWM:") - before < m * N * 8 / 10;
+}
+
+static bool deficient;
+
+/* B is A's first column. If the last is too, the solution of least norm takes half of each. */
+static bool tall_gelsy_is_right_in_proportionate_memory(void)
+{
+    enum { N = 4 };
+    const int64_t m = TALL;
+    double *a = generated(m * N), *b = generated(m), last = deficient ? 0.5 : 0;
+    if (deficient)
+        memcpy(a + (N - 1) * m, b, m * sizeof *b);
+    int64_t jpvt[N] = {0}, rank = 0, before = resident_bytes("VmRSS:");
+    ashlar_set_option(NULL, ASHLAR_OPTION_NUM_THREADS, 2);
+    if (ashlar_dgelsy(NULL, ASHLAR_COL_MAJOR, m, N, 1, a, m, b, m, jpvt, 1e-6, &rank))
+        return false;
+    double error = fabs(b[0] - (1 - last)) + fabs(b[1]) + fabs(b[2]) + fabs(b[3] - last);
+    return rank == N - deficient && error < 30 * (double)m * 0x1p-53 &&
+           resident_bytes("VmHWM:") - before < m * N * 8 / 10;
+}
+
+static void twenty_million_rows_are_pivoted_in_place(void **state)
+{
+    (void)state;
+    expect_in_child(tall_geqp3_is_right_in_proportionate_memory);
+    for (int i = 0; i < 2; i++) {
+        deficient = i;
+        describe_case("deficient: %d", deficient);
+        expect_in_child(tall_gelsy_is_right_in_proportionate_memory);
+    }
 }
 
 static int64_t rows, cols;
@@ -171,6 +226,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(twenty_million_rows_take_memory_in_proportion),
+        cmocka_unit_test(twenty_million_rows_are_pivoted_in_place),
         cmocka_unit_test(potrf_and_geqrf_take_little_beside_the_matrix),
         cmocka_unit_test(lu_takes_little_beside_the_matrix_in_either_layout),
         cmocka_unit_test(untouched_workspace_is_within_the_bound_too),

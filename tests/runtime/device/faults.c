@@ -108,7 +108,8 @@ static void updates_in_integers_survive_the_failure_of_any_call(void **state)
 static void an_error_that_takes_every_gpu_leaves_the_work_to_the_host(void **state)
 {
     (void)state;
-    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_POSV, JOB_MIXED_POSV, JOB_GESV};
+    const int chosen[] = {JOB_POTRF, JOB_GEQRF, JOB_POSV,           JOB_MIXED_POSV,
+                          JOB_GESV,  JOB_GEQP3, JOB_DEFICIENT_GELSY};
     simulator()->set_flaws(SIM_FAULTS_SPREAD);
     for (int i = 0; i < COUNT(chosen); i++) {
         struct tally tally = fail_in_turn(chosen[i], small_run(i, three), 1, 37);
@@ -172,6 +173,19 @@ static void a_fault_under_a_device_array_is_an_error(void **state)
         struct tally tally = fail_in_turn(chosen[i], run, 1, ASHLAR_SANITIZED ? 7 : 2);
         expect(2 * tally.lost > tally.runs && tally.recovered == 0);
         ashlar_context_destroy(run.s.context);
+    }
+}
+
+/* These work on a copy, which a failed GPU cannot take back. */
+static void a_fault_while_a_device_array_visits_the_host_is_an_error(void **state)
+{
+    (void)state;
+    for (int job = JOB_GEQP3; job <= JOB_POAPPEND; job++) {
+        struct run run = small_run(4 * job, alone);
+        run.kinds[0] = run.kinds[1] = ARRAY_DEVICE;
+        run.device = 1;
+        struct tally tally = fail_in_turn(job, run, 1, jobs[job].on_host ? 1 : 37);
+        expect(2 * tally.lost > tally.runs && tally.recovered == 0);
     }
 }
 
@@ -249,6 +263,7 @@ int fault_suite(void)
         cmocka_unit_test(getri_survives_in_the_same_way),
         cmocka_unit_test(direct_downloads_forfeit_recovery_and_staged_ones_do_not),
         cmocka_unit_test(a_fault_under_a_device_array_is_an_error),
+        cmocka_unit_test(a_fault_while_a_device_array_visits_the_host_is_an_error),
         cmocka_unit_test(the_others_finish_and_the_context_tells_of_it),
         cmocka_unit_test(a_dead_gpu_stops_neither_pageable_arrays_nor_pinning),
         cmocka_unit_test(the_host_has_room_for_a_gpus_tall_panel),

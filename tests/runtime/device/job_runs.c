@@ -107,6 +107,7 @@ ashlar_status run_job(int job, struct run *run)
                   run->nrhs, run->kinds[0], run->kinds[1], run->kinds[2], run->failing_call);
     ashlar_status status = jobs[job].run(run, jobs[job].variant);
     free_kept();
+    expect(!jobs[job].on_host || statistic(ASHLAR_STATISTIC_GPU_TASKS) == 0);
     expect(!simulator() || simulator()->violations() == 0);
     return status;
 }
@@ -120,6 +121,6 @@ int64_t run_with_least_memory(int job, struct run *run, int64_t tile)
         expect(cap < INT64_C(1) << 32);
         set_option(run->s.context, ASHLAR_OPTION_GPU_MEMORY, cap);
         expect_equal(run_job(job, run), 0);
-    } while (statistic(ASHLAR_STATISTIC_TILE) && !statistic(ASHLAR_STATISTIC_GPUS));
+    } while (!jobs[job].on_host && !statistic(ASHLAR_STATISTIC_GPUS));
     return cap;
 }

@@ -127,6 +127,79 @@ static ashlar_status pologdet(struct run *run, int unused)
     return status;
 }
 
+/* Row i of the result is row order[i] of A, counted from 1. */
+static struct dense rows_in_order(struct dense a, const int64_t *order)
+{
+    struct dense b = zeros(a.rows, a.cols);
+    for (int64_t i = 0; i < a.rows; i++) {
+        expect(order[i] >= 1 && order[i] <= a.rows);
+        for (int64_t j = 0; j < a.cols; j++)
+            *at(b, i, j) = *at(a, order[i] - 1, j);
+    }
+    return b;
+}
+
+static int64_t deficient_rank(const struct run *run)
+{
+    return run->n - run->n / 3;
+}
+
+static ashlar_status pstrf(struct run *run, int unused)
+{
+    (void)unused;
+    struct setup s = run->s;
+    int64_t n = run->n, rank = -1, *order = keep(n, sizeof *order);
+    struct dense g = conditioned_matrix(s.type, n, deficient_rank(run), 2);
+    struct stored f = store_triangle(s, product(g, op('C', g)));
+    void *data = place(run, f);
+    arm(run);
+    ashlar_status status = CALL(s.type, pstrf, s.context, s.layout, s.uplo, n, data, f.ld, order,
+                                &rank, sqrt(epsilon(s.type)));
+    if (succeeded(run, status)) {
+        expect_equal(rank, g.cols);
+        struct dense l = op(s.uplo == 'L' ? 'N' : 'C', triangle(s.uplo, load(f), 0));
+        l = part(l, 0, 0, n, rank);
+        g = rows_in_order(g, order);
+        expect_small(error_ratio(s.type, product(l, op('C', l)), product(g, op('C', g))));
+    }
+    expect(other_triangle_is_nan(s.uplo, load(f)));
+    return status;
+}
+
+static ashlar_status poupdate(struct run *run, int alpha)
+{
+    struct setup s = run->s;
+    struct dense a = dominant_matrix(s.type, run->n), v = random_matrix(s.type, run->n, run->nrhs);
+    struct dense sum = difference(a, scaled(product(v, op('C', v)), -alpha));
+    struct stored x = store(s.type, s.layout, v), f = stored_factor(s, a);
+    void *px = place(run, x), *pf = place(run, f);
+    arm(run);
+    ashlar_status status = CALL(s.type, poupdate, s.context, s.layout, s.uplo, run->n, run->nrhs,
+                                alpha, px, x.ld, pf, f.ld, NULL);
+    if (succeeded(run, status))
+        expect_small(cholesky_ratio(s.type, s.uplo, sum, load(f)));
+    expect(other_triangle_is_nan(s.uplo, load(f)));
+    return status;
+}
+
+static ashlar_status poappend(struct run *run, int unused)
+{
+    (void)unused;
+    struct setup s = run->s;
+    int64_t old = run->n * 2 / 3;
+    struct dense a = dominant_matrix(s.type, run->n);
+    struct stored f = store_triangle(s, a);
+    expect_equal(CALL(s.type, potrf, host_context(), s.layout, s.uplo, old, f.data, f.ld, NULL), 0);
+    void *data = place(run, f);
+    arm(run);
+    ashlar_status status =
+        CALL(s.type, poappend, s.context, s.layout, s.uplo, old, run->n - old, data, f.ld, NULL);
+    if (succeeded(run, status))
+        expect_small(cholesky_ratio(s.type, s.uplo, a, load(f)));
+    expect(other_triangle_is_nan(s.uplo, load(f)));
+    return status;
+}
+
 static ashlar_status trtrs(struct run *run, int trans)
 {
     struct setup s = run->s;
@@ -224,6 +297,28 @@ static ashlar_status geqrf(struct run *run, int shape)
     return status;
 }
 
+/* The pivots fall too far for one round to find them all. */
+static ashlar_status geqp3(struct run *run, int unused)
+{
+    (void)unused;
+    struct setup s = run->s;
+    int64_t n = run->n, *jpvt = keep(n, sizeof *jpvt);
+    struct dense a = conditioned_matrix(s.type, n + n / 3, n, pow(epsilon(s.type), -0.4));
+    struct stored f = store(s.type, s.layout, a), tau = blank_tau(s, a);
+    void *pf = place(run, f), *ptau = place(run, tau);
+    arm(run);
+    ashlar_status status =
+        CALL(s.type, geqp3, s.context, s.layout, a.rows, n, pf, f.ld, jpvt, ptau);
+    if (!succeeded(run, status))
+        return status;
+    struct dense q = reference_q(load(f), load(tau), n), r = r_factor(f);
+    expect_small(orthogonality_ratio(s.type, q));
+    expect_small(error_ratio(s.type, product(q, r), op('T', rows_in_order(op('T', a), jpvt))));
+    for (int64_t k = 1; k < n; k++)
+        expect(cabs(*at(r, k, k)) <= (1 + 4 * sqrt(epsilon(s.type))) * cabs(*at(r, k - 1, k - 1)));
+    return status;
+}
+
 /* ormqr from the side 'L' or 'R', or with any other letter orgqr. */
 static ashlar_status use_reflectors(struct run *run, int side)
 {
@@ -262,6 +357,28 @@ static ashlar_status gels(struct run *run, int shape)
     if (succeeded(run, status))
         expect_small(least_squares_ratio(s.type, a, part(load(x), 0, 0, a.cols, b.cols),
                                          part(b, 0, 0, a.rows, b.cols)));
+    return status;
+}
+
+/* A = U W, so the solution of least norm lies in the span of W^H. */
+static ashlar_status gelsy(struct run *run, int deficient)
+{
+    struct setup s = run->s;
+    int64_t n = run->n, m = n + n / 3, rank = -1, *jpvt = keep(n, sizeof *jpvt);
+    struct dense w = conditioned_matrix(s.type, deficient ? deficient_rank(run) : n, n, 2);
+    struct dense a = product(conditioned_matrix(s.type, m, w.rows, 2), w);
+    struct dense b = random_matrix(s.type, m, run->nrhs);
+    struct stored f = store(s.type, s.layout, a), x = store(s.type, s.layout, b);
+    void *pf = place(run, f), *px = place(run, x);
+    arm(run);
+    ashlar_status status = CALL(s.type, gelsy, s.context, s.layout, m, n, b.cols, pf, f.ld, px,
+                                x.ld, jpvt, sqrt(epsilon(s.type)), &rank);
+    if (succeeded(run, status)) {
+        struct dense solution = part(load(x), 0, 0, n, b.cols);
+        expect_equal(rank, w.rows);
+        expect_small(least_squares_ratio(s.type, a, solution, b));
+        expect_small(least_norm_ratio(s.type, w, solution));
+    }
     return status;
 }
 
@@ -311,10 +428,16 @@ const struct job jobs[JOBS] = {
     [JOB_GESV] = {"gesv", use_lu, 'F'},
     [JOB_GETRI] = {"getri", use_lu, 'I'},
     [JOB_TRANSPOSED_GETRS] = {"transposed getrs", use_lu, 'T'},
+    [JOB_GEQP3] = {"geqp3", geqp3, 0},
+    [JOB_DEFICIENT_GELSY] = {"deficient gelsy", gelsy, true},
+    [JOB_PSTRF] = {"pstrf", pstrf, .on_host = true},
+    [JOB_POUPDATE] = {"poupdate", poupdate, 2, .on_host = true},
+    [JOB_POAPPEND] = {"poappend", poappend, .on_host = true},
+    {"gelsy", gelsy, false},
     {"getrs", use_lu, 'N'},
     {"ormqr from the right", use_reflectors, 'R'},
     {"one domain", tile_qr, ASHLAR_TREE_COLUMN},
-    {"pologdet", pologdet, 0},
+    {"pologdet", pologdet, .on_host = true},
     {"trtrs", trtrs, 'N'},
     {"wide gels", gels, WIDE},
 };

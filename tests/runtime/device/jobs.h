@@ -34,6 +34,7 @@ struct job {
     const char *name;
     ashlar_status (*run)(struct run *run, int variant); /* checks the result if it succeeds */
     int variant;
+    bool on_host; /* it gives GPUs no task, though it takes arrays in their memory */
 };
 
 enum {
@@ -57,7 +58,12 @@ enum {
     JOB_GESV,
     JOB_GETRI,
     JOB_TRANSPOSED_GETRS,
-    JOBS = 26,
+    JOB_GEQP3,
+    JOB_DEFICIENT_GELSY,
+    JOB_PSTRF,
+    JOB_POUPDATE,
+    JOB_POAPPEND,
+    JOBS = 32,
 };
 
 extern const struct job jobs[JOBS];
@@ -65,7 +71,8 @@ extern const struct job jobs[JOBS];
 ashlar_status run_job(int job, struct run *run);
 
 /* Runs the job with more and more device memory, until a GPU takes part. Returns that cap, which
- * is a few columns beyond the kernels' scratch and the solver's workspace. */
+ * is a few columns beyond the kernels' scratch and the solver's workspace. A job `on_host` runs
+ * once. */
 int64_t run_with_least_memory(int job, struct run *run, int64_t tile);
 
 /* Of all the simulated GPUs. */
