@@ -1,5 +1,7 @@
 #include "api/pivoted_qr/pivoted_qr.h"
 
+#include <float.h>
+
 #include "algorithms/qr/rules.h"
 #include "api/headroom.h"
 #include "api/passes.h"
@@ -44,11 +46,11 @@ static double longest_norm(const struct partial_qr *f)
 /* A round that gains too few columns may have met a gap in the spectrum. But after two in a row,
  * steps take over, for twice as long each time. So poor rounds waste a bounded share of the time.
  */
-static void take_pivots(struct partial_qr *f, double share)
+static void take_pivots(struct partial_qr *f, double share, double floor)
 {
     for (int poor = 0; steps_left(f) > 0 && !f->host->call->status;) {
         double longest = longest_norm(f);
-        double least = share * (f->done ? element_size(f->a, 0, 0) : 0);
+        double least = fmax(share * (f->done ? element_size(f->a, 0, 0) : 0), floor);
         if (!isfinite(longest))
             eliminate(f, steps_left(f));
         if (!isfinite(longest) || longest <= least)
@@ -68,13 +70,12 @@ static void take_pivots(struct partial_qr *f, double share)
 }
 
 /* The norms are current. */
-static void factor_after_fixed(struct partial_qr *f, int64_t fixed, double share)
+static void eliminate_fixed(struct partial_qr *f, int64_t fixed)
 {
     if (fixed > 0) {
         eliminate(f, fixed);
         measure_columns(f);
     }
-    take_pivots(f, share);
 }
 
 void factor_with_pivoting(struct partial_qr *f, double share)
@@ -82,7 +83,8 @@ void factor_with_pivoting(struct partial_qr *f, double share)
     int64_t fixed = move_fixed_columns(f);
     if (fixed == 0)
         measure_columns(f);
-    factor_after_fixed(f, fixed, share);
+    eliminate_fixed(f, fixed);
+    take_pivots(f, share, 0);
 }
 
 /* ---- geqp3 ---- */
@@ -101,6 +103,25 @@ static void lay_out(void *owner, struct carver *carver)
     partial_qr_lay_out(&g->f, carver);
 }
 
+/* What is left of equal columns shrinks at each step, but among subnormal numbers their rounding
+ * would keep it from ever vanishing. So a subnormal rest is factored scaled up, and only until all
+ * of R that is still to come would round to zero. */
+static void take_all_pivots(struct partial_qr *f)
+{
+    struct call *call = f->host->call;
+    const double lift = 0x1p64;
+    bool single = is_single(call->precision);
+    take_pivots(f, 0, single ? FLT_MIN : DBL_MIN);
+    if (steps_left(f) == 0 || call->status || longest_norm(f) == 0)
+        return;
+    struct view rest = trailing_part(f);
+    pass_scale(call, rest, lift, lift);
+    measure_columns(f);
+    take_pivots(f, 0, lift / 2 * (single ? FLT_TRUE_MIN : DBL_TRUE_MIN));
+    pass_clear(call, trailing_part(f));
+    pass_scale(call, view_shaped(rest, SHAPE_UPPER), 1 / lift, 1 / lift);
+}
+
 /* One factor for all the columns keeps their order. */
 static void factor_with_headroom(struct partial_qr *f)
 {
@@ -116,7 +137,8 @@ static void factor_with_headroom(struct partial_qr *f)
         pass_scale(call, f->a, 1 / HEADROOM, 1 / HEADROOM);
         measure_columns(f);
     }
-    factor_after_fixed(f, fixed, 0);
+    eliminate_fixed(f, fixed);
+    take_all_pivots(f);
     if (scales)
         pass_scale(call, view_shaped(f->a, SHAPE_UPPER), HEADROOM, HEADROOM);
 }

@@ -281,6 +281,22 @@ static void geqp3_takes_scales_near_overflow_and_underflow(void **state)
         check_free(s, scaled(a, ldexp(1, top - 3)));
         check_free(s, scaled(a, ldexp(1, top * 3 / 5)));
         check_free(s, scaled(a, ldexp(1, 4 - top)));
+        check_free(s, scaled(a, ldexp(1, -1 - top)));
+    }
+}
+
+static void geqp3_of_equal_columns_ends_in_zeros(void **state)
+{
+    (void)state;
+    FOR_CASES(s, 1)
+    {
+        const int64_t n = 150;
+        struct dense a = triangle('U', triangle('L', identity(n, n), 1), 1);
+        struct stored f = store(s.type, s.layout, a), tau;
+        int64_t *jpvt = no_fixed_columns(n);
+        expect_equal(geqp3(s, f, jpvt, &tau), 0);
+        check_factors(s.type, a, load(f), load(tau), jpvt, 0);
+        expect(norm(part(load(f), n - 20, n - 20, 20, 20)) == 0);
     }
 }
 
@@ -621,6 +637,7 @@ int pivoted_qr_suite(void)
         cmocka_unit_test(geqp3_is_greedy_on_kahans_matrix),
         cmocka_unit_test(geqp3_puts_zero_and_repeated_columns_last),
         cmocka_unit_test(geqp3_takes_scales_near_overflow_and_underflow),
+        cmocka_unit_test(geqp3_of_equal_columns_ends_in_zeros),
         cmocka_unit_test(gelsy_has_lapacks_rank_and_solution),
         cmocka_unit_test(gelsy_scales_what_is_near_overflow_or_underflow),
         cmocka_unit_test(gelsy_estimates_the_condition_as_lapack_does),
