@@ -73,8 +73,9 @@ int main(void)
         if (c.routine == MIXED_POSV)
             c.precision = is_complex(c.precision) ? PRECISION_Z : PRECISION_D;
         c.n = 1 + below(i < CASES - ROUTINES ? 70 : 300);
-        c.m = c.n + (c.routine < GEQRF ? 0 : c.n < 12 ? 9000 : below(60));
+        c.m = c.n + (c.routine < GETRF ? 0 : c.n < 12 ? 9000 : below(60));
         c.nrhs = 1 + below(20);
+        c.rank = c.routine == PSTRF ? 1 + below(c.n) : c.n;
         c.pad = below(3);
         c.upper = below(2);
         c.by_rows = below(2);
