@@ -5,6 +5,7 @@
 #include "algorithms/lu/kernels.h"
 #include "algorithms/lu/lu.h"
 #include "api/passes.h"
+#include "api/solves.h"
 #include "base/element.h"
 
 /* A row of pivots, to be freed. They are those of `ipiv`, unless that is NULL. */
@@ -139,10 +140,12 @@ static void exchange_columns(struct call *call)
 void run_lu_inverse(struct call *call, struct view a, const int64_t *ipiv)
 {
     struct view pivots = make_pivots(call, a.rows, ipiv);
-    a = for_passes(call, a);
+    bool stays_on_host = needs_division(diagonal_on_host(call, a));
+    a = stays_on_host ? on_host(call, a) : for_passes(call, a);
     call->last_pass = exchange_columns;
     if (call_require_full_rank(call, a)) {
-        call_compute(call, &(struct problem){&lu_inverse, a, .details = &pivots});
+        (stays_on_host ? compute_on_host
+                       : call_compute)(call, &(struct problem){&lu_inverse, a, .details = &pivots});
         write_back(call, a);
     }
     free(pivots.data);

@@ -255,13 +255,16 @@ bool solver_getrf(const struct executor *outer, struct view a, struct view pivot
                 solver->buffers[DEVICE_WORK], solver->bytes[DEVICE_WORK],
                 solver->buffers[HOST_WORK], solver->bytes[HOST_WORK], &report->info);
     blas_copy(&x, diagonal_as_row(a), reported(report, a));
-    if (!solver_collect(stream, getrf_doubles(a)) || needs_division(reported(pinned, a))) {
+    bool sound = solver_collect(stream, getrf_doubles(a)) && !needs_division(reported(pinned, a));
+    const int64_t *ipiv = (const int64_t *)pinned->values + 2 * a.cols;
+    for (int64_t k = 0; sound && k < a.cols; k++) {
+        sound = ipiv[k] > k && ipiv[k] <= a.rows;
+        pivot_set(reported(pinned, a), k, ipiv[k] - (k + 1));
+    }
+    if (!sound) {
         blas_copy(&x, kept, a);
         return false;
     }
-    const int64_t *ipiv = (const int64_t *)pinned->values + 2 * a.cols;
-    for (int64_t k = 0; k < a.cols; k++)
-        pivot_set(reported(pinned, a), k, ipiv[k] - (k + 1));
     stream_upload(stream, reported(pinned, a), pivots);
     return true;
 }
