@@ -321,8 +321,9 @@ ashlar_status ashlar_ztrtrs(ashlar_context *context, int layout, char uplo, char
  * times the unit roundoff times A's largest. Only the first *rank columns of L, or rows of U, are
  * results, and the work is O(n rank^2). A low rank is a success.
  *
- * If a remaining diagonal element is not finite, or more negative than `tol` and rounding explain,
- * the status is NOT_POSITIVE_DEFINITE. The results are then those of the steps that were made. */
+ * If a remaining diagonal element is not finite, or is negative by more than `tol` and a little
+ * rounding, the status is NOT_POSITIVE_DEFINITE. The results are then those of the steps that were
+ * made. */
 ashlar_status ashlar_spstrf(ashlar_context *context, int layout, char uplo, int64_t n, float *a,
                             int64_t lda, int64_t *piv, int64_t *rank, float tol);
 ashlar_status ashlar_dpstrf(ashlar_context *context, int layout, char uplo, int64_t n, double *a,

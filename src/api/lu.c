@@ -5,7 +5,6 @@
 #include "algorithms/lu/kernels.h"
 #include "algorithms/lu/lu.h"
 #include "api/passes.h"
-#include "api/solves.h"
 #include "base/element.h"
 
 /* A row of pivots, to be freed. They are those of `ipiv`, unless that is NULL. */
@@ -144,7 +143,7 @@ void run_lu_inverse(struct call *call, struct view a, const int64_t *ipiv)
     a = stays_on_host ? on_host(call, a) : for_passes(call, a);
     call->last_pass = exchange_columns;
     if (call_require_full_rank(call, a)) {
-        (stays_on_host ? compute_on_host
+        (stays_on_host ? call_compute_on_host
                        : call_compute)(call, &(struct problem){&lu_inverse, a, .details = &pivots});
         write_back(call, a);
     }

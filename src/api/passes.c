@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "algorithms/level3/kernels.h"
-#include "algorithms/lu/kernels.h"
 #include "base/element.h"
 #include "base/stack.h"
 #include "kernels_cpu/elementwise.h"

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "algorithms/level3/kernels.h"
 #include "algorithms/level3/rules.h"
 #include "base/element.h"
 #include "kernels_cpu/kernel_sets.h"
@@ -212,20 +213,13 @@ static void begin_panel(struct state *s)
         s->panel.ld = s->panel.sliver * s->panel.cols;
 }
 
-static int64_t run_exchanges(const struct executor *x, const struct task *task)
-{
-    x->ops->laswp(x, task->operand[0], task->operand[1], false);
-    return 0;
-}
-
 /* Each panel gets the later ones' exchanges, in one pass. */
 static void finish(struct state *s)
 {
-    static const struct kernel kernel = {"LASWP", WORK_COPY, KERNEL_COPY, .run = run_exchanges};
     int64_t n = s->l.rows;
     for (int64_t begin = 0, end; begin < s->begin; begin = end) {
         end = begin + panel_width(&s->graph->plan, n, begin);
-        struct task task = {&kernel, HOST, .priority = PRIORITY_BULK,
+        struct task task = {&laswp_kernel, HOST, .priority = PRIORITY_BULK,
                             .operand = {view_block(s->l, end, begin, n - end, end - begin),
                                         view_cols(s->pivots, end, s->step - end)}};
         engine_submit(&s->graph->engine, &task);

@@ -93,6 +93,17 @@ static int64_t run_add(const struct executor *x, const struct task *task)
     return 0;
 }
 
+static int64_t run_laswp(const struct executor *x, const struct task *task)
+{
+    x->ops->laswp(x, task->operand[0], task->operand[1], task->alpha < 0);
+    return 0;
+}
+
+static double cost_of_exchanges(const struct task *task)
+{
+    return 2 * (double)task->operand[1].cols * (double)task->operand[0].cols;
+}
+
 static double cost_of_triangle(const struct task *task)
 {
     return area(task->operand[0]) * (double)task->operand[0].cols / 3;
@@ -123,6 +134,10 @@ const struct kernel assign_kernel = {"ASSIGN", WORK_COPY, KERNEL_COPY | KERNEL_C
                                      .outputs = 1, .run = run_copy};
 const struct kernel add_kernel = {"ADD",        WORK_COPY,      KERNEL_CRITICAL,
                                   .outputs = 1, .run = run_add, .cost = cost_of_pass};
+
+/* It is no KERNEL_COPY, since a run after a GPU's failure must know whether it has been done. */
+const struct kernel laswp_kernel = {"LASWP",      WORK_COPY,        KERNEL_CRITICAL,
+                                    .outputs = 1, .run = run_laswp, .cost = cost_of_exchanges};
 
 int64_t level3_scratch_bytes(enum precision precision, int64_t order)
 {

@@ -32,6 +32,9 @@ extern const struct kernel clear_kernel;
 /* A; B: A = B, and A += B. */
 extern const struct kernel assign_kernel, add_kernel;
 
+/* A, pivots: A = P^T A, or with a negative alpha, P A */
+extern const struct kernel laswp_kernel;
+
 /* Enough for trmm, hemm, trtri and lauum on triangles up to this order. The others take none. */
 int64_t level3_scratch_bytes(enum precision precision, int64_t order);
 

@@ -40,12 +40,6 @@ static int64_t run_getrf(const struct executor *x, const struct task *task)
     return 0;
 }
 
-static int64_t run_laswp(const struct executor *x, const struct task *task)
-{
-    x->ops->laswp(x, task->operand[0], task->operand[1], task->alpha < 0);
-    return 0;
-}
-
 static int64_t run_gessm(const struct executor *x, const struct task *task)
 {
     struct view a = view_adjoint(task->operand[0]);
@@ -60,16 +54,7 @@ static double cost_of_panel(const struct task *task)
     return n * n * (m / 2 - n / 6);
 }
 
-static double cost_of_exchanges(const struct task *task)
-{
-    return 2 * (double)task->operand[1].cols * (double)task->operand[0].cols;
-}
-
 const struct kernel getrf_kernel = {"GETRF",      WORK_GETRF,       KERNEL_CRITICAL | KERNEL_SOLVER,
                                     .outputs = 3, .run = run_getrf, .cost = cost_of_panel};
-
-/* It is no KERNEL_COPY, since a run after a GPU's failure must know whether it has been done. */
-const struct kernel laswp_kernel = {"LASWP",      WORK_COPY,        KERNEL_CRITICAL,
-                                    .outputs = 1, .run = run_laswp, .cost = cost_of_exchanges};
 const struct kernel gessm_kernel = {"GESSM", WORK_TRSM, .outputs = 2, .run = run_gessm,
                                     .cost = cost_by_triangle};

@@ -9,9 +9,6 @@
  * done there, on a copy that is stored by columns. */
 extern const struct kernel getrf_kernel;
 
-/* A, pivots: A = P^T A, or with a negative alpha, P A */
-extern const struct kernel laswp_kernel;
-
 /* A1^H, A2, L, pivots: [A1; A2] = P^T [A1; A2], and then A1 = L^-1 A1 for a unit L */
 extern const struct kernel gessm_kernel;
 

@@ -1,5 +1,6 @@
 #include "algorithms/lu/lu.h"
 
+#include "algorithms/level3/kernels.h"
 #include "algorithms/level3/rules.h"
 #include "algorithms/level3/tasks.h"
 #include "algorithms/lu/kernels.h"

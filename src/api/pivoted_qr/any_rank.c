@@ -12,6 +12,9 @@
 /* Inverse iteration may stop short of the least singular value by about this factor. */
 #define MARGIN 4
 
+/* A row is light if it is under this share of A's largest element. */
+#define LIGHT 0x1p-10
+
 /* A narrower run of a band's columns does not repay a graph. */
 enum { LEAST_RUN = 48 };
 
@@ -20,7 +23,7 @@ static void lay_out(void *owner, struct carver *carver)
     struct any_rank *s = owner;
     enum precision precision = s->a.precision;
     int64_t m = s->a.rows, n = s->a.cols, k = min64(m, n);
-    s->reduces = m >= n && n > 0 && repays_graph(&s->host, qr_cost(m, n));
+    s->reduces = m >= n && n > 0 && !s->is_weighted && repays_graph(&s->host, qr_cost(m, n));
     s->pivoted.a = carve_view(carver, precision, s->reduces ? n : m, n + s->b.cols);
     s->pivoted.tau = carve_view(carver, precision, k, 1);
     partial_qr_lay_out(&s->pivoted, carver);
@@ -29,10 +32,27 @@ static void lay_out(void *owner, struct carver *carver)
     s->z = carve_view(carver, precision, n, k);
 }
 
+/* Plain QR errs in every row by a rounding of the heaviest, where pivoted QR spares the light ones.
+ * A row's search starts in the column that ended the last, and so mostly reads one element. */
+static bool has_light_row(struct view a, double largest)
+{
+    for (int64_t i = 0, j = 0; i < a.rows; i++) {
+        double size = 0;
+        for (int64_t left = a.cols; left > 0; left--, j = j + 1 < a.cols ? j + 1 : 0)
+            if ((size = fmax(size, element_size(a, i, j))) >= LIGHT * largest)
+                break;
+        if (size > 0 && size < LIGHT * largest)
+            return true;
+    }
+    return false;
+}
+
 bool any_rank_begin(struct any_rank *s, struct call *call, struct view a, struct view b,
                     int64_t *jpvt, double rcond)
 {
     *s = (struct any_rank){.a = a, .b = b, rcond, .plain = {.tree = ASHLAR_TREE_COLUMN}};
+    s->largest = view_is_empty(a) ? 0 : pass_largest(call, a);
+    s->is_weighted = a.rows >= a.cols && isfinite(s->largest) && has_light_row(a, s->largest);
     s->pivoted = (struct partial_qr){&s->host, .cols = a.cols, .order = jpvt};
     if (!host_begin(&s->host, call, lay_out, s))
         return false;
@@ -167,8 +187,9 @@ static void solve_pivoted(struct any_rank *s, int64_t rank)
     }
 }
 
-int64_t any_rank_solve(struct any_rank *s, double largest)
+int64_t any_rank_solve(struct any_rank *s)
 {
+    double largest = s->largest;
     struct call *call = s->host.call;
     int64_t rank = largest == 0 ? 0 : min64(s->a.rows, s->a.cols);
     if (largest == 0 || !isfinite(largest)) {

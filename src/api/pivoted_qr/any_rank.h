@@ -11,6 +11,8 @@ struct any_rank {
     struct host host;
     struct view a, b;
     double rcond;
+    double largest; /* of A's elements, as they were given */
+    bool is_weighted;
     bool reduces; /* by plain QR, on a graph that any_rank_begin starts */
     struct qr plain;
     struct rank_probe probe;
@@ -23,9 +25,8 @@ struct any_rank {
 bool any_rank_begin(struct any_rank *s, struct call *call, struct view a, struct view b,
                     int64_t *jpvt, double rcond);
 
-/* Returns the rank, and leaves T as A's leading upper triangle. A and B are far from overflow. Of
- * A's `largest` element, it only matters whether that is 0 or not finite. */
-int64_t any_rank_solve(struct any_rank *s, double largest);
+/* Returns the rank, and leaves T as A's leading upper triangle. A and B are far from overflow. */
+int64_t any_rank_solve(struct any_rank *s);
 
 void any_rank_end(struct any_rank *s);
 

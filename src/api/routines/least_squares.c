@@ -157,14 +157,13 @@ static int64_t solve_at_any_rank(struct call *call, struct view a, struct view b
     if (!any_rank_begin(&solver, call, a, b, jpvt, rcond))
         return 0;
     struct view given = view_rows(b, 0, a.rows);
-    double largest = view_is_empty(a) ? 0 : pass_largest(call, a);
-    double a_scale = safe_scale(largest, HEADROOM);
+    double a_scale = safe_scale(solver.largest, HEADROOM);
     double *b_scales = view_is_empty(given) ? NULL : find_scales(call, given);
     int64_t rank = 0;
     if (!call->status) {
         rescale(call, a, a_scale);
         rescale_columns(call, given, 1, b_scales, 1);
-        rank = any_rank_solve(&solver, largest);
+        rank = any_rank_solve(&solver);
         rescale(call, view_shaped(view_block(a, 0, 0, rank, rank), SHAPE_UPPER), 1 / a_scale);
     }
     any_rank_end(&solver);

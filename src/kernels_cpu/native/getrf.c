@@ -79,7 +79,8 @@ static inline void consider(struct search *s, vec v, vec_bits row)
     s->row ^= (s->row ^ row) & larger;
 }
 
-/* A[i, j] -= A[i, ..j] U[..j, j], for this many vectors of rows from i. */
+/* A[i, j] -= A[i, ..j] U[..j, j], for this many vectors of rows from i. The product is rounded
+ * before it is subtracted. Fused, 2 - 6 (1 / 3) would not be 0, nor [1 2; 3 6] singular. */
 SPECIALIZED void update_vectors(struct panel p, int64_t i, int64_t j, int64_t vectors,
                                 struct search *search)
 {
@@ -87,7 +88,7 @@ SPECIALIZED void update_vectors(struct panel p, int64_t i, int64_t j, int64_t ve
     vec sum[4];
     UNROLLED
     for (int64_t v = 0; v < vectors; v++)
-        sum[v] = vec_load(u + i + v * WIDTH);
+        sum[v] = vec_zero();
     const scalar *a = p.a + i;
 #pragma GCC unroll 1
     for (int64_t k = 0; k < j; k++, a += p.across) {
@@ -97,6 +98,7 @@ SPECIALIZED void update_vectors(struct panel p, int64_t i, int64_t j, int64_t ve
     }
     UNROLLED
     for (int64_t v = 0; v < vectors; v++) {
+        sum[v] += vec_load(u + i + v * WIDTH);
         vec_store(u + i + v * WIDTH, sum[v]);
         consider(search, sum[v], (vec_bits){0} + (real_bits)(i + v * WIDTH));
     }
@@ -105,10 +107,10 @@ SPECIALIZED void update_vectors(struct panel p, int64_t i, int64_t j, int64_t ve
 /* A[i, j] -= L[i, ..depth] U[..depth, j] */
 static inline scalar update_element(struct panel p, int64_t i, int64_t j, int64_t depth)
 {
-    scalar *row = p.a + i * p.down, sum = row[j * p.across];
+    scalar *row = p.a + i * p.down, sum = 0;
     for (int64_t k = 0; k < depth; k++)
         sum -= times(row[k * p.across], p.a[k * p.down + j * p.across]);
-    return row[j * p.across] = sum;
+    return row[j * p.across] += sum;
 }
 
 /* Updates column j from its diagonal down, and returns the row of its pivot. As in LAPACK, that is

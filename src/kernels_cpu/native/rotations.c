@@ -16,27 +16,37 @@ struct rotation {
 _Static_assert(sizeof(struct rotation) == ROTATION_ELEMENTS(IS_COMPLEX) * sizeof(scalar),
                "its size");
 
-/* Both return the new diagonal element. This one squares nothing that could overflow. */
-static inline real make_update(real l, scalar v, struct rotation *r)
+/* A divisor that keeps the squares of l and v in range. It is a power of two, since l itself would
+ * put the root just off 1, where it mostly rounds down, and many updates would shrink the factor.
+ */
+static inline real unit_for(real l, scalar v)
 {
     real size = largest_part(v) < REAL_MATH(fabs)(l) ? REAL_MATH(fabs)(l) : largest_part(v);
-    if (size == 0) {
+    bool as_it_is = (size > 0x1p-30F && size < 0x1p30F) || size == 0 || !__builtin_isfinite(size);
+    return as_it_is ? 1 : REAL_MATH(ldexp)(1, REAL_MATH(ilogb)(size));
+}
+
+/* Both return the new diagonal element. */
+static inline real make_update(real l, scalar v, struct rotation *r)
+{
+    real unit = unit_for(l, v), root = REAL_MATH(sqrt)(squared(l / unit) + squared(v / unit));
+    if (root == 0) {
         *r = (struct rotation){.a = 1, .c = 1};
         return l;
     }
-    real root = REAL_MATH(sqrt)(squared(l / size) + squared(v / size));
-    real c = l / size / root;
-    scalar s = v / size / root;
+    real c = l / unit / root;
+    scalar s = v / unit / root;
     *r = (struct rotation){conjugate(s), s, c, c};
-    return size * root;
+    return unit * root;
 }
 
 static inline real make_downdate(real l, scalar v, struct rotation *r)
 {
+    real unit = unit_for(l, v), old = l / unit, size = REAL_MATH(sqrt)(squared(v / unit));
+    real root = REAL_MATH(sqrt)((old - size) * (old + size)), c = root / old;
     scalar s = v / l;
-    real c = REAL_MATH(copysign)(REAL_MATH(sqrt)(1 - squared(s)), l);
     *r = (struct rotation){-conjugate(s) / c, s, 1 / c, c};
-    return c * l;
+    return unit * root;
 }
 
 /* Row i of the block, over columns first <= j < end. */

@@ -134,6 +134,24 @@ static void all_ones_are_singular_at_the_second_pivot(void **state)
     }
 }
 
+/* Each has a multiplier such as 1/3, whose product rounds to the exact value. */
+static void the_textbooks_singular_matrices_are_reported(void **state)
+{
+    (void)state;
+    const double rows[][4] = {{1, 2, 3, 6}, {1, 3, 3, 9}, {1, 1, 3, 3}};
+    FOR_SETUPS (s, 3) {
+        if (s.on_gpus)
+            skip(); /* there it is cuSOLVER's rounding */
+        int64_t m = s.number % 2 ? 2 : 40;
+        const double *given = rows[s.number / setup_count()];
+        struct dense a = zeros(m, 2);
+        for (int64_t i = 0; i < m; i++)
+            for (int j = 0; j < 2; j++)
+                *at(a, i, j) = given[(i == 1 ? 2 : 0) + j];
+        expect_equal(factor(s, a).pivot, 2);
+    }
+}
+
 /* Every pivot is a tie, which the first row wins, and the last column doubles at each step. */
 static void wilkinsons_matrix_grows_as_in_lapack(void **state)
 {
@@ -286,6 +304,22 @@ static void getri_gives_the_inverse(void **state)
     }
 }
 
+static void getri_takes_a_diagonal_near_overflow(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        double size = ldexp(1, (is_double(s) ? DBL_MAX_EXP : FLT_MAX_EXP) - 1);
+        double complex turn = is_complex_type(s.type) ? 1 + I : 1;
+        struct dense a = zeros(20, 20);
+        for (int64_t i = 0; i < 20; i++)
+            *at(a, i, i) = size * turn;
+        struct factors lu = factor(s, a);
+        expect_equal(
+            CALL(s.type, getri, s.context, s.layout, 20, lu.f.data, lu.f.ld, lu.ipiv, NULL), 0);
+        expect(*at(load(lu.f), 19, 19) * size == 1 / turn);
+    }
+}
+
 static double gecon(struct setup s, char which, struct factors lu, double anorm)
 {
     void *rcond = keep(1, sizeof(double));
@@ -377,6 +411,7 @@ int lu_suite(void)
         cmocka_unit_test(the_bits_do_not_depend_on_the_threads),
         cmocka_unit_test(a_zero_column_at_each_tile_edge_is_reported_and_the_work_goes_on),
         cmocka_unit_test(all_ones_are_singular_at_the_second_pivot),
+        cmocka_unit_test(the_textbooks_singular_matrices_are_reported),
         cmocka_unit_test(wilkinsons_matrix_grows_as_in_lapack),
         cmocka_unit_test(nan_and_infinity_reach_the_factors_and_leave_the_pivots_in_range),
         cmocka_unit_test(pivots_with_no_reciprocal_are_divided_by),
@@ -384,6 +419,7 @@ int lu_suite(void)
         cmocka_unit_test(a_cancelled_call_says_so_and_the_next_one_works),
         cmocka_unit_test(gesv_and_getrs_solve_in_every_form),
         cmocka_unit_test(getri_gives_the_inverse),
+        cmocka_unit_test(getri_takes_a_diagonal_near_overflow),
         cmocka_unit_test(gecon_is_near_the_true_value_in_either_norm),
         cmocka_unit_test(gelogdet_has_the_sign_and_the_logarithm),
         cmocka_unit_test(empty_problems_succeed_and_bad_pivots_are_refused),

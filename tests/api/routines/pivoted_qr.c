@@ -451,6 +451,22 @@ static void gelsy_moves_no_column_of_a_plainly_full_rank(void **state)
 
 /* ---- Both ---- */
 
+/* The heavy rows are constraints on the last unknowns. */
+static void gelsy_keeps_the_digits_of_a_weighted_problem(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        int64_t m = 90, n = 30, rank = 0;
+        struct dense a = random_matrix(s.type, m, n), x = random_matrix(s.type, n, 1);
+        for (int64_t j = 0; j < n; j++)
+            for (int64_t i = 0; i < 3; i++)
+                *at(a, i, j) *= j < n - 10 ? 0 : is_single_type(s.type) ? 0x1p16 : 0x1p40;
+        struct stored b = store(s.type, s.layout, product(a, x));
+        expect_equal(gelsy(s, store(s.type, s.layout, a), b, no_fixed_columns(n), 0, &rank), 0);
+        expect_small(error_ratio(s.type, part(load(b), 0, 0, n, 1), x));
+    }
+}
+
 static void pivoting_takes_zero_and_empty_matrices(void **state)
 {
     (void)state;
@@ -642,6 +658,7 @@ int pivoted_qr_suite(void)
         cmocka_unit_test(gelsy_scales_what_is_near_overflow_or_underflow),
         cmocka_unit_test(gelsy_estimates_the_condition_as_lapack_does),
         cmocka_unit_test(gelsy_moves_no_column_of_a_plainly_full_rank),
+        cmocka_unit_test(gelsy_keeps_the_digits_of_a_weighted_problem),
         cmocka_unit_test(pivoting_takes_zero_and_empty_matrices),
         cmocka_unit_test(pivoting_does_not_hide_nan_or_infinity),
         cmocka_unit_test(pivoting_rejects_bad_arguments),

@@ -114,6 +114,29 @@ static void a_downdate_to_near_singularity_is_stable(void **state)
     }
 }
 
+/* Errors of one sign would add up to about the number of steps, and not to its root. */
+static void many_changes_do_not_drift(void **state)
+{
+    (void)state;
+    enum { STEPS = 20000, WINDOW = 200 };
+    struct setup s = setup_number(0);
+    s.type = 's';
+    set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+    for (int slides = 0; slides < 2; slides++) {
+        struct dense v = random_matrix(s.type, 1, STEPS);
+        struct stored f = store(s.type, s.layout, identity(1, 1));
+        double sum = 1;
+        for (int64_t t = 0; t < STEPS; t++) {
+            for (int sign = 1; sign >= (slides && t >= WINDOW ? -1 : 1); sign -= 2) {
+                struct dense one = part(v, 0, sign > 0 ? t : t - WINDOW, 1, 1);
+                expect_equal(update(s, f, sign, one), 0);
+                sum += sign * norm(one) * norm(one);
+            }
+        }
+        expect(fabs(pow(norm(load(f)), 2) / sum - 1) < 5 * sqrt(STEPS) * epsilon(s.type));
+    }
+}
+
 static void a_failed_update_gives_potrfs_pivot_and_keeps_the_factor(void **state)
 {
     (void)state;
@@ -360,6 +383,7 @@ int update_suite(void)
         cmocka_unit_test(changes_of_any_size_and_scale_give_the_new_factor),
         cmocka_unit_test(changes_with_default_tiles_give_the_new_factor),
         cmocka_unit_test(a_downdate_to_near_singularity_is_stable),
+        cmocka_unit_test(many_changes_do_not_drift),
         cmocka_unit_test(a_failed_update_gives_potrfs_pivot_and_keeps_the_factor),
         cmocka_unit_test(a_downdate_on_the_brink_is_made_whole_or_not_at_all),
         cmocka_unit_test(an_update_may_start_from_a_singular_factor),
