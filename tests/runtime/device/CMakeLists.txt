@@ -1,6 +1,6 @@
 ashlar_test(devices SOURCES arrays.c faults.c integers.c job_runs.c jobs.c main.c memory.c panels.c
                             schedule.c special_values.c
-            LIBRARIES suites LABELS gpu simulator quick COST 70
+            LIBRARIES suites LABELS gpu simulator quick COST 100
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
 
 # What a process does once, or to all its GPUs.
