@@ -24,7 +24,7 @@ struct pack_plan {
 struct graph_plan {
     enum precision precision;
     struct tiling tiling;
-    int64_t task_rows; /* a host task takes at most this many rows: a multiple of the tile */
+    int64_t task_rows;   /* a host task takes at most this many rows: a multiple of the tile */
     bool needs_all_rows; /* before a panel starts, so that hurrying its first tile gains nothing */
     const struct primitives *kernels;
     int64_t inner_block;

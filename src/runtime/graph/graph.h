@@ -133,7 +133,8 @@ static inline struct range task_rows(const struct graph *graph, bool on_host, st
 {
     if (!on_host || graph->plan.window == 0)
         return range(from, rows.end);
-    int64_t step = from == rows.begin && !graph->plan.needs_all_rows ? graph->plan.tiling.tile : graph->plan.task_rows;
+    int64_t step = from == rows.begin && !graph->plan.needs_all_rows ? graph->plan.tiling.tile
+                                                                     : graph->plan.task_rows;
     return range(from, min64(from - from % step + step, rows.end));
 }
 
