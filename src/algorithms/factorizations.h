@@ -19,7 +19,8 @@ static const struct {
                          1,
                          WORK_GEMM,
                          WORK_POTRF,
-                         FACTOR_CHOLESKY},
+                         FACTOR_CHOLESKY,
+                         false},
     [FACTOR_QR] = {"QR",
                    {"sgeqrf", "dgeqrf", "cgeqrf", "zgeqrf"},
                    4,
@@ -27,8 +28,13 @@ static const struct {
                    WORK_GEQRT,
                    FACTOR_QR,
                    true},
-    [FACTOR_LU] =
-        {"LU", {"sgetrf", "dgetrf", "cgetrf", "zgetrf"}, 2, WORK_GEMM, WORK_GETRF, FACTOR_CHOLESKY},
+    [FACTOR_LU] = {"LU",
+                   {"sgetrf", "dgetrf", "cgetrf", "zgetrf"},
+                   2,
+                   WORK_GEMM,
+                   WORK_GETRF,
+                   FACTOR_CHOLESKY,
+                   false},
 };
 
 static inline const char *routine_name(enum factorization_kind kind, enum precision precision)

@@ -31,11 +31,10 @@ void submit_by_rows(struct graph *graph, struct request request)
 static void submit_triangular(struct graph *graph, const struct kernel *kernel, enum side side,
                               double alpha, struct block t, struct block b)
 {
-    if (side == LEFT) {
-        b = adjoint(b);
-        t = adjoint(t);
-    }
-    submit_by_rows(graph, (struct request){kernel, {b, t}, .alpha = alpha});
+    struct request request = {.kernel = kernel, .alpha = alpha};
+    request.operand[0] = side == LEFT ? adjoint(b) : b;
+    request.operand[1] = side == LEFT ? adjoint(t) : t;
+    submit_by_rows(graph, request);
 }
 
 void potf2(struct graph *graph, struct block a)
@@ -56,11 +55,13 @@ void trmm(struct graph *graph, enum side side, double alpha, struct block t, str
 void gsmm(struct graph *graph, double alpha, struct block a, struct block b, struct block c)
 {
     b.right_factor = true;
+    struct request request = {&gsmm_kernel, .alpha = alpha,
+                              .spanning = spans_columns(c) ? 1 << 0 | 1 << 2 : 0};
+    request.operand[0] = c;
+    request.operand[1] = a;
+    request.operand[2] = b;
     if (!is_empty(a.rows) && !is_empty(a.cols))
-        submit_by_rows(graph, (struct request){&gsmm_kernel,
-                                               {c, a, b},
-                                               .alpha = alpha,
-                                               .spanning = spans_columns(c) ? 1 << 0 | 1 << 2 : 0});
+        submit_by_rows(graph, request);
 }
 
 void syrk(struct graph *graph, struct block l, struct block c)
@@ -71,11 +72,12 @@ void syrk(struct graph *graph, struct block l, struct block c)
     top.rows.end = top.rows.begin + length(c.cols);
     top.right_factor = true;
     bool merges = whole && !graph_planned_on_host(graph, c);
-    submit_by_rows(graph, (struct request){&gsmm_kernel,
-                                           {lower(c), l, top},
-                                           .alpha = -1,
-                                           .spanning = merges ? 1 << 1 | 1 << 2 : 0,
-                                           .is_gram = merges});
+    struct request request = {&gsmm_kernel, .alpha = -1, .spanning = merges ? 1 << 1 | 1 << 2 : 0,
+                              .is_gram = merges};
+    request.operand[0] = lower(c);
+    request.operand[1] = l;
+    request.operand[2] = top;
+    submit_by_rows(graph, request);
 }
 
 void hemm(struct graph *graph, double alpha, struct block a, struct block b, struct block c)

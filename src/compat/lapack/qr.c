@@ -122,7 +122,7 @@ void FORTRAN(geqp3)(const int *m, const int *n, scalar *a, const int *lda, int *
                     [4] = too_small(*lda, *m),
                     [8] = too_little_work(*lwork, least)},
         .outputs = {whole(a, *m, *n, *lda), whole(tau, k, 1, k)},
-        .indices = {jpvt, jpvt, *n},
+        .indices = {jpvt, jpvt, .count = *n},
     };
     if (!accept_with_work(&call, 8))
         return;
@@ -152,7 +152,7 @@ void FORTRAN(gelsy)(const int *m, const int *n, const int *nrhs, scalar *a, cons
                     [7] = too_small(*ldb, rows),
                     [12] = too_little_work(*lwork, least)},
         .outputs = {whole(a, *m, *n, *lda), whole(b, rows, *nrhs, *ldb)},
-        .indices = {jpvt, jpvt, *n},
+        .indices = {jpvt, jpvt, .count = *n},
     };
     if (!accept_with_work(&call, 12))
         return;

@@ -15,7 +15,7 @@ static struct pivoted pstrf(struct setup s, struct dense a, double tol)
 {
     struct dense given = triangle(s.uplo, a, NAN);
     for (int64_t i = 0; i < a.rows; i++)
-        *at(given, i, i) = CMPLX(creal(*at(a, i, i)), i % 2 ? 1e30 : NAN);
+        ((double *)at(given, i, i))[1] = i % 2 ? 1e30 : NAN;
     struct pivoted p = {.f = store(s.type, s.layout, given), keep(a.rows, sizeof(int64_t)), -1};
     p.status = CALL(s.type, pstrf, s.context, s.layout, s.uplo, a.rows, p.f.data, p.f.ld, p.order,
                     &p.rank, tol);
