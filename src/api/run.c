@@ -114,12 +114,19 @@ bool call_start(struct call *call, const struct problem *problem)
     return call->has_graph = true;
 }
 
+/* Returns the option's old value. */
+static int64_t exchange_gpus(struct call *call, int64_t gpus)
+{
+    int64_t *option = &call->settings.options.value[ASHLAR_OPTION_GPUS], old = *option;
+    *option = gpus;
+    return old;
+}
+
 bool call_start_on_host(struct call *call, const struct problem *problem)
 {
-    int64_t *gpus = &call->settings.options.value[ASHLAR_OPTION_GPUS], chosen = *gpus;
-    *gpus = 0;
+    int64_t chosen = exchange_gpus(call, 0);
     bool started = call_start(call, problem);
-    *gpus = chosen;
+    exchange_gpus(call, chosen);
     return started;
 }
 
@@ -170,8 +177,7 @@ void call_compute(struct call *call, const struct problem *problem)
 
 void call_compute_on_host(struct call *call, const struct problem *problem)
 {
-    if (!call_start_on_host(call, problem))
-        return;
-    call_run(call, problem->algorithm);
-    call_finish(call);
+    int64_t chosen = exchange_gpus(call, 0);
+    call_compute(call, problem);
+    exchange_gpus(call, chosen);
 }

@@ -317,6 +317,15 @@ static void getri_takes_a_diagonal_near_overflow(void **state)
         expect_equal(
             CALL(s.type, getri, s.context, s.layout, 20, lu.f.data, lu.f.ld, lu.ipiv, NULL), 0);
         expect(*at(load(lu.f), 19, 19) * size == 1 / turn);
+
+        /* A cycle of rows, so that the inverse's columns must be exchanged. */
+        a = zeros(20, 20);
+        for (int64_t i = 0; i < 20; i++)
+            *at(a, i, (i + 1) % 20) = size;
+        lu = factor(s, a);
+        expect_equal(
+            CALL(s.type, getri, s.context, s.layout, 20, lu.f.data, lu.f.ld, lu.ipiv, NULL), 0);
+        expect(norm(difference(product(load(lu.f), a), identity(20, 20))) == 0);
     }
 }
 
