@@ -43,4 +43,7 @@ void *allocate(int64_t count, size_t size);
 void *keep(int64_t count, size_t size);
 void free_kept(void);
 
+/* Address space of which only the touched pages take memory. munmap frees it. */
+void *map_sparse(size_t bytes);
+
 #endif

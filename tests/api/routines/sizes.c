@@ -64,10 +64,7 @@ static void offsets_past_two_to_the_31_are_right(void **state)
     (void)state;
     const int64_t n = 40, ld = INT64_C(1) << 26;
     size_t bytes = n * ld * sizeof(double complex);
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    expect(memory != MAP_FAILED);
-    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    void *memory = map_sparse(bytes);
     FOR_SETUPS (s, 1) {
         struct dense a = dominant_matrix(s.type, n), b = random_matrix(s.type, n, n);
         struct stored far = {s.type, s.layout, n, n, ld, memory};

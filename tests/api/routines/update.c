@@ -305,10 +305,7 @@ static void changes_reach_offsets_past_two_to_the_31(void **state)
     (void)state;
     const int64_t n = 40, ld = INT64_C(1) << 26;
     size_t bytes = n * ld * sizeof(double complex);
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    expect(memory != MAP_FAILED);
-    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    void *memory = map_sparse(bytes);
     FOR_SETUPS (s, 1) {
         set_tiles(s, random_between(7, 40), 0, ASHLAR_AUTO);
         struct tour plain = new_tour(s, n), t = plain;
