@@ -81,23 +81,24 @@ void *call_allocate(struct call *call, int64_t bytes)
     return memory;
 }
 
-bool call_go_direct(struct call *call, struct view a, struct executor *x)
+bool call_go_direct(struct call *call, struct executor *x)
 {
-    static struct thread_buffer tiny = {.bytes = TINY_SCRATCH_BYTES};
-    int64_t *statistics = call->statistics;
+    static struct thread_buffer scratch = {.bytes = DIRECT_SCRATCH_BYTES};
+    const int64_t *options = call->settings.options.value;
+    int64_t *statistics = call->statistics, kernels = statistics[ASHLAR_STATISTIC_KERNELS];
     if (call->status || call->settings.progress.callback || statistics[ASHLAR_STATISTIC_TILE] ||
-        call->settings.experiment.predicted || is_on_device(call, a) ||
-        !plan_is_tiny(&call->settings.options, a))
+        call->settings.experiment.predicted || call->residence.count > 0 ||
+        options[ASHLAR_OPTION_TILE] != ASHLAR_AUTO || options[ASHLAR_OPTION_GPUS] > 0 ||
+        kernels == ASHLAR_KERNELS_BLAS || call->rows == 0 || call->cols == 0)
         return false;
-    *x = (struct executor){
-        .ops = kernel_sets[options_kernels(&call->settings.options)].primitives[a.precision],
-        .scratch = thread_buffer_get(&tiny)};
+    *x = (struct executor){.ops = kernel_sets[kernels].primitives[call->precision],
+                           .scratch = thread_buffer_get(&scratch)};
     if (!x->scratch)
         return false;
     call->direct = true;
     statistics[ASHLAR_STATISTIC_THREADS] = statistics[ASHLAR_STATISTIC_HOST_TASKS] = 1;
     statistics[ASHLAR_STATISTIC_TILE] = statistics[ASHLAR_STATISTIC_HOST_WIDTH] =
-        statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = a.cols;
+        statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = call->cols;
     return true;
 }
 

@@ -105,9 +105,12 @@ void call_compute(struct call *call, const struct problem *problem);
 bool call_start_on_host(struct call *call, const struct problem *problem);
 void call_compute_on_host(struct call *call, const struct problem *problem);
 
-/* Whether A is so small that planning a graph would take longer than one primitive on all of it. If
- * so, gives the executor for that. */
-bool call_go_direct(struct call *call, struct view a, struct executor *x);
+enum { DIRECT_SCRATCH_BYTES = 1 << 20 };
+
+/* For a problem so small that planning a graph would take longer than the work: whether its arrays
+ * and the options let the calling thread compute it on the native kernels. If so, gives the
+ * executor, with the thread's own scratch. */
+bool call_go_direct(struct call *call, struct executor *x);
 
 void call_fail_at_pivot(struct call *call, int64_t pivot);
 void call_fail_at_zero(struct call *call, int64_t pivot);

@@ -27,10 +27,7 @@ static struct view triangle_of(struct view a, bool adjoint, bool second)
 /* A solve packs a sliver of B beside its triangle, so it counts as a taller A. */
 static bool goes_direct(struct call *call, struct view a, struct view b, struct executor *x)
 {
-    if (a.rows < a.cols || b.cols > TILE_UNIT || is_on_device(call, b))
-        return false;
-    a.rows += view_is_empty(b) ? 0 : TILE_UNIT;
-    return call_go_direct(call, a, x);
+    return a.rows >= a.cols && a.rows <= 48 && b.cols <= 48 && call_go_direct(call, x);
 }
 
 static void solve_directly(const struct executor *x, struct view a, struct view pivots,

@@ -9,15 +9,6 @@
 /* Enough for every thread to find work, and few enough to stay in the cache. */
 enum { TASKS_PER_THREAD = 128 };
 
-bool plan_is_tiny(const struct options *options, struct view a)
-{
-    int64_t packed = round_up(a.rows, TILE_UNIT) * a.cols;
-    return packed > 0 && packed <= TINY_SCRATCH_BYTES / element_bytes(a.precision) &&
-           options->value[ASHLAR_OPTION_TILE] == ASHLAR_AUTO &&
-           options->value[ASHLAR_OPTION_GPUS] <= 0 &&
-           options_kernels(options) != ASHLAR_KERNELS_BLAS;
-}
-
 static struct draft first_draft(const struct settings *settings, const struct problem *problem)
 {
     double flops = problem_cost(problem) * (is_complex(problem->a.precision) ? 8 : 2);

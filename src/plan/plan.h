@@ -26,10 +26,4 @@ ashlar_status plan_make(const struct settings *settings, const struct problem *p
 struct limits plan_retreat(const struct settings *settings, struct limits limits,
                            const struct graph *graph);
 
-/* A tiny matrix, packed, fits in this much. */
-enum { TINY_SCRATCH_BYTES = 20 << 10 };
-
-/* Whether A is tiny, and the options leave it to the native kernels. It then needs no plan. */
-bool plan_is_tiny(const struct options *options, struct view a);
-
 #endif

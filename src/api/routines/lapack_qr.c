@@ -22,7 +22,7 @@ ashlar_status PUBLIC(geqrf)(ashlar_context *context, int layout, int64_t m, int6
     struct view taus = check_tau(&call, tau, min64(m, n));
     struct headroom room = headroom_begin(&call, &matrix, matrix.rows);
     struct executor x;
-    if (layout == ASHLAR_COL_MAJOR && m >= n && call_go_direct(&call, matrix, &x)) {
+    if (layout == ASHLAR_COL_MAJOR && m >= n && m * n <= 2560 && call_go_direct(&call, &x)) {
         struct view diagonal = taus;
         diagonal.ld = 0;
         if (headroom_make(&call, &room))
