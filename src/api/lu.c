@@ -7,8 +7,7 @@
 #include "api/passes.h"
 #include "base/element.h"
 
-/* A row of pivots, to be freed. They are those of `ipiv`, unless that is NULL. */
-static struct view make_pivots(struct call *call, int64_t count, const int64_t *ipiv)
+struct view make_pivots(struct call *call, int64_t count, const int64_t *ipiv)
 {
     void *memory = call_allocate(call, count * element_bytes(call->precision));
     struct view pivots = view_of(call->precision, memory, 1, memory ? count : 0, 1);
@@ -123,26 +122,5 @@ void run_lu_solve(struct call *call, char trans, struct view a, const int64_t *i
             pass_scale(call, b, 1, -1);
     }
     write_back(call, b);
-    free(pivots.data);
-}
-
-/* A^-1 = (L U)^-1 P^T, and X P^T = (P X^H)^H. */
-static void exchange_columns(struct call *call)
-{
-    pass_laswp(call, view_adjoint(call->problem.a), *(struct view *)call->problem.details, true);
-    engine_wait(&call->graph.engine);
-}
-
-void run_lu_inverse(struct call *call, struct view a, const int64_t *ipiv)
-{
-    struct view pivots = make_pivots(call, a.rows, ipiv);
-    bool stays_on_host = needs_division(diagonal_on_host(call, a));
-    a = stays_on_host ? on_host(call, a) : for_passes(call, a);
-    call->last_pass = exchange_columns;
-    if (call_require_full_rank(call, a)) {
-        (stays_on_host ? call_compute_on_host
-                       : call_compute)(call, &(struct problem){&lu_inverse, a, .details = &pivots});
-        write_back(call, a);
-    }
     free(pivots.data);
 }

@@ -10,6 +10,7 @@ void run_lu(struct call *call, struct view a, int64_t *ipiv, struct view b);
 /* `trans` is 'N', 'T' or 'C'. */
 void run_lu_solve(struct call *call, char trans, struct view a, const int64_t *ipiv, struct view b);
 
-void run_lu_inverse(struct call *call, struct view a, const int64_t *ipiv);
+/* A row of pivots, to be freed. They are those of `ipiv`, unless that is NULL. */
+struct view make_pivots(struct call *call, int64_t count, const int64_t *ipiv);
 
 #endif

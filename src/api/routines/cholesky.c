@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "algorithms/level3/triangular.h"
+#include "api/inverses.h"
 #include "api/routines/routines.h"
 #include "base/element.h"
 
@@ -47,9 +48,7 @@ ashlar_status PUBLIC(potri)(ashlar_context *context, int layout, char uplo, int6
 {
     struct call call;
     call_begin(&call, context, PRECISION, "potri", layout);
-    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
-    if (call_require_full_rank(&call, l))
-        call_compute(&call, &(struct problem){&cholesky_inverse, .a = l});
+    run_cholesky_inverse(&call, check_triangle(&call, uplo, n, ARRAY(a)));
     return call_end(&call, pivot);
 }
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "api/inverses.h"
 #include "api/routines/routines.h"
 #include "base/element.h"
 
