@@ -638,6 +638,140 @@ ashlar_status ashlar_zqr_solve(ashlar_context *context, const ashlar_qr *qr, cha
                                int64_t nrhs, const ashlar_complex_double *a, int64_t lda,
                                ashlar_complex_double *b, int64_t ldb, int64_t *pivot);
 
+/* ---- Batches --------------------------------------------------------------------------------- */
+
+/* Each does to `count` matrices what the routine without "_batch" does to one. Matrix i of an array
+ * starts i strides after the first, and a stride counts elements. Results may interleave, but must
+ * not overlap. An array that is only read may have a stride of 0.
+ *
+ * `pivots` may be NULL, and otherwise receives each matrix's pivot. If any is not 0, the status is
+ * the single routine's, and the message names the first such matrix, counted from 0. All the others
+ * are still computed. On the host, a matrix's bits do not depend on the count, its place, the other
+ * matrices or the threads. They may differ from the single routine's. */
+ashlar_status ashlar_spotrf_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                  float *a, int64_t lda, int64_t stride, int64_t count,
+                                  int64_t *pivots);
+ashlar_status ashlar_dpotrf_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                  double *a, int64_t lda, int64_t stride, int64_t count,
+                                  int64_t *pivots);
+ashlar_status ashlar_cpotrf_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                  ashlar_complex_float *a, int64_t lda, int64_t stride,
+                                  int64_t count, int64_t *pivots);
+ashlar_status ashlar_zpotrf_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                  ashlar_complex_double *a, int64_t lda, int64_t stride,
+                                  int64_t count, int64_t *pivots);
+
+ashlar_status ashlar_spotrs_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                  int64_t nrhs, const float *a, int64_t lda, int64_t stride_a,
+                                  float *b, int64_t ldb, int64_t stride_b, int64_t count);
+ashlar_status ashlar_dpotrs_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                  int64_t nrhs, const double *a, int64_t lda, int64_t stride_a,
+                                  double *b, int64_t ldb, int64_t stride_b, int64_t count);
+ashlar_status ashlar_cpotrs_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                  int64_t nrhs, const ashlar_complex_float *a, int64_t lda,
+                                  int64_t stride_a, ashlar_complex_float *b, int64_t ldb,
+                                  int64_t stride_b, int64_t count);
+ashlar_status ashlar_zpotrs_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                  int64_t nrhs, const ashlar_complex_double *a, int64_t lda,
+                                  int64_t stride_a, ashlar_complex_double *b, int64_t ldb,
+                                  int64_t stride_b, int64_t count);
+
+ashlar_status ashlar_sposv_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                 int64_t nrhs, float *a, int64_t lda, int64_t stride_a, float *b,
+                                 int64_t ldb, int64_t stride_b, int64_t count, int64_t *pivots);
+ashlar_status ashlar_dposv_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                 int64_t nrhs, double *a, int64_t lda, int64_t stride_a, double *b,
+                                 int64_t ldb, int64_t stride_b, int64_t count, int64_t *pivots);
+ashlar_status ashlar_cposv_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                 int64_t nrhs, ashlar_complex_float *a, int64_t lda,
+                                 int64_t stride_a, ashlar_complex_float *b, int64_t ldb,
+                                 int64_t stride_b, int64_t count, int64_t *pivots);
+ashlar_status ashlar_zposv_batch(ashlar_context *context, int layout, char uplo, int64_t n,
+                                 int64_t nrhs, ashlar_complex_double *a, int64_t lda,
+                                 int64_t stride_a, ashlar_complex_double *b, int64_t ldb,
+                                 int64_t stride_b, int64_t count, int64_t *pivots);
+
+ashlar_status ashlar_sgetrf_batch(ashlar_context *context, int layout, int64_t m, int64_t n,
+                                  float *a, int64_t lda, int64_t stride_a, int64_t *ipiv,
+                                  int64_t stride_ipiv, int64_t count, int64_t *pivots);
+ashlar_status ashlar_dgetrf_batch(ashlar_context *context, int layout, int64_t m, int64_t n,
+                                  double *a, int64_t lda, int64_t stride_a, int64_t *ipiv,
+                                  int64_t stride_ipiv, int64_t count, int64_t *pivots);
+ashlar_status ashlar_cgetrf_batch(ashlar_context *context, int layout, int64_t m, int64_t n,
+                                  ashlar_complex_float *a, int64_t lda, int64_t stride_a,
+                                  int64_t *ipiv, int64_t stride_ipiv, int64_t count,
+                                  int64_t *pivots);
+ashlar_status ashlar_zgetrf_batch(ashlar_context *context, int layout, int64_t m, int64_t n,
+                                  ashlar_complex_double *a, int64_t lda, int64_t stride_a,
+                                  int64_t *ipiv, int64_t stride_ipiv, int64_t count,
+                                  int64_t *pivots);
+
+ashlar_status ashlar_sgetrs_batch(ashlar_context *context, int layout, char trans, int64_t n,
+                                  int64_t nrhs, const float *a, int64_t lda, int64_t stride_a,
+                                  const int64_t *ipiv, int64_t stride_ipiv, float *b, int64_t ldb,
+                                  int64_t stride_b, int64_t count);
+ashlar_status ashlar_dgetrs_batch(ashlar_context *context, int layout, char trans, int64_t n,
+                                  int64_t nrhs, const double *a, int64_t lda, int64_t stride_a,
+                                  const int64_t *ipiv, int64_t stride_ipiv, double *b, int64_t ldb,
+                                  int64_t stride_b, int64_t count);
+ashlar_status ashlar_cgetrs_batch(ashlar_context *context, int layout, char trans, int64_t n,
+                                  int64_t nrhs, const ashlar_complex_float *a, int64_t lda,
+                                  int64_t stride_a, const int64_t *ipiv, int64_t stride_ipiv,
+                                  ashlar_complex_float *b, int64_t ldb, int64_t stride_b,
+                                  int64_t count);
+ashlar_status ashlar_zgetrs_batch(ashlar_context *context, int layout, char trans, int64_t n,
+                                  int64_t nrhs, const ashlar_complex_double *a, int64_t lda,
+                                  int64_t stride_a, const int64_t *ipiv, int64_t stride_ipiv,
+                                  ashlar_complex_double *b, int64_t ldb, int64_t stride_b,
+                                  int64_t count);
+
+ashlar_status ashlar_sgesv_batch(ashlar_context *context, int layout, int64_t n, int64_t nrhs,
+                                 float *a, int64_t lda, int64_t stride_a, int64_t *ipiv,
+                                 int64_t stride_ipiv, float *b, int64_t ldb, int64_t stride_b,
+                                 int64_t count, int64_t *pivots);
+ashlar_status ashlar_dgesv_batch(ashlar_context *context, int layout, int64_t n, int64_t nrhs,
+                                 double *a, int64_t lda, int64_t stride_a, int64_t *ipiv,
+                                 int64_t stride_ipiv, double *b, int64_t ldb, int64_t stride_b,
+                                 int64_t count, int64_t *pivots);
+ashlar_status ashlar_cgesv_batch(ashlar_context *context, int layout, int64_t n, int64_t nrhs,
+                                 ashlar_complex_float *a, int64_t lda, int64_t stride_a,
+                                 int64_t *ipiv, int64_t stride_ipiv, ashlar_complex_float *b,
+                                 int64_t ldb, int64_t stride_b, int64_t count, int64_t *pivots);
+ashlar_status ashlar_zgesv_batch(ashlar_context *context, int layout, int64_t n, int64_t nrhs,
+                                 ashlar_complex_double *a, int64_t lda, int64_t stride_a,
+                                 int64_t *ipiv, int64_t stride_ipiv, ashlar_complex_double *b,
+                                 int64_t ldb, int64_t stride_b, int64_t count, int64_t *pivots);
+
+ashlar_status ashlar_sgeqrf_batch(ashlar_context *context, int layout, int64_t m, int64_t n,
+                                  float *a, int64_t lda, int64_t stride_a, float *tau,
+                                  int64_t stride_tau, int64_t count);
+ashlar_status ashlar_dgeqrf_batch(ashlar_context *context, int layout, int64_t m, int64_t n,
+                                  double *a, int64_t lda, int64_t stride_a, double *tau,
+                                  int64_t stride_tau, int64_t count);
+ashlar_status ashlar_cgeqrf_batch(ashlar_context *context, int layout, int64_t m, int64_t n,
+                                  ashlar_complex_float *a, int64_t lda, int64_t stride_a,
+                                  ashlar_complex_float *tau, int64_t stride_tau, int64_t count);
+ashlar_status ashlar_zgeqrf_batch(ashlar_context *context, int layout, int64_t m, int64_t n,
+                                  ashlar_complex_double *a, int64_t lda, int64_t stride_a,
+                                  ashlar_complex_double *tau, int64_t stride_tau, int64_t count);
+
+ashlar_status ashlar_sgels_batch(ashlar_context *context, int layout, char trans, int64_t m,
+                                 int64_t n, int64_t nrhs, float *a, int64_t lda, int64_t stride_a,
+                                 float *b, int64_t ldb, int64_t stride_b, int64_t count,
+                                 int64_t *pivots);
+ashlar_status ashlar_dgels_batch(ashlar_context *context, int layout, char trans, int64_t m,
+                                 int64_t n, int64_t nrhs, double *a, int64_t lda, int64_t stride_a,
+                                 double *b, int64_t ldb, int64_t stride_b, int64_t count,
+                                 int64_t *pivots);
+ashlar_status ashlar_cgels_batch(ashlar_context *context, int layout, char trans, int64_t m,
+                                 int64_t n, int64_t nrhs, ashlar_complex_float *a, int64_t lda,
+                                 int64_t stride_a, ashlar_complex_float *b, int64_t ldb,
+                                 int64_t stride_b, int64_t count, int64_t *pivots);
+ashlar_status ashlar_zgels_batch(ashlar_context *context, int layout, char trans, int64_t m,
+                                 int64_t n, int64_t nrhs, ashlar_complex_double *a, int64_t lda,
+                                 int64_t stride_a, ashlar_complex_double *b, int64_t ldb,
+                                 int64_t stride_b, int64_t count, int64_t *pivots);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus
