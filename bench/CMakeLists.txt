@@ -1,6 +1,7 @@
 # bench/gpu is added with the simulator, on which it is rehearsed.
 add_library(sweep_loop MODULE sweep/loop.c)
 target_link_libraries(sweep_loop PRIVATE m)
+target_compile_options(sweep_loop PRIVATE -Wno-missing-prototypes)
 
 include(CheckLanguage)
 check_language(CXX)
