@@ -6,29 +6,39 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/direct.h"
 #include "api/report.h"
 #include "base/element.h"
 #include "base/errors.h"
 #include "base/pthread_cancel.h"
-#include "kernels_cpu/kernel_sets.h"
 
 void call_begin(struct call *call, ashlar_context *context, enum precision precision,
                 const char *routine, int layout)
 {
-    memset(call, 0, offsetof(struct call, problem));
+    call_begin_lightly(call, context, precision, routine, layout);
+    call_open(call);
+}
+
+void call_open(struct call *call)
+{
+    if (call->is_open)
+        return;
+    call->is_open = true;
+    size_t first = offsetof(struct call, residence.arrays);
+    memset((char *)call + first, 0, offsetof(struct call, problem) - first);
     call->cancel_state = defer_pthread_cancel();
     exceptions_begin(&call->exceptions);
-    call->routine = routine;
-    call->precision = precision;
-    call->layout = layout;
-    call->context = context;
-    call->status = context_snapshot(context, &call->settings);
-    if (!call->status)
-        call->status = options_check_together(&call->settings.options);
-    call->statistics[ASHLAR_STATISTIC_KERNELS] = options_kernels(&call->settings.options);
+    ashlar_status status = context_snapshot(call->context, &call->settings);
+    status = status ? status : options_check_together(&call->settings.options);
+    if (call->direct) { /* its work is done, whatever another thread has set since */
+        set_direct_statistics(call->statistics, call->kernels, call->cols);
+    } else {
+        call->status = status ? status : call->status;
+        call->kernels = options_kernels(&call->settings.options);
+        call->statistics[ASHLAR_STATISTIC_KERNELS] = call->kernels;
+    }
     residence_begin(call);
     report_begin(call);
-    require_layout(checker_of(call));
 }
 
 void call_fail(struct call *call, ashlar_status status, const char *format, ...)
@@ -81,27 +91,6 @@ void *call_allocate(struct call *call, int64_t bytes)
     return memory;
 }
 
-bool call_go_direct(struct call *call, struct executor *x)
-{
-    static struct thread_buffer scratch = {.bytes = DIRECT_SCRATCH_BYTES};
-    const int64_t *options = call->settings.options.value;
-    int64_t *statistics = call->statistics, kernels = statistics[ASHLAR_STATISTIC_KERNELS];
-    if (call->status || call->settings.progress.callback || statistics[ASHLAR_STATISTIC_TILE] ||
-        call->settings.experiment.predicted || call->residence.count > 0 ||
-        options[ASHLAR_OPTION_TILE] != ASHLAR_AUTO || options[ASHLAR_OPTION_GPUS] > 0 ||
-        kernels == ASHLAR_KERNELS_BLAS || call->rows == 0 || call->cols == 0)
-        return false;
-    *x = (struct executor){.ops = kernel_sets[kernels].primitives[call->precision],
-                           .scratch = thread_buffer_get(&scratch)};
-    if (!x->scratch)
-        return false;
-    call->direct = true;
-    statistics[ASHLAR_STATISTIC_THREADS] = statistics[ASHLAR_STATISTIC_HOST_TASKS] = 1;
-    statistics[ASHLAR_STATISTIC_TILE] = statistics[ASHLAR_STATISTIC_HOST_WIDTH] =
-        statistics[ASHLAR_STATISTIC_NARROW_WIDTH] = call->cols;
-    return true;
-}
-
 void call_fail_at_pivot(struct call *call, int64_t pivot)
 {
     call->pivot = pivot;
@@ -132,6 +121,7 @@ bool call_require_full_rank(struct call *call, struct view triangle)
 
 ashlar_status call_end(struct call *call, int64_t *pivot)
 {
+    call_open(call);
     residence_end(call);
     resources_drop(call->resources);
     if (pivot)

@@ -16,26 +16,30 @@ enum { STATISTICS = ASHLAR_STATISTIC_INTEGER_TASKS + 1 };
 
 struct call {
     const char *routine;
+    ashlar_context *context;
     enum precision precision;
     int layout;
+    ashlar_kernels kernels;
+    struct direct_room *room; /* NULL until the thread's first direct call */
+    struct exceptions exceptions;
+
     int64_t rows, cols; /* for the verbose line */
-    ashlar_status status;
     int64_t pivot;
+    ashlar_status status;
     unsigned tolerated; /* a bit for each status that is not final, and leaves no last error */
+    bool is_open;       /* the fields from `residence.arrays` on have values */
+    bool has_graph;     /* from call_start to call_finish */
+    bool direct;        /* it ran no graph */
+    bool untyped;       /* its name has no precision's letter */
+    struct residence residence;
+
     int64_t statistics[STATISTICS];
     int64_t start_ns;
     int cancel_state; /* the caller's, for pthread_cancel */
-
-    bool has_graph; /* from call_start to call_finish */
-    bool direct;    /* it ran no graph */
-    bool untyped;   /* its name has no precision's letter */
-    struct residence residence;
     struct faults faults;
-    struct exceptions exceptions;
     unsigned lacking; /* the methods that it went without, since a GPU had failed them */
 
     struct settings settings;
-    ashlar_context *context;
     struct resources *resources; /* NULL until they are needed */
     struct memory backup;
 
@@ -57,7 +61,10 @@ struct call {
 void call_begin(struct call *call, ashlar_context *context, enum precision precision,
                 const char *routine, int layout);
 
-static inline struct checker checker_of(struct call *call)
+/* Completes a call_begin_lightly, unless that has been done. */
+void call_open(struct call *call);
+
+INLINE struct checker checker_of(struct call *call)
 {
     return (struct checker){&call->status, precision_name(call->precision), call->routine,
                             call->precision, call->layout};

@@ -9,17 +9,7 @@
 #include "runtime/graph/resources.h"
 #include "runtime/timing/trace.h"
 
-enum { FAULT_TEXT_BYTES = 320 };
-
-/* The process lock guards every field. */
-struct ashlar_context {
-    struct settings settings;
-    struct resources *resources; /* NULL until a call needs them */
-    uint64_t failed_gpus;
-    char fault[FAULT_TEXT_BYTES];
-};
-
-static ashlar_context default_context;
+ashlar_context default_context;
 static atomic_bool default_is_made;
 
 /* The next two are called with the process lock held. */
@@ -40,6 +30,21 @@ static ashlar_status paths_from_environment(struct settings *settings)
         return ASHLAR_SUCCESS;
     profile_drop(settings->profile);
     return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a context");
+}
+
+static void note_if_plain(ashlar_context *context)
+{
+    const struct settings *settings = &context->settings;
+    const int64_t *options = settings->options.value;
+    bool is_plain = settings_allow_direct(settings) && !settings->trace && !settings->has_stream &&
+                    options[ASHLAR_OPTION_VERBOSE] != 1 && options[ASHLAR_OPTION_TIMING] != 1;
+    context->plain_kernels = is_plain ? options_kernels(&settings->options) : 0;
+}
+
+static void unlock_context(ashlar_context *context)
+{
+    note_if_plain(context);
+    process_unlock();
 }
 
 /* Holds the process lock on success. */
@@ -66,7 +71,7 @@ static ashlar_status read_context(ashlar_context **context, pthread_mutex_t **lo
         ashlar_status status = lock_context(context);
         if (status)
             return status;
-        process_unlock();
+        unlock_context(*context);
     }
     *context = *context ? *context : &default_context;
     *lock = process_lock_to_read();
@@ -100,6 +105,7 @@ ashlar_status ashlar_private_context_create(ashlar_context **context,
         return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a context");
     }
     **context = (ashlar_context){.settings = settings};
+    note_if_plain(*context);
     return ASHLAR_SUCCESS;
 }
 
@@ -138,7 +144,7 @@ ashlar_status ashlar_set_option(ashlar_context *context, ashlar_option option, i
         (status = lock_context(&context)))
         return status;
     context->settings.options.value[option] = value;
-    process_unlock();
+    unlock_context(context);
     return ASHLAR_SUCCESS;
 }
 
@@ -179,7 +185,7 @@ ashlar_status ashlar_set_progress(ashlar_context *context, ashlar_progress_callb
     if (status)
         return status;
     context->settings.progress = (struct progress){.callback = callback, .user = user};
-    process_unlock();
+    unlock_context(context);
     return ASHLAR_SUCCESS;
 }
 
@@ -193,7 +199,7 @@ ashlar_status ashlar_set_profile(ashlar_context *context, const char *path)
         struct profile *old = context->settings.profile;
         context->settings.profile = profile;
         profile = old;
-        process_unlock();
+        unlock_context(context);
     }
     profile_drop(profile);
     return status;
@@ -233,7 +239,7 @@ ashlar_status ashlar_set_trace(ashlar_context *context, const char *path)
     trace_drop(status ? trace : context->settings.trace);
     if (!status)
         context->settings.trace = trace;
-    process_unlock();
+    unlock_context(context);
     return status;
 }
 
@@ -245,7 +251,7 @@ ashlar_status ashlar_set_stream(ashlar_context *context, void *stream)
         return status;
     context->settings.has_stream = true;
     context->settings.stream = stream;
-    process_unlock();
+    unlock_context(context);
     return ASHLAR_SUCCESS;
 }
 
@@ -255,7 +261,7 @@ void context_note_faults(ashlar_context *context, uint64_t gpus, const char *des
         return;
     context->failed_gpus |= gpus;
     snprintf(context->fault, sizeof context->fault, "%s", description);
-    process_unlock();
+    unlock_context(context);
 }
 
 ashlar_status ashlar_context_faults(ashlar_context *context, int64_t *gpus,
@@ -269,7 +275,7 @@ ashlar_status ashlar_context_faults(ashlar_context *context, int64_t *gpus,
         *gpus = (int64_t)context->failed_gpus;
     if (description)
         *description = memcpy(text, context->fault, sizeof text);
-    process_unlock();
+    unlock_context(context);
     return ASHLAR_SUCCESS;
 }
 
@@ -277,7 +283,7 @@ void ashlar_private_set_experiment(ashlar_context *context, struct experiment ex
 {
     process_lock();
     context->settings.experiment = experiment;
-    process_unlock();
+    unlock_context(context);
 }
 
 /* Only a trace needs the whole lock. */

@@ -2,9 +2,28 @@
 #ifndef ASHLAR_API_CONTEXT_H
 #define ASHLAR_API_CONTEXT_H
 
+#include <stdatomic.h>
+
 #include "api/experiment.h"
 
-struct resources;
+enum { FAULT_TEXT_BYTES = 320 };
+
+/* Only context.c uses the fields after the first, and under the process lock. */
+struct ashlar_context {
+    atomic_int plain_kernels;
+    struct settings settings;
+    struct resources *resources; /* NULL until a call needs them */
+    uint64_t failed_gpus;
+    char fault[FAULT_TEXT_BYTES];
+};
+
+extern ashlar_context default_context;
+
+/* Its native kernels, if it lets a small call go direct and asks for no report of it. Else 0. */
+static inline ashlar_kernels context_plain_kernels(ashlar_context *context)
+{
+    return atomic_load(&(context ? context : &default_context)->plain_kernels);
+}
 
 /* A copy of the settings for a call to start with, whose trace is open. It has no profile, whose
  * count of references all callers would contend for. */

@@ -4,26 +4,19 @@
 
 #include "kernels_cpu/kernel_sets.h"
 
-enum { INFINITE_RESULT = FE_OVERFLOW | FE_DIVBYZERO, JUDGED = FE_ALL_EXCEPT & ~FE_INEXACT };
-
-/* On x86, fegetexcept reads the masks of the x87 alone, and a program may have set only SSE's. */
-static bool has_traps(void)
-{
-#ifdef __x86_64__
-    const unsigned masks = 0x1f80;
-    return (__builtin_ia32_stmxcsr() & masks) != masks;
-#else
-    return fegetexcept() > 0;
-#endif
-}
+enum { INFINITE_RESULT = FE_OVERFLOW | FE_DIVBYZERO };
 
 void exceptions_begin(struct exceptions *exceptions)
 {
-    exceptions->has_traps = has_traps();
-    if (exceptions->has_traps)
+#ifdef __x86_64__
+    uint16_t x87_status;
+    __asm__ volatile("fnstsw %0" : "=am"(x87_status));
+    exceptions->before |= x87_status & FE_ALL_EXCEPT;
+#endif
+    if (exceptions_trap(exceptions)) {
         feholdexcept(&exceptions->callers);
-    else
-        exceptions->raised_before = fetestexcept(JUDGED);
+        exceptions->before &= ~FE_ALL_EXCEPT;
+    }
 }
 
 static int shown_by_results(const struct exceptions *exceptions)
@@ -41,11 +34,11 @@ static int shown_by_results(const struct exceptions *exceptions)
 
 void exceptions_end(const struct exceptions *exceptions)
 {
-    int doubted = fetestexcept(JUDGED) & ~exceptions->raised_before & ~exceptions->kept;
+    int doubted = fetestexcept(JUDGED_EXCEPTIONS) & ~exceptions->before & ~exceptions->kept;
     if (doubted & ~FE_UNDERFLOW)
         doubted &= ~shown_by_results(exceptions);
     if (doubted)
         feclearexcept(doubted);
-    if (exceptions->has_traps)
+    if (exceptions_trap(exceptions))
         feupdateenv(&exceptions->callers);
 }

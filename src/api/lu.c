@@ -16,31 +16,6 @@ struct view make_pivots(struct call *call, int64_t count, const int64_t *ipiv)
     return pivots;
 }
 
-/* The two triangles of op(L U), in the order in which they are solved with. */
-static struct view triangle_of(struct view a, bool adjoint, bool second)
-{
-    struct view t = adjoint == second ? view_unit(a, SHAPE_LOWER) : view_shaped(a, SHAPE_UPPER);
-    return adjoint ? view_adjoint(t) : t;
-}
-
-/* A solve packs a sliver of B beside its triangle, so it counts as a taller A. */
-static bool goes_direct(struct call *call, struct view a, struct view b, struct executor *x)
-{
-    return a.rows >= a.cols && a.rows <= 48 && b.cols <= 48 && call_go_direct(call, x);
-}
-
-static void solve_directly(const struct executor *x, struct view a, struct view pivots,
-                           struct view b, bool adjoint)
-{
-    if (!adjoint)
-        x->ops->laswp(x, b, pivots, false);
-    for (int second = 0; second < 2; second++)
-        x->ops->trsm(x, view_adjoint(triangle_of(a, adjoint, second)), view_adjoint(b));
-    if (adjoint)
-        x->ops->laswp(x, b, pivots, true);
-}
-
-/* The same for the started problem. */
 static void solve(struct call *call, struct view pivots)
 {
     const struct problem *problem = &call->problem;
@@ -51,7 +26,7 @@ static void solve(struct call *call, struct view pivots)
     if (!stays_on_host)
         call_run(call, &lu_solve);
     for (int second = 0; stays_on_host && second < 2; second++)
-        solve_on_host(call, triangle_of(problem->a, problem->adjoint, second), problem->b);
+        solve_on_host(call, lu_triangle(problem->a, problem->adjoint, second), problem->b);
     if (problem->adjoint)
         pass_laswp(call, problem->b, pivots, true);
     engine_wait(&call->graph.engine);
@@ -85,18 +60,11 @@ static void factor_and_solve(struct call *call, struct view a, struct lu *lu, st
 void run_lu(struct call *call, struct view a, int64_t *ipiv, struct view b)
 {
     struct lu lu = {.pivots = make_pivots(call, min64(a.rows, a.cols), NULL)};
-    struct executor x;
-    if (goes_direct(call, a, b, &x)) {
-        lu_by_halves(&x, a, lu.pivots);
-        if (call_require_full_rank(call, a) && !view_is_empty(b))
-            solve_directly(&x, a, lu.pivots, b, false);
-    } else {
-        a = for_passes(call, a);
-        b = for_passes(call, b);
-        factor_and_solve(call, a, &lu, b);
-        write_back(call, a);
-        write_back(call, b);
-    }
+    a = for_passes(call, a);
+    b = for_passes(call, b);
+    factor_and_solve(call, a, &lu, b);
+    write_back(call, a);
+    write_back(call, b);
     for (int64_t k = 0; call_has_results(call) && k < lu.pivots.cols; k++)
         ipiv[k] = k + 1 + pivot_get(lu.pivots, k);
     free(lu.pivots.data);
@@ -109,11 +77,8 @@ void run_lu_solve(struct call *call, char trans, struct view a, const int64_t *i
         return;
     bool conjugated = trans == 'T' && is_complex(call->precision);
     struct view pivots = make_pivots(call, a.rows, ipiv);
-    struct executor x;
     b = for_passes(call, b);
-    if (!conjugated && goes_direct(call, a, b, &x)) {
-        solve_directly(&x, a, pivots, b, trans != 'N');
-    } else if (call_start(call, &(struct problem){&lu_solve, a, b, .adjoint = trans != 'N'})) {
+    if (call_start(call, &(struct problem){&lu_solve, a, b, .adjoint = trans != 'N'})) {
         if (conjugated)
             pass_scale(call, b, 1, -1);
         solve(call, pivots);

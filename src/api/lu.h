@@ -13,4 +13,11 @@ void run_lu_solve(struct call *call, char trans, struct view a, const int64_t *i
 /* A row of pivots, to be freed. They are those of `ipiv`, unless that is NULL. */
 struct view make_pivots(struct call *call, int64_t count, const int64_t *ipiv);
 
+/* The two triangles of op(L U), in the order in which they are solved with. */
+INLINE struct view lu_triangle(struct view a, bool adjoint, bool second)
+{
+    struct view t = adjoint == second ? view_unit(a, SHAPE_LOWER) : view_shaped(a, SHAPE_UPPER);
+    return adjoint ? view_adjoint(t) : t;
+}
+
 #endif

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "api/direct.h"
 #include "base/errors.h"
 #include "base/stderr_line.h"
 #include "runtime/timing/virtual_clock.h"
@@ -13,6 +14,18 @@ static _Thread_local struct {
     bool timed;
     struct totals totals;
 } last;
+
+/* A light call leaves its mark in the thread's room instead. */
+static void catch_up(void)
+{
+    struct direct_room *room = thread_buffer_peek(&direct_rooms);
+    if (!room || !room->kernels)
+        return;
+    memset(last.statistics, 0, sizeof last.statistics);
+    set_direct_statistics(last.statistics, room->kernels, room->cols);
+    last.timed = false;
+    room->kernels = 0;
+}
 
 static bool is_timed(const struct call *call)
 {
@@ -87,6 +100,7 @@ void report_end(struct call *call)
 {
     if (call->faults.gpus)
         report_faults(call);
+    catch_up();
     memcpy(last.statistics, call->statistics, sizeof last.statistics);
     last.timed = is_timed(call);
     if (!last.timed && !is_verbose(call))
@@ -117,12 +131,14 @@ ashlar_status ashlar_last_statistic(ashlar_statistic statistic, int64_t *value)
         return fail(ASHLAR_ERROR_ARGUMENT, "statistic is %d, which names none", (int)statistic);
     if (!value)
         return fail(ASHLAR_ERROR_ARGUMENT, "value is NULL");
+    catch_up();
     *value = last.statistics[statistic];
     return ASHLAR_SUCCESS;
 }
 
 const struct totals *ashlar_private_totals(void)
 {
+    catch_up();
     return last.timed ? &last.totals : NULL;
 }
 
@@ -135,7 +151,7 @@ ashlar_status ashlar_last_time(ashlar_time time, int64_t place, double *seconds)
                     place);
     if (!seconds)
         return fail(ASHLAR_ERROR_ARGUMENT, "seconds is NULL");
-    if (!last.timed)
+    if (!ashlar_private_totals())
         return fail(ASHLAR_ERROR_SETTING, "the latest call was not timed: set ASHLAR_TIMING to 1");
 
     const struct totals *totals = &last.totals;

@@ -10,14 +10,13 @@ enum { CALL_ARRAYS = 3 };
 /* All zeros is a call with every array on the host. */
 struct residence {
     bool may_be_cuda; /* the process has loaded CUDA */
-    int device;
-    bool fixed; /* by an array in device memory; managed ones go anywhere */
-    int count;
+    bool fixed;       /* by an array in device memory; managed ones go anywhere */
+    int device, count;
+    struct gpu *held; /* for passes, and for the call's own device arrays; may be NULL */
     struct device_array {
         struct view array;
         struct memory mirror; /* a copy of it, or of its diagonal, on the host */
     } arrays[CALL_ARRAYS];
-    struct gpu *held; /* for passes, and for the call's own device arrays; may be NULL */
 };
 
 struct call;

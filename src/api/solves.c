@@ -10,13 +10,6 @@ void run_cholesky(struct call *call, const struct algorithm *algorithm, struct v
                   struct view b)
 {
     bool factors = algorithm == &cholesky, solves = !view_is_empty(b);
-    struct executor x;
-    if (factors && !solves && l.rows <= 48 && call_go_direct(call, &x)) {
-        int64_t pivot = x.ops->potrf(&x, l);
-        if (pivot)
-            call_fail_at_pivot(call, pivot);
-        return;
-    }
     if (!(factors || solves) || !call_start(call, &(struct problem){algorithm, l, .b = b}))
         return;
     if (call->graph.fleet.scales && !call->settings.experiment.predicted)

@@ -28,12 +28,12 @@ struct array {
                                        (x).routine, __VA_ARGS__)))
 
 /* Not toupper, which follows the locale. */
-static inline char capital(char letter)
+INLINE char capital(char letter)
 {
     return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
 }
 
-static inline bool is_among(char letter, const char *capitals)
+INLINE bool is_among(char letter, const char *capitals)
 {
     while (*capitals && *capitals != capital(letter))
         capitals++;
@@ -41,8 +41,7 @@ static inline bool is_among(char letter, const char *capitals)
 }
 
 /* The letter in upper case. */
-static inline char require_letter(struct checker x, const char *name, char letter,
-                                  const char *capitals)
+INLINE char require_letter(struct checker x, const char *name, char letter, const char *capitals)
 {
     if (!is_among(letter, capitals))
         REJECT(x, "%s is '%c', but must be one of the letters %s", name,
@@ -50,7 +49,7 @@ static inline char require_letter(struct checker x, const char *name, char lette
     return capital(letter);
 }
 
-static inline void require_layout(struct checker x)
+INLINE void require_layout(struct checker x)
 {
     if (x.layout != ASHLAR_ROW_MAJOR && x.layout != ASHLAR_COL_MAJOR)
         REJECT(x, "layout is %lld, but must be ASHLAR_ROW_MAJOR or ASHLAR_COL_MAJOR",
@@ -58,16 +57,15 @@ static inline void require_layout(struct checker x)
 }
 
 /* Of the argument whose name is `prefix` and then `name`. */
-static inline void require_size(struct checker x, const char *prefix, const char *name,
-                                int64_t size, int64_t least)
+INLINE void require_size(struct checker x, const char *prefix, const char *name, int64_t size,
+                         int64_t least)
 {
     if (size < least || size > INT32_MAX)
         REJECT(x, "%s%s is %lld, but must be from %lld to %lld", prefix, name, (long long)size,
                (long long)least, (long long)INT32_MAX);
 }
 
-static inline void require_pointer(struct checker x, const char *name, const void *pointer,
-                                   bool needed)
+INLINE void require_pointer(struct checker x, const char *name, const void *pointer, bool needed)
 {
     if (needed && !pointer)
         REJECT(x, "%s is NULL", name);
@@ -75,8 +73,8 @@ static inline void require_pointer(struct checker x, const char *name, const voi
 
 /* The storage of a rows x cols matrix, read by columns: for a row-major one, its transpose. The
  * data may be NULL if the matrix is empty or is not `used`. */
-static inline struct view require_array(struct checker x, const char *name, struct array array,
-                                        int64_t rows, int64_t cols, bool used)
+INLINE struct view require_array(struct checker x, const char *name, struct array array,
+                                 int64_t rows, int64_t cols, bool used)
 {
     bool by_rows = x.layout == ASHLAR_ROW_MAJOR;
     struct view stored = view_of(x.precision, array.data, by_rows ? cols : rows,

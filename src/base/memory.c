@@ -48,7 +48,7 @@ void *thread_buffer_get(struct thread_buffer *buffer)
 {
     if (!buffer->key && !make_key(buffer))
         return NULL;
-    void *data = pthread_getspecific(buffer->key - 1);
+    void *data = thread_buffer_peek(buffer);
     if (data)
         return data;
     data = aligned_alloc(SCRATCH_ALIGNMENT, round_up(buffer->bytes, SCRATCH_ALIGNMENT));

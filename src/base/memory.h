@@ -2,6 +2,7 @@
 #ifndef ASHLAR_BASE_MEMORY_H
 #define ASHLAR_BASE_MEMORY_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/primitives/executor.h"
@@ -24,6 +25,13 @@ struct thread_buffer {
 
 /* Aligned as scratch is. NULL if out of memory. */
 void *thread_buffer_get(struct thread_buffer *buffer);
+
+/* NULL until the thread has got it. */
+static inline void *thread_buffer_peek(struct thread_buffer *buffer)
+{
+    unsigned key = buffer->key;
+    return key ? pthread_getspecific(key - 1) : NULL;
+}
 
 /* Cuts one buffer into parts. The same code runs twice: with no base, to add up the size, and then
  * for the addresses. */

@@ -33,6 +33,9 @@ typedef int32_t __attribute__((may_alias)) pivot_offset;
 
 #ifndef __CUDACC__ /* nvcc compiles C as C++, and the kernels need only the types */
 
+/* For the path of a tiny call, where a view that is passed in memory costs as much as the work. */
+#define INLINE static inline __attribute__((always_inline))
+
 static inline int64_t min64(int64_t a, int64_t b)
 {
     return a < b ? a : b;

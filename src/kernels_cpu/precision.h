@@ -101,6 +101,23 @@ static inline real largest_part(scalar z)
     return __builtin_isgreaterequal(a, b) || __builtin_isnan(a) ? a : b;
 }
 
+/* Whether multiplying by inverse(z) is as good as dividing by z. */
+static inline bool is_invertible(scalar z)
+{
+    return has_safe_reciprocal(PRECISION, IS_COMPLEX ? largest_part(z) : REAL_MATH(fabs)(re(z)));
+}
+
+/* By Smith's formula, where C's complex quotient is a library call. */
+static inline scalar inverse(scalar z)
+{
+    if (!IS_COMPLEX)
+        return 1 / re(z);
+    bool flat = REAL_MATH(fabs)(re(z)) >= REAL_MATH(fabs)(im(z));
+    real large = flat ? re(z) : im(z), small = flat ? im(z) : re(z);
+    real ratio = small / large, size = 1 / (large + small * ratio);
+    return flat ? make_scalar(size, -ratio * size) : make_scalar(ratio * size, -size);
+}
+
 static inline scalar *elements(struct view v)
 {
     return (scalar *)v.data;

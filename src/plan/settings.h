@@ -33,4 +33,13 @@ struct settings {
     void *stream;
 };
 
+/* Whether they leave a small problem to the calling thread and the native kernels. */
+static inline bool settings_allow_direct(const struct settings *settings)
+{
+    const int64_t *options = settings->options.value;
+    return !settings->progress.callback && !settings->experiment.predicted &&
+           options[ASHLAR_OPTION_TILE] == ASHLAR_AUTO && options[ASHLAR_OPTION_GPUS] <= 0 &&
+           options_kernels(&settings->options) != ASHLAR_KERNELS_BLAS;
+}
+
 #endif

@@ -1,7 +1,7 @@
 #include "algorithms/lu/kernels.h"
 
-static void exchange_and_solve(const struct executor *x, struct view l, struct view pivots,
-                               struct view a)
+void lu_exchange_and_solve(const struct executor *x, struct view l, struct view pivots,
+                           struct view a)
 {
     x->ops->laswp(x, a, pivots, false);
     x->ops->trsm(x, view_adjoint(view_unit(l, SHAPE_LOWER)), view_adjoint(view_rows(a, 0, l.rows)));
@@ -16,7 +16,7 @@ void lu_by_halves(const struct executor *x, struct view a, struct view pivots)
     int64_t n1 = first_half_of_panel(a.cols), n2 = a.cols - n1, m2 = a.rows - n1;
     struct view right = view_cols(a, n1, n2), first = view_cols(pivots, 0, n1);
     lu_by_halves(x, view_cols(a, 0, n1), first);
-    exchange_and_solve(x, view_diagonal_block(a, 0, n1), first, right);
+    lu_exchange_and_solve(x, view_diagonal_block(a, 0, n1), first, right);
     struct view l21 = view_block(a, n1, 0, m2, n1), a22 = view_rows(right, n1, m2);
     op_gemm(x, -1, l21, view_rows(right, 0, n1), 1, a22);
     lu_by_halves(x, a22, view_cols(pivots, n1, n2));
@@ -44,7 +44,7 @@ static int64_t run_gessm(const struct executor *x, const struct task *task)
 {
     struct view a = view_adjoint(task->operand[0]);
     a.rows += task->operand[1].rows;
-    exchange_and_solve(x, task->operand[2], task->operand[3], a);
+    lu_exchange_and_solve(x, task->operand[2], task->operand[3], a);
     return 0;
 }
 

@@ -21,4 +21,8 @@ static inline int64_t first_half_of_panel(int64_t cols)
 /* A = P L U, with rows >= cols. It takes no scratch beyond the primitives'. */
 void lu_by_halves(const struct executor *x, struct view a, struct view pivots);
 
+/* Makes the exchanges in A, and solves its top rows with the unit lower triangle of L. */
+void lu_exchange_and_solve(const struct executor *x, struct view l, struct view pivots,
+                           struct view a);
+
 #endif

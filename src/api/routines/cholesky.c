@@ -5,42 +5,53 @@
 
 #include "algorithms/level3/triangular.h"
 #include "api/inverses.h"
-#include "api/routines/routines.h"
+#include "api/routines/small_systems.h"
 #include "base/element.h"
+
+/* B is first written when every pivot has been checked. */
+INLINE void factor_or_solve(struct call *call, bool factors, struct view l, struct view b)
+{
+    struct executor x;
+    if (!call_stays_small(call, is_small_system(l.rows, factors, b.cols), &x)) {
+        run_cholesky(call, factors ? &cholesky : &cholesky_solve, l, b);
+        return;
+    }
+    int64_t pivot = factors ? x.ops->potrf(&x, l) : 0;
+    if (pivot) {
+        call_fail_at_pivot(call, pivot);
+    } else if (b.cols > 0) {
+        solve_directly(&x, l, b);
+        solve_directly(&x, view_adjoint(l), b);
+    }
+}
 
 ashlar_status PUBLIC(potrf)(ashlar_context *context, int layout, char uplo, int64_t n, scalar *a,
                             int64_t lda, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "potrf", layout);
-    run_cholesky(&call, &cholesky, check_triangle(&call, uplo, n, ARRAY(a)), (struct view){0});
-    return call_end(&call, pivot);
-}
-
-static void check_and_solve(struct call *call, const struct algorithm *algorithm, char uplo,
-                            int64_t n, int64_t nrhs, struct array a, struct array b)
-{
-    struct view l = check_triangle(call, uplo, n, a);
-    check_size(call, "nrhs", nrhs);
-    run_cholesky(call, algorithm, l, check_matrix(call, "b", b, n, nrhs));
+    call_begin_lightly(&call, context, PRECISION, "potrf", layout);
+    factor_or_solve(&call, true, check_triangle(&call, uplo, n, ARRAY(a)), (struct view){0});
+    return call_end_lightly(&call, pivot);
 }
 
 ashlar_status PUBLIC(potrs)(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
                             const scalar *a, int64_t lda, scalar *b, int64_t ldb)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "potrs", layout);
-    check_and_solve(&call, &cholesky_solve, uplo, n, nrhs, ARRAY(a), ARRAY(b));
-    return call_end(&call, NULL);
+    call_begin_lightly(&call, context, PRECISION, "potrs", layout);
+    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
+    factor_or_solve(&call, false, l, check_right_sides(&call, n, nrhs, ARRAY(b)));
+    return call_end_lightly(&call, NULL);
 }
 
 ashlar_status PUBLIC(posv)(ashlar_context *context, int layout, char uplo, int64_t n, int64_t nrhs,
                            scalar *a, int64_t lda, scalar *b, int64_t ldb, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "posv", layout);
-    check_and_solve(&call, &cholesky, uplo, n, nrhs, ARRAY(a), ARRAY(b));
-    return call_end(&call, pivot);
+    call_begin_lightly(&call, context, PRECISION, "posv", layout);
+    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
+    factor_or_solve(&call, true, l, check_right_sides(&call, n, nrhs, ARRAY(b)));
+    return call_end_lightly(&call, pivot);
 }
 
 ashlar_status PUBLIC(potri)(ashlar_context *context, int layout, char uplo, int64_t n, scalar *a,
@@ -91,29 +102,42 @@ static void solve_triangular(struct call *call, struct problem problem, bool con
     write_back(call, x);
 }
 
+static void run_triangular(struct call *call, struct problem problem, bool conjugated,
+                           struct view x)
+{
+    if (!(problem.unit || call_require_full_rank(call, problem.a)) || view_is_empty(x))
+        return;
+    if (conjugated) {
+        x = for_passes(call, x);
+        begin_trying_on_gpu(call);
+    }
+    solve_triangular(call, problem, conjugated, x);
+    if (call_tolerates_failure(call))
+        solve_triangular(call, problem, conjugated, on_host(call, x));
+}
+
 ashlar_status PUBLIC(trtrs)(ashlar_context *context, int layout, char uplo, char trans, char diag,
                             int64_t n, int64_t nrhs, const scalar *a, int64_t lda, scalar *b,
                             int64_t ldb, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "trtrs", layout);
+    call_begin_lightly(&call, context, PRECISION, "trtrs", layout);
     bool is_upper = check_letter(&call, "uplo", uplo, "LU") == 'U';
     trans = check_letter(&call, "trans", trans, "NTC");
     bool unit = check_letter(&call, "diag", diag, "NU") == 'U';
     struct view l = check_triangle(&call, uplo, n, ARRAY(a));
-    check_size(&call, "nrhs", nrhs);
-    struct view x = check_matrix(&call, "b", ARRAY(b), n, nrhs);
-    bool conjugated = trans == 'T' && IS_COMPLEX;
-    struct problem problem = {&triangular_solve, l, .adjoint = is_upper != (trans != 'N'),
-                              .unit = unit};
-    if (!(unit || call_require_full_rank(&call, l)) || view_is_empty(x))
-        return call_end(&call, pivot);
-    if (conjugated) {
-        x = for_passes(&call, x);
-        begin_trying_on_gpu(&call);
+    struct view rhs = check_right_sides(&call, n, nrhs, ARRAY(b));
+    bool conjugated = trans == 'T' && IS_COMPLEX, adjoint = is_upper != (trans != 'N');
+    struct executor x;
+    if (!call_stays_small(&call, is_small_system(l.rows, 0, rhs.cols), &x)) {
+        run_triangular(&call,
+                       (struct problem){&triangular_solve, l, .adjoint = adjoint, .unit = unit},
+                       conjugated, rhs);
+    } else if ((unit || require_full_rank_directly(&call, l)) && nrhs > 0) {
+        l.unit = unit;
+        conjugate_if(conjugated, rhs);
+        solve_directly(&x, adjoint ? view_adjoint(l) : l, rhs);
+        conjugate_if(conjugated, rhs);
     }
-    solve_triangular(&call, problem, conjugated, x);
-    if (call_tolerates_failure(&call))
-        solve_triangular(&call, problem, conjugated, on_host(&call, x));
-    return call_end(&call, pivot);
+    return call_end_lightly(&call, pivot);
 }

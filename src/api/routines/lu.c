@@ -3,23 +3,18 @@
 
 #include <inttypes.h>
 
+#include "algorithms/lu/kernels.h"
 #include "api/inverses.h"
-#include "api/routines/routines.h"
+#include "api/routines/small_systems.h"
 #include "base/element.h"
 
-static struct view check_square(struct call *call, int64_t n, struct array a)
+INLINE struct view check_square(struct call *call, int64_t n, struct array a)
 {
     check_size(call, "n", n);
     return check_matrix(call, "a", a, n, n);
 }
 
-static struct view check_right_sides(struct call *call, int64_t n, int64_t nrhs, struct array b)
-{
-    check_size(call, "nrhs", nrhs);
-    return check_matrix(call, "b", b, n, nrhs);
-}
-
-static void check_pivots(struct call *call, int64_t n, const int64_t *ipiv)
+INLINE void check_pivots(struct call *call, int64_t n, const int64_t *ipiv)
 {
     check_pointer(call, "ipiv", ipiv, n > 0);
     for (int64_t k = 0; !call->status && k < n; k++)
@@ -30,28 +25,67 @@ static void check_pivots(struct call *call, int64_t n, const int64_t *ipiv)
                       k, ipiv[k], k + 1, n);
 }
 
+INLINE struct view scratch_pivots(struct executor *x, int64_t count)
+{
+    return view_of(PRECISION, scratch_view(x, PRECISION, count, 1).data, 1, count, 1);
+}
+
+INLINE void solve_with_factors(const struct executor *x, struct view a, struct view pivots,
+                               struct view b, bool adjoint)
+{
+    if (!adjoint)
+        x->ops->laswp(x, b, pivots, false);
+    solve_directly(x, lu_triangle(a, adjoint, false), b);
+    solve_directly(x, lu_triangle(a, adjoint, true), b);
+    if (adjoint)
+        x->ops->laswp(x, b, pivots, true);
+}
+
+INLINE void factor_and_solve(struct call *call, struct view a, int64_t *ipiv, struct view b)
+{
+    struct executor x;
+    int64_t steps = min64(a.rows, a.cols), longer = max64(a.rows, a.cols);
+    bool is_small = is_small_system(steps, 2, b.cols) && is_small_system(longer, 0, 1) &&
+                    is_small_system(steps, 0, longer);
+    if (!call_stays_small(call, is_small, &x)) {
+        run_lu(call, a, ipiv, b);
+        return;
+    }
+    struct view pivots = scratch_pivots(&x, steps), left = view_cols(a, 0, steps);
+    if (steps <= GETF2_COLS)
+        x.ops->getf2(&x, left, pivots);
+    else
+        lu_by_halves(&x, left, pivots);
+    if (a.cols > steps)
+        lu_exchange_and_solve(&x, left, pivots, view_cols(a, steps, a.cols - steps));
+    for (int64_t k = 0; k < steps; k++)
+        ipiv[k] = k + 1 + pivot_get(pivots, k);
+    if (require_full_rank_directly(call, a) && b.cols > 0)
+        solve_with_factors(&x, a, pivots, b, false);
+}
+
 ashlar_status PUBLIC(getrf)(ashlar_context *context, int layout, int64_t m, int64_t n, scalar *a,
                             int64_t lda, int64_t *ipiv, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "getrf", layout);
+    call_begin_lightly(&call, context, PRECISION, "getrf", layout);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     struct view matrix = check_matrix(&call, "a", ARRAY(a), m, n);
     check_pointer(&call, "ipiv", ipiv, !view_is_empty(matrix));
-    run_lu(&call, matrix, ipiv, (struct view){0});
-    return call_end(&call, pivot);
+    factor_and_solve(&call, matrix, ipiv, (struct view){0});
+    return call_end_lightly(&call, pivot);
 }
 
 ashlar_status PUBLIC(gesv)(ashlar_context *context, int layout, int64_t n, int64_t nrhs, scalar *a,
                            int64_t lda, int64_t *ipiv, scalar *b, int64_t ldb, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "gesv", layout);
+    call_begin_lightly(&call, context, PRECISION, "gesv", layout);
     struct view matrix = check_square(&call, n, ARRAY(a));
     check_pointer(&call, "ipiv", ipiv, n > 0);
-    run_lu(&call, matrix, ipiv, check_right_sides(&call, n, nrhs, ARRAY(b)));
-    return call_end(&call, pivot);
+    factor_and_solve(&call, matrix, ipiv, check_right_sides(&call, n, nrhs, ARRAY(b)));
+    return call_end_lightly(&call, pivot);
 }
 
 ashlar_status PUBLIC(getrs)(ashlar_context *context, int layout, char trans, int64_t n,
@@ -59,13 +93,23 @@ ashlar_status PUBLIC(getrs)(ashlar_context *context, int layout, char trans, int
                             scalar *b, int64_t ldb)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "getrs", layout);
+    call_begin_lightly(&call, context, PRECISION, "getrs", layout);
     trans = check_letter(&call, "trans", trans, "NTC");
     struct view factors = check_square(&call, n, ARRAY(a));
-    struct view x = check_right_sides(&call, n, nrhs, ARRAY(b));
-    check_pivots(&call, x.cols ? n : 0, ipiv);
-    run_lu_solve(&call, trans, factors, ipiv, x);
-    return call_end(&call, NULL);
+    struct view rhs = check_right_sides(&call, n, nrhs, ARRAY(b));
+    check_pivots(&call, rhs.cols ? n : 0, ipiv);
+    struct executor x;
+    if (call_stays_small(&call, rhs.cols > 0 && is_small_system(n, 0, nrhs), &x)) {
+        struct view pivots = scratch_pivots(&x, n);
+        for (int64_t k = 0; k < n; k++)
+            pivot_set(pivots, k, ipiv[k] - (k + 1));
+        conjugate_if(IS_COMPLEX && trans == 'T', rhs);
+        solve_with_factors(&x, factors, pivots, rhs, trans != 'N');
+        conjugate_if(IS_COMPLEX && trans == 'T', rhs);
+    } else {
+        run_lu_solve(&call, trans, factors, ipiv, rhs);
+    }
+    return call_end_lightly(&call, NULL);
 }
 
 ashlar_status PUBLIC(getri)(ashlar_context *context, int layout, int64_t n, scalar *a, int64_t lda,

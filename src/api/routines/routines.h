@@ -4,6 +4,7 @@
 #define ASHLAR_API_ROUTINES_ROUTINES_H
 
 #include "api/arguments.h"
+#include "api/direct.h"
 #include "api/passes.h"
 #include "api/solves.h"
 #include "kernels_cpu/precision.h"

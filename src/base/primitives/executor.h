@@ -34,6 +34,9 @@ struct executor {
 
 enum { GETF2_COLS = 16 };
 
+/* A native trsm with no more right-hand sides than this does not pack its triangle. */
+enum { UNPACKED_SIDES = 8 };
+
 /* Operations on views of one precision, none of them empty. Unless stated, any view may be an
  * adjoint and is full. On a GPU they only enqueue work, outputs are never adjoints, and a failure
  * is kept in the stream. */

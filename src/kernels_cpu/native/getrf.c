@@ -143,12 +143,12 @@ static void divide_below(struct panel p, int64_t j)
 {
     scalar *column = p.a + j * p.across, pivot = column[j * p.down];
     int64_t i = j + 1;
-    if (!has_safe_reciprocal(PRECISION, largest_part(pivot))) {
+    if (!is_invertible(pivot)) {
         for (; pivot != 0 && i < p.rows; i++)
             column[i * p.down] /= pivot;
         return;
     }
-    scalar reciprocal = 1 / pivot;
+    scalar reciprocal = inverse(pivot);
     for (; p.down == 1 && i + WIDTH <= p.rows; i += WIDTH)
         vec_store(column + i, vec_scale(vec_load(column + i), reciprocal));
     for (; i < p.rows; i++)

@@ -10,6 +10,7 @@
 #define native_herk VARIANT(native_herk)
 #define native_trsm VARIANT(native_trsm)
 #define trsm_by_halves VARIANT(trsm_by_halves)
+#define solve_columns VARIANT(solve_columns)
 #define native_potrf VARIANT(native_potrf)
 #define native_geqrf VARIANT(native_geqrf)
 #define native_getf2 VARIANT(native_getf2)
@@ -24,10 +25,13 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
                  struct view c);
 void native_herk(const struct executor *x, double alpha, struct view a, double beta, struct view c);
 void native_trsm(const struct executor *x, struct view t, struct view b);
-int64_t native_potrf(const struct executor *outer, struct view a);
+int64_t native_potrf(const struct executor *x, struct view a);
 void native_geqrf(const struct executor *x, struct view a, struct view t);
 void native_getf2(const struct executor *x, struct view a, struct view pivots);
 void native_laswp(const struct executor *x, struct view a, struct view pivots, bool backward);
+
+/* X = T^-H X, for `count` columns. It takes no scratch. */
+void solve_columns(const struct view *t, scalar *x, int64_t ldx, int64_t count);
 
 /* Triangles of order up to `leaf` are solved here, and the rest goes to the executor's gemm. */
 void trsm_by_halves(const struct executor *x, struct view t, struct view b, int64_t leaf);

@@ -3,6 +3,12 @@
 #include "base/primitives/operations.h"
 #include "kernels_cpu/native/native.h"
 
+/* Packing pays only beyond these. */
+enum { SMALL_TRIANGLE = 32, SMALL_CHOLESKY = 12 };
+
+/* The most scalars of B that are turned into columns. */
+enum { MOST_TURNED = 1 << 15 };
+
 /* X[:, j..] -= X[:, done] L[j.., done]^H, for `cols` columns and `depth` finished ones. `x` points
  * into column 0 of a sliver. */
 static void subtract_finished(scalar *x, int64_t rows, const struct view *l, int64_t j,
@@ -29,7 +35,7 @@ static void subtract_finished(scalar *x, int64_t rows, const struct view *l, int
 /* 1 / conj(d), or 0 if that would overflow or lose digits. */
 static scalar safe_reciprocal(scalar d)
 {
-    return has_safe_reciprocal(PRECISION, largest_part(d)) ? 1 / conjugate(d) : 0;
+    return is_invertible(d) ? inverse(conjugate(d)) : 0;
 }
 
 /* X = X L^-H */
@@ -88,9 +94,53 @@ void trsm_by_halves(const struct executor *x, struct view t, struct view b, int6
     trsm_by_halves(x, view_diagonal_block(t, second, rest), view_cols(b, second, rest), leaf);
 }
 
+/* B T^-1 = (T^-H B^H)^H */
+static void solve_rows(const struct executor *x, const struct view *t, const struct view *b)
+{
+    scalar *columns = (scalar *)x->scratch, *rows = elements(*b);
+    for (int64_t j = 0; j < b->cols; j++)
+        for (int64_t i = 0; i < b->rows; i++)
+            columns[j + i * b->cols] = conjugate(rows[i + j * b->ld]);
+    solve_columns(t, columns, b->cols, b->rows);
+    for (int64_t j = 0; j < b->cols; j++)
+        for (int64_t i = 0; i < b->rows; i++)
+            rows[i + j * b->ld] = conjugate(columns[j + i * b->cols]);
+}
+
 void native_trsm(const struct executor *x, struct view t, struct view b)
 {
-    trsm_by_halves(x, t, b, LARGEST_TRIANGLE);
+    bool is_plain = !t.sliver && !b.sliver;
+    if (is_plain && b.adjoint && (b.rows <= UNPACKED_SIDES || t.rows <= SMALL_TRIANGLE))
+        solve_columns(&t, elements(b), b.ld, b.rows);
+    else if (is_plain && !b.adjoint && b.rows <= UNPACKED_SIDES && b.rows * b.cols <= MOST_TURNED)
+        solve_rows(x, &t, &b);
+    else
+        trsm_by_halves(x, t, b, LARGEST_TRIANGLE);
+}
+
+/* Element (i, j) is at a[i * down + j * across]. Cholesky commutes with conjugation, so an adjoint
+ * is taken as a transpose. */
+static int64_t factor_in_place(scalar *a, int64_t n, int64_t down, int64_t across)
+{
+    for (int64_t j = 0; j < n; j++) {
+        scalar *row = a + j * down, *column = a + j * across;
+        real square = re(row[j * across]);
+#pragma GCC unroll 1
+        for (int64_t k = 0; k < j; k++)
+            square -= squared(row[k * across]);
+        if (!(square > 0))
+            return j + 1;
+        real root = REAL_MATH(sqrt)(square);
+        row[j * across] = root;
+        for (int64_t i = j + 1; i < n; i++) {
+            scalar sum = column[i * down];
+#pragma GCC unroll 1
+            for (int64_t k = 0; k < j; k++)
+                sum -= times(a[i * down + k * across], conjugate(row[k * across]));
+            column[i * down] = sum / root;
+        }
+    }
+    return 0;
 }
 
 /* Cholesky of up to NR x NR scalars of a sliver, in registers. */
@@ -143,7 +193,8 @@ static int64_t factor_packed(const struct view *l)
     return 0;
 }
 
-int64_t native_potrf(const struct executor *outer, struct view a)
+__attribute__((noinline)) static int64_t factor_by_halves(const struct executor *outer,
+                                                          struct view a)
 {
     struct executor x = *outer;
     if (a.rows <= LARGEST_TRIANGLE) {
@@ -162,4 +213,11 @@ int64_t native_potrf(const struct executor *outer, struct view a)
     op_herk(&x, -1, l21, 1, view_diagonal_block(a, n1, n2));
     pivot = native_potrf(&x, view_diagonal_block(a, n1, n2));
     return pivot ? n1 + pivot : 0;
+}
+
+int64_t native_potrf(const struct executor *x, struct view a)
+{
+    if (a.rows > SMALL_CHOLESKY || a.sliver)
+        return factor_by_halves(x, a);
+    return factor_in_place(elements(a), a.rows, a.adjoint ? a.ld : 1, a.adjoint ? 1 : a.ld);
 }

@@ -6,7 +6,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/threads.h"
+#include "base/process.h"
 #include "runtime/device/plugin.h"
 
 /* cuPointerGetAttributes and its constants, from cuda.h. */
@@ -14,10 +14,7 @@ typedef int (*pointer_query)(unsigned count, int *attributes, void **answers, ui
 enum { ATTRIBUTE_MEMORY_TYPE = 2, ATTRIBUTE_IS_MANAGED = 8 };
 enum { MEMORY_TYPE_DEVICE = 2, ERROR_NOT_INITIALIZED = 3 };
 
-/* The loader's list has one lock for the process, so a thread does not look at it for every call.
- * NVIDIA's driver takes far longer than this from being loaded to giving out memory. */
-enum { LOOK_HOLDS_NS = 1000000 };
-
+static _Thread_local int64_t looked_at;
 static _Atomic(pointer_query) query;
 static atomic_ullong loads_seen;
 
@@ -55,13 +52,12 @@ static pointer_query query_of(const char *library)
  * bring a driver of its own. */
 bool cuda_is_loaded(void)
 {
-    static _Thread_local int64_t holds_until;
     if (query)
         return true;
-    int64_t now = now_ns();
-    if (now < holds_until)
+    int64_t now = coarse_tick();
+    if (now == looked_at)
         return false;
-    holds_until = named_plugin() ? 0 : now + LOOK_HOLDS_NS;
+    looked_at = named_plugin() ? 0 : now;
     struct scan scan = {0};
     ashlar_private_scan_objects(scan_object, &scan);
     pointer_query found = scan.has_plugin ? query_of(named_plugin()) : NULL;
@@ -70,6 +66,11 @@ bool cuda_is_loaded(void)
     if (loads_seen != scan.loads)
         loads_seen = scan.loads;
     return query;
+}
+
+int64_t tick_without_cuda(void)
+{
+    return query ? 0 : looked_at;
 }
 
 static bool is_unreadable(const void *address)

@@ -1,0 +1,75 @@
+/* Calls so small that planning a graph would take longer than the work, which the calling thread
+ * does itself. The smallest cannot afford to open the call either:
+ *
+ *     call_begin_lightly; check_*; if (call_stays_small) {...} else {...}; return call_end_lightly
+ *
+ * Such a call is light, that is, never opened, if its context has no setting that would show, the
+ * thread has no traps and has lately seen that the process has no CUDA, and nothing goes wrong. */
+#ifndef ASHLAR_API_DIRECT_H
+#define ASHLAR_API_DIRECT_H
+
+#include "api/call.h"
+#include "kernels_cpu/kernel_sets.h"
+#include "runtime/device/pointers.h"
+
+/* What a thread keeps for its direct calls. */
+struct direct_room {
+    int64_t tick_without_cuda;
+    int64_t kernels, cols; /* of its latest call, if that was light; otherwise 0 */
+    _Alignas(SCRATCH_ALIGNMENT) char scratch[DIRECT_SCRATCH_BYTES];
+};
+
+extern struct thread_buffer direct_rooms;
+
+void set_direct_statistics(int64_t statistics[STATISTICS], int64_t kernels, int64_t cols);
+
+/* As call_begin, but only the checks may follow, until call_stays_small or call_open. */
+INLINE void call_begin_lightly(struct call *call, ashlar_context *context, enum precision precision,
+                               const char *routine, int layout)
+{
+    call->routine = routine;
+    call->context = context;
+    call->precision = precision;
+    call->layout = layout;
+    memset(&call->rows, 0, offsetof(struct call, residence.arrays) - offsetof(struct call, rows));
+    exceptions_peek(&call->exceptions);
+    call->room = thread_buffer_peek(&direct_rooms);
+    call->kernels = context_plain_kernels(context);
+    if (__builtin_expect(!call->kernels || exceptions_trap(&call->exceptions) || !call->room ||
+                             call->room->tick_without_cuda != coarse_tick(),
+                         false))
+        call_open(call);
+    require_layout(checker_of(call));
+}
+
+INLINE struct executor direct_executor(const struct call *call)
+{
+    return (struct executor){.ops = kernel_sets[call->kernels].primitives[call->precision],
+                             .scratch = call->room->scratch};
+}
+
+/* As `is_small && call_go_direct`. If it is false, the call is open. If true, the call may still be
+ * light, and then only the fields before `residence.arrays` have values. */
+INLINE bool call_stays_small(struct call *call, bool is_small, struct executor *x)
+{
+    if (is_small && !call->is_open && !call->status && call->rows && call->cols) {
+        call->direct = true;
+        *x = direct_executor(call);
+        return true;
+    }
+    call_open(call);
+    return is_small && call_go_direct(call, x);
+}
+
+INLINE ashlar_status call_end_lightly(struct call *call, int64_t *pivot)
+{
+    if (call->is_open || call->status || exceptions_arose(&call->exceptions))
+        return call_end(call, pivot);
+    call->room->kernels = call->kernels;
+    call->room->cols = call->cols;
+    if (pivot)
+        *pivot = 0;
+    return ASHLAR_SUCCESS;
+}
+
+#endif
