@@ -1,24 +1,45 @@
-/* The typed parts of a step of pivoted Cholesky, on views in host memory. */
+/* The steps of pivoted Cholesky, on views in host memory. */
 #ifndef ASHLAR_KERNELS_CPU_PSTRF_KERNELS_H
 #define ASHLAR_KERNELS_CPU_PSTRF_KERNELS_H
 
-#include "base/primitives/executor.h"
+#include "base/view.h"
+
+/* The panel and the column have room for whole slivers of rows. */
+struct pstrf_steps {
+    struct view l;       /* from column `step` on, the lower triangle of a Hermitian matrix */
+    struct view panel;   /* L's columns from `begin` on; packed, or plain and no adjoint */
+    void *column;        /* scratch */
+    double *diagonal;    /* the pivots so far, and then the Schur complement's */
+    int64_t *order;      /* as ashlar_dpstrf's piv */
+    int64_t begin, step; /* the panel's first column, and the one in the making */
+    int64_t partner;     /* the row that this step's pivot was in */
+};
 
 struct pstrf_kernels {
-    /* A is the lower triangle of a Hermitian matrix, in which index j is to be exchanged with p >=
-     * j. For rows from `first` > j: the new column j goes to `column`, and the old one takes the
-     * place of row and column p. The diagonal is left alone. */
-    void (*take_column)(struct view a, int64_t j, int64_t p, int64_t first, struct view column);
+    /* Exchanges `step` and `partner` in the order, the diagonal and the panel. */
+    void (*bring_forward)(const struct pstrf_steps *s);
 
-    /* column -= A row^H. Both factors are packed, or neither is. */
-    void (*subtract_projection)(const struct executor *x, struct view a, struct view row,
-                                struct view column);
-
-    /* to = factor column, and diagonal -= |to|^2. `to` may be packed. */
-    void (*scale_column)(struct view column, double factor, struct view to, double *diagonal);
-
-    /* Unlike laswp's, this A may be packed. It is not an adjoint. */
-    void (*exchange_rows)(struct view a, int64_t i, int64_t p);
+    /* Then for some rows below the step's: exchanges them in the rest of L, makes the panel's next
+     * column, and updates the diagonal. Returns the best pivot among them. Two calls for one step
+     * share no sliver. */
+    int64_t (*make_rows)(const struct pstrf_steps *s, int64_t first, int64_t end);
 };
+
+/* Ties go to the first, as in LAPACK. NaN beats all. */
+static inline bool pivot_beats(double challenger, double best)
+{
+    return !(challenger <= best) && !__builtin_isnan(best);
+}
+
+static inline int64_t best_pivot(const double *diagonal, int64_t first, int64_t end)
+{
+    for (int64_t best = first, i;; best = i) {
+        double largest = diagonal[best];
+        for (i = best + 1; i < end && diagonal[i] <= largest;)
+            i++;
+        if (i == end || __builtin_isnan(largest))
+            return best;
+    }
+}
 
 #endif

@@ -4,6 +4,7 @@
 #define ASHLAR_ALGORITHMS_CHOLESKY_CHANGES_H
 
 #include "algorithms/algorithm.h"
+#include "kernels_cpu/rotation_kernels.h"
 
 /* The factor of L L^H + alpha X X^H replaces L. The details are alpha, a double. */
 extern const struct algorithm cholesky_update;
@@ -11,5 +12,11 @@ extern const struct algorithm cholesky_update;
 /* A's first rows are a factor, and the others are factored. The details are how many the first
  * are, an int64_t. A pivot is counted from the first of the others. */
 extern const struct algorithm cholesky_append;
+
+/* The same two on the calling thread. They return 0 or the pivot. The first takes scratch for five
+ * times X, and the second for the new rows and for a solve with them. */
+int64_t cholesky_update_here(struct executor host, const struct rotation_kernels *kernels,
+                             struct view l, struct view x, double alpha);
+int64_t cholesky_append_here(struct executor host, struct view a, int64_t n);
 
 #endif

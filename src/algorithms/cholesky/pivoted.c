@@ -2,23 +2,20 @@
  * diagonal of the Schur complement is kept apart, and is always up to date. */
 #include "algorithms/cholesky/pivoted.h"
 
-#include <stdlib.h>
-
 #include "algorithms/level3/kernels.h"
 #include "algorithms/level3/rules.h"
 #include "base/element.h"
 #include "kernels_cpu/kernel_sets.h"
-#include "kernels_cpu/pstrf_kernels.h"
 
-/* A wider panel makes the steps slower by more than it makes the updates faster. */
-enum { WIDEST_PANEL = 2 * TILE_UNIT };
+/* A wider panel makes the steps slower and the updates faster. */
+enum { LEAST_FOR_WIDE_PANELS = 1024 };
 
 /* No update comes before this part of the columns is done. So there is none while the rank r is
  * low, and later the n^2 r / 2 multiply-adds of all updates are under 8 n r^2. */
 enum { FIRST_PANEL_PART = 16 };
 
-/* A step's tasks: the most, and how many there may be if the thread count must not matter. */
-enum { MOST_SHARES = 64, FIXED_SHARES = 4 };
+/* Of a step's rows. A row's bits do not depend on its share. */
+enum { MOST_SHARES = 64 };
 
 /* In multiply-adds: what a row costs a step besides its product, and what is added if its element
  * of the pivot's column lies across the storage, on a page of its own. */
@@ -27,32 +24,27 @@ enum { ROW_COST = 32, STRIDE_COST = 80 };
 /* Rounding may leave the diagonal this many times the default tolerance below zero. */
 enum { ROUNDING_ALLOWANCE = 30 };
 
-/* The graph owns it. */
 struct state {
-    struct graph *graph;
+    struct pstrf_steps at;
     const struct pstrf_kernels *kernels;
-    struct view l;
-    struct matrix *workspace; /* a column of A, one for the pivots, and then the panel */
-    struct view panel;        /* packed, if the kernels can take that */
-    int64_t begin, step;      /* the panel's first column, and the one in the making */
-    double *diagonal;
-    struct view pivots; /* as for laswp */
-    int64_t partner;    /* the row that this step's pivot was in */
-    struct share {
-        struct state *state;
-        struct range rows;
-        int64_t best;
-    } shares[MOST_SHARES];
+    struct graph *graph; /* NULL if one thread makes all of L in one panel */
+    struct view pivots;  /* as for laswp; only with a graph */
 };
 
-static int64_t usual_width(const struct graph_plan *plan)
+struct share {
+    const struct state *state;
+    struct range rows;
+    int64_t best;
+};
+
+static int64_t usual_width(const struct graph_plan *plan, int64_t n)
 {
-    return min64(plan->tiling.tile, WIDEST_PANEL);
+    return min64(plan->tiling.tile, n < LEAST_FOR_WIDE_PANELS ? TILE_UNIT : 2 * TILE_UNIT);
 }
 
 static int64_t panel_width(const struct graph_plan *plan, int64_t n, int64_t begin)
 {
-    int64_t width = usual_width(plan);
+    int64_t width = usual_width(plan, n);
     return min64(begin ? width : round_up(n / FIRST_PANEL_PART + 1, width), n - begin);
 }
 
@@ -61,96 +53,59 @@ static struct view rows_of(struct view v, struct range rows)
     return view_rows(v, rows.begin, length(rows));
 }
 
-/* Ties go to the first, as in LAPACK. NaN beats all. */
-static bool beats(double challenger, double best)
-{
-    return !(challenger <= best) && !isnan(best);
-}
-
-static int64_t best_pivot(const double *diagonal, struct range rows)
-{
-    int64_t best = rows.begin;
-    double largest = diagonal[best];
-    for (int64_t i = best + 1; i < rows.end; i++)
-        if (__builtin_expect(beats(diagonal[i], largest), false))
-            largest = diagonal[best = i];
-    return best;
-}
-
-/* A share of l = (a - P p^H) / sqrt(pivot), where P is the panel so far, and p its pivot row. */
 static int64_t run_step(const struct executor *x, const struct task *task)
 {
+    (void)x;
     struct share *share = task->user;
     const struct state *s = share->state;
-    struct view column = task->operand[0], done = task->operand[1];
-    int64_t j = s->step, first = share->rows.begin;
-    s->kernels->take_column(s->l, j, s->partner, first, column);
-    s->kernels->subtract_projection(x, done, view_block(s->panel, j, 0, 1, done.cols), column);
-    s->kernels->scale_column(column, 1 / sqrt(s->diagonal[j]),
-                             view_block(s->panel, first, done.cols, column.rows, 1),
-                             s->diagonal + first);
-    share->best = best_pivot(s->diagonal, share->rows);
+    share->best = s->kernels->make_rows(&s->at, share->rows.begin, share->rows.end);
     return 0;
 }
 
 /* What a step's rows cost, up to `end`. */
 static int64_t work_before(const struct state *s, int64_t end)
 {
-    int64_t first = s->step + 1, p = clamp(s->partner, first, end);
-    return (end - first) * (s->step - s->begin + ROW_COST) +
-           (s->l.adjoint ? end - p : p - first) * STRIDE_COST;
+    int64_t first = s->at.step + 1, p = clamp(s->at.partner, first, end);
+    return (end - first) * (s->at.step - s->at.begin + ROW_COST) +
+           (s->at.l.adjoint ? end - p : p - first) * STRIDE_COST;
 }
 
 /* Cuts a step's rows into shares of equal work, and returns their number. */
-static int64_t cut_step(struct state *s)
+static int64_t cut_step(const struct state *s, struct share shares[MOST_SHARES])
 {
     const struct graph_plan *plan = &s->graph->plan;
-    int64_t n = s->l.rows, work = work_before(s, n), width = usual_width(plan), count = 0;
-    int64_t most = plan->threads_to_fill > 1 ? plan->threads_to_fill : FIXED_SHARES;
-    int64_t shares = clamp(work / (2 * width * width), 1, min64(most, MOST_SHARES));
-    for (int64_t row = s->step + 1, end = row; row < n; row = end, count++) {
+    int64_t n = s->at.l.rows, work = work_before(s, n), count = 0;
+    int64_t width = min64(plan->tiling.tile, 2 * (int64_t)TILE_UNIT);
+    int64_t parts = clamp(work / (2 * width * width), 1, min64(plan->threads, MOST_SHARES));
+    for (int64_t row = s->at.step + 1, end = row; row < n; row = end, count++) {
         do
             end = min64(round_up(end + 1, TILE_UNIT), n);
-        while (end < n && work_before(s, end) * shares < work * (count + 1));
-        s->shares[count] = (struct share){s, range(row, end), row};
+        while (end < n && work_before(s, end) * parts < work * (count + 1));
+        shares[count] = (struct share){s, range(row, end), row};
     }
     return count;
 }
 
 /* Makes column `step`, and returns the next pivot's row. */
-static int64_t make_column(struct state *s)
+static int64_t make_column(const struct state *s)
 {
     static const struct kernel kernel = {"PSTF2", WORK_GEMM, .run = run_step,
                                          .cost = cost_of_product};
-    struct view column = view_cols(s->workspace->home, 0, 1);
-    struct view done = view_cols(s->panel, 0, s->step - s->begin);
-    int64_t count = cut_step(s);
-    for (struct share *share = s->shares; share < s->shares + count; share++) {
+    struct view column = view_of(s->at.l.precision, s->at.column, s->at.l.rows, 1, s->at.l.rows);
+    struct view done = view_cols(s->at.panel, 0, s->at.step - s->at.begin);
+    struct share shares[MOST_SHARES];
+    int64_t count = cut_step(s, shares), best = s->at.step + 1;
+    for (struct share *share = shares; share < shares + count; share++) {
         struct task task = {&kernel, HOST, .priority = PRIORITY_CRITICAL,
                             .operand = {rows_of(column, share->rows), rows_of(done, share->rows)},
                             .user = share};
         engine_submit(&s->graph->engine, &task);
     }
     engine_wait(&s->graph->engine);
-    int64_t best = s->step + 1;
     for (int64_t i = 0; i < count; i++)
-        if (beats(s->diagonal[s->shares[i].best], s->diagonal[best]))
-            best = s->shares[i].best;
+        if (pivot_beats(s->at.diagonal[shares[i].best], s->at.diagonal[best]))
+            best = shares[i].best;
     return best;
-}
-
-/* Exchanges all but the rest of A, which make_column does, and the earlier panels. */
-static void bring_forward(struct state *s, int64_t *order, int64_t p)
-{
-    int64_t j = s->step, column = order[p];
-    double pivot = s->diagonal[p];
-    order[p] = order[j];
-    order[j] = column;
-    s->diagonal[p] = s->diagonal[j];
-    s->diagonal[j] = pivot;
-    s->partner = p;
-    pivot_set(s->pivots, j, p - j);
-    s->kernels->exchange_rows(view_cols(s->panel, 0, j - s->begin), j, p);
 }
 
 /* Some stored columns of A -= P P^H: their triangle, its rows of P, the rest, and its rows of P. */
@@ -172,17 +127,17 @@ static double update_cost(const struct task *task)
 static void update_rest(struct state *s)
 {
     static const struct kernel kernel = {"SYRK", WORK_GEMM, .run = run_update, .cost = update_cost};
-    struct view a = view_stored(s->l);
-    int64_t width = usual_width(&s->graph->plan);
-    int64_t count = ceil_div(a.rows - s->step, width);
+    struct view a = view_stored(s->at.l);
+    int64_t width = usual_width(&s->graph->plan, a.rows);
+    int64_t count = ceil_div(a.rows - s->at.step, width);
     for (int64_t i = 0; i < count; i++) {
-        int64_t first = s->step + (s->l.adjoint ? count - 1 - i : i) * width;
+        int64_t first = s->at.step + (s->at.l.adjoint ? count - 1 - i : i) * width;
         struct range cols = range(first, min64(first + width, a.rows));
-        struct range rest = s->l.adjoint ? range(s->step, first) : range(cols.end, a.rows);
+        struct range rest = s->at.l.adjoint ? range(s->at.step, first) : range(cols.end, a.rows);
         struct task task = {
             &kernel, HOST, .priority = PRIORITY_BULK,
-            .operand = {view_diagonal_block(a, first, length(cols)), rows_of(s->panel, cols),
-                        rows_of(view_cols(a, first, length(cols)), rest), rows_of(s->panel, rest)}};
+            .operand = {view_diagonal_block(a, first, length(cols)), rows_of(s->at.panel, cols),
+                        rows_of(view_cols(a, first, length(cols)), rest), rows_of(s->at.panel, rest)}};
         engine_submit(&s->graph->engine, &task);
     }
 }
@@ -191,90 +146,134 @@ static void update_rest(struct state *s)
 static void store_panel(struct state *s)
 {
     static const struct kernel kernel = {"STORE", WORK_COPY, KERNEL_COPY, .run = run_copy};
-    int64_t n = s->l.rows, cols = s->step - s->begin;
-    for (int64_t row = s->begin, rows; cols && row < n; row += rows) {
-        rows = row == s->begin ? cols : min64(s->graph->plan.task_rows, n - row);
-        struct view from = view_block(s->panel, row, 0, rows, cols);
+    int64_t n = s->at.l.rows, cols = s->at.step - s->at.begin;
+    for (int64_t row = s->at.begin, rows; cols && row < n; row += rows) {
+        rows = row == s->at.begin ? cols : min64(s->graph->plan.task_rows, n - row);
+        struct view from = view_block(s->at.panel, row, 0, rows, cols);
         struct task task = {&kernel, HOST, .priority = PRIORITY_BULK,
-                            .operand = {view_block(s->l, row, s->begin, rows, cols),
-                                        row == s->begin ? view_unit(from, SHAPE_LOWER) : from}};
+                            .operand = {view_block(s->at.l, row, s->at.begin, rows, cols),
+                                        row == s->at.begin ? view_unit(from, SHAPE_LOWER) : from}};
         engine_submit(&s->graph->engine, &task);
     }
+}
+
+/* Packed, if the kernels can take that. */
+static struct view panel_in(struct view room, int64_t rows, int64_t cols, int sliver)
+{
+    room.rows = rows;
+    room.cols = cols;
+    room.sliver = sliver;
+    room.ld = sliver ? sliver * cols : room.ld;
+    return room;
 }
 
 static void begin_panel(struct state *s)
 {
     const struct graph_plan *plan = &s->graph->plan;
-    int64_t n = s->l.rows;
-    s->begin = s->step;
-    s->panel = view_block(s->workspace->home, 0, 2, n, panel_width(plan, n, s->begin));
-    s->panel.sliver = plan->kernels->sliver;
-    if (s->panel.sliver)
-        s->panel.ld = s->panel.sliver * s->panel.cols;
+    int64_t n = s->at.l.rows;
+    s->at.begin = s->at.step;
+    s->at.panel = panel_in(s->at.panel, n, panel_width(plan, n, s->at.begin), plan->kernels->sliver);
 }
 
 /* Each panel gets the later ones' exchanges, in one pass. */
-static void finish(struct state *s)
+static void exchange_earlier_panels(struct state *s)
 {
-    int64_t n = s->l.rows;
-    for (int64_t begin = 0, end; begin < s->begin; begin = end) {
+    int64_t n = s->at.l.rows;
+    for (int64_t begin = 0, end; begin < s->at.begin; begin = end) {
         end = begin + panel_width(&s->graph->plan, n, begin);
         struct task task = {&laswp_kernel, HOST, .priority = PRIORITY_BULK,
-                            .operand = {view_block(s->l, end, begin, n - end, end - begin),
-                                        view_cols(s->pivots, end, s->step - end)}};
+                            .operand = {view_block(s->at.l, end, begin, n - end, end - begin),
+                                        view_cols(s->pivots, end, s->at.step - end)}};
         engine_submit(&s->graph->engine, &task);
     }
-    for (int64_t i = 0; i < n; i++)
-        element_set(s->l, i, i, i < s->step ? sqrt(s->diagonal[i]) : s->diagonal[i]);
+}
+
+/* Makes column `step`, with a new panel if need be. Returns the next pivot's row. */
+static int64_t step_in_graph(struct state *s)
+{
+    if (s->at.step == s->at.begin + s->at.panel.cols) {
+        update_rest(s);
+        store_panel(s);
+        engine_wait(&s->graph->engine);
+        begin_panel(s);
+    }
+    pivot_set(s->pivots, s->at.step, s->at.partner - s->at.step);
+    s->kernels->bring_forward(&s->at);
+    return make_column(s);
+}
+
+static int64_t step_here(const struct state *s)
+{
+    int64_t first = s->at.step + 1, n = s->at.l.rows;
+    s->kernels->bring_forward(&s->at);
+    return first < n ? s->kernels->make_rows(&s->at, first, n) : n;
 }
 
 /* Steps, for as long as the pivot is finite and above `floor`. Returns the one that is not, or 0.
  */
-static double factor_down_to(struct state *s, int64_t *order, double floor)
+static double factor_down_to(struct state *s, double floor)
 {
-    struct graph *graph = s->graph;
-    int64_t n = s->l.rows;
-    int64_t p = s->step < n ? best_pivot(s->diagonal, range(s->step, n)) : n;
-    for (; s->step < n && !graph_has_stopped(graph); s->step++) {
-        if (!(s->diagonal[p] > floor && isfinite(s->diagonal[p])))
-            return s->diagonal[p];
-        if (s->step == s->begin + s->panel.cols) {
-            update_rest(s);
-            store_panel(s);
-            engine_wait(&graph->engine);
-            begin_panel(s);
-        }
-        bring_forward(s, order, p);
-        p = make_column(s);
+    for (; s->at.step < s->at.l.rows && !(s->graph && graph_has_stopped(s->graph)); s->at.step++) {
+        double pivot = s->at.diagonal[s->at.partner];
+        if (!(pivot > floor && isfinite(pivot)))
+            return pivot;
+        s->at.partner = s->graph ? step_in_graph(s) : step_here(s);
     }
     return 0;
 }
 
-/* Pivots that are themselves rounding errors magnify the others. So the rest is judged before any
- * such is taken. */
-static void factor(struct graph *graph, const struct problem *problem)
+/* Leaves the last panel to be stored. Pivots that are themselves rounding errors magnify the
+ * others, so the rest is judged before any such is taken. */
+static void factor(struct state *s, struct pivoting *result)
 {
-    struct state *s = graph->owned;
-    struct pivoting *result = problem->details;
-    int64_t n = s->l.rows;
+    int64_t n = s->at.l.rows;
     double largest = 0;
+    s->at.order = result->order;
     for (int64_t i = 0; i < n; i++) {
         result->order[i] = i + 1;
-        s->diagonal[i] = creal(element_get(s->l, i, i));
-        largest = fmax(largest, s->diagonal[i]);
+        s->at.diagonal[i] = creal(element_get(s->at.l, i, i));
+        largest = isgreater(s->at.diagonal[i], largest) ? s->at.diagonal[i] : largest;
     }
-    double noise = (double)n * (is_single(s->l.precision) ? 0x1p-24 : 0x1p-53) * largest;
+    double noise = (double)n * (is_single(s->at.l.precision) ? 0x1p-24 : 0x1p-53) * largest;
     double tol = result->tol < 0 ? noise : result->tol;
-    s->pivots = view_of(s->l.precision, view_cols(s->workspace->home, 1, 1).data, 1, n, 1);
-    begin_panel(s);
-    result->indefinite = !isfinite(factor_down_to(s, result->order, fmax(tol, noise)));
-    for (int64_t i = s->step; i < n; i++)
-        result->indefinite |= s->diagonal[i] < -tol - ROUNDING_ALLOWANCE * noise;
+    s->at.partner = best_pivot(s->at.diagonal, 0, n);
+    result->indefinite = !isfinite(factor_down_to(s, tol < noise ? noise : tol));
+    for (int64_t i = s->at.step; i < n; i++)
+        result->indefinite |= s->at.diagonal[i] < -tol - ROUNDING_ALLOWANCE * noise;
     if (tol < noise)
-        result->indefinite |= !isfinite(factor_down_to(s, result->order, tol));
-    result->rank = s->step;
-    store_panel(s);
-    finish(s);
+        result->indefinite |= !isfinite(factor_down_to(s, tol));
+    result->rank = s->at.step;
+    for (int64_t i = 0; i < n; i++)
+        element_set(s->at.l, i, i, i < s->at.step ? sqrt(s->at.diagonal[i]) : s->at.diagonal[i]);
+}
+
+void pivoted_cholesky_here(struct executor x, const struct pstrf_kernels *kernels, struct view l,
+                           struct pivoting *result)
+{
+    int64_t n = l.rows, rows = round_up(n, TILE_UNIT);
+    struct state s = {{l, .column = scratch_view(&x, l.precision, rows, 1).data}, .kernels = kernels};
+    s.at.diagonal = (double *)scratch_view(&x, PRECISION_D, n, 1).data;
+    s.at.panel = panel_in(scratch_view(&x, l.precision, rows, n), n, n, x.ops->sliver);
+    factor(&s, result);
+    op_copy(&x, view_unit(view_cols(s.at.panel, 0, s.at.step), SHAPE_LOWER),
+            view_cols(l, 0, s.at.step));
+}
+
+/* The workspace's columns. The panel takes the rest. */
+enum { COLUMN, PIVOTS, DIAGONAL, PANEL = DIAGONAL + sizeof(double) / sizeof(float) };
+
+static void factor_in_graph(struct graph *graph, const struct problem *problem)
+{
+    struct view room = graph_workspace(graph, 0)->home;
+    struct state s = {{problem->a, view_cols(room, PANEL, 0), view_cols(room, COLUMN, 1).data,
+                       .diagonal = (double *)view_cols(room, DIAGONAL, 1).data},
+                      kernel_sets[graph->plan.kernel_set].pstrf[room.precision],
+                      graph,
+                      view_of(room.precision, view_cols(room, PIVOTS, 1).data, 1, room.rows, 1)};
+    begin_panel(&s);
+    factor(&s, problem->details);
+    store_panel(&s);
+    exchange_earlier_panels(&s);
 }
 
 static double cost(const struct problem *problem)
@@ -286,21 +285,15 @@ static bool reserve(struct graph *graph, const struct problem *problem)
 {
     const struct graph_plan *plan = &graph->plan;
     int64_t n = problem->a.rows;
-    struct state *s = graph->owned = malloc(sizeof *s + n * sizeof(double));
-    if (!s)
-        return false;
-    *s = (struct state){graph, kernel_sets[plan->kernel_set].pstrf[plan->precision], problem->a,
-                        graph_add_workspace(graph, round_up(n, TILE_UNIT),
-                                            2 + panel_width(plan, n, 0), plan->tiling,
-                                            MATRIX_UPDATED),
-                        .diagonal = (double *)(s + 1)};
+    graph_add_workspace(graph, round_up(n, TILE_UNIT), PANEL + panel_width(plan, n, 0),
+                        plan->tiling, MATRIX_UPDATED);
     return true;
 }
 
 const struct algorithm pivoted_cholesky = {
     .name = "pstrf",
     .cost = cost,
-    .loop = factor,
+    .loop = factor_in_graph,
     .effect = FACTORS_A,
     .tiles = &triangle_tiles,
     .reserve = reserve,

@@ -3,6 +3,7 @@
 #define ASHLAR_ALGORITHMS_CHOLESKY_PIVOTED_H
 
 #include "algorithms/algorithm.h"
+#include "kernels_cpu/pstrf_kernels.h"
 
 struct pivoting {
     double tol;     /* as in ashlar_dpstrf */
@@ -15,5 +16,10 @@ struct pivoting {
  * complement. The details are a struct pivoting. Each step waits for the one before, so the graph
  * has no GPUs. */
 extern const struct algorithm pivoted_cholesky;
+
+/* The same on the calling thread. It takes scratch for a copy of A with TILE_UNIT more rows, and
+ * for three more columns. */
+void pivoted_cholesky_here(struct executor x, const struct pstrf_kernels *kernels, struct view l,
+                           struct pivoting *result);
 
 #endif

@@ -5,7 +5,6 @@
 #include "base/element.h"
 #include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/kernel_sets.h"
-#include "kernels_cpu/rotation_kernels.h"
 
 /* A triangle is halved down to this order, at multiples of it that leave the kernels few edges. */
 enum { LEAF = 8 };
@@ -90,7 +89,7 @@ static void rotate(struct graph *graph, struct pass *pass, struct range rows, st
 
 /* Memory is fastest in long runs, so a task takes several tiles of a stored column. The one next to
  * the diagonal goes alone, since the critical path runs through it. */
-static void run_pass(struct graph *graph, struct pass *pass)
+static void submit_pass(struct graph *graph, struct pass *pass)
 {
     int64_t n = pass->l.rows, tile = graph->plan.tiling.tile;
     struct tiling tiles = {.tile = tile}, runs = {.tile = 2 * graph->plan.task_rows};
@@ -109,22 +108,22 @@ static void run_pass(struct graph *graph, struct pass *pass)
                 rotate(graph, pass, i, k);
         }
     }
-    engine_wait(&graph->engine);
 }
 
-static void load_vectors(const struct graph *graph, const struct pass *pass, struct view x,
+static void load_vectors(const struct executor *host, const struct pass *pass, struct view x,
                          double alpha)
 {
-    op_copy(&graph->engine.host, x, pass->v);
-    elementwise(x)->scale(pass->v, sqrt(fabs(alpha)), sqrt(fabs(alpha)));
+    op_copy(host, x, pass->v);
+    if (fabs(alpha) != 1)
+        elementwise(x)->scale(pass->v, sqrt(fabs(alpha)), sqrt(fabs(alpha)));
 }
 
 /* An update cannot break down unless something is not finite, L is singular, or a norm overflows.
  */
-static bool may_break_down(const struct graph *graph, const struct pass *pass)
+static bool may_break_down(const struct executor *host, const struct pass *pass)
 {
     double largest, safe = is_single(pass->l.precision) ? 0x1p64 : 0x1p512;
-    graph->plan.kernels->largest(&graph->engine.host, pass->v, 1, &largest);
+    host->ops->largest(host, pass->v, 1, &largest);
     bool may = pass->downdates || !(largest <= safe);
     for (int64_t i = 0; i < pass->l.rows && !may; i++) {
         double root = creal(element_get(pass->l, i, i));
@@ -133,24 +132,58 @@ static bool may_break_down(const struct graph *graph, const struct pass *pass)
     return may;
 }
 
+/* On the graph, or if that is NULL, on this thread. False after a breakdown, whose column goes to
+ * the graph or to `pivot`. */
+static bool run_pass(struct graph *graph, struct pass *pass, int64_t *pivot)
+{
+    if (!graph)
+        return !(*pivot = make(pass, range(0, pass->l.rows)));
+    submit_pass(graph, pass);
+    engine_wait(&graph->engine);
+    return graph_succeeded(graph);
+}
+
 /* A pass that writes nothing finds any breakdown first. The real one has the same arithmetic, and
  * so ends as that did. */
-static void update(struct graph *graph, const struct problem *problem)
+static int64_t update(struct graph *graph, const struct executor *host, struct pass *pass,
+                      struct view x, double alpha)
+{
+    int64_t pivot = 0;
+    pass->rotations.ld = pass->rotations.rows;
+    load_vectors(host, pass, x, alpha);
+    if (may_break_down(host, pass)) {
+        if (!run_pass(graph, pass, &pivot))
+            return pivot;
+        load_vectors(host, pass, x, alpha);
+    }
+    pass->writes = true;
+    run_pass(graph, pass, &pivot);
+    return pivot;
+}
+
+static int64_t rotation_rows(struct view x)
+{
+    return ROTATION_ELEMENTS(is_complex(x.precision)) * x.cols;
+}
+
+int64_t cholesky_update_here(struct executor host, const struct rotation_kernels *kernels,
+                             struct view l, struct view x, double alpha)
+{
+    struct view v = scratch_view(&host, x.precision, x.rows, x.cols);
+    struct view rotations = scratch_view(&host, x.precision, rotation_rows(x), x.rows);
+    struct pass pass = {kernels, l, v, rotations, .downdates = alpha < 0};
+    return update(NULL, &host, &pass, x, alpha);
+}
+
+enum { VECTORS, ROTATIONS }; /* the workspaces */
+
+static void update_in_graph(struct graph *graph, const struct problem *problem)
 {
     double alpha = *(const double *)problem->details;
-    struct view rotations = graph->matrices[graph->matrix_count - 1].home;
-    rotations.ld = rotations.rows;
     struct pass pass = {kernel_sets[graph->plan.kernel_set].rotations[graph->plan.precision],
-                        problem->a, graph->matrices[graph->matrix_count - 2].home, rotations,
-                        .downdates = alpha < 0};
-    load_vectors(graph, &pass, problem->x, alpha);
-    if (may_break_down(graph, &pass)) {
-        run_pass(graph, &pass);
-        load_vectors(graph, &pass, problem->x, alpha);
-    }
-    pass.writes = true;
-    if (graph_succeeded(graph))
-        run_pass(graph, &pass);
+                        problem->a, graph_workspace(graph, VECTORS)->home,
+                        graph_workspace(graph, ROTATIONS)->home, .downdates = alpha < 0};
+    update(graph, &graph->engine.host, &pass, problem->x, alpha);
 }
 
 static double cost(const struct problem *problem)
@@ -163,15 +196,14 @@ static bool reserve(struct graph *graph, const struct problem *problem)
 {
     int64_t n = problem->x.rows, k = problem->x.cols;
     graph_add_workspace(graph, n, k, graph->plan.tiling, MATRIX_ON_HOST);
-    graph_add_workspace(graph, ROTATION_ELEMENTS(is_complex(graph->plan.precision)) * k, n,
-                        graph->plan.tiling, MATRIX_ON_HOST);
+    graph_add_workspace(graph, rotation_rows(problem->x), n, graph->plan.tiling, MATRIX_ON_HOST);
     return true;
 }
 
 const struct algorithm cholesky_update = {
     .name = "poupdate",
     .cost = cost,
-    .loop = update,
+    .loop = update_in_graph,
     .effect = FACTORS_A,
     .tiles = &triangle_tiles,
     .reserve = reserve,

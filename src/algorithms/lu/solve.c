@@ -69,7 +69,7 @@ static void solve_for_column(struct graph *graph, struct matrix *a, struct matri
 
 static void invert(struct graph *graph, const struct problem *problem)
 {
-    struct matrix *a = problem->in_graph.a, *aside = &graph->matrices[1];
+    struct matrix *a = problem->in_graph.a, *aside = graph_workspace(graph, 0);
     invert_upper(graph, a);
     for (int64_t end = a->home.cols; end > 0 && !graph_has_stopped(graph);) {
         struct range j = range(tile_around(&a->tiling, end - 1).begin, end);

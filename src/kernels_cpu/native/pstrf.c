@@ -1,83 +1,106 @@
 #include "kernels_cpu/pstrf_kernels.h"
 
-#include "base/primitives/operations.h"
 #include "kernels_cpu/moves.h"
+
+static void bring_forward(const struct pstrf_steps *s)
+{
+    int64_t j = s->step, p = s->partner, column = s->order[p];
+    if (p == j)
+        return;
+    double pivot = s->diagonal[p];
+    s->order[p] = s->order[j];
+    s->order[j] = column;
+    s->diagonal[p] = s->diagonal[j];
+    s->diagonal[j] = pivot;
+    exchange_scalars(stored_at(&s->panel, j, 0), stored_at(&s->panel, p, 0), j - s->begin,
+                     stored_step(&s->panel));
+}
 
 static inline scalar conjugate_if(bool condition, scalar z)
 {
     return condition ? conjugate(z) : z;
 }
 
-/* Above the diagonal, column p is the conjugate of row p. */
-static void take_column(struct view a, int64_t j, int64_t p, int64_t first, struct view column)
+/* The pivot's column goes to the scratch, and the step's takes its place. Above the diagonal,
+ * column p is the conjugate of row p. */
+SPECIALIZED void take_column(const struct pstrf_steps *s, int64_t i, int64_t end, bool adjoint)
 {
-    int64_t down = a.adjoint ? a.ld : 1, across = a.adjoint ? 1 : a.ld;
-    int64_t i = first, end = first + column.rows;
-    const scalar *column_j = elements(a) + j * across;
-    scalar *row_p = elements(a) + p * down, *column_p = elements(a) + p * across;
-    scalar *to = elements(column);
+    int64_t down = adjoint ? s->l.ld : 1, across = adjoint ? 1 : s->l.ld, p = s->partner;
+    const scalar *column_j = elements(s->l) + s->step * across;
+    scalar *row_p = elements(s->l) + p * down, *column_p = elements(s->l) + p * across;
+    scalar *to = s->column;
     for (; i < min64(p, end); i++) {
-        *to++ = conjugate_if(!a.adjoint, row_p[i * across]);
+        to[i] = conjugate_if(!adjoint, row_p[i * across]);
         row_p[i * across] = conjugate(column_j[i * down]);
     }
     if (i == p && i < end)
-        *to++ = conjugate_if(!a.adjoint, column_j[i++ * down]);
+        to[i++] = conjugate_if(!adjoint, column_j[p * down]);
     for (; i < end; i++) {
-        *to++ = conjugate_if(a.adjoint, column_p[i * down]);
+        to[i] = conjugate_if(adjoint, column_p[i * down]);
         column_p[i * down] = column_j[i * down];
     }
 }
 
 /* With one sliver at a time, as in gemm, a product with a vector waits for its sums and its loads.
  */
-enum { SLIVERS_AT_ONCE = 4 };
+enum { SLIVERS_AT_ONCE = 4 / PARTS };
 
-static inline void subtract_slivers(const scalar *a, int64_t ld, const scalar *row, int64_t depth,
-                                    scalar *column)
+/* l = (a - P p^H) / sqrt(pivot), where P is the panel so far, and p its pivot row; for this many
+ * slivers from row `top`. Their rows outside first <= i < end get zeros. */
+SPECIALIZED void project(const struct pstrf_steps *s, int64_t top, int64_t slivers, int64_t first,
+                         int64_t end, real factor)
 {
-    vec sum[SLIVERS_AT_ONCE * TILE_VECTORS] = {0};
-    for (int64_t k = 0; k < depth * MR; k += MR) {
+    int64_t step = stored_step(&s->panel), next = s->panel.sliver ? s->panel.ld : MR;
+    const scalar *row = stored_at(&s->panel, s->step, 0);
+    scalar *a = stored_at(&s->panel, top, 0), *column = (scalar *)s->column + top;
+    vec sum[SLIVERS_AT_ONCE * TILE_VECTORS][PARTS] = {0};
+    for (int64_t left = s->step - s->begin; left > 0; left--, a += step, row += step) {
         UNROLLED
-        for (int64_t i = 0; i < SLIVERS_AT_ONCE * (int64_t)TILE_VECTORS; i++)
-            sum[i] =
-                vec_scale_add(vec_load(a + i / TILE_VECTORS * ld + i % TILE_VECTORS * WIDTH + k),
-                              conjugate(row[k]), sum[i]);
-    }
-    UNROLLED
-    for (int64_t i = 0; i < SLIVERS_AT_ONCE * (int64_t)TILE_VECTORS; i++)
-        vec_store(column + i * WIDTH, vec_load(column + i * WIDTH) - sum[i]);
-}
-
-static void subtract_projection(const struct executor *x, struct view a, struct view row,
-                                struct view column)
-{
-    int64_t first = a.sliver ? min64((MR - a.phase) % MR, a.rows) : a.rows, i = first;
-    for (; i + SLIVERS_AT_ONCE * MR <= a.rows; i += SLIVERS_AT_ONCE * MR)
-        subtract_slivers(stored_at(&a, i, 0), a.ld, stored_at(&row, 0, 0), a.cols,
-                         elements(column) + i);
-    op_gemm(x, -1, view_rows(a, 0, first), view_adjoint(row), 1, view_rows(column, 0, first));
-    op_gemm(x, -1, view_rows(a, i, a.rows - i), view_adjoint(row), 1,
-            view_rows(column, i, a.rows - i));
-}
-
-static void scale_column(struct view column, double factor, struct view to, double *diagonal)
-{
-    const scalar *from = elements(column);
-    for (int64_t i = 0, run; i < to.rows; i += run) {
-        scalar *part = stored_at(&to, i, 0);
-        run = stored_run(&to, i, to.rows - i);
-        for (int64_t r = 0; r < run; r++) {
-            scalar z = from[i + r] * (real)factor;
-            part[r] = z;
-            diagonal[i + r] -= squared(z);
+        for (int64_t i = 0; i < slivers * TILE_VECTORS; i++) {
+            vec v = vec_load(a + i / TILE_VECTORS * next + i % TILE_VECTORS * WIDTH);
+            UNROLLED
+            for (int part = 0; part < PARTS; part++)
+                sum[i][part] = vec_fma(v, vec_splat(part ? im(*row) : re(*row)), sum[i][part]);
         }
     }
+    UNROLLED
+    for (int64_t i = 0; i < slivers * TILE_VECTORS; i++) {
+        vec v = sum[i][0];
+        if (IS_COMPLEX)
+            v = vec_fma(vec_swap_parts(sum[i][PARTS - 1]), vec_pairs(1, -1), v);
+        vec_bits keep = ~(vec_bits){0};
+        if (i < TILE_VECTORS)
+            keep &= lanes_from(first - top - i * WIDTH);
+        if (i >= (slivers - 1) * TILE_VECTORS)
+            keep &= ~lanes_from(end - top - i * WIDTH);
+        v = (vec)((vec_bits)vec_load(column + i * WIDTH) & keep) - (vec)((vec_bits)v & keep);
+        v *= factor;
+        vec_store(column + i * WIDTH, v);
+        vec_store(a + i / TILE_VECTORS * next + i % TILE_VECTORS * WIDTH, v);
+    }
 }
 
-static void exchange_rows(struct view a, int64_t i, int64_t p)
+static int64_t make_rows(const struct pstrf_steps *s, int64_t first, int64_t end)
 {
-    exchange_scalars(stored_at(&a, i, 0), stored_at(&a, p, 0), a.cols, stored_step(&a));
+    real factor = (real)(1 / __builtin_sqrt(s->diagonal[s->step]));
+    if (s->l.adjoint)
+        take_column(s, first, end, true);
+    else
+        take_column(s, first, end, false);
+
+    int64_t top = first / MR * MR;
+    for (; top + (SLIVERS_AT_ONCE - 1) * MR < end; top += SLIVERS_AT_ONCE * MR)
+        project(s, top, SLIVERS_AT_ONCE, first, end, factor);
+    UNROLLED
+    for (int64_t slivers = 1; slivers < SLIVERS_AT_ONCE; slivers++)
+        if (top + (slivers - 1) * MR < end && end <= top + slivers * MR)
+            project(s, top, slivers, first, end, factor);
+
+    const scalar *restrict column = s->column;
+    double *restrict diagonal = s->diagonal;
+    for (int64_t i = first; i < end; i++)
+        diagonal[i] -= squared(column[i]);
+    return best_pivot(diagonal, first, end);
 }
 
-const struct pstrf_kernels VARIANT(pstrf_kernels) = {take_column, subtract_projection, scale_column,
-                                                     exchange_rows};
+const struct pstrf_kernels VARIANT(pstrf_kernels) = {bring_forward, make_rows};

@@ -45,6 +45,15 @@ struct matrix *graph_add_matrix(struct graph *graph, struct view home, struct ti
 struct matrix *graph_add_workspace(struct graph *graph, int64_t rows, int64_t cols,
                                    struct tiling tiling, enum matrix_use use);
 
+/* One of those, by its number among them, from 0. */
+static inline struct matrix *graph_workspace(struct graph *graph, int number)
+{
+    unsigned later = graph->workspace_matrices;
+    for (; number > 0; number--)
+        later &= later - 1;
+    return &graph->matrices[__builtin_ctz(later)];
+}
+
 /* Reserves all the memory and threads that the tasks will need, so that none fails for want of
  * them. False if out of memory, or if not all the plan's GPUs can be had: see fleet_open. */
 bool graph_start(struct graph *graph);
