@@ -191,12 +191,8 @@ void pass_scale(struct call *call, struct view v, double real_factor, double ima
 
 bool pass_convert(struct call *call, struct view from, struct view to)
 {
-    if (!converted_on_device(call, from, to, 1, 1)) {
-        bool fits = true;
-        for (int64_t j = 0; j < view_stored(from).cols; j++)
-            fits &= elementwise(from)->convert_column(from, j, to);
-        return fits;
-    }
+    if (!converted_on_device(call, from, to, 1, 1))
+        return elementwise(from)->convert(from, 0, view_stored(from).cols, to);
     if (from.shape != SHAPE_FULL && to.precision == PRECISION_C) /* its diagonal is real */
         pass_clear(call,
                    view_of(PRECISION_S, to.data + sizeof(float), 1, to.cols, 2 * (to.ld + 1)));

@@ -1,6 +1,7 @@
 #include "compat/real_library.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "base/checks.h"
@@ -38,6 +39,36 @@ static void *find(const char *symbol)
     return found && !is_in_drop_in(found) ? found : NULL;
 }
 
+/* As the loader does for a library that a symbol has been bound to. */
+static bool keep_loaded(const void *address)
+{
+    Dl_info info;
+    return dladdr(address, &info) && dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+/* A search takes up to 0.1 ms, so its result is kept, by the address of the symbol's name. */
+static void *find_once(const char *symbol)
+{
+    enum { SLOTS = 509 }; /* far more than a drop-in has symbols */
+    static struct {
+        _Atomic(const char *) symbol;
+        _Atomic(void *) routine[2]; /* for the program, and for the blas kernels */
+    } known[SLOTS];
+    size_t slot = (uintptr_t)symbol % SLOTS;
+    while (known[slot].symbol != symbol) {
+        const char *holder = NULL;
+        if (!known[slot].symbol)
+            atomic_compare_exchange_strong(&known[slot].symbol, &holder, symbol);
+        if (known[slot].symbol != symbol)
+            slot = (slot + 1) % SLOTS;
+    }
+    _Atomic(void *) *kept = &known[slot].routine[ashlar_private_inside()];
+    void *found = *kept;
+    if (!found && (found = find(symbol)) && keep_loaded(found))
+        *kept = found;
+    return found;
+}
+
 struct real_call {
     fortran_routine *routine;
     word w[MOST_ARGUMENTS];
@@ -55,21 +86,24 @@ static bool call_routine(void *routine, const void *const arguments[MOST_ARGUMEN
 {
     if (!routine)
         return false;
-    DEFER_PTHREAD_CANCEL;
     struct real_call call;
     *(void **)&call.routine = routine;
     memcpy(call.w, arguments, sizeof call.w);
     for (int i = MOST_ARGUMENTS - 1; !call.w[i]; i--)
         call.w[i] = (word)1; /* a letter's length */
-    depth++;
-    ashlar_private_run_deep(call_with_words, &call);
+    if (depth++ > 0) {       /* the outer call has seen to the stack and to pthread_cancel */
+        call_with_words(&call);
+    } else {
+        DEFER_PTHREAD_CANCEL;
+        ashlar_private_run_deep(call_with_words, &call);
+    }
     depth--;
     return true;
 }
 
 bool real_call(const char *symbol, const void *const arguments[MOST_ARGUMENTS])
 {
-    return call_routine(find(symbol), arguments);
+    return call_routine(find_once(symbol), arguments);
 }
 
 bool real_call_in(void *scope, const char *symbol, const void *const arguments[MOST_ARGUMENTS])

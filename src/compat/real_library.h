@@ -7,8 +7,8 @@
 /* Of any routine here, with the hidden lengths of its letters. */
 enum { MOST_ARGUMENTS = 15 };
 
-/* Calls the real library's routine `symbol`. `arguments` is NULL after the last that is declared.
- * False if there is no such routine. */
+/* Calls the real library's routine `symbol`, a constant string. `arguments` is NULL after the last
+ * that is declared. False if there is no such routine. */
 bool real_call(const char *symbol, const void *const arguments[MOST_ARGUMENTS]);
 
 /* The same, but the library is never Ashlar's own: it follows the drop-in, or is in this scope. */

@@ -94,6 +94,16 @@ static inline real squared(scalar z)
     return IS_COMPLEX ? re(z) * re(z) + im(z) * im(z) : re(z) * re(z);
 }
 
+/* |z|, with no library call unless its square is out of range. */
+static inline double magnitude_of(scalar z)
+{
+    double a = re(z), b = im(z), square = IS_COMPLEX ? a * a + b * b : 0;
+    bool in_range = square > DBL_MIN / DBL_EPSILON && square <= DBL_MAX;
+    return !IS_COMPLEX ? __builtin_fabs(a)
+           : in_range  ? __builtin_sqrt(square)
+                       : __builtin_hypot(a, b);
+}
+
 /* max(|re|, |im|), or NaN if either is. */
 static inline real largest_part(scalar z)
 {

@@ -109,3 +109,11 @@ struct setup setup_number(int number)
         set_tiles(s, tile, host_width, random_between(3, tile));
     return s;
 }
+
+struct setup setup_or_direct(int number, int rounds)
+{
+    struct setup s = setup_number(number);
+    if (!s.on_gpus && number / setup_count() % (rounds + 1) == rounds)
+        set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+    return s;
+}

@@ -29,6 +29,14 @@ struct setup setup_number(int number);
     for (struct setup s = setup_number(0); (s).number < repeats((rounds)*setup_count()); \
          (s) = setup_number((s).number + 1))
 
+/* The same and then, on the host, one more round with the default tiles, where a small call needs
+ * no graph. */
+struct setup setup_or_direct(int number, int rounds);
+#define FOR_SETUPS_AND_DIRECT(s, rounds)                                  \
+    for (struct setup s = setup_or_direct(0, rounds);                     \
+         (s).number < repeats(((rounds) + !(s).on_gpus) * setup_count()); \
+         (s) = setup_or_direct((s).number + 1, rounds))
+
 /* The host width applies only where there are GPUs. */
 void set_tiles(struct setup s, int64_t tile, int64_t host_width, int64_t narrow_width);
 void set_option(ashlar_context *target, ashlar_option option, int64_t value);

@@ -134,10 +134,11 @@ static void update_rest(struct state *s)
         int64_t first = s->at.step + (s->at.l.adjoint ? count - 1 - i : i) * width;
         struct range cols = range(first, min64(first + width, a.rows));
         struct range rest = s->at.l.adjoint ? range(s->at.step, first) : range(cols.end, a.rows);
-        struct task task = {
-            &kernel, HOST, .priority = PRIORITY_BULK,
-            .operand = {view_diagonal_block(a, first, length(cols)), rows_of(s->at.panel, cols),
-                        rows_of(view_cols(a, first, length(cols)), rest), rows_of(s->at.panel, rest)}};
+        struct task task = {&kernel, HOST, .priority = PRIORITY_BULK,
+                            .operand = {view_diagonal_block(a, first, length(cols)),
+                                        rows_of(s->at.panel, cols),
+                                        rows_of(view_cols(a, first, length(cols)), rest),
+                                        rows_of(s->at.panel, rest)}};
         engine_submit(&s->graph->engine, &task);
     }
 }
@@ -172,7 +173,8 @@ static void begin_panel(struct state *s)
     const struct graph_plan *plan = &s->graph->plan;
     int64_t n = s->at.l.rows;
     s->at.begin = s->at.step;
-    s->at.panel = panel_in(s->at.panel, n, panel_width(plan, n, s->at.begin), plan->kernels->sliver);
+    s->at.panel =
+        panel_in(s->at.panel, n, panel_width(plan, n, s->at.begin), plan->kernels->sliver);
 }
 
 /* Each panel gets the later ones' exchanges, in one pass. */
@@ -251,7 +253,8 @@ void pivoted_cholesky_here(struct executor x, const struct pstrf_kernels *kernel
                            struct pivoting *result)
 {
     int64_t n = l.rows, rows = round_up(n, TILE_UNIT);
-    struct state s = {{l, .column = scratch_view(&x, l.precision, rows, 1).data}, .kernels = kernels};
+    struct state s = {{l, .column = scratch_view(&x, l.precision, rows, 1).data},
+                      .kernels = kernels};
     s.at.diagonal = (double *)scratch_view(&x, PRECISION_D, n, 1).data;
     s.at.panel = panel_in(scratch_view(&x, l.precision, rows, n), n, n, x.ops->sliver);
     factor(&s, result);

@@ -33,11 +33,15 @@ static int64_t run_trmm(const struct executor *x, const struct task *task)
 }
 
 /* With S the strict triangle, A = S + S^H + Re D. So A = H + H^H, where H is the mean of S + Re D
- * and S. */
+ * and S. A GPU takes that way, since it cannot mirror a triangle. */
 static int64_t run_hemm(const struct executor *outer, const struct task *task)
 {
     struct executor x = *outer;
     struct view a = task->operand[1];
+    if (!x.stream) {
+        op_hemm(&x, task->alpha, a, task->operand[2], task->operand[0]);
+        return 0;
+    }
     struct view half = op_expanded(&x, a);
     struct view strict = view_shaped(op_expanded(&x, a), SHAPE_FULL);
     x.ops->clear(&x, view_stored(strict));

@@ -2,6 +2,7 @@
  */
 #include <float.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "algorithms/level3/triangular.h"
 #include "api/routines/routines.h"
@@ -11,58 +12,67 @@ enum { MOST_CLIMBS = 4 };
 
 /* M is T S, for two triangles, of which S may be empty. */
 struct estimate {
-    struct call *call;
-    struct view t, s, x;
+    struct view t, s;
     double shift; /* the root of M's norm, which keeps both x and M^-1 x in range */
+    struct executor host;
+    scalar *x; /* two columns, with no gap */
 };
 
-/* M^-1 x or M^-H x, times the shift, replaces x. Returns its 1-norm, which is never NaN. */
-static double apply_inverse(const struct estimate *e, bool adjoint)
+/* M^-1 X or M^-H X replaces X, for this many of its columns. */
+static void apply_inverse(const struct estimate *e, int64_t cols, bool adjoint)
 {
-    pass_scale(e->call, e->x, e->shift, e->shift);
+    struct view x = view_of(PRECISION, e->x, e->t.rows, cols, e->t.rows);
     if (!adjoint)
-        pass_solve(e->call, e->t, e->x);
+        solve_here(&e->host, e->t, x);
     if (!view_is_empty(e->s))
-        pass_solve(e->call, adjoint ? view_adjoint(e->s) : e->s, e->x);
+        solve_here(&e->host, adjoint ? view_adjoint(e->s) : e->s, x);
     if (adjoint)
-        pass_solve(e->call, view_adjoint(e->t), e->x);
+        solve_here(&e->host, view_adjoint(e->t), x);
+}
+
+/* The 1-norm, which is never NaN. */
+static double norm_of(const scalar *x, int64_t n)
+{
     double norm = 0;
-    for (int64_t i = 0; i < e->x.rows; i++)
-        norm += cabs(element_get(e->x, i, 0));
+    for (int64_t i = 0; i < n; i++)
+        norm += magnitude_of(x[i]);
     return isnan(norm) ? INFINITY : norm;
 }
 
-static void replace_by_signs(struct view x)
+/* Where the gradient M^-H sign(x) is largest, or -1 if it is not finite. */
+static int64_t steepest_vertex(const struct estimate *e)
 {
-    for (int64_t i = 0; i < x.rows; i++) {
-        double complex z = element_get(x, i, 0);
-        element_set(x, i, 0, z == 0 ? 1 : z / cabs(z));
+    int64_t n = e->t.rows, vertex = 0;
+    scalar *x = e->x;
+    real shift = (real)e->shift;
+    for (int64_t i = 0; i < n; i++)
+        x[i] = x[i] == 0 ? shift : (scalar)(x[i] / magnitude_of(x[i])) * shift;
+    apply_inverse(e, 1, true);
+    double largest = 0, sum = 0;
+    for (int64_t i = 0; i < n; i++) {
+        double size = magnitude_of(x[i]);
+        vertex = size > largest ? i : vertex;
+        largest = size > largest ? size : largest;
+        sum += size;
     }
+    return isfinite(sum) ? vertex : -1;
 }
 
-/* The unit vector at the largest element. */
-static void replace_by_vertex(struct view x)
-{
-    int64_t largest = 0;
-    for (int64_t i = 1; i < x.rows; i++)
-        if (cabs(element_get(x, i, 0)) > cabs(element_get(x, largest, 0)))
-            largest = i;
-    for (int64_t i = 0; i < x.rows; i++)
-        element_set(x, i, 0, i == largest);
-}
-
-/* Climbs |M^-1 x| over the unit ball along its gradient, M^-H sign(M^-1 x). */
+/* Climbs |M^-1 x| over the unit ball, from the image that the first column holds. */
 static double climb(const struct estimate *e)
 {
-    for (int64_t i = 0; i < e->x.rows; i++)
-        element_set(e->x, i, 0, 1 / (double)e->x.rows);
-    double best = apply_inverse(e, false);
+    int64_t n = e->t.rows, last = -1;
+    double best = norm_of(e->x, n);
     for (int step = 0; step < MOST_CLIMBS && isfinite(best); step++) {
-        replace_by_signs(e->x);
-        if (isinf(apply_inverse(e, true)))
+        int64_t vertex = steepest_vertex(e);
+        if (vertex < 0)
             return INFINITY;
-        replace_by_vertex(e->x);
-        double norm = apply_inverse(e, false);
+        if (vertex == last)
+            break;
+        memset(e->x, 0, n * sizeof(scalar));
+        e->x[last = vertex] = (real)e->shift;
+        apply_inverse(e, 1, false);
+        double norm = norm_of(e->x, n);
         if (norm <= best)
             break;
         best = norm;
@@ -70,35 +80,48 @@ static double climb(const struct estimate *e)
     return best;
 }
 
-/* Alternating signs and growing sizes catch the matrices that mislead the climb. */
-static double try_alternating(const struct estimate *e)
+/* The climb starts from equal elements. The second column, with alternating signs and growing
+ * sizes, catches the matrices that mislead it. */
+static double estimate_condition(const struct estimate *e)
 {
-    double n = (double)e->x.rows;
-    for (int64_t i = 0; i < e->x.rows; i++)
-        element_set(e->x, i, 0, (i % 2 ? -1 : 1) * (1 + (double)i / n));
-    return apply_inverse(e, false) / (1.5 * n - 0.5);
+    int64_t n = e->t.rows;
+    double step = e->shift / (double)n;
+    for (int64_t i = 0; i < n; i++) {
+        e->x[i] = (real)step;
+        e->x[n + i] = (real)(step * (double)(i % 2 ? -n - i : n + i));
+    }
+    apply_inverse(e, n > 1 ? 2 : 1, false);
+    if (n == 1)
+        return e->shift * norm_of(e->x, 1);
+    double alternating = norm_of(e->x + n, n) / (1.5 * (double)n - 0.5), climbed = climb(e);
+    return e->shift * (climbed > alternating ? climbed : alternating);
 }
 
-/* T is in host memory. The graph has no tasks, and only lends its scratch. */
-static double reciprocal_condition(struct estimate e)
+/* T is in host memory. A graph has no tasks, and only lends its scratch. */
+static double reciprocal_condition(struct call *call, struct estimate *e)
 {
-    struct call *call = e.call;
-    int64_t n = e.t.rows;
-    if (n == 0 || !(e.shift > 0 && isfinite(e.shift)))
+    int64_t n = e->t.rows, bytes = 2 * n * (int64_t)sizeof(scalar);
+    if (n == 0 || !(e->shift > 0 && isfinite(e->shift)))
         return n == 0;
     double condition = INFINITY;
-    e.x =
-        view_of(call->precision, call_allocate(call, n * element_bytes(call->precision)), n, 1, n);
-    if (call_start_on_host(call, &(struct problem){&triangular_solve, .a = e.t})) {
-        condition = e.shift * fmax(climb(&e), try_alternating(&e));
-        call_finish(call);
+    if (n <= 128 && call_go_direct(call, &e->host)) {
+        e->x = elements(scratch_view(&e->host, PRECISION, 2 * n, 1));
+        condition = estimate_condition(e);
+    } else {
+        e->x = call_allocate(call, bytes);
+        if (call_start_on_host(call, &(struct problem){&triangular_solve, .a = e->t})) {
+            e->host = call->graph.engine.host;
+            condition = estimate_condition(e);
+            call_finish(call);
+        }
+        free(e->x);
     }
-    free(e.x.data);
     return condition > 0 ? 1 / condition : 0;
 }
 
-static ashlar_status end_with(struct call *call, double value, real *rcond)
+static ashlar_status end_with(struct call *call, struct estimate *e, real *rcond)
 {
+    double value = reciprocal_condition(call, e);
     if (!call->status)
         *rcond = (real)value;
     return call_end(call, NULL);
@@ -112,8 +135,10 @@ static struct estimate check_factors(struct call *call, struct view factors, rea
         call_fail(call, ASHLAR_ERROR_ARGUMENT, "anorm is %g, but must be 0 or more", anorm);
     check_pointer(call, "rcond", rcond, true);
     factors = on_host(call, factors);
-    return (struct estimate){
-        call, factors, .shift = isfinite(pass_largest(call, factors)) ? sqrt((double)anorm) : NAN};
+    bool finite = true; /* off the diagonal, the solves will show it */
+    for (int64_t i = 0; i < factors.rows; i++)
+        finite &= isfinite(largest_part(elements(factors)[i + i * factors.ld]));
+    return (struct estimate){factors, .shift = finite ? sqrt((double)anorm) : NAN};
 }
 
 ashlar_status PUBLIC(pocon)(ashlar_context *context, int layout, char uplo, int64_t n,
@@ -124,7 +149,7 @@ ashlar_status PUBLIC(pocon)(ashlar_context *context, int layout, char uplo, int6
     struct estimate e =
         check_factors(&call, check_triangle(&call, uplo, n, ARRAY(a)), anorm, rcond);
     e.s = view_adjoint(e.t);
-    return end_with(&call, reciprocal_condition(e), rcond);
+    return end_with(&call, &e, rcond);
 }
 
 /* Exchanges of rows change neither norm, and the infinity norm is the adjoint's 1-norm. */
@@ -140,7 +165,7 @@ ashlar_status PUBLIC(gecon)(ashlar_context *context, int layout, char norm, int6
     struct view l = view_unit(e.t, SHAPE_LOWER), u = view_shaped(e.t, SHAPE_UPPER);
     e.t = by_rows ? view_adjoint(u) : l;
     e.s = by_rows ? view_adjoint(l) : u;
-    return end_with(&call, reciprocal_condition(e), rcond);
+    return end_with(&call, &e, rcond);
 }
 
 /* The root of the 1-norm, which unlike the norm cannot overflow. */
@@ -151,7 +176,7 @@ static double root_of_norm(struct call *call, struct view t)
         struct range rows = t.shape == SHAPE_LOWER ? range(j, t.rows) : range(0, j + 1);
         double sum = 0;
         for (int64_t i = rows.begin; i < rows.end; i++)
-            sum += cabs(element_get(t, i, j) / largest);
+            sum += magnitude_of((scalar)(element_get(t, i, j) / largest));
         norm = fmax(norm, sum);
     }
     return sqrt(largest) * sqrt(norm);
@@ -170,6 +195,6 @@ ashlar_status PUBLIC(trcon)(ashlar_context *context, int layout, char norm, char
     l = on_host(&call, l);
     l.unit = unit;
     struct view t = is_upper != by_rows ? view_adjoint(l) : l;
-    struct estimate e = {&call, t, .shift = root_of_norm(&call, t)};
-    return end_with(&call, reciprocal_condition(e), rcond);
+    struct estimate e = {t, .shift = root_of_norm(&call, t)};
+    return end_with(&call, &e, rcond);
 }

@@ -7,6 +7,7 @@
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/level3/triangular.h"
 #include "api/routines/routines.h"
+#include "base/primitives/operations.h"
 #include "kernels_cpu/elementwise.h"
 #include "runtime/schedule/parallel_loop.h"
 
@@ -18,7 +19,7 @@ enum { MOST_STEPS = 30, TOO_LARGE = -2, SINGLE_FAILED = -3, NO_CONVERGENCE = -MO
 
 /* The pass over A is cut into shares of columns by its order alone, so that the norm has the same
  * bits on any number of threads. */
-enum { LEAST_SHARE_COLS = 256, MOST_SHARES = 64 };
+enum { LEAST_SHARE_COLS = 256, MOST_SHARES = 64, CACHED_COLS = 8 };
 
 enum { COLUMNS_AT_ONCE = 256 };
 
@@ -28,6 +29,7 @@ struct refinement {
     struct view single_a, single_r, r;
     struct view row_sums; /* a column for each share */
     atomic_bool too_large;
+    struct executor host, single_host; /* with no primitives, unless the call is direct */
 };
 
 /* Laid out as `model`, so that no conversion transposes. */
@@ -57,10 +59,11 @@ static void convert_share(void *argument, int64_t share)
     int64_t n = w->a.rows, shares = w->row_sums.cols;
     double *sums = (double *)view_cols(w->row_sums, share, 1).data;
     memset(sums, 0, n * sizeof *sums);
-    for (int64_t j = n * share / shares; j < n * (share + 1) / shares; j++) {
-        if (!ops->convert_column(w->a, j, w->single_a))
+    int64_t end = n * (share + 1) / shares;
+    for (int64_t j = n * share / shares; j < end; j += CACHED_COLS) {
+        if (!ops->convert(w->a, j, min64(j + CACHED_COLS, end), w->single_a))
             w->too_large = true;
-        ops->add_to_row_sums(w->a, j, sums);
+        ops->add_to_row_sums(w->a, j, min64(j + CACHED_COLS, end), sums);
     }
 }
 
@@ -71,8 +74,11 @@ static double convert_matrix(struct call *call, struct refinement *w)
         w->too_large = !pass_convert(call, w->a, w->single_a);
         return pass_hermitian_norm(call, w->a);
     }
-    parallel_loop(&call->resources->workers, options_threads(&call->settings.options),
-                  w->row_sums.cols, convert_share, w);
+    if (w->row_sums.cols == 1)
+        convert_share(w, 0);
+    else
+        parallel_loop(&call->resources->workers, options_threads(&call->settings.options),
+                      w->row_sums.cols, convert_share, w);
     struct view total = view_cols(w->row_sums, 0, 1);
     double *sums = (double *)total.data;
     for (int64_t share = 1; share < w->row_sums.cols; share++)
@@ -87,7 +93,10 @@ static void compute_residual(struct call *call, const struct refinement *w)
     if (view_is_empty(w->b))
         return;
     pass_copy(call, w->b, w->r);
-    call_compute(call, &(struct problem){&hermitian_residual, w->a, w->r, .x = w->x});
+    if (w->host.ops)
+        op_hemm(&w->host, -1, w->a, w->x, w->r);
+    else
+        call_compute(call, &(struct problem){&hermitian_residual, w->a, w->r, .x = w->x});
 }
 
 /* The largest residual of any column, as a multiple of its bound. */
@@ -102,15 +111,31 @@ static double excess(struct call *call, const struct refinement *w, double toler
             double bound = tolerance * x[j];
             if (!(isfinite(bound) && r[j] <= bound))
                 return INFINITY;
-            worst = r[j] > 0 ? fmax(worst, r[j] / bound) : worst;
+            worst = r[j] > worst * bound ? r[j] / bound : worst;
         }
     }
     return worst;
 }
 
+static void solve_single(struct call *call, const struct refinement *w)
+{
+    if (!w->host.ops) {
+        run_cholesky(call, &cholesky_solve, w->single_a, w->single_r);
+    } else if (!view_is_empty(w->b)) {
+        solve_here(&w->single_host, w->single_a, w->single_r);
+        solve_here(&w->single_host, view_adjoint(w->single_a), w->single_r);
+    }
+}
+
 /* False if it is not definite in single precision. */
 static bool factor_and_solve_single(struct call *call, const struct refinement *w)
 {
+    if (w->host.ops) {
+        if (w->single_host.ops->potrf(&w->single_host, w->single_a))
+            return false;
+        solve_single(call, w);
+        return true;
+    }
     unsigned tolerated = call->tolerated;
     call->tolerated |= 1U << ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
     run_cholesky(call, &cholesky, w->single_a, w->single_r);
@@ -142,7 +167,7 @@ static int64_t refine(struct call *call, struct refinement *w)
         was_within |= ratio <= 1;
         if (!pass_convert(call, w->r, w->single_r))
             return TOO_LARGE;
-        run_cholesky(call, &cholesky_solve, w->single_a, w->single_r);
+        solve_single(call, w);
     }
     return NO_CONVERGENCE;
 }
@@ -161,6 +186,23 @@ static int64_t refine_on_host(struct call *call, struct refinement *w)
     int64_t steps = refine(call, w);
     resources_return_workspace(call->resources, &memory);
     return steps;
+}
+
+/* False unless the workspace leaves most of a direct call's scratch to the primitives. */
+static bool refine_directly(struct call *call, struct refinement *w, int64_t *steps)
+{
+    struct carver sizes = {0};
+    if (w->a.rows > LEAST_SHARE_COLS)
+        return false;
+    lay_out(w, &sizes);
+    if (sizes.used > DIRECT_SCRATCH_BYTES / 4 || !call_go_direct(call, &w->host))
+        return false;
+    lay_out(w, &(struct carver){.base = w->host.scratch});
+    w->host.scratch += sizes.used;
+    w->single_host = w->host;
+    w->single_host.ops = kernels_of(call)->primitives[SINGLE];
+    *steps = refine(call, w);
+    return true;
 }
 
 static struct problem single_problem(const struct refinement *w)
@@ -256,7 +298,7 @@ static void solve_in_double(struct call *call, struct refinement *w)
 static int64_t solve(struct call *call, struct refinement *w)
 {
     int64_t steps = 0;
-    if (!refine_on_gpu(call, w, &steps)) {
+    if (!refine_directly(call, w, &steps) && !refine_on_gpu(call, w, &steps)) {
         w->a = on_host(call, w->a);
         w->b = on_host(call, w->b);
         w->x = on_host(call, w->x);

@@ -9,8 +9,8 @@ enum { DIRECT_WORK = 1 << 18 };
 static void update(struct call *call, struct view l, struct view x, double alpha)
 {
     struct executor host;
-    if (view_bytes(x) <= DIRECT_SCRATCH_BYTES / 16 && l.rows * l.rows * (x.cols + 4) <= DIRECT_WORK &&
-        call_go_direct(call, &host)) {
+    if (view_bytes(x) <= DIRECT_SCRATCH_BYTES / 16 &&
+        l.rows * l.rows * (x.cols + 4) <= DIRECT_WORK && call_go_direct(call, &host)) {
         int64_t pivot =
             cholesky_update_here(host, kernels_of(call)->rotations[PRECISION], l, x, alpha);
         if (pivot)

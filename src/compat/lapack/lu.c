@@ -1,7 +1,8 @@
 /* LU, and what is done with its factors. */
 #include "compat/lapack/routines.h"
 
-/* LAPACK's latdf reads a vector that gecon leaves in its workspace, at orders up to this. */
+/* LAPACK's latdf reads a vector that gecon leaves in its workspace. It asks with the norm 'I' and
+ * an anorm of 1, at orders up to this. */
 enum { LARGEST_FOR_LATDF = 8 };
 
 void FORTRAN(getrf)(const int *m, const int *n, scalar *a, const int *lda, int *ipiv, int *info)
@@ -90,7 +91,7 @@ void FORTRAN(gecon)(const char *norm, const int *n, const scalar *a, const int *
                     [4] = too_small(*lda, *n),
                     [5] = isless(*anorm, 0)},
         .outputs = {{rcond, sizeof *rcond, 1, 1, 1, 0}},
-        .pass_on = (*n <= LARGEST_FOR_LATDF),
+        .pass_on = *n <= LARGEST_FOR_LATDF && is_among(*norm, "I") && *anorm == 1,
     };
     while (is_for_ashlar(&call))
         call.status =

@@ -27,7 +27,7 @@ static void expect_estimate(double rcond, struct dense a, struct dense inverse)
 static void pocon_is_near_the_true_value(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t n = random_between(1, 60);
         struct dense a = definite_matrix(s.type, n, 1000);
         struct stored f = store(s.type, s.layout, triangle(s.uplo, a, NAN));
@@ -53,7 +53,7 @@ static void pocon_is_near_the_true_value(void **state)
 static void trcon_is_near_the_true_value_in_either_norm(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 3) {
+    FOR_SETUPS_AND_DIRECT (s, 3) {
         int64_t n = random_between(1, 60), heavy = s.uplo == 'L' ? n - 1 : 0;
         char diag = "NU"[random_between(0, 1)];
         struct dense t = triangle(s.uplo, scaled(random_matrix(s.type, n, n), 0.125), 0);
@@ -77,7 +77,7 @@ static void trcon_is_near_the_true_value_in_either_norm(void **state)
 static void trcon_takes_any_scale_and_singular_matrices(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         bool single = epsilon(s.type) > DBL_EPSILON;
         struct dense t = identity(2, 2);
         *at(t, 0, 1) = *at(t, 1, 0) = 1;

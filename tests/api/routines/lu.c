@@ -298,7 +298,7 @@ static struct dense check_getri(struct setup s, struct dense a, struct factors l
 static void getri_gives_the_inverse(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 4) {
+    FOR_SETUPS_AND_DIRECT (s, 4) {
         struct dense a = random_square(s);
         check_getri(s, a, factor(s, a));
     }
@@ -307,7 +307,7 @@ static void getri_gives_the_inverse(void **state)
 static void getri_takes_a_diagonal_near_overflow(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         double size = ldexp(1, (is_double(s) ? DBL_MAX_EXP : FLT_MAX_EXP) - 1);
         double complex turn = is_complex_type(s.type) ? 1 + I : 1;
         struct dense a = zeros(20, 20);
@@ -342,7 +342,7 @@ static double gecon(struct setup s, char which, struct factors lu, double anorm)
 static void gecon_is_near_the_true_value_in_either_norm(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t n = random_between(1, 60), heavy = random_between(0, n - 1);
         struct dense a = conditioned_matrix(s.type, n, n, 100);
         for (int64_t j = 0; j < n; j++)
@@ -350,6 +350,13 @@ static void gecon_is_near_the_true_value_in_either_norm(void **state)
         struct factors lu = factor(s, a);
         double by_columns = gecon(s, 'O', lu, norm(a)) * norm(a);
         double by_rows = gecon(s, 'I', lu, norm(op('C', a))) * norm(op('C', a));
+        for (int k = 0; k < 2; k++) {
+            struct factors spoilt = {.f = duplicate(lu.f)};
+            struct dense f = load(lu.f);
+            *at(f, random_between(0, n - 1), random_between(0, n - 1)) = k ? NAN : INFINITY;
+            store_into(spoilt.f, f);
+            expect(gecon(s, "OI"[s.number % 2], spoilt, 1) == 0);
+        }
         struct dense inverse = check_getri(s, a, lu);
         by_columns *= norm(inverse);
         by_rows *= norm(op('C', inverse));

@@ -63,7 +63,7 @@ static struct dense gram_matrix(char type, int64_t n, int64_t rank)
 static void any_rank_is_found_with_its_factor(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 4) {
+    FOR_SETUPS_AND_DIRECT (s, 4) {
         int64_t n = random_between(20, 150), rank = random_between(0, n / 2);
         expect_equal(check_pstrf(s, gram_matrix(s.type, n, rank), -1).rank, rank);
         expect_equal(check_pstrf(s, dominant_matrix(s.type, n), -1).rank, n);
@@ -86,7 +86,7 @@ static void every_small_size_and_a_large_one_are_factored(void **state)
 static void pivots_rank_and_factor_are_lapacks(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         s.type = is_complex_type(s.type) ? 'z' : 'd';
         int n = (int)random_between(2, 120), rank, *order = keep(n, sizeof *order);
         struct dense a = s.number % 5 ? definite_matrix(s.type, n, 1e4) : identity(n, n);
@@ -107,7 +107,7 @@ static void pivots_rank_and_factor_are_lapacks(void **state)
 static void scale_and_a_zero_tolerance_do_no_harm(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         struct dense a = gram_matrix(s.type, 60, 11);
         double far = epsilon(s.type) > 1e-10 ? 0x1p110 : 0x1p1000;
         expect_equal(check_pstrf(s, scaled(a, far), -1).rank, 11);
@@ -121,7 +121,7 @@ static void scale_and_a_zero_tolerance_do_no_harm(void **state)
 static void an_indefinite_rest_is_reported_with_the_steps_made(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         int64_t n = 70, k = random_between(1, n - 1);
         struct dense a = dominant_matrix(s.type, n);
         *at(a, 0, 0) *= 2;

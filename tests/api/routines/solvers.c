@@ -43,7 +43,7 @@ static void posv_and_potrs_solve(void **state)
 static void potri_gives_the_inverse(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 4) {
+    FOR_SETUPS_AND_DIRECT (s, 4) {
         struct dense a = random_definite(s);
         struct stored f = factor_of(s, a);
         expect_equal(CALL(s.type, potri, s.context, s.layout, s.uplo, a.rows, f.data, f.ld, NULL),
@@ -94,7 +94,7 @@ static void trtrs_solves_in_every_form(void **state)
 static void a_zero_on_the_diagonal_is_reported_and_nothing_is_written(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         int64_t k = random_between(1, 40), pivot = 0;
         struct dense a = dominant_matrix(s.type, 40);
         *at(a, k - 1, k - 1) = *at(a, 39, 39) = 0;
@@ -133,7 +133,7 @@ static int64_t check_mixed(struct setup s, char type, struct dense a, struct den
 static void mixed_precision_refines_or_falls_back(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         char type = is_complex_type(s.type) ? 'z' : 'd';
         int64_t n = random_between(30, 80);
         struct dense a = definite_matrix(type, n, 1000),

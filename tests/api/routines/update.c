@@ -79,7 +79,7 @@ static void check_changes(struct setup s, int64_t n, int64_t k, double scale)
 static void changes_of_any_size_and_scale_give_the_new_factor(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 3) {
+    FOR_SETUPS_AND_DIRECT (s, 3) {
         double far = epsilon(s.type) > 1e-10 ? 0x1p57 : 0x1p500;
         check_changes(s, random_between(1, 130), 1, 1);
         check_changes(s, random_between(1, 130), random_between(2, 70), 1);
@@ -103,7 +103,7 @@ static void changes_with_default_tiles_give_the_new_factor(void **state)
 static void a_downdate_to_near_singularity_is_stable(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t n = random_between(10, 80);
         struct dense rest = definite_matrix(s.type, n, 0.001 / epsilon(s.type));
         struct dense v = random_matrix(s.type, n, 2), a = plus_gram(rest, 1.0 / 64, v);
@@ -140,7 +140,7 @@ static void many_changes_do_not_drift(void **state)
 static void a_failed_update_gives_potrfs_pivot_and_keeps_the_factor(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t n = 90, k = random_between(1, 4), row = random_between(0, n - 1);
         struct dense a = dominant_matrix(s.type, n), v = random_matrix(s.type, n, k);
         struct stored f = partly_factored(s, a, n), before = duplicate(f);
@@ -163,7 +163,7 @@ static void a_failed_update_gives_potrfs_pivot_and_keeps_the_factor(void **state
 static void a_downdate_on_the_brink_is_made_whole_or_not_at_all(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t n = random_between(30, 50);
         struct stored before = partly_factored(s, dominant_matrix(s.type, n), n);
         struct dense v = random_matrix(s.type, n, 2);
@@ -182,7 +182,7 @@ static void a_downdate_on_the_brink_is_made_whole_or_not_at_all(void **state)
 static void an_update_may_start_from_a_singular_factor(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         int64_t n = 30;
         struct dense nothing = triangle(s.uplo, zeros(n, n), NAN);
         for (int64_t i = 0; i < n; i++)
@@ -200,7 +200,7 @@ static void an_update_may_start_from_a_singular_factor(void **state)
 static void a_failed_append_gives_potrfs_pivot_and_keeps_the_array(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t order = 100, n = random_between(1, order - 1), row = random_between(n, order - 1);
         struct dense a = dominant_matrix(s.type, order), noisy = scaled(a, 1);
         for (int64_t i = n; i < order; i++)
