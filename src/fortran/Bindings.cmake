@@ -25,7 +25,7 @@ endfunction()
 # Pairs of a C type's pattern and its dummy argument, of which the first to match counts. Arrays go
 # as addresses. Letters go as bytes, because compilers disagree on how to pass a character by value.
 function(ashlar_fortran_dummy output c_type name)
-    if(name MATCHES "^(i?piv|jpvt)$") # arrays, which their type does not tell from one integer
+    if(name MATCHES "^(i?piv|jpvt|pivots)$") # arrays, which their type does not tell from one integer
         set(c_type "void *")
     endif()
     set(table
@@ -73,7 +73,7 @@ function(ashlar_fortran_interface output result name parameters)
     endforeach()
     list(JOIN names ", " names)
     string(REGEX MATCH "[a-z]+$" kind "${heading}")
-    string(CONCAT body "        ${heading} c_${name}(${names}) &\n"
+    string(CONCAT body "        ${heading} c_${name}( &\n                ${names}) &\n"
                        "                bind(c, name='ashlar_${name}')\n"
                        "            import\n${dummies}        end ${kind}\n")
     set(${output} "${body}" PARENT_SCOPE)

@@ -7,6 +7,8 @@ module ashlar_jobs
     implicit none
 
     integer(c_int), parameter :: by_columns = ASHLAR_COL_MAJOR
+    integer, parameter :: with_results(3) = [ASHLAR_SUCCESS, ASHLAR_ERROR_RANK_DEFICIENT, &
+                                             ASHLAR_ERROR_NOT_POSITIVE_DEFINITE]
 
     ! The handle is C's ashlar_context pointer. A null one means the default context.
     type :: ashlar_context
@@ -23,6 +25,7 @@ module ashlar_jobs
         integer(c_int64_t) :: pivot = 0
         integer(c_int64_t), pointer :: indices(:) => null() ! ipiv, piv or jpvt in C's integers
         type(c_ptr) :: indices_data = c_null_ptr
+        type(c_ptr) :: pivots_data = c_null_ptr ! a batch's, which follow its ipiv in `indices`
     end type
 
     interface
@@ -119,6 +122,28 @@ contains
         if (present(given)) j%indices = given
     end subroutine
 
+    ! The same for the integer arrays of a batch. With `given`, C reads ipiv.
+    subroutine require_batch(j, pivots, ipiv, given)
+        type(job), intent(inout) :: j
+        integer, intent(in), optional :: pivots(:), ipiv(:, :)
+        logical, intent(in), optional :: given
+        integer(c_int64_t) :: i, steps, total
+
+        steps = merge(min(j%a%rows, j%a%cols), 0_c_int64_t, present(ipiv))
+        total = (steps + merge(1, 0, present(pivots)))*j%a%count
+        if (present(ipiv)) then
+            call require(j, 'size(ipiv, 1)', size(ipiv, 1, c_int64_t), steps)
+            call require(j, 'size(ipiv, 2)', size(ipiv, 2, c_int64_t), j%a%count)
+        end if
+        if (present(pivots)) call require(j, 'size(pivots)', size(pivots, 1, c_int64_t), j%a%count)
+        call require_indices(j, '', total, total)
+        if (.not. associated(j%indices)) return
+        if (present(pivots)) j%pivots_data = c_loc(j%indices(steps*j%a%count + 1))
+        do i = 1, merge(j%a%count, 0_c_int64_t, present(given))
+            j%indices((i - 1)*steps + 1:i*steps) = ipiv(:, i)
+        end do
+    end subroutine
+
     ! Opens the sections. False if the job has failed, and the C function must not be called.
     logical function start(j)
         type(job), intent(inout) :: j
@@ -134,8 +159,6 @@ contains
         type(job), intent(inout) :: j
         integer, intent(out), optional :: status, pivot
         integer, intent(inout), optional :: indices(:)
-        integer, parameter :: with_results(3) = [ASHLAR_SUCCESS, ASHLAR_ERROR_RANK_DEFICIENT, &
-                                                 ASHLAR_ERROR_NOT_POSITIVE_DEFINITE]
 
         if (associated(j%indices)) then
             if (present(indices) .and. any(j%status == with_results)) indices = int(j%indices)
@@ -146,6 +169,23 @@ contains
         call section_close(j%t, index(j%writes, 't') > 0)
         if (present(pivot)) pivot = int(j%pivot)
         call report(j%status, status)
+    end subroutine
+
+    subroutine finish_batch(j, status, pivots, ipiv)
+        type(job), intent(inout) :: j
+        integer, intent(out), optional :: status, pivots(:)
+        integer, intent(inout), optional :: ipiv(:, :)
+        integer(c_int64_t) :: i, steps
+
+        if (present(pivots)) pivots = 0
+        if (associated(j%indices) .and. any(j%status == with_results)) then
+            steps = merge(min(j%a%rows, j%a%cols), 0_c_int64_t, present(ipiv))
+            do i = 1, j%a%count
+                if (present(ipiv)) ipiv(:, i) = int(j%indices((i - 1)*steps + 1:i*steps))
+                if (present(pivots)) pivots(i) = int(j%indices(steps*j%a%count + i))
+            end do
+        end if
+        call finish(j, status)
     end subroutine
 
     ! As with Fortran's own stat=, a failure that the caller did not ask about ends the program.

@@ -1,9 +1,10 @@
-! Which sections reach C with no copy. This program's ashlar_dposv takes the library's place.
+! Which sections reach C with no copy. This program's ashlar_dposv and ashlar_dpotrf_batch take the
+! library's place.
 module spy
     use, intrinsic :: iso_c_binding
     implicit none
     type(c_ptr) :: seen_a, seen_b
-    integer(c_int64_t) :: seen_lda, seen_ldb
+    integer(c_int64_t) :: seen_lda, seen_ldb, seen_stride
 
 contains
 
@@ -21,13 +22,27 @@ contains
         dposv = merge(0, 1, .not. c_associated(context) .and. layout == 102 .and. &
                       uplo == iachar('L') .and. n == 4 .and. nrhs > 0 .and. c_associated(pivot))
     end function
+
+    integer(c_int) function dpotrf_batch(context, layout, uplo, n, a, lda, stride, count, pivots) &
+            bind(c, name='ashlar_dpotrf_batch')
+        type(c_ptr), value :: context, a, pivots
+        integer(c_int), value :: layout
+        integer(c_signed_char), value :: uplo
+        integer(c_int64_t), value :: n, lda, stride, count
+
+        seen_a = a
+        seen_lda = lda
+        seen_stride = stride
+        dpotrf_batch = merge(0, 1, .not. (c_associated(context) .or. c_associated(pivots)) .and. &
+                             layout == 102 .and. uplo == iachar('L') .and. n == 4 .and. count == 3)
+    end function
 end module
 
 program addresses
     use checks
     use spy
     implicit none
-    real(c_double), target :: a(10, 12), b(9, 6)
+    real(c_double), target :: a(10, 12), b(9, 6), many(5, 6, 7)
 
     a = 0
     b = 0
@@ -45,6 +60,10 @@ program addresses
     call ashlar_posv(a(1:8:2, 1:4), b(1, 1:4))
     call check(.not. c_associated(seen_a, c_loc(a(1, 1))) .and. seen_lda == 4, 'strided rows copy')
     call check(.not. c_associated(seen_b, c_loc(b(1, 1))), 'a row is copied')
+
+    call ashlar_potrf_batch(many(2:, :4, 2::2))
+    call check(c_associated(seen_a, c_loc(many(2, 1, 2))) .and. seen_lda == 5 .and. &
+               seen_stride == 60, 'blocks of every second matrix')
 
 contains
 
