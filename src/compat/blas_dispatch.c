@@ -11,8 +11,7 @@ static atomic_bool only_direct;
 static bool go_direct(void)
 {
     bool first = !atomic_exchange(&only_direct, true);
-    for (ashlar_scratchpad *pad; (pad = pool_take());)
-        ashlar_scratchpad_destroy(pad);
+    pool_drain();
     return first;
 }
 

@@ -6,20 +6,7 @@
 
 #include "base/primitives/executor.h"
 #include "kernels_cpu/blocks.h"
-
-/* A number or, with `element` set, a semiring's scalar. */
-struct factor {
-    double re, im;
-    const void *element;
-};
-
-#define FACTOR_ZERO ((struct factor){0, 0, NULL})
-#define FACTOR_ONE ((struct factor){1, 0, NULL})
-
-static inline bool factor_is(struct factor f, double value)
-{
-    return !f.element && f.re == value && f.im == 0;
-}
+#include "kernels_cpu/plain_product.h"
 
 struct block_kernels {
     int64_t vector_bytes, tile_rows, tile_cols;
@@ -38,6 +25,10 @@ struct block_kernels {
 
     /* Sets one element to 1, or else to its real part. */
     void (*set_diagonal)(void *x, bool unit);
+
+    /* A whole product, of numbers. C is not transposed, and neither alpha nor any size is zero. It
+     * takes PLAIN_SCRATCH_BYTES, and a solve what the trsm primitive does. */
+    void (*plain)(const struct executor *x, const struct plain_product *p);
 };
 
 /* What + and * mean in one call. */

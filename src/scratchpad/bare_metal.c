@@ -96,7 +96,7 @@ ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request 
     while (atomic_exchange(&slot->busy, true))
         continue;
     struct session session = {
-        .pad = pad, .kernels = portable_block_kernels(request->product.c.precision), .threads = 1};
+        .pad = pad, .kernels = portable_block_kernels(request->precision), .threads = 1};
     ashlar_status status = perform(&session, request);
     slot->busy = false;
     return status;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "api/direct.h"
 #include "api/passes.h"
 #include "base/element.h"
 #include "base/errors.h"
@@ -16,6 +17,7 @@
 #include "runtime/schedule/parallel_loop.h"
 #include "scratchpad/dma/back_ends.h"
 #include "scratchpad/pool.h"
+#include "scratchpad/short_path.h"
 
 /* A smaller call looks at the job's CPUs only if it comes to use workers. */
 enum { SMALL_ORDER = 64 };
@@ -85,6 +87,7 @@ ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma
         return status;
     }
     hosted->context = context;
+    hosted->pad.unbounded = dma == &direct_dma && (bytes == ASHLAR_AUTO || bytes == INT64_MAX);
     topology_caches(hosted->pad.cache_bytes);
     hosted->turn = BRIEF_LOCK;
     *pad = &hosted->pad;
@@ -124,9 +127,11 @@ static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_wo
         .threads = (small ? options_threads_as_last : options_threads)(options),
         .platform = call};
     struct turn turn = {.work = work, .session = &session};
-    pthread_mutex_lock(&hosted->turn);
+    if (!hosted->pad.pooled)
+        pthread_mutex_lock(&hosted->turn);
     ashlar_private_run_deep(take_turn, &turn);
-    pthread_mutex_unlock(&hosted->turn);
+    if (!hosted->pad.pooled)
+        pthread_mutex_unlock(&hosted->turn);
     call->status = turn.status;
     call->statistics[ASHLAR_STATISTIC_THREADS] = session.threads_used;
     call->statistics[ASHLAR_STATISTIC_TILE] = session.tile;
@@ -137,23 +142,43 @@ static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_wo
         call->statistics[ASHLAR_STATISTIC_GPUS] = gpus & -gpus;
 }
 
+/* False if the work needs a plan. */
+static bool run_short(ashlar_scratchpad *pad, const struct hosted_work *work, struct call *call)
+{
+    const struct plain_product *p = work->product;
+    bool may = p && pad->unbounded && !pad->described;
+    int64_t shares = may ? short_path_shares(p, call->precision) : 0;
+    struct executor x;
+    if (!call_stays_small(call, shares > 0, &x))
+        return false;
+    int64_t threads = 1;
+    if (shares > 1)
+        threads = short_path_share(call, &x, p, shares);
+    else
+        kernel_sets[call->kernels].blocks[call->precision]->plain(&x, p);
+    note_figures(pad, (int64_t[]){p->m, p->n, p->k, threads, 0, 0});
+    return true;
+}
+
 /* It is a call like the factorizations', for the sake of its verbose line and its trace. */
 static ashlar_status call_on(struct hosted_scratchpad *hosted, const struct hosted_work *work)
 {
     struct call call;
-    call_begin(&call, hosted->context, work->precision, work->routine, ASHLAR_COL_MAJOR);
+    call_begin_lightly(&call, hosted->context, work->precision, work->routine, ASHLAR_COL_MAJOR);
     call.untyped = work->untyped;
     call.rows = work->rows;
     call.cols = work->cols;
-    call.direct = true;
-    if (!stack_reserve())
-        call_fail(&call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a stack");
-    if (!call.status)
-        run_in_turn(hosted, work, &call);
+    if (!run_short(&hosted->pad, work, &call)) {
+        call.direct = true;
+        if (!stack_reserve())
+            call_fail(&call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a stack");
+        if (!call.status)
+            run_in_turn(hosted, work, &call);
+    }
     call.exceptions.kept = work->result.data ? FE_UNDERFLOW : FE_ALL_EXCEPT;
     if (!call.status)
         exceptions_note_result(&call.exceptions, work->result);
-    return call_end(&call, NULL);
+    return call_end_lightly(&call, NULL);
 }
 
 ashlar_status hosted_call(ashlar_scratchpad *pad, const struct hosted_work *work)
@@ -172,10 +197,11 @@ ashlar_status hosted_call(ashlar_scratchpad *pad, const struct hosted_work *work
 
 /* An accelerator may solve by the reciprocals of a triangle's diagonal, and it multiplies the zeros
  * beside that. */
-static bool would_be_spoilt(const struct session *session, const struct product *p)
+static bool would_be_spoilt(const struct session *session, const struct level3_request *request)
 {
     const ashlar_scratchpad *pad = session->pad;
-    if (!pad->dma.compute || p->triangle == NO_SIDE || view_is_empty(p->c))
+    const struct product product = product_of(request), *p = &product;
+    if (p->triangle == NO_SIDE || view_is_empty(p->c))
         return false;
     const struct operand *t = &p->operands[0][p->triangle];
     if (!pad->dma.is_global(pad->state, t->view.data) || !pad->dma.is_global(pad->state, p->c.data))
@@ -192,7 +218,7 @@ static bool would_be_spoilt(const struct session *session, const struct product 
 static ashlar_status perform_request(struct session *session, const void *argument)
 {
     const struct level3_request *request = argument;
-    if (!would_be_spoilt(session, &request->product))
+    if (!session->pad->dma.compute || !would_be_spoilt(session, request))
         return perform(session, request);
     const struct call *call = session->platform;
     ashlar_scratchpad *accelerator = session->pad, direct;
@@ -209,15 +235,17 @@ static ashlar_status perform_request(struct session *session, const void *argume
 
 ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
 {
-    struct view c = request->product.c;
+    const struct plain_product *p = &request->product;
+    struct view c = view_of(request->precision, p->c.data, p->m, p->n, p->c.ld);
     struct hosted_work work = {.run = perform_request,
                                .argument = request,
-                               .routine = strchr(request->name, '_') ? "semiring_product"
-                                                                     : request->name + 1,
+                               .product = request->semiring ? NULL : p,
+                               .routine = request->routine,
                                .precision = c.precision,
                                .rows = request->swapped ? c.cols : c.rows,
                                .cols = request->swapped ? c.rows : c.cols,
-                               .result = request->semiring ? (struct view){0} : c};
+                               .result = request->semiring ? (struct view){0}
+                                                           : view_shaped(c, p->c.shape)};
     return hosted_call(pad, &work);
 }
 

@@ -7,6 +7,7 @@
 struct hosted_work {
     ashlar_status (*run)(struct session *session, const void *argument);
     const void *argument;
+    const struct plain_product *product; /* the same work, if it is one of numbers */
 
     /* As in struct call. */
     const char *routine;

@@ -5,10 +5,13 @@
 
 #include <ashlar/scratchpad.h>
 
-/* NULL if there is none. */
+/* NULL if there is none. One that is unbounded is given to every caller. */
 ashlar_scratchpad *pool_take(void);
 
 /* `status` is that of its latest call. One whose back end has failed is destroyed. */
 void pool_return(ashlar_scratchpad *pad, ashlar_status status);
+
+/* Destroys those that are idle and not unbounded. */
+void pool_drain(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "kernels_cpu/block_kernels.h"
 
 #include "kernels_cpu/native/native.h"
+#include "kernels_cpu/native/plain.h"
 
 /* A semiring's tile starts from C, so the fetch is always of the next one. */
 static void update_tile(const struct tile_product *p)
@@ -112,4 +113,5 @@ const struct block_kernels VARIANT(block_kernels) = {
     .scale = scale,
     .add = move_add,
     .set_diagonal = set_diagonal,
+    .plain = plain_level3,
 };

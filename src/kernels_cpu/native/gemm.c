@@ -1,5 +1,6 @@
 /* Products: the loops around the micro-kernels, and the choice of what to pack. */
 #include "kernels_cpu/native/native.h"
+#include "kernels_cpu/native/plain.h"
 
 /* When A is read only once, memory sets the pace, and the hardware prefetches this many columns. */
 enum { STREAMS = 16 };
@@ -102,6 +103,10 @@ static struct view packed(struct executor *x, struct view v)
 void native_gemm(const struct executor *x, double alpha, struct view a, struct view b, double beta,
                  struct view c)
 {
+    if (plain_takes(&a, &b, &c)) {
+        plain_gemm_of_views(alpha, &a, &b, beta, &c, x->scratch);
+        return;
+    }
     if (a.adjoint && !b.adjoint && c.shape == SHAPE_FULL && c.cols <= FEW / 2 && a.cols > 2 * MR) {
         multiply_by_dots((real)alpha, &a, &b, beta != 0, &c);
         return;

@@ -244,17 +244,6 @@ SPECIALIZED void dot_step(const scalar *a[DOT_ROWS], const scalar *b[DOT_COLS], 
     }
 }
 
-/* Folds n vectors' sums into the first n scalars of v, laid end to end. */
-SPECIALIZED void fold_sums(vec *v, int n)
-{
-    UNROLLED
-    for (int terms = WIDTH; terms > 1; terms /= 2, n = (n + 1) / 2) {
-        UNROLLED
-        for (int i = 0; i < n; i += 2)
-            v[i / 2] = vec_fold(v[i], v[i + 1 < n ? i + 1 : i]);
-    }
-}
-
 void dot_tile(const struct tile_product *p)
 {
     const scalar *a[DOT_ROWS], *b[DOT_COLS];

@@ -142,6 +142,17 @@ static inline vec vec_fold(vec a, vec b)
     return SHUFFLE(a, b, EVENS) + SHUFFLE(a, b, ODDS);
 }
 
+/* Folds n vectors' sums into the first n scalars of v, laid end to end. */
+SPECIALIZED void fold_sums(vec *v, int n)
+{
+    UNROLLED
+    for (int terms = WIDTH; terms > 1; terms /= 2, n = (n + 1) / 2) {
+        UNROLLED
+        for (int i = 0; i < n; i += 2)
+            v[i / 2] = vec_fold(v[i], v[i + 1 < n ? i + 1 : i]);
+    }
+}
+
 static inline scalar vec_sum(vec v)
 {
     UNROLLED

@@ -9,4 +9,10 @@
 void parallel_loop(struct workers *workers, int threads, int64_t count,
                    void (*body)(void *argument, int64_t i), void *argument);
 
+/* The same for passes that need scratch. The caller's is given, and each worker has its own. */
+void parallel_loop_with_scratch(struct workers *workers, int threads, int64_t count, char *scratch,
+                                int64_t bytes,
+                                void (*body)(void *argument, int64_t i, char *scratch),
+                                void *argument);
+
 #endif

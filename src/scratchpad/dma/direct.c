@@ -8,7 +8,7 @@
 
 struct direct {
     ashlar_context *context;
-    int64_t free_bytes;
+    _Atomic int64_t free_bytes;
 };
 
 /* At the start of a workspace, before the allocation. */

@@ -74,6 +74,8 @@ ashlar_status ashlar_scratchpad_set(ashlar_scratchpad *pad, ashlar_scratchpad_op
         return fail(ASHLAR_ERROR_SETTING, "ASHLAR_SCRATCHPAD_%s is %lld, but must be %lld to %lld",
                     names[option], (long long)value, least, most);
     pad->options[option] = value;
+    if (value != ASHLAR_AUTO)
+        pad->described = true;
     return ASHLAR_SUCCESS;
 }
 

@@ -5,8 +5,6 @@
 
 #include "kernels_cpu/block_kernels.h"
 
-enum structure { GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR, UNIT_TRIANGULAR };
-
 /* The matrix is `factor` times the view, or times its conjugate. Outside the band, which holds the
  * diagonal, it is zero or comes from `mirror`. */
 struct operand {

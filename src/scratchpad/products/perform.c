@@ -4,6 +4,43 @@
 #include "scratchpad/products/job.h"
 #include "scratchpad/products/triangular.h"
 
+/* The matrix is rows x cols. */
+static struct operand operand_from(const struct plain_matrix *x, enum precision precision,
+                                   int64_t rows, int64_t cols)
+{
+    struct view stored = view_of(precision, x->data, x->transposed ? cols : rows,
+                                 x->transposed ? rows : cols, x->ld);
+    struct operand o = operand_of(view_shaped(stored, x->shape), x->structure);
+    o.conjugate = is_complex(precision) && x->conjugate;
+    return x->transposed ? operand_transposed(o) : o;
+}
+
+/* A number goes with the first factor, and a semiring's scalar with the caller's A. */
+struct product product_of(const struct level3_request *request)
+{
+    const struct plain_product *q = &request->product;
+    enum precision precision = request->precision;
+    struct product p = {
+        .terms = factor_is(q->alpha, 0) || q->k == 0 ? 0 : q->terms,
+        .beta = q->solve ? q->alpha : q->beta,
+        .c = view_shaped(view_of(precision, q->c.data, q->m, q->n, q->c.ld), q->c.shape),
+        .real_diagonal = q->c.structure == HERMITIAN};
+    p.triangle = !p.terms               ? NO_SIDE
+                 : is_triangular(&q->a) ? SIDE_A
+                 : is_triangular(&q->b) ? SIDE_B
+                                        : NO_SIDE;
+    p.solve = p.terms && q->solve;
+    for (int term = 0; term < q->terms; term++) {
+        struct plain_product t = term ? plain_second_term(q) : *q;
+        struct operand *sides = p.operands[term];
+        sides[SIDE_A] = operand_from(&t.a, precision, t.m, t.k);
+        sides[SIDE_B] = operand_from(&t.b, precision, t.k, t.n);
+        if (!q->solve)
+            sides[request->swapped && t.alpha.element ? SIDE_B : SIDE_A].factor = t.alpha;
+    }
+    return p;
+}
+
 struct performance {
     struct session *session;
     const struct product *product;
@@ -96,7 +133,7 @@ static struct algebra algebra_of(const struct session *session,
     struct algebra algebra = {session->kernels, NULL, request->constants, NULL, request->swapped};
     const ashlar_semiring *semiring = request->semiring;
     if (semiring && !semiring->kernels(algebra.kernels->vector_bytes))
-        algebra.kernels = portable_block_kernels(request->product.c.precision);
+        algebra.kernels = portable_block_kernels(request->precision);
     if (semiring)
         algebra.semiring = semiring->kernels(algebra.kernels->vector_bytes);
     return algebra;
@@ -104,9 +141,8 @@ static struct algebra algebra_of(const struct session *session,
 
 /* An accelerator's kernel takes numbers, and the host prepares them. */
 static ashlar_status check_for_device(const ashlar_scratchpad *pad,
-                                      const struct level3_request *request)
+                                      const struct level3_request *request, const struct product *p)
 {
-    const struct product *p = &request->product;
     if (request->semiring)
         return fail(ASHLAR_ERROR_ARGUMENT, "%s: the %s back end has no semiring but plus-times",
                     request->name, pad->dma.name);
@@ -125,18 +161,15 @@ static void note_plan(const struct performance *x, int64_t bytes)
     const struct plan *plan = &x->largest;
     session->threads_used = plan->threads * x->slabs.threads;
     session->tile = plan->rows;
-    const int64_t figures[PLAN_FIGURES] = {
-        plan->rows, plan->cols, plan->depth, session->threads_used, plan->helpers, bytes};
-    for (int figure = 0; figure < PLAN_FIGURES; figure++)
-        atomic_store_explicit(&session->pad->figures[figure], figures[figure],
-                              memory_order_relaxed);
+    note_figures(session->pad, (int64_t[]){plan->rows, plan->cols, plan->depth,
+                                           session->threads_used, plan->helpers, bytes});
 }
 
 /* More room would cut a triangle differently, but no piece's smallest blocks exceed the whole's. */
 static ashlar_status refuse_as_too_small(struct performance *x,
                                          const struct level3_request *request)
 {
-    struct product whole = request->product;
+    struct product whole = *x->product;
     whole.triangle = NO_SIDE;
     whole.solve = false;
     measure(x, &whole);
@@ -149,9 +182,9 @@ static ashlar_status refuse_as_too_small(struct performance *x,
 
 ashlar_status perform(struct session *session, const struct level3_request *request)
 {
-    const struct product *p = &request->product;
+    const struct product product = product_of(request), *p = &product;
     ashlar_scratchpad *pad = session->pad;
-    ashlar_status status = pad->dma.compute ? check_for_device(pad, request) : ASHLAR_SUCCESS;
+    ashlar_status status = pad->dma.compute ? check_for_device(pad, request, p) : ASHLAR_SUCCESS;
     if (status || view_is_empty(p->c) || (!p->terms && factor_is(p->beta, 1)))
         return status;
     struct performance x = {

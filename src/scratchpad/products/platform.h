@@ -9,11 +9,12 @@
 
 /* A call whose arguments have been checked. */
 struct level3_request {
-    const char *name; /* with its precision's letter, if it has one */
-    struct product product;
+    const char *name, *routine; /* with its precision's letter, if it has one, and without */
+    enum precision precision;
+    bool swapped; /* C is row-major, so the product is the transpose of the caller's */
+    struct plain_product product;
     const ashlar_semiring *semiring;
     const void *constants;
-    bool swapped;
 };
 
 /* Sets up a session, which has the scratchpad to itself, and passes it to `perform`. */
@@ -43,6 +44,7 @@ void platform_pause(int64_t *wait);
 /* The core's side. The first checks and copies the table, and calls its `init`. */
 ashlar_status scratchpad_start(ashlar_scratchpad *pad, const ashlar_dma *dma, void *user,
                                int64_t bytes);
+struct product product_of(const struct level3_request *request);
 ashlar_status perform(struct session *session, const struct level3_request *request);
 
 #endif

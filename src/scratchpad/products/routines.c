@@ -1,147 +1,118 @@
 #include "scratchpad/products/routines.h"
 
-static struct checker checker_of(struct arguments *x)
+INLINE struct checker checker_of(struct arguments *x)
 {
-    return (struct checker){&x->status, "", x->name, x->precision, x->layout};
+    return (struct checker){&x->status, "", x->request.name, x->request.precision, x->layout};
 }
 
-static void check_dimensions(struct arguments *x)
+INLINE void check_dimensions(struct arguments *x)
 {
     require_layout(checker_of(x));
-    require_size(checker_of(x), "", "m", x->m, 0);
-    require_size(checker_of(x), "", "n", x->n, 0);
-    require_size(checker_of(x), "", "k", x->k, 0);
+    require_size(checker_of(x), "", "m", x->request.product.m, 0);
+    require_size(checker_of(x), "", "n", x->request.product.n, 0);
+    require_size(checker_of(x), "", "k", x->request.product.k, 0);
 }
 
-/* op(array), which is rows x cols. */
-static struct operand checked_matrix(struct arguments *x, const char *name, struct array array,
-                                     char trans, int64_t rows, int64_t cols,
-                                     enum structure structure)
+/* Makes the array op(array), which is rows x cols. */
+INLINE void check_matrix(struct arguments *x, const char *name, struct plain_matrix *matrix,
+                         char trans, int64_t rows, int64_t cols, enum structure structure)
 {
+    const struct plain_product *p = &x->request.product;
     bool by_rows = x->layout == ASHLAR_ROW_MAJOR;
-    bool lower =
-        structure != GENERAL && require_letter(checker_of(x), "uplo", x->uplo, "LU") == 'L';
-    struct view stored =
-        require_array(checker_of(x), name, array, trans == 'N' ? rows : cols,
-                      trans == 'N' ? cols : rows, array.written || !factor_is(x->alpha, 0));
-    if (structure != GENERAL)
-        stored.shape = lower != by_rows ? SHAPE_LOWER : SHAPE_UPPER;
-    struct operand o = operand_of(stored, structure);
-    o = by_rows ? operand_transposed(o) : o;
-    return trans == 'N' ? o : trans == 'T' ? operand_transposed(o) : operand_adjoint(o);
-}
-
-static struct level3_request request_for(const struct arguments *x, struct operand a,
-                                         struct operand b)
-{
-    return (struct level3_request){
-        .name = x->name,
-        .product = {.operands = {{a, b}}, .terms = 1, .beta = x->beta, .triangle = NO_SIDE},
-        .semiring = x->semiring && x->semiring->kernels ? x->semiring : NULL,
-        .constants = x->constants};
-}
-
-/* (A B)^T = B^T A^T. A number stays with the first factor, and a semiring's scalar with its own. */
-static void transpose_terms(struct product *p)
-{
-    for (int term = 0; term < p->terms; term++) {
-        struct operand *sides = p->operands[term], a = sides[SIDE_A];
-        sides[SIDE_A] = operand_transposed(sides[SIDE_B]);
-        sides[SIDE_B] = operand_transposed(a);
-        if (!a.factor.element) {
-            sides[SIDE_A].factor = a.factor;
-            sides[SIDE_B].factor = FACTOR_ONE;
-        }
+    if (structure != GENERAL) {
+        bool lower = require_letter(checker_of(x), "uplo", x->uplo, "LU") == 'L';
+        matrix->structure = structure;
+        matrix->shape = lower != by_rows ? SHAPE_LOWER : SHAPE_UPPER;
     }
-    if (p->triangle != NO_SIDE)
-        p->triangle = p->triangle == SIDE_A ? SIDE_B : SIDE_A;
+    matrix->ld = require_array(checker_of(x), name, (struct array){matrix->data, matrix->ld, false},
+                               trans == 'N' ? rows : cols, trans == 'N' ? cols : rows,
+                               matrix == &p->c || !factor_is(p->alpha, 0))
+                     .ld;
+    matrix->transposed = by_rows != (trans != 'N');
+    matrix->conjugate = trans == 'C';
 }
 
 /* Kernels write by columns, so a row-major C is computed as its transpose. */
-static ashlar_status submit(const struct arguments *x, struct level3_request *request,
-                            struct operand c)
+INLINE ashlar_status submit(struct arguments *x, int terms)
 {
-    struct product *p = &request->product;
+    struct plain_product *p = &x->request.product;
     if (x->status)
         return x->status;
-    if (!p->solve)
-        p->operands[0][SIDE_A].factor = x->alpha;
-    if (factor_is(x->alpha, 0) || product_depth(p) == 0) {
-        p->terms = 0;
-        p->triangle = NO_SIDE;
-        p->solve = false;
-    }
-    request->swapped = c.view.adjoint;
-    if (request->swapped) {
-        transpose_terms(p);
-        c = operand_transposed(c);
-    }
-    p->c = view_shaped(c.view, c.structure == GENERAL ? SHAPE_FULL : operand_shape(&c));
-    p->real_diagonal = c.structure == HERMITIAN;
-    return platform_call(x->pad, request);
+    p->terms = terms;
+    if ((x->request.swapped = p->c.transposed))
+        plain_transpose_product(p);
+    return platform_call(x->pad, &x->request);
+}
+
+INLINE void put_a_on_the_right(struct plain_product *p)
+{
+    struct plain_matrix a = p->a;
+    p->a = p->b;
+    p->b = a;
 }
 
 ashlar_status level3_gemm(struct arguments *x)
 {
+    struct plain_product *p = &x->request.product;
     char transa = require_letter(checker_of(x), "transa", x->transa, "NTC");
     char transb = require_letter(checker_of(x), "transb", x->transb, "NTC");
     check_dimensions(x);
-    struct operand a = checked_matrix(x, "a", x->a, transa, x->m, x->k, GENERAL);
-    struct operand b = checked_matrix(x, "b", x->b, transb, x->k, x->n, GENERAL);
-    struct level3_request request = request_for(x, a, b);
-    return submit(x, &request, checked_matrix(x, "c", x->c, 'N', x->m, x->n, GENERAL));
+    check_matrix(x, "a", &p->a, transa, p->m, p->k, GENERAL);
+    check_matrix(x, "b", &p->b, transb, p->k, p->n, GENERAL);
+    check_matrix(x, "c", &p->c, 'N', p->m, p->n, GENERAL);
+    return submit(x, 1);
 }
 
 ashlar_status level3_symm(struct arguments *x, enum structure structure)
 {
+    struct plain_product *p = &x->request.product;
     bool left = require_letter(checker_of(x), "side", x->side, "LR") == 'L';
     check_dimensions(x);
-    int64_t order = left ? x->m : x->n;
-    struct operand a = checked_matrix(x, "a", x->a, 'N', order, order, structure);
-    struct operand b = checked_matrix(x, "b", x->b, 'N', x->m, x->n, GENERAL);
-    struct level3_request request = request_for(x, left ? a : b, left ? b : a);
-    return submit(x, &request, checked_matrix(x, "c", x->c, 'N', x->m, x->n, GENERAL));
+    p->k = left ? p->m : p->n;
+    check_matrix(x, "a", &p->a, 'N', p->k, p->k, structure);
+    check_matrix(x, "b", &p->b, 'N', p->m, p->n, GENERAL);
+    check_matrix(x, "c", &p->c, 'N', p->m, p->n, GENERAL);
+    if (!left)
+        put_a_on_the_right(p);
+    return submit(x, 1);
 }
 
 ashlar_status level3_rank_update(struct arguments *x, enum structure structure, int terms)
 {
+    struct plain_product *p = &x->request.product;
     bool hermitian = structure == HERMITIAN;
-    const char *letters = hermitian ? "NC" : is_complex(x->precision) ? "NT" : "NTC";
+    const char *letters = hermitian ? "NC" : is_complex(x->request.precision) ? "NT" : "NTC";
     char trans = require_letter(checker_of(x), "trans", x->transa, letters);
     check_dimensions(x);
-    struct operand a = checked_matrix(x, "a", x->a, trans, x->n, x->k, GENERAL);
-    struct operand b = terms == 2 ? checked_matrix(x, "b", x->b, trans, x->n, x->k, GENERAL) : a;
-    struct operand (*flipped)(struct operand) = hermitian ? operand_adjoint : operand_transposed;
-    struct level3_request request = request_for(x, a, flipped(b));
-    struct operand *second = request.product.operands[1];
-    request.product.terms = terms;
-    second[SIDE_A] = b;
-    second[SIDE_A].factor =
-        (struct factor){x->alpha.re, hermitian ? -x->alpha.im : x->alpha.im, NULL};
-    second[SIDE_B] = flipped(a);
-    return submit(x, &request, checked_matrix(x, "c", x->c, 'N', x->n, x->n, structure));
+    p->m = p->n;
+    check_matrix(x, "a", &p->a, trans, p->n, p->k, GENERAL);
+    check_matrix(x, "b", &p->b, trans, p->n, p->k, GENERAL);
+    check_matrix(x, "c", &p->c, 'N', p->n, p->n, structure);
+    plain_transpose(&p->b);
+    p->b.conjugate ^= hermitian;
+    return submit(x, terms);
 }
 
 ashlar_status level3_triangular(struct arguments *x, bool solve)
 {
+    struct plain_product *p = &x->request.product;
     bool left = require_letter(checker_of(x), "side", x->side, "LR") == 'L';
     char trans = require_letter(checker_of(x), "trans", x->transa, "NTC");
     bool unit = require_letter(checker_of(x), "diag", x->diag, "NU") == 'U';
     check_dimensions(x);
-    int64_t order = left ? x->m : x->n;
-    struct operand t =
-        checked_matrix(x, "a", x->a, trans, order, order, unit ? UNIT_TRIANGULAR : TRIANGULAR);
-    struct operand b = checked_matrix(x, "b", x->b, 'N', x->m, x->n, GENERAL);
-    struct level3_request request = request_for(x, left ? t : b, left ? b : t);
-    request.product.triangle = left ? SIDE_A : SIDE_B;
-    request.product.solve = solve;
-    request.product.beta = solve ? x->alpha : FACTOR_ZERO;
-    return submit(x, &request, b);
+    p->k = left ? p->m : p->n;
+    p->solve = solve;
+    check_matrix(x, "a", &p->a, trans, p->k, p->k, unit ? UNIT_TRIANGULAR : TRIANGULAR);
+    check_matrix(x, "b", &p->c, 'N', p->m, p->n, GENERAL);
+    p->b = p->c;
+    if (!left)
+        put_a_on_the_right(p);
+    return submit(x, 1);
 }
 
 static void check_semiring(struct arguments *x, int64_t element_bytes, bool scaled)
 {
-    const ashlar_semiring *semiring = x->semiring;
+    const ashlar_semiring *semiring = x->request.semiring;
     const int64_t first_size = offsetof(ashlar_semiring, kernels) + sizeof semiring->kernels;
     if (semiring->size < first_size) {
         REJECT(checker_of(x), "semiring->size is %lld, but must be sizeof(ashlar_semiring)",
@@ -178,14 +149,17 @@ static struct factor factor_of(const ashlar_semiring *semiring, const void *elem
 ashlar_status level3_semiring(struct arguments *x, int64_t element_bytes, const void *alpha,
                               const void *beta)
 {
-    if (!x->semiring)
+    struct level3_request *request = &x->request;
+    const ashlar_semiring *semiring = request->semiring;
+    if (!semiring)
         return REJECT(checker_of(x), "%s is NULL", "semiring");
     check_semiring(x, element_bytes, alpha || beta);
     if (x->status)
         return x->status;
-    x->precision = x->semiring->element_bytes == 4 ? PRECISION_S : PRECISION_D;
-    x->alpha = factor_of(x->semiring, beta);
-    x->beta = factor_of(x->semiring, alpha);
+    request->precision = semiring->element_bytes == 4 ? PRECISION_S : PRECISION_D;
+    request->product.alpha = factor_of(semiring, beta);
+    request->product.beta = factor_of(semiring, alpha);
+    request->semiring = semiring->kernels ? semiring : NULL;
     return level3_gemm(x);
 }
 
@@ -195,18 +169,19 @@ ashlar_status ashlar_semiring_product(ashlar_scratchpad *pad, const ashlar_semir
                                       const void *beta, const void *a, int64_t lda, const void *b,
                                       int64_t ldb, const void *constants)
 {
-    struct arguments x = {pad,
-                          "semiring_product",
+    struct arguments x = {.pad = pad,
+                          .request = {.name = "semiring_product",
+                                      .routine = "semiring_product",
+                                      .product = {.m = m,
+                                                  .n = n,
+                                                  .k = k,
+                                                  .a = {.data = a, .ld = lda},
+                                                  .b = {.data = b, .ld = ldb},
+                                                  .c = {.data = c, .ld = ldc}},
+                                      .semiring = semiring,
+                                      .constants = constants},
                           .layout = layout,
                           .transa = transa,
-                          .transb = transb,
-                          .m = m,
-                          .n = n,
-                          .k = k,
-                          .a = {a, lda, false},
-                          .b = {b, ldb, false},
-                          .c = {c, ldc, true},
-                          .semiring = semiring,
-                          .constants = constants};
+                          .transb = transb};
     return level3_semiring(&x, 0, alpha, beta);
 }

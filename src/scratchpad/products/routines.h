@@ -8,15 +8,9 @@
 /* A routine reads only the arguments that it has. */
 struct arguments {
     ashlar_scratchpad *pad;
-    const char *name;
-    enum precision precision;
+    struct level3_request request; /* with the sizes, scalars and arrays as they were passed */
     int layout;
     char side, uplo, transa, transb, diag;
-    int64_t m, n, k;
-    struct factor alpha, beta;
-    struct array a, b, c;
-    const ashlar_semiring *semiring;
-    const void *constants;
 
     ashlar_status status; /* the first failure of a check */
 };

@@ -18,7 +18,17 @@ struct ashlar_scratchpad {
     void *state;
     int64_t cache_bytes[3]; /* 0 where a cache's size is not known */
     _Atomic int64_t options[SCRATCHPAD_OPTIONS], figures[PLAN_FIGURES];
+    atomic_bool described; /* some option has been set */
+
+    bool unbounded; /* it is `direct` with no limit, so that calls could share it */
+    bool pooled;    /* no user has its handle, and its calls need not take turns */
 };
+
+static inline void note_figures(ashlar_scratchpad *pad, const int64_t figures[PLAN_FIGURES])
+{
+    for (int figure = 0; !pad->pooled && figure < PLAN_FIGURES; figure++)
+        atomic_store_explicit(&pad->figures[figure], figures[figure], memory_order_relaxed);
+}
 
 struct session {
     ashlar_scratchpad *pad;

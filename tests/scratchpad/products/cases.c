@@ -112,7 +112,8 @@ static void build_triangular(struct level3_case *c)
     c->c = store(c->type, c->layout, c->alpha == 0 ? scaled(b, NAN) : b);
 }
 
-static struct level3_case make_case(int number, int64_t size, bool square, int64_t length)
+static struct level3_case make_case(int number, int64_t size, bool square, int64_t length,
+                                    int64_t few)
 {
     free_kept();
     seed_random(number);
@@ -128,6 +129,11 @@ static struct level3_case make_case(int number, int64_t size, bool square, int64
     int64_t *sizes[] = {&c.m, &c.n, &c.k};
     for (int i = 0; i < 3; i++)
         *sizes[i] = square ? size : random_between(0, random_between(0, 5) ? size : 4);
+    if (few) {
+        bool is_update = c.routine >= SYRK && c.routine <= HER2K;
+        *sizes[random_between(is_update, c.routine == GEMM || is_update ? 2 : 1)] =
+            random_between(1, random_between(0, 1) ? few : 2);
+    }
     if (length)
         *((c.routine >= TRMM ? c.side == 'R' : c.layout == ASHLAR_COL_MAJOR) ? &c.m : &c.n) =
             length;
@@ -145,17 +151,22 @@ static struct level3_case make_case(int number, int64_t size, bool square, int64
 
 struct level3_case draw_case(int number, int64_t largest)
 {
-    return make_case(number, largest, false, 0);
+    return make_case(number, largest, false, 0, 0);
 }
 
 struct level3_case square_case(int number, int64_t order)
 {
-    return make_case(number, order, true, 0);
+    return make_case(number, order, true, 0, 0);
 }
 
 struct level3_case tall_case(int number, int64_t rows, int64_t others)
 {
-    return make_case(number, others, true, rows);
+    return make_case(number, others, true, rows, 0);
+}
+
+struct level3_case skinny_case(int number, int64_t largest, int64_t few)
+{
+    return make_case(number, largest, false, 0, few);
 }
 
 #define ARRAY(x) c->x.data, c->x.ld

@@ -32,6 +32,9 @@ struct level3_case square_case(int number, int64_t order);
  * right-hand sides. */
 struct level3_case tall_case(int number, int64_t rows, int64_t others);
 
+/* As draw_case, but one of the sizes that the routine has is from 1 to `few`. */
+struct level3_case skinny_case(int number, int64_t largest, int64_t few);
+
 ashlar_status run_case(ashlar_scratchpad *pad, const struct level3_case *c);
 void expect_right(ashlar_scratchpad *pad, const struct level3_case *c);
 

@@ -1,0 +1,236 @@
+/* Small and skinny products: which kernel runs, in what order, and what is copied for it. */
+#include "kernels_cpu/blocks.h"
+#include "kernels_cpu/native/plain.h"
+
+#define SCALARS(bytes) ((int64_t)(bytes) / (int64_t)sizeof(scalar))
+
+enum {
+    /* A matrix that is used only this often is read as from memory, if it is larger than this. It
+     * is then walked a few columns at a time, which the hardware prefetches. */
+    FEW_USES = 12,
+    CACHED_BYTES = 256 << 10,
+    STREAMS = 8,
+
+    /* At this depth a sliver of A stays in the L1 cache, and at this many bytes a few columns. */
+    SLIVER_DEPTH = 192,
+    DOT_BYTES = 8 << 10,
+};
+
+/* The width of a step along the diagonal of C. It divides 2 MR. */
+#define DIAGONAL round_up(2 * (int64_t)WIDTH, NR)
+
+SPECIALIZED void transpose_square(const scalar *from, int64_t from_ld, int64_t rows, int64_t cols,
+                                  scalar *to, int64_t to_ld)
+{
+    vec v[WIDTH];
+    UNROLLED
+    for (int i = 0; i < WIDTH; i++) {
+        const scalar *row = from + min64(i, rows - 1) * from_ld;
+        v[i] = cols < WIDTH ? vec_load_masked(row, scalars_between(0, cols)) : vec_load(row);
+    }
+    vec_transpose(v);
+    UNROLLED
+    for (int j = 0; j < WIDTH; j++)
+        if (j < cols)
+            vec_store(to + j * to_ld, v[j]);
+}
+
+void plain_copy(struct plain_matrix *x, int64_t rows, int64_t cols, char **scratch)
+{
+    struct plain_matrix copy = plain_scratch(scratch, rows, cols);
+    const scalar *from = x->data;
+    scalar *to = (scalar *)copy.data;
+    int64_t ld = x->ld, i, j;
+    for (i = 0; x->transposed && i < rows; i += WIDTH) {
+        for (j = 0; i + WIDTH <= rows && j + WIDTH <= cols; j += WIDTH)
+            transpose_square(from + j + i * ld, ld, WIDTH, WIDTH, to + i + j * copy.ld, copy.ld);
+        for (; j < cols; j += WIDTH)
+            transpose_square(from + j + i * ld, ld, rows - i, cols - j, to + i + j * copy.ld,
+                             copy.ld);
+    }
+    lane_mask rest = scalars_between(0, rows % WIDTH);
+    for (j = 0; !x->transposed && j < cols; j++, from += ld, to += copy.ld) {
+        for (i = 0; i + WIDTH <= rows; i += WIDTH)
+            vec_store(to + i, vec_in_register(vec_load(from + i)));
+        if (i < rows)
+            vec_store(to + i, vec_load_masked(from + i, rest));
+    }
+    x->data = copy.data;
+    x->ld = copy.ld;
+    x->shape = x->transposed ? shape_mirrored(x->shape) : x->shape;
+    x->transposed = false;
+}
+
+static inline struct band band_of_hint(const struct plain_matrix *x)
+{
+    return band_of((struct view){.shape = x->transposed ? shape_mirrored(x->shape) : x->shape});
+}
+
+/* The whole product. */
+static inline struct plain_block block_of(const struct plain_product *p)
+{
+    struct plain_block q = {.rows = p->m,
+                            .cols = p->n,
+                            .depth = p->k,
+                            .a = p->a.data,
+                            .b = p->b.data,
+                            .c = (scalar *)p->c.data,
+                            .a_step = p->a.ld,
+                            .b_step = p->b.transposed ? p->b.ld : 1,
+                            .b_next = p->b.transposed ? 1 : p->b.ld,
+                            .c_step = p->c.ld,
+                            .a_band = band_of_hint(&p->a),
+                            .b_band = band_of_hint(&p->b),
+                            .alpha = scalar_of(&p->alpha),
+                            .beta = scalar_of(&p->beta),
+                            .conjugate_a = p->a.conjugate,
+                            .conjugate_b = p->b.conjugate};
+    return q;
+}
+
+static void multiply_by_dots(const struct plain_product *p, char *scratch)
+{
+    struct plain_block q = block_of(p);
+    int64_t step = even_step(p->k, SCALARS(DOT_BYTES), WIDTH);
+    for (int64_t k = 0; k < p->k; k += step, q.a += step, q.beta = 1) {
+        struct plain_matrix b = p->b;
+        char *room = scratch;
+        q.depth = min64(step, p->k - k);
+        plain_advance(&b, k, 0, sizeof(scalar));
+        if (b.transposed && b.ld > 1)
+            plain_copy(&b, q.depth, p->n, &room);
+        q.b = b.data;
+        q.b_next = b.ld;
+        plain_dots(&q);
+    }
+}
+
+static inline struct plain_block part_of(const struct plain_block *q, int64_t row, int64_t col,
+                                         int64_t rows, int64_t cols)
+{
+    struct plain_block part = *q;
+    part.rows = rows;
+    part.cols = cols;
+    part.a += row;
+    part.b += col * q->b_next;
+    part.c += row + col * q->c_step;
+    part.a_band = band_from(q->a_band, row, 0);
+    part.b_band = band_from(q->b_band, 0, col);
+    return part;
+}
+
+/* A square on C's diagonal is computed aside, and its triangle is added. */
+static void multiply_square(struct plain_block *q, bool lower, scalar *square)
+{
+    scalar *c = q->c, beta = q->beta;
+    int64_t c_step = q->c_step, n = q->cols;
+    q->c = square;
+    q->c_step = DIAGONAL;
+    q->beta = 0;
+    plain_outer(q);
+    for (int64_t j = 0; j < n; j++, c += c_step, square += DIAGONAL) {
+        for (int64_t i = lower ? j : 0; i < (lower ? n : j + 1); i++) {
+            add_to_scaled(c + i, beta, square[i]);
+            __asm__(""); /* the loop is too short to gain from vectors */
+        }
+    }
+}
+
+/* The block's rows start at C's row `top`, and it has all of C's columns. */
+static void multiply_by_columns(const struct plain_block *q, enum shape shape, int64_t top,
+                                char *scratch)
+{
+    int64_t first_col = shape == SHAPE_UPPER ? top : 0;
+    int64_t end_col = shape == SHAPE_LOWER ? top + q->rows : q->cols;
+    for (int64_t j = first_col; j < end_col; j += DIAGONAL) {
+        int64_t cols = min64(DIAGONAL, end_col - j), diagonal = j - top;
+        int64_t first = shape == SHAPE_LOWER ? max64(diagonal + cols, 0) : 0;
+        int64_t end = shape == SHAPE_UPPER ? min64(diagonal, q->rows) : q->rows;
+        if (shape != SHAPE_FULL && diagonal >= 0 && diagonal < q->rows) {
+            struct plain_block square = part_of(q, diagonal, j, cols, cols);
+            multiply_square(&square, shape == SHAPE_LOWER, (scalar *)scratch);
+        }
+        if (first < end) {
+            struct plain_block part = part_of(q, first, j, end - first, cols);
+            plain_outer(&part);
+        }
+    }
+}
+
+static inline bool is_streamed(int64_t size, int64_t depth, int64_t uses)
+{
+    return uses <= FEW_USES && size > MR && size * depth > SCALARS(CACHED_BYTES);
+}
+
+/* Columns a multiple of this far apart fall in few of a cache's sets. */
+static inline bool is_crowded(int64_t ld)
+{
+    return ld % SCALARS(512) == 0;
+}
+
+static void multiply_by_steps(const struct plain_product *p, char *scratch)
+{
+    bool copies = p->a.transposed || (is_crowded(p->a.ld) && p->n > FEW_USES && p->k > 2 * STREAMS);
+    bool streams = (!copies && is_streamed(p->m, p->k, p->n)) ||
+                   (p->b.transposed && is_streamed(p->n, p->k, p->m));
+    int64_t depth =
+        even_step(p->k, streams ? STREAMS * (p->n > 2 && p->m > 2 ? 2 : 1) : SLIVER_DEPTH, 8);
+    int64_t height =
+        copies ? even_step(p->m, whole_tiles(SCALARS(PLAIN_COPY_BYTES / 2) / SLIVER_DEPTH, 2 * MR),
+                           2 * MR)
+               : p->m;
+    bool by_columns = p->c.shape != SHAPE_FULL || (p->m > MR && is_streamed(p->m, p->n, p->k));
+    struct plain_block q = block_of(p);
+    const struct band a_band = q.a_band;
+    for (int64_t i = 0; i < p->m; i += height) {
+        q.rows = min64(height, p->m - i);
+        q.c = (scalar *)p->c.data + i;
+        q.beta = scalar_of(&p->beta);
+        for (int64_t k = 0; k < p->k; k += depth, q.beta = 1) {
+            struct plain_matrix a = p->a;
+            char *room = scratch;
+            q.depth = min64(depth, p->k - k);
+            plain_advance(&a, i, k, sizeof(scalar));
+            if (copies)
+                plain_copy(&a, q.rows, q.depth, &room);
+            q.a = a.data;
+            q.a_step = a.ld;
+            q.a_band = band_from(a_band, i, k);
+            q.b = (const scalar *)p->b.data + k * q.b_step;
+            q.b_band = band_from(band_of_hint(&p->b), k, 0);
+            if (by_columns)
+                multiply_by_columns(&q, p->c.shape, i, room);
+            else
+                plain_outer(&q);
+        }
+    }
+}
+
+void plain_transposed(plain_routine *routine, const struct plain_product *p, char *scratch)
+{
+    struct plain_product q = *p;
+    plain_transpose_product(&q);
+    q.c = plain_scratch(&scratch, q.m, q.n);
+    q.beta = FACTOR_ZERO;
+    routine(&q, scratch);
+    scalar beta = scalar_of(&p->beta), *c = (scalar *)p->c.data;
+    const scalar *result = q.c.data;
+    for (int64_t i = 0; i < q.n; i++)
+        for (int64_t j = 0; j < q.m; j++)
+            add_to_scaled(c + i + j * p->c.ld, beta, result[j + i * q.c.ld]);
+}
+
+void plain_gemm(const struct plain_product *p, char *scratch)
+{
+    bool full = p->c.shape == SHAPE_FULL;
+    if (full && p->a.transposed && p->n <= min64(max64(p->k / (2 * WIDTH), 1), 8)) {
+        multiply_by_dots(p, scratch);
+    } else if (full && is_better_transposed(p)) {
+        plain_transposed(plain_gemm, p, scratch);
+    } else if (full && !p->a.transposed && (p->m | p->n | p->k) < 64) {
+        struct plain_block q = block_of(p);
+        plain_outer(&q);
+    } else {
+        multiply_by_steps(p, scratch);
+    }
+}

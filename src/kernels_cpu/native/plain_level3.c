@@ -1,0 +1,233 @@
+/* The level-3 routines as plain products. A factor with a structure is cut into panels: a square on
+ * the diagonal, which is written out in full, and the rest of its stored columns. */
+#include "kernels_cpu/block_kernels.h"
+#include "kernels_cpu/native/native.h"
+#include "kernels_cpu/native/plain.h"
+
+/* A narrow panel is still in the cache when its mirror image is used. */
+enum { FEW_OTHERS = 12, NARROW_PANEL = 16, LONE_PANEL = 48, WIDE_PANEL = IS_COMPLEX ? 96 : 144 };
+
+/* The stored triangle's part of the WIDTH x WIDTH square at (row, col), without the diagonal. */
+SPECIALIZED void load_square(const struct plain_matrix *t, int64_t order, int64_t row, int64_t col,
+                             bool whole, vec v[WIDTH])
+{
+    bool lower = t->shape == SHAPE_LOWER;
+    const scalar *from = (const scalar *)t->data + row + col * t->ld;
+    UNROLLED
+    for (int j = 0; j < WIDTH; j++) {
+        int64_t first = lower ? col + j + 1 : 0, end = lower ? order : col + j;
+        v[j] = whole ? vec_load(from + j * t->ld)
+               : col + j < order
+                   ? vec_load_masked(from + j * t->ld, scalars_between(first - row, end - row))
+                   : vec_zero();
+    }
+}
+
+/* Writes that square and its mirror image. A triangle has zeros in place of one of them. */
+SPECIALIZED void expand_square(const struct plain_matrix *t, int64_t order, int64_t row,
+                               int64_t col, bool whole, scalar *to, int64_t ld)
+{
+    bool straight = !is_triangular(t) || !t->transposed,
+         mirror = !is_triangular(t) || t->transposed;
+    vec v[WIDTH], image[WIDTH];
+    load_square(t, order, row, col, whole, v);
+    UNROLLED
+    for (int j = 0; j < WIDTH; j++) {
+        image[j] = !mirror ? vec_zero() : t->structure == HERMITIAN ? vec_conjugate(v[j]) : v[j];
+        v[j] = straight ? v[j] : vec_zero();
+    }
+    if (mirror)
+        vec_transpose(image);
+    UNROLLED
+    for (int j = 0; j < WIDTH; j++) {
+        vec_store(to + row + (col + j) * ld, v[j]);
+        vec_store(to + col + (row + j) * ld, !whole && row == col ? v[j] + image[j] : image[j]);
+    }
+}
+
+/* Replaces T by a GENERAL matrix in the scratch. */
+static void expand(struct plain_matrix *matrix, int64_t order, char **scratch)
+{
+    const struct plain_matrix t = *matrix;
+    struct plain_matrix full = plain_scratch(scratch, order, round_up(order, WIDTH));
+    scalar *to = (scalar *)full.data;
+    bool lower = t.shape == SHAPE_LOWER;
+    for (int64_t col = 0; col < order; col += WIDTH) {
+        for (int64_t row = lower ? col : 0; row < (lower ? order : col + 1); row += WIDTH) {
+            if (row != col && max64(row, col) + WIDTH <= order)
+                expand_square(&t, order, row, col, true, to, full.ld);
+            else
+                expand_square(&t, order, row, col, false, to, full.ld);
+        }
+    }
+    const scalar *d = t.data;
+    for (int64_t j = 0; j < order; j++, d += t.ld + 1, to += full.ld + 1)
+        *to = t.structure == UNIT_TRIANGULAR ? 1 : t.structure == HERMITIAN ? re(*d) : *d;
+    matrix->data = full.data;
+    matrix->ld = full.ld;
+    matrix->shape = !is_triangular(&t) ? SHAPE_FULL
+                    : t.transposed     ? shape_mirrored(t.shape)
+                                       : t.shape;
+    matrix->conjugate = t.conjugate != (t.structure == HERMITIAN && t.transposed);
+    matrix->structure = GENERAL;
+    matrix->transposed = false;
+}
+
+/* Some of the structured factor's indices. */
+struct span {
+    int64_t first, count;
+};
+
+/* Adds the product by the structured factor's block `x`, which has these rows and columns. */
+static void add_block(const struct plain_product *p, const struct plain_matrix *x, struct span rows,
+                      struct span cols, const struct factor *beta, char *scratch)
+{
+    struct plain_product q = *p;
+    q.beta = *beta;
+    if (p->a.structure != GENERAL) {
+        q.a = *x, q.m = rows.count, q.k = cols.count;
+        plain_advance(&q.b, cols.first, 0, sizeof(scalar));
+        plain_advance(&q.c, rows.first, 0, sizeof(scalar));
+    } else {
+        q.b = *x, q.k = rows.count, q.n = cols.count;
+        plain_advance(&q.a, 0, rows.first, sizeof(scalar));
+        plain_advance(&q.c, 0, cols.first, sizeof(scalar));
+    }
+    plain_gemm(&q, scratch);
+}
+
+/* The panels go in the order in which each part of C meets its diagonal square, and beta, first. */
+static void multiply_by_panels(const struct plain_product *p, int64_t width, char *scratch)
+{
+    const struct plain_matrix *t = p->a.structure != GENERAL ? &p->a : &p->b;
+    bool lower = t->shape == SHAPE_LOWER;
+    for (int64_t done = 0; done < p->k; done += width) {
+        int64_t count = min64(width, p->k - done);
+        struct span panel = {lower ? p->k - done - count : done, count};
+        struct span rest = {lower ? p->k - done : 0, done};
+        struct plain_matrix x = *t;
+        char *room = scratch;
+        plain_advance(&x, panel.first, panel.first, sizeof(scalar));
+        expand(&x, count, &room);
+        add_block(p, &x, panel, panel, &p->beta, room);
+        x.data = (const scalar *)t->data + rest.first + panel.first * t->ld;
+        x.ld = t->ld;
+        x.shape = SHAPE_FULL;
+        if (done && !(is_triangular(t) && t->transposed))
+            add_block(p, &x, rest, panel, &FACTOR_ONE, scratch);
+        x.transposed = true;
+        x.conjugate ^= t->structure == HERMITIAN;
+        if (done && !(is_triangular(t) && !t->transposed))
+            add_block(p, &x, panel, rest, &FACTOR_ONE, scratch);
+    }
+}
+
+/* Of a matrix in the scratch. Looking at the exponents' bits raises no flag. */
+static bool is_finite(const struct plain_matrix *x, int64_t rows, int64_t cols)
+{
+    const vec_bits exponent = (vec_bits)vec_splat(REAL_MATH(inf)());
+    vec_bits found = {0};
+    for (int64_t j = 0; j < cols; j++)
+        for (int64_t i = 0; i < rows; i += WIDTH)
+            found |= ((vec_bits)vec_load((const scalar *)x->data + i + j * x->ld) & exponent) ==
+                     exponent;
+    real_bits any = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        any |= found[lane];
+    return !any;
+}
+
+/* The general factor fits in one copy. Where it is not finite, a triangle's zeros would spread
+ * that, so the squares are then single elements. */
+static void multiply_structured(const struct plain_product *product, char *scratch)
+{
+    struct plain_product p = *product;
+    bool left = p.a.structure != GENERAL, in_place = is_triangular(left ? &p.a : &p.b);
+    struct plain_matrix *general = left ? &p.b : &p.a;
+    if (in_place || general->transposed)
+        plain_copy(general, p.m, p.n, &scratch);
+    if (in_place && !is_finite(general, p.m, p.n)) {
+        multiply_by_panels(&p, 1, scratch);
+    } else if (p.k > LONE_PANEL && (left ? p.n : p.m) <= FEW_OTHERS) {
+        multiply_by_panels(&p, NARROW_PANEL, scratch);
+    } else if (p.k > WIDE_PANEL) {
+        multiply_by_panels(&p, even_step(p.k, WIDE_PANEL, MR), scratch);
+    } else {
+        expand(left ? &p.a : &p.b, p.k, &scratch);
+        plain_gemm(&p, scratch);
+    }
+}
+
+/* The general factor's columns are independent, or on the right its rows. */
+static void multiply_by_slabs(const struct plain_product *p, char *scratch)
+{
+    bool left = p->a.structure != GENERAL;
+    const int64_t room = 3 * (int64_t)PLAIN_COPY_BYTES / (int64_t)sizeof(scalar);
+    if (!left && is_better_transposed(p)) {
+        plain_transposed(multiply_structured, p, scratch);
+    } else if (padded_ld(PRECISION, p->m) * p->n <= room || (left ? p->n : p->m) == 1) {
+        multiply_structured(p, scratch);
+    } else {
+        struct plain_product half = *p;
+        int64_t *size = left ? &half.n : &half.m, all = *size;
+        *size = all > 2 * MR ? round_up(all / 2, MR) : all / 2;
+        multiply_by_slabs(&half, scratch);
+        plain_advance(left ? &half.b : &half.a, left ? 0 : *size, left ? *size : 0, sizeof(scalar));
+        plain_advance(&half.c, left ? 0 : *size, left ? *size : 0, sizeof(scalar));
+        *size = all - *size;
+        multiply_by_slabs(&half, scratch);
+    }
+}
+
+static void update_triangle(const struct plain_product *p, char *scratch)
+{
+    bool hermitian = p->c.structure == HERMITIAN;
+    plain_gemm(p, scratch);
+    if (p->terms == 2) {
+        struct plain_product second = plain_second_term(p);
+        plain_gemm(&second, scratch);
+    }
+    scalar *diagonal = (scalar *)p->c.data;
+    for (int64_t i = 0; IS_COMPLEX && hermitian && i < p->n; i++, diagonal += p->c.ld + 1)
+        *diagonal = re(*diagonal);
+}
+
+extern const struct block_kernels VARIANT(block_kernels);
+
+/* C = factor C, or factor conj(C). */
+static void scale_c(const struct plain_product *p, struct factor factor, bool conjugated)
+{
+    int64_t run = p->c.ld == p->m ? p->n : 1;
+    for (int64_t j = 0; (conjugated || !factor_is(factor, 1)) && j < p->n; j += run)
+        VARIANT(block_kernels)
+            .scale((scalar *)p->c.data + j * p->c.ld, p->m * run, factor, conjugated);
+}
+
+/* conj(T) X = C is T conj(X) = conj(C), and T X = C is X^H T^H = C^H. */
+static void solve(const struct executor *x, const struct plain_product *p)
+{
+    bool left = is_triangular(&p->a);
+    const struct plain_matrix *t = left ? &p->a : &p->b;
+    bool conjugated = IS_COMPLEX && t->conjugate != t->transposed;
+    struct view triangle = view_of(PRECISION, t->data, p->k, p->k, t->ld);
+    struct view c = view_of(PRECISION, p->c.data, p->m, p->n, p->c.ld);
+    triangle.shape = t->shape;
+    triangle.unit = t->structure == UNIT_TRIANGULAR;
+    scale_c(p, (struct factor){p->alpha.re, conjugated ? -p->alpha.im : p->alpha.im, NULL},
+            conjugated);
+    native_trsm(x, left != t->transposed ? view_adjoint(triangle) : triangle,
+                left ? view_adjoint(c) : c);
+    scale_c(p, FACTOR_ONE, conjugated);
+}
+
+void plain_level3(const struct executor *x, const struct plain_product *p)
+{
+    if (p->solve)
+        solve(x, p);
+    else if (p->c.structure != GENERAL)
+        update_triangle(p, x->scratch);
+    else if (p->a.structure != GENERAL || p->b.structure != GENERAL)
+        multiply_by_slabs(p, x->scratch);
+    else
+        plain_gemm(p, x->scratch);
+}
