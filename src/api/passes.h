@@ -4,12 +4,6 @@
 #define ASHLAR_API_PASSES_H
 
 #include "api/call.h"
-#include "kernels_cpu/kernel_sets.h"
-
-static inline const struct kernel_set *kernels_of(const struct call *call)
-{
-    return &kernel_sets[call->statistics[ASHLAR_STATISTIC_KERNELS]];
-}
 
 /* The array if passes can be made on it, or else as on_host. */
 struct view for_passes(struct call *call, struct view array);

@@ -1,4 +1,4 @@
-/* Pivoted Cholesky, for pstrf and for the routines that are built on it. */
+/* Pivoted Cholesky, for the routines that are built on it. */
 #ifndef ASHLAR_API_SEMIDEFINITE_H
 #define ASHLAR_API_SEMIDEFINITE_H
 
@@ -8,8 +8,5 @@
  * rank. An indefinite rest, NaN included, only ends the steps. The rest of the diagonal gets that
  * of the Schur complement. */
 int64_t run_pivoted_cholesky(struct call *call, struct view l, int64_t *order, double tol);
-
-/* The same, but an indefinite rest fails the call. */
-int64_t run_pstrf(struct call *call, struct view l, int64_t *order, double tol);
 
 #endif

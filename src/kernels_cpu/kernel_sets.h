@@ -23,6 +23,7 @@ struct kernel_set {
     bool (*supported)(void); /* NULL for `blas`, and in a build for another architecture */
     const struct primitives *primitives[PRECISIONS];
     const struct block_kernels *blocks[PRECISIONS];
+    const struct inverse_kernels *inverses[PRECISIONS];
     const struct pstrf_kernels *pstrf[PRECISIONS];
     const struct rotation_kernels *rotations[PRECISIONS];
     const struct reflector_kernels *reflectors[PRECISIONS];

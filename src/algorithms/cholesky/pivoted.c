@@ -249,9 +249,11 @@ static void factor(struct state *s, struct pivoting *result)
         element_set(s->at.l, i, i, i < s->at.step ? sqrt(s->at.diagonal[i]) : s->at.diagonal[i]);
 }
 
-void pivoted_cholesky_here(struct executor x, const struct pstrf_kernels *kernels, struct view l,
-                           struct pivoting *result)
+void pivoted_cholesky_here(const struct executor *host, const struct pstrf_kernels *kernels,
+                           const struct view *a, struct pivoting *result)
 {
+    struct executor x = *host;
+    struct view l = *a;
     int64_t n = l.rows, rows = round_up(n, TILE_UNIT);
     struct state s = {{l, .column = scratch_view(&x, l.precision, rows, 1).data},
                       .kernels = kernels};

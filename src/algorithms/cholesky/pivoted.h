@@ -19,7 +19,7 @@ extern const struct algorithm pivoted_cholesky;
 
 /* The same on the calling thread. It takes scratch for a copy of A with TILE_UNIT more rows, and
  * for three more columns. */
-void pivoted_cholesky_here(struct executor x, const struct pstrf_kernels *kernels, struct view l,
-                           struct pivoting *result);
+void pivoted_cholesky_here(const struct executor *host, const struct pstrf_kernels *kernels,
+                           const struct view *a, struct pivoting *result);
 
 #endif

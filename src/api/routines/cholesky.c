@@ -58,9 +58,14 @@ ashlar_status PUBLIC(potri)(ashlar_context *context, int layout, char uplo, int6
                             int64_t lda, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "potri", layout);
-    run_cholesky_inverse(&call, check_triangle(&call, uplo, n, ARRAY(a)));
-    return call_end(&call, pivot);
+    call_begin_lightly(&call, context, PRECISION, "potri", layout);
+    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
+    struct executor x;
+    if (!call_stays_small(&call, is_small_inverse(l), &x))
+        run_cholesky_inverse(&call, l);
+    else if (require_full_rank_directly(&call, l))
+        kernel_sets[call.kernels].inverses[PRECISION]->from_cholesky(&l, x.scratch);
+    return call_end_lightly(&call, pivot);
 }
 
 ashlar_status PUBLIC(pologdet)(ashlar_context *context, int64_t n, const scalar *a, int64_t lda,

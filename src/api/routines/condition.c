@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "algorithms/level3/triangular.h"
-#include "api/routines/routines.h"
+#include "api/routines/small_systems.h"
 #include "base/element.h"
+#include "base/stack.h"
 
 enum { MOST_CLIMBS = 4 };
 
@@ -16,6 +17,7 @@ struct estimate {
     double shift; /* the root of M's norm, which keeps both x and M^-1 x in range */
     struct executor host;
     scalar *x; /* two columns, with no gap */
+    double condition;
 };
 
 /* M^-1 X or M^-H X replaces X, for this many of its columns. */
@@ -23,11 +25,11 @@ static void apply_inverse(const struct estimate *e, int64_t cols, bool adjoint)
 {
     struct view x = view_of(PRECISION, e->x, e->t.rows, cols, e->t.rows);
     if (!adjoint)
-        solve_here(&e->host, e->t, x);
+        solve_directly(&e->host, e->t, x);
     if (!view_is_empty(e->s))
-        solve_here(&e->host, adjoint ? view_adjoint(e->s) : e->s, x);
+        solve_directly(&e->host, adjoint ? view_adjoint(e->s) : e->s, x);
     if (adjoint)
-        solve_here(&e->host, view_adjoint(e->t), x);
+        solve_directly(&e->host, view_adjoint(e->t), x);
 }
 
 /* The 1-norm, which is never NaN. */
@@ -82,8 +84,9 @@ static double climb(const struct estimate *e)
 
 /* The climb starts from equal elements. The second column, with alternating signs and growing
  * sizes, catches the matrices that mislead it. */
-static double estimate_condition(const struct estimate *e)
+static void estimate_condition(void *estimate)
 {
+    struct estimate *e = estimate;
     int64_t n = e->t.rows;
     double step = e->shift / (double)n;
     for (int64_t i = 0; i < n; i++) {
@@ -91,65 +94,70 @@ static double estimate_condition(const struct estimate *e)
         e->x[n + i] = (real)(step * (double)(i % 2 ? -n - i : n + i));
     }
     apply_inverse(e, n > 1 ? 2 : 1, false);
-    if (n == 1)
-        return e->shift * norm_of(e->x, 1);
-    double alternating = norm_of(e->x + n, n) / (1.5 * (double)n - 0.5), climbed = climb(e);
-    return e->shift * (climbed > alternating ? climbed : alternating);
+    double alternating = n > 1 ? norm_of(e->x + n, n) / (1.5 * (double)n - 0.5) : 0;
+    double climbed = n > 1 ? climb(e) : norm_of(e->x, 1);
+    e->condition = e->shift * (climbed > alternating ? climbed : alternating);
 }
 
-/* T is in host memory. A graph has no tasks, and only lends its scratch. */
-static double reciprocal_condition(struct call *call, struct estimate *e)
+/* A graph has no tasks, and only lends its scratch. */
+static void estimate_with_graph(struct call *call, struct estimate *e)
 {
-    int64_t n = e->t.rows, bytes = 2 * n * (int64_t)sizeof(scalar);
-    if (n == 0 || !(e->shift > 0 && isfinite(e->shift)))
-        return n == 0;
-    double condition = INFINITY;
-    if (n <= 128 && call_go_direct(call, &e->host)) {
-        e->x = elements(scratch_view(&e->host, PRECISION, 2 * n, 1));
-        condition = estimate_condition(e);
-    } else {
-        e->x = call_allocate(call, bytes);
-        if (call_start_on_host(call, &(struct problem){&triangular_solve, .a = e->t})) {
-            e->host = call->graph.engine.host;
-            condition = estimate_condition(e);
-            call_finish(call);
-        }
-        free(e->x);
+    e->x = call_allocate(call, 2 * e->t.rows * (int64_t)sizeof(scalar));
+    if (call_start_on_host(call, &(struct problem){&triangular_solve, .a = e->t})) {
+        e->host = call->graph.engine.host;
+        ashlar_private_run_deep(estimate_condition, e);
+        call_finish(call);
     }
-    return condition > 0 ? 1 / condition : 0;
+    free(e->x);
 }
 
-static ashlar_status end_with(struct call *call, struct estimate *e, real *rcond)
+/* Checks the last argument, and gives the factors on the host as T. */
+INLINE void begin_estimate(struct call *call, struct estimate *e, struct view factors,
+                           const real *rcond)
 {
-    double value = reciprocal_condition(call, e);
-    if (!call->status)
-        *rcond = (real)value;
-    return call_end(call, NULL);
+    check_pointer(call, "rcond", rcond, true);
+    bool is_small = factors.rows <= DIRECT_SCRATCH_BYTES / 4 / (int64_t)sizeof(scalar);
+    e->t = call_stays_small(call, is_small, &e->host) ? factors : on_host(call, factors);
+    e->s.rows = e->s.cols = 0;
 }
 
-/* Checks the last two arguments, and gives the factors on the host with their shift. */
-static struct estimate check_factors(struct call *call, struct view factors, real anorm,
-                                     const real *rcond)
+/* The same, with the shift. The solves will show any infinity that is off the diagonal. */
+INLINE void begin_with_norm(struct call *call, struct estimate *e, struct view factors, real anorm,
+                            const real *rcond)
 {
     if (!(anorm >= 0))
         call_fail(call, ASHLAR_ERROR_ARGUMENT, "anorm is %g, but must be 0 or more", anorm);
-    check_pointer(call, "rcond", rcond, true);
-    factors = on_host(call, factors);
-    bool finite = true; /* off the diagonal, the solves will show it */
-    for (int64_t i = 0; i < factors.rows; i++)
-        finite &= isfinite(largest_part(elements(factors)[i + i * factors.ld]));
-    return (struct estimate){factors, .shift = finite ? sqrt((double)anorm) : NAN};
+    begin_estimate(call, e, factors, rcond);
+    bool finite = true;
+    for (int64_t i = 0; i < e->t.rows; i++)
+        finite &= isfinite(largest_part(elements(e->t)[i + i * e->t.ld]));
+    e->shift = finite ? sqrt((double)anorm) : NAN;
+}
+
+INLINE ashlar_status end_estimate(struct call *call, struct estimate *e, real *rcond)
+{
+    e->condition = e->t.rows == 0 ? 1 : INFINITY;
+    bool estimates = e->t.rows > 0 && e->shift > 0 && isfinite(e->shift);
+    if (estimates && call->direct) {
+        e->x = elements(scratch_view(&e->host, PRECISION, 2 * e->t.rows, 1));
+        estimate_condition(e);
+    } else if (estimates) {
+        estimate_with_graph(call, e);
+    }
+    if (!call->status)
+        *rcond = (real)(e->condition > 0 ? 1 / e->condition : 0);
+    return call_end_lightly(call, NULL);
 }
 
 ashlar_status PUBLIC(pocon)(ashlar_context *context, int layout, char uplo, int64_t n,
                             const scalar *a, int64_t lda, real anorm, real *rcond)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "pocon", layout);
-    struct estimate e =
-        check_factors(&call, check_triangle(&call, uplo, n, ARRAY(a)), anorm, rcond);
+    call_begin_lightly(&call, context, PRECISION, "pocon", layout);
+    struct estimate e;
+    begin_with_norm(&call, &e, check_triangle(&call, uplo, n, ARRAY(a)), anorm, rcond);
     e.s = view_adjoint(e.t);
-    return end_with(&call, &e, rcond);
+    return end_estimate(&call, &e, rcond);
 }
 
 /* Exchanges of rows change neither norm, and the infinity norm is the adjoint's 1-norm. */
@@ -157,15 +165,15 @@ ashlar_status PUBLIC(gecon)(ashlar_context *context, int layout, char norm, int6
                             const scalar *a, int64_t lda, real anorm, real *rcond)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "gecon", layout);
+    call_begin_lightly(&call, context, PRECISION, "gecon", layout);
     bool by_rows = check_letter(&call, "norm", norm, "1OI") == 'I';
     check_size(&call, "n", n);
-    struct estimate e =
-        check_factors(&call, check_matrix(&call, "a", ARRAY(a), n, n), anorm, rcond);
+    struct estimate e;
+    begin_with_norm(&call, &e, check_matrix(&call, "a", ARRAY(a), n, n), anorm, rcond);
     struct view l = view_unit(e.t, SHAPE_LOWER), u = view_shaped(e.t, SHAPE_UPPER);
     e.t = by_rows ? view_adjoint(u) : l;
     e.s = by_rows ? view_adjoint(l) : u;
-    return end_with(&call, &e, rcond);
+    return end_estimate(&call, &e, rcond);
 }
 
 /* The root of the 1-norm, which unlike the norm cannot overflow. */
@@ -177,7 +185,7 @@ static double root_of_norm(struct call *call, struct view t)
         double sum = 0;
         for (int64_t i = rows.begin; i < rows.end; i++)
             sum += magnitude_of((scalar)(element_get(t, i, j) / largest));
-        norm = fmax(norm, sum);
+        norm = sum > norm ? sum : norm;
     }
     return sqrt(largest) * sqrt(norm);
 }
@@ -186,15 +194,14 @@ ashlar_status PUBLIC(trcon)(ashlar_context *context, int layout, char norm, char
                             int64_t n, const scalar *a, int64_t lda, real *rcond)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "trcon", layout);
+    call_begin_lightly(&call, context, PRECISION, "trcon", layout);
     bool by_rows = check_letter(&call, "norm", norm, "1OI") == 'I';
     bool is_upper = check_letter(&call, "uplo", uplo, "LU") == 'U';
     bool unit = check_letter(&call, "diag", diag, "NU") == 'U';
-    struct view l = check_triangle(&call, uplo, n, ARRAY(a));
-    check_pointer(&call, "rcond", rcond, true);
-    l = on_host(&call, l);
-    l.unit = unit;
-    struct view t = is_upper != by_rows ? view_adjoint(l) : l;
-    struct estimate e = {t, .shift = root_of_norm(&call, t)};
-    return end_with(&call, &e, rcond);
+    struct estimate e;
+    begin_estimate(&call, &e, check_triangle(&call, uplo, n, ARRAY(a)), rcond);
+    e.t.unit = unit;
+    e.t = is_upper != by_rows ? view_adjoint(e.t) : e.t;
+    e.shift = root_of_norm(&call, e.t);
+    return end_estimate(&call, &e, rcond);
 }

@@ -116,11 +116,15 @@ ashlar_status PUBLIC(getri)(ashlar_context *context, int layout, int64_t n, scal
                             const int64_t *ipiv, int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "getri", layout);
+    call_begin_lightly(&call, context, PRECISION, "getri", layout);
     struct view factors = check_square(&call, n, ARRAY(a));
     check_pivots(&call, n, ipiv);
-    run_lu_inverse(&call, factors, ipiv);
-    return call_end(&call, pivot);
+    struct executor x;
+    if (!call_stays_small(&call, is_small_inverse(factors), &x))
+        run_lu_inverse(&call, factors, ipiv);
+    else if (require_full_rank_directly(&call, factors))
+        kernel_sets[call.kernels].inverses[PRECISION]->from_lu(&factors, ipiv, x.scratch);
+    return call_end_lightly(&call, pivot);
 }
 
 ashlar_status PUBLIC(gelogdet)(ashlar_context *context, int64_t n, const scalar *a, int64_t lda,

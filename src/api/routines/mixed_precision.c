@@ -6,7 +6,7 @@
 
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/level3/triangular.h"
-#include "api/routines/routines.h"
+#include "api/routines/small_systems.h"
 #include "base/primitives/operations.h"
 #include "kernels_cpu/elementwise.h"
 #include "runtime/schedule/parallel_loop.h"
@@ -122,8 +122,8 @@ static void solve_single(struct call *call, const struct refinement *w)
     if (!w->host.ops) {
         run_cholesky(call, &cholesky_solve, w->single_a, w->single_r);
     } else if (!view_is_empty(w->b)) {
-        solve_here(&w->single_host, w->single_a, w->single_r);
-        solve_here(&w->single_host, view_adjoint(w->single_a), w->single_r);
+        solve_directly(&w->single_host, w->single_a, w->single_r);
+        solve_directly(&w->single_host, view_adjoint(w->single_a), w->single_r);
     }
 }
 
@@ -200,7 +200,7 @@ static bool refine_directly(struct call *call, struct refinement *w, int64_t *st
     lay_out(w, &(struct carver){.base = w->host.scratch});
     w->host.scratch += sizes.used;
     w->single_host = w->host;
-    w->single_host.ops = kernels_of(call)->primitives[SINGLE];
+    w->single_host.ops = kernel_sets[call->kernels].primitives[SINGLE];
     *steps = refine(call, w);
     return true;
 }
