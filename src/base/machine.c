@@ -9,6 +9,7 @@
 #include "base/cgroup.h"
 #include "base/process.h"
 #include "base/topology.h"
+#include "base/view.h"
 
 struct cpus {
     cpu_set_t set[MOST_CPUS / CPU_SETSIZE];
@@ -19,11 +20,21 @@ static struct {
     unsigned generation;
     struct cpus first_thread, cpus;
     int end; /* no CPU of the job has this number, or a higher one */
-    const short *core_of;
+    double quota;
+    const short *core_of; /* NULL until the topology is needed */
     struct placed_thread *threads;
 } job;
 
-static atomic_int cores;
+#ifdef __x86_64__
+enum { MOST_CPUS_IN_A_CORE = 2 };
+#else
+enum { MOST_CPUS_IN_A_CORE = 8 };
+#endif
+
+/* The bounds need no topology. The count is 0 without one. */
+static struct {
+    atomic_int least, most, counted;
+} cores;
 
 static bool are_equal(const struct cpus *a, const struct cpus *b)
 {
@@ -77,26 +88,45 @@ static bool is_jobs(int cpu)
     return cpu >= 0 && CPU_ISSET_S(cpu, sizeof job.cpus, job.cpus.set);
 }
 
+static int core_of(int cpu)
+{
+    return job.core_of ? job.core_of[cpu] : cpu;
+}
+
+static int within_quota(double count)
+{
+    return (int)fmax(1, ceil(fmin(count, job.quota)));
+}
+
 static void count_cores(void)
 {
     struct cpus lowest = {0};
     for (int cpu = 0; cpu < MOST_CPUS; cpu++) {
         if (is_jobs(cpu)) {
             job.end = cpu + 1;
-            CPU_SET_S(job.core_of[cpu], sizeof lowest, lowest.set);
+            CPU_SET_S(core_of(cpu), sizeof lowest, lowest.set);
         }
     }
-    double quota = cgroup_cpus("");
-    cores = (int)fmax(1, fmin(CPU_COUNT_S(sizeof lowest, lowest.set), ceil(quota)));
+    double cpus = CPU_COUNT_S(sizeof job.cpus, job.cpus.set);
+    cores.counted = job.core_of ? within_quota(CPU_COUNT_S(sizeof lowest, lowest.set)) : 0;
+    cores.most = within_quota(cpus);
+    cores.least = within_quota(cpus / MOST_CPUS_IN_A_CORE);
 }
 
 static void place(const struct placed_thread *thread)
 {
     struct cpus cpus = job.cpus;
-    for (int cpu = 0; cores > 1 && is_jobs(thread->avoided) && cpu < job.end; cpu++)
-        if (job.core_of[cpu] == job.core_of[thread->avoided])
+    for (int cpu = 0; machine_known_cores() > 1 && is_jobs(thread->avoided) && cpu < job.end; cpu++)
+        if (core_of(cpu) == core_of(thread->avoided))
             CPU_CLR_S(cpu, sizeof cpus, cpus.set);
     pthread_setaffinity_np(thread->id, sizeof cpus, cpus.set);
+}
+
+static void count_and_place(void)
+{
+    count_cores();
+    for (const struct placed_thread *thread = job.threads; thread; thread = thread->next)
+        place(thread);
 }
 
 /* A forked child has none of its parent's threads. */
@@ -117,16 +147,23 @@ struct look {
 static void take_up(void *argument)
 {
     struct look *look = argument;
-    const struct topology *topology = topology_get();
     add_places_of_any_openmp(&look->first_thread, &look->with_callers);
     lock_job();
-    job.core_of = topology->core_of;
+    job.quota = cgroup_cpus("");
     if (!are_equal(&job.first_thread, &look->first_thread))
         job.cpus = job.first_thread = look->first_thread;
     add_cpus(&job.cpus, &look->with_callers);
-    count_cores();
-    for (const struct placed_thread *thread = job.threads; thread; thread = thread->next)
-        place(thread);
+    count_and_place();
+    process_unlock();
+}
+
+static void take_up_topology(void *unused)
+{
+    (void)unused;
+    const struct topology *topology = topology_get();
+    lock_job();
+    job.core_of = topology->core_of;
+    count_and_place();
     process_unlock();
 }
 
@@ -137,7 +174,7 @@ void machine_follow(void)
     sched_getaffinity(getpid(), sizeof look.first_thread, look.first_thread.set);
     sched_getaffinity(0, sizeof look.with_callers, look.with_callers.set);
     pthread_mutex_t *lock = process_lock_to_read();
-    bool same = cores && job.generation == process_generation() &&
+    bool same = cores.least && job.generation == process_generation() &&
                 are_equal(&job.first_thread, &look.first_thread);
     if (same)
         add_cpus(&look.with_callers, &job.cpus);
@@ -147,11 +184,26 @@ void machine_follow(void)
         process_set_up(take_up, &look);
 }
 
+int machine_cores_up_to(int wanted)
+{
+    if (!cores.least)
+        machine_follow();
+    wanted = (int)min64(wanted, cores.most);
+    if (wanted <= cores.least)
+        return wanted;
+    if (!cores.counted)
+        process_set_up(take_up_topology, NULL);
+    return (int)min64(wanted, cores.counted);
+}
+
 int machine_cores(void)
 {
-    if (!cores)
-        machine_follow();
-    return cores;
+    return machine_cores_up_to(MOST_CPUS);
+}
+
+int machine_known_cores(void)
+{
+    return cores.counted ? cores.counted : cores.least;
 }
 
 const char *ashlar_private_cpu_name(void)
@@ -161,7 +213,7 @@ const char *ashlar_private_cpu_name(void)
 
 void machine_adopt(struct placed_thread *thread)
 {
-    machine_cores();
+    machine_cores_up_to(1);
     lock_job();
     thread->avoided = ANY_CPU;
     thread->next = job.threads;

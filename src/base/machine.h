@@ -15,6 +15,14 @@ void machine_follow(void);
 /* The physical cores that the job's CPUs and cgroup quota allowed at the last look: at least 1. */
 int machine_cores(void);
 
+/* The lesser of that and `wanted`. Finding which CPUs share a core takes some 25 files for each CPU
+ * of the machine, so it is put off while the count of CPUs and the quota settle the answer. */
+int machine_cores_up_to(int wanted);
+
+/* As many as the job is known to have so far. It loads no library, so Ashlar's own threads may ask
+ * while their caller holds the loader's lock. */
+int machine_known_cores(void);
+
 /* The processor's name, with its family and model numbers, since virtual machines give one name to
  * several generations. */
 __attribute__((visibility("default"))) const char *ashlar_private_cpu_name(void);

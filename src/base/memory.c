@@ -32,6 +32,19 @@ void memory_free(struct memory *memory)
     *memory = (struct memory){0};
 }
 
+void *memory_map(size_t bytes)
+{
+    void *buffer = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return buffer == MAP_FAILED ? NULL : buffer;
+}
+
+bool memory_has_room(size_t bytes)
+{
+    void *buffer = memory_map(bytes);
+    return buffer && munmap(buffer, bytes) == 0;
+}
+
 /* Threads that race here each make a key, and one is kept. */
 static bool make_key(struct thread_buffer *buffer)
 {

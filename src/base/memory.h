@@ -16,6 +16,12 @@ struct memory {
 bool memory_reserve(struct memory *memory, int64_t bytes);
 void memory_free(struct memory *memory);
 
+/* Address space, for munmap, or NULL. */
+void *memory_map(size_t bytes);
+
+/* Whether that much could be mapped now. It is for libraries that do not survive a refusal. */
+bool memory_has_room(size_t bytes);
+
 /* A buffer that each thread gets on first need, and keeps until it ends. Unlike thread-local data,
  * it takes nothing from any thread's stack. All zeros but for `bytes`. */
 struct thread_buffer {

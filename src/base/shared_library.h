@@ -14,4 +14,10 @@
  * belongs in a process_once. */
 bool shared_library_open(const char *file, const char *names, void *pointers);
 
+/* The same, but where the loader can, the library gets a C library of its own. In that one alone
+ * the variable has this value, unless the user has set it. A fork does not take that one's locks,
+ * so the functions are only for the same process_once. */
+bool shared_library_open_apart(const char *file, const char *variable, const char *value,
+                               const char *names, void *pointers);
+
 #endif

@@ -93,12 +93,12 @@ bool spin_once(int64_t *since_ns, bool has_a_core)
 }
 
 /* One that misses a pass still learns of the ring when its spin ends. */
-static bool spin_until_rung(struct bell *bell, pthread_mutex_t *lock)
+static bool spin_until_rung(struct bell *bell, pthread_mutex_t *lock, bool has_a_core)
 {
     unsigned before = bell->rings;
     bell->spinning++;
     pthread_mutex_unlock(lock);
-    for (int64_t since_ns = 0; !take_pass(bell) && spin_once(&since_ns, true);)
+    for (int64_t since_ns = 0; !take_pass(bell) && spin_once(&since_ns, has_a_core);)
         continue;
     pthread_mutex_lock(lock);
     bell->spinning--;
@@ -107,9 +107,9 @@ static bool spin_until_rung(struct bell *bell, pthread_mutex_t *lock)
     return bell->rings != before;
 }
 
-void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t timeout_ns)
+void bell_wait(struct bell *bell, pthread_mutex_t *lock, enum spin spin, int64_t timeout_ns)
 {
-    if (spin && spin_until_rung(bell, lock))
+    if (spin != NO_SPIN && spin_until_rung(bell, lock, spin == SPIN))
         return;
     bell->sleeping++;
     if (timeout_ns == FOREVER) {
@@ -139,7 +139,7 @@ static void run_errands(void *argument)
     while (runner->first || !runner->ending) {
         struct errand *errand = runner->first;
         if (!errand) {
-            bell_wait(&runner->sent, &runner->lock, runner->has_a_core, FOREVER);
+            bell_wait(&runner->sent, &runner->lock, runner->has_a_core ? SPIN : NO_SPIN, FOREVER);
             continue;
         }
         runner->first = errand->next;
@@ -176,7 +176,7 @@ void runner_await(struct runner *runner, const struct errand *errand)
     DEFER_PTHREAD_CANCEL;
     pthread_mutex_lock(&runner->lock);
     while (errand->pending)
-        bell_wait(&runner->done, &runner->lock, runner->has_a_core, FOREVER);
+        bell_wait(&runner->done, &runner->lock, runner->has_a_core ? SPIN : NO_SPIN, FOREVER);
     pthread_mutex_unlock(&runner->lock);
 }
 

@@ -46,8 +46,11 @@ struct bell {
 
 enum { FOREVER = -1 };
 
+/* What a waiter does before it sleeps. One that yields lets any other thread have its core. */
+enum spin { NO_SPIN, SPIN, YIELDING_SPIN };
+
 /* May return early, so the caller checks its condition again. */
-void bell_wait(struct bell *bell, pthread_mutex_t *lock, bool spin, int64_t timeout_ns);
+void bell_wait(struct bell *bell, pthread_mutex_t *lock, enum spin spin, int64_t timeout_ns);
 
 /* Wakes at least `count` waiters, if there are as many. */
 void bell_ring(struct bell *bell, int count);

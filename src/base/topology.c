@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/process.h"
 #include "base/shared_library.h"
 #include "base/view.h"
@@ -22,6 +23,9 @@
 static struct {
     FUNCTIONS(LIBRARY_POINTER)
 } hwloc;
+
+/* For its libraries and its heap. It crashes if an allocation fails. */
+enum { HWLOC_BYTES = 16 << 20 };
 
 static struct topology topology = {.cpu_name = "unknown"};
 
@@ -59,13 +63,16 @@ static void name_cpu(hwloc_topology_t machine)
 }
 
 /* It includes the CPUs that the job may be given later. It leaves out caches and groups, of which
- * hwloc complains on stderr when the firmware describes them wrongly. */
+ * hwloc complains on stderr when the firmware describes them wrongly. Only a variable keeps hwloc
+ * from loading its plug-ins, which find devices, and bring in twenty libraries from ICU to X11. */
 static void look_up(void)
 {
     for (int cpu = 0; cpu < MOST_CPUS; cpu++)
         topology.core_of[cpu] = (short)cpu;
     hwloc_topology_t machine;
-    if (!shared_library_open(ASHLAR_HWLOC_LIBRARY, FUNCTIONS(LIBRARY_NAME), &hwloc) ||
+    if (!memory_has_room(HWLOC_BYTES) ||
+        !shared_library_open_apart(ASHLAR_HWLOC_LIBRARY, "HWLOC_PLUGINS_PATH", "",
+                                   FUNCTIONS(LIBRARY_NAME), &hwloc) ||
         hwloc.topology_init(&machine) != 0)
         return;
     hwloc.topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING |

@@ -24,7 +24,7 @@ static void await_no_other_user(void)
 {
     closers++;
     while (users > is_user)
-        bell_wait(&changed, &lock, false, FOREVER);
+        bell_wait(&changed, &lock, NO_SPIN, FOREVER);
     closers--;
     bell_ring(&changed, INT32_MAX);
 }
@@ -36,7 +36,7 @@ __attribute__((destructor)) static void close_for_exit(void)
     DEFER_PTHREAD_CANCEL;
     pthread_mutex_lock(&lock);
     for (int64_t end = now_ns() + EXIT_NS; loaders > 0 && now_ns() < end;)
-        bell_wait(&changed, &lock, false, EXIT_NS);
+        bell_wait(&changed, &lock, NO_SPIN, EXIT_NS);
     await_no_other_user();
     exiting = is_exiting = true;
     exit_overdue_ns = now_ns() + EXIT_NS;
@@ -58,7 +58,7 @@ static void await_exit(void)
     if (is_exiting || left_ns <= 0)
         open_for_exit_handler();
     else
-        bell_wait(&changed, &lock, false, left_ns);
+        bell_wait(&changed, &lock, NO_SPIN, left_ns);
 }
 
 /* The second handler runs before any that the library has registered. The lock is taken outside the
@@ -104,7 +104,7 @@ static bool await_seat(bool is_free)
         else if (closers == 0 && add_seat())
             continue;
         else if (closers > 0 || users > 0)
-            bell_wait(&changed, &lock, false, FOREVER);
+            bell_wait(&changed, &lock, NO_SPIN, FOREVER);
         else
             return seats > 0;
     }

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/stack.h"
 #include "base/threads.h"
 
@@ -20,19 +21,6 @@ static struct {
     void *(*take_buffer)(int position);
     void (*return_buffer)(void *buffer);
 } openblas;
-
-static void *map(size_t bytes)
-{
-    void *buffer = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return buffer == MAP_FAILED ? NULL : buffer;
-}
-
-static bool has_room(size_t bytes)
-{
-    void *buffer = map(bytes);
-    return buffer && munmap(buffer, bytes) == 0;
-}
 
 /* The OpenMP build maps a buffer for each of its threads, and counts all the machine's CPUs. */
 static long buffers_on_loading(void)
@@ -49,14 +37,14 @@ static long buffers_on_loading(void)
 bool openblas_has_room_to_load(const char *name)
 {
     return !strstr(name, "openblas") ||
-           has_room(LIBRARY_BYTES + (buffers_on_loading() + 1) * BUFFER_BYTES) ||
+           memory_has_room(LIBRARY_BYTES + (buffers_on_loading() + 1) * BUFFER_BYTES) ||
            dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
 }
 
 /* NULL unless this thread and *more others, with default stacks, can each hold a buffer at once. */
 static void *rehearse_threads(void *more)
 {
-    void *buffer = map(BUFFER_BYTES), *fits = buffer;
+    void *buffer = memory_map(BUFFER_BYTES), *fits = buffer;
     pthread_t next;
     if (!buffer)
         return NULL;
@@ -133,7 +121,7 @@ bool openblas_takes_buffers(void)
 bool openblas_has_room_for_a_buffer(void)
 {
     process_lock();
-    bool has = has_room(BUFFER_BYTES);
+    bool has = memory_has_room(BUFFER_BYTES);
     process_unlock();
     return has;
 }
@@ -145,7 +133,8 @@ bool openblas_keep_buffers(int count)
 {
     void **held = NULL, **buffer;
     process_lock();
-    for (; count > 0 && has_room(BUFFER_BYTES) && (buffer = openblas.take_buffer(0)); count--) {
+    for (; count > 0 && memory_has_room(BUFFER_BYTES) && (buffer = openblas.take_buffer(0));
+         count--) {
         *buffer = held;
         held = buffer;
     }

@@ -180,8 +180,14 @@ ashlar_status options_from_environment(struct options *options, void (*warn)(con
 
 int options_threads(const struct options *options)
 {
+    return options_threads_up_to(options, MOST_CPUS);
+}
+
+int options_threads_up_to(const struct options *options, int useful)
+{
+    int64_t threads = options->value[ASHLAR_OPTION_NUM_THREADS];
     machine_follow();
-    return options_threads_as_last(options);
+    return threads == ASHLAR_AUTO ? machine_cores_up_to(useful) : (int)threads;
 }
 
 int options_threads_as_last(const struct options *options)

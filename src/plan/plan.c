@@ -9,6 +9,19 @@
 /* Enough for every thread to find work, and few enough to stay in the cache. */
 enum { TASKS_PER_THREAD = 128 };
 
+enum { ALWAYS_USEFUL_THREADS = 16 };
+
+/* A large machine gives a problem only the threads that it can keep busy for half as long, which
+ * spares a short program from starting the rest and from finding their cores. A profile's choices
+ * were measured with all of them. */
+static int threads_for(const struct settings *settings, double core_seconds)
+{
+    if (settings->experiment.table || profile_table(settings->profile, 0))
+        return options_threads(&settings->options);
+    double useful = fmax(ALWAYS_USEFUL_THREADS, 2 * core_seconds / SMALL_SECONDS);
+    return options_threads_up_to(&settings->options, (int)fmin(useful, MOST_CPUS));
+}
+
 static struct draft first_draft(const struct settings *settings, const struct problem *problem)
 {
     double flops = problem_cost(problem) * (is_complex(problem->a.precision) ? 8 : 2);
@@ -18,7 +31,7 @@ static struct draft first_draft(const struct settings *settings, const struct pr
                           problem,
                           flops,
                           is_small,
-                          is_small ? 0 : options_threads(&settings->options),
+                          is_small ? 0 : threads_for(settings, flops / core_rate),
                           settings->options,
                           .host_share = -1};
 }

@@ -127,7 +127,7 @@ static void drive(void *argument)
             in_flight |= threads->lanes[role].retired < threads->lanes[role].issued;
         }
         if (!has_work(thread))
-            bell_wait(&thread->bell, &engine->lock, false, in_flight ? POLL_PERIOD_NS : FOREVER);
+            bell_wait(&thread->bell, &engine->lock, NO_SPIN, in_flight ? POLL_PERIOD_NS : FOREVER);
     }
     pthread_mutex_unlock(&engine->lock);
 }

@@ -122,8 +122,7 @@ static void serve(struct job *job, char *scratch)
         if (task)
             run_on_host(engine, &x, &seat, task);
         else
-            bell_wait(&engine->worker_bell, &engine->lock, workers_may_spin(engine->workers),
-                      FOREVER);
+            bell_wait(&engine->worker_bell, &engine->lock, workers_spin(engine->workers), FOREVER);
     }
     pthread_mutex_unlock(&engine->lock);
 }
@@ -173,7 +172,7 @@ static void master_sleep(struct engine *engine, int live)
     int64_t timeout = engine->pending_count       ? POLL_PERIOD_NS
                       : engine->progress.callback ? PROGRESS_PERIOD_NS
                                                   : FOREVER;
-    bool spin = !engine->pending_count && workers_may_spin(engine->workers);
+    enum spin spin = engine->pending_count ? NO_SPIN : workers_spin(engine->workers);
     engine->master_awaits = live;
     bell_wait(&engine->master_bell, &engine->lock, spin, timeout);
 }

@@ -38,9 +38,17 @@ bool workers_crowded(struct workers *workers, const struct job *job)
     return workers->active > job->threads;
 }
 
-bool workers_may_spin(struct workers *workers)
+enum spin workers_spin(struct workers *workers)
 {
-    return workers->active <= machine_cores();
+    return workers->active <= machine_known_cores() ? SPIN : NO_SPIN;
+}
+
+/* After a call, the program may want the core at once for threads of its own, such as its BLAS's.
+ */
+static enum spin idle_spin(const struct workers *workers)
+{
+    int cores = machine_known_cores();
+    return workers->count < cores && workers->active < cores ? YIELDING_SPIN : NO_SPIN;
 }
 
 static bool keeps_a_core(const struct workers *workers)
@@ -92,8 +100,7 @@ static void work(void *argument)
             serve(worker, job);
         else
             bell_wait(&workers->hiring, &workers->lock,
-                      just_served && !kept && workers->count < machine_cores() &&
-                          workers->active < machine_cores(),
+                      just_served && !kept ? idle_spin(workers) : NO_SPIN,
                       kept ? KEPT_NS : FOREVER);
         just_served = job != NULL;
     }
@@ -117,9 +124,9 @@ static bool start_worker(struct workers *workers)
 
 /* Linux, above all in a virtual machine, tends to wake a thread on its waker's CPU, and takes
  * milliseconds to move it. So workers keep off a lone caller's core, if they can spare it. */
-static void make_room_for_caller(struct workers *workers, const struct job *job)
+static void make_room_for_caller(struct workers *workers, bool have_cores)
 {
-    int avoided = !workers->jobs && job->threads <= machine_cores() ? sched_getcpu() : ANY_CPU;
+    int avoided = !workers->jobs && have_cores ? sched_getcpu() : ANY_CPU;
     for (struct worker *worker = workers->started; worker; worker = worker->next)
         machine_avoid(&worker->thread.placed, avoided);
 }
@@ -131,13 +138,14 @@ void workers_open(struct workers *workers, struct job *job)
     if (job->threads == 1)
         return;
     fegetenv(&job->arithmetic);
+    bool have_cores = machine_cores_up_to(job->threads) == job->threads;
     pthread_mutex_lock(&workers->lock);
     while (workers->count < job->threads - 1 && start_worker(workers))
         continue;
     if (job->threads > workers->count + 1)
         job->threads = workers->count + 1;
     if (job->threads > 1) {
-        make_room_for_caller(workers, job);
+        make_room_for_caller(workers, have_cores);
         job->wanted = job->threads - 1;
         job->next = workers->jobs;
         workers->jobs = job;
@@ -163,7 +171,7 @@ void workers_close(struct workers *workers, struct job *job)
         }
     }
     while (job->serving > 0)
-        bell_wait(&workers->leaving, &workers->lock, workers_may_spin(workers), FOREVER);
+        bell_wait(&workers->leaving, &workers->lock, workers_spin(workers), FOREVER);
     if (job->raised)
         fesetexcept(job->raised);
     workers->active--;

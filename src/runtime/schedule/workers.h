@@ -49,7 +49,7 @@ void workers_close(struct workers *workers, struct job *job);
 
 bool workers_crowded(struct workers *workers, const struct job *job);
 
-/* Whether waiting threads may spin: only while each has a core. */
-bool workers_may_spin(struct workers *workers);
+/* How a job's threads wait: they spin only while each has a core. */
+enum spin workers_spin(struct workers *workers);
 
 #endif

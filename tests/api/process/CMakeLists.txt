@@ -40,7 +40,10 @@ add_dependencies(test_fork_and_exit slow_module)
 ashlar_test(foreign_symbols SOURCES foreign_symbols.c
             LIBRARIES testing process_files ashlar_headers ${CMAKE_DL_LIBS})
 ashlar_test(missing_libraries SOURCES missing_libraries.c LIBRARIES probes process_files)
-set_target_properties(test_foreign_symbols test_missing_libraries PROPERTIES ENABLE_EXPORTS ON)
+ashlar_test(first_call SOURCES first_call.c LIBRARIES probes process_files
+            ENVIRONMENT ASHLAR_PROFILE=none)
+set_target_properties(test_foreign_symbols test_missing_libraries test_first_call test_threads
+                      PROPERTIES ENABLE_EXPORTS ON)
 
 if(ASHLAR_TOOLS)
     add_test(NAME faulty_firmware COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faulty-firmware

@@ -110,8 +110,10 @@ static bool stays_there_whatever_hwloc_is_told(void)
 
 static bool counts_one_core(void)
 {
+    cpu_set_t two;
+    CPU_OR(&two, &first, &last);
     setenv("HWLOC_SYNTHETIC", "package:1 core:1 pu:1024", 1);
-    return threads_of_a_call() == 1;
+    return move_to(&two) && threads_of_a_call() == 1;
 }
 
 static void cpus_that_share_a_core_count_once(void **state)

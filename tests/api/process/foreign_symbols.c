@@ -4,6 +4,7 @@
 #include <link.h>
 #include <string.h>
 
+#include "api/process/mapped.h"
 #include "support/testing.h"
 
 /* json-c and Jansson both have this name. */
@@ -57,7 +58,7 @@ static void what_a_call_opens_stays_out_of_the_programs_scope(void **state)
     *(void **)&set_profile = dlsym(drop_in, "ashlar_set_profile");
     *(void **)&describe = dlsym(drop_in, "ashlar_profile_describe");
     expect(!set_profile(NULL, PROFILES) && !describe(NULL, &description));
-    expect(dlopen(HWLOC, RTLD_LAZY | RTLD_NOLOAD) && dlopen(JANSSON, RTLD_LAZY | RTLD_NOLOAD));
+    expect(is_mapped("libhwloc") && dlopen(JANSSON, RTLD_LAZY | RTLD_NOLOAD));
     expect(!dlsym(RTLD_DEFAULT, "hwloc_topology_init") && !dlsym(RTLD_DEFAULT, "json_loadb"));
     expect_equal(captured, 0);
 }

@@ -1,4 +1,4 @@
-/* This program's dlopen finds neither hwloc nor Jansson. */
+/* This program's loader finds neither hwloc nor Jansson. */
 #include <ashlar/streaming.h>
 #include <dlfcn.h>
 #include <string.h>
@@ -11,6 +11,12 @@ __attribute__((visibility("default"))) void *dlopen(const char *file, int mode)
     *(void **)&real = dlsym(RTLD_NEXT, "dlopen");
     bool missing = file && (strcmp(file, HWLOC) == 0 || strcmp(file, JANSSON) == 0);
     return real(missing ? "libmissing.so" : file, mode);
+}
+
+__attribute__((visibility("default"))) void *dlmopen(Lmid_t nsid, const char *file, int mode)
+{
+    (void)nsid;
+    return dlopen(file, mode);
 }
 
 static void a_factorization_needs_neither(void **state)

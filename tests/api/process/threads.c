@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "api/process/probes.h"
@@ -77,6 +78,29 @@ static void idle_workers_sleep_and_take_no_signals(void **state)
     }
     expect(asleep);
     ashlar_context_destroy(context);
+}
+
+static atomic_int yields;
+
+__attribute__((visibility("default"))) int sched_yield(void)
+{
+    yields += gettid() != getpid();
+    return (int)syscall(SYS_sched_yield);
+}
+
+/* A worker that came too late to serve the call does not spin. */
+static void a_worker_that_spins_after_a_call_offers_its_core(void **state)
+{
+    (void)state;
+    int64_t cores = 0;
+    ashlar_context *context = context_with(ASHLAR_AUTO);
+    ashlar_get_option(context, ASHLAR_OPTION_NUM_THREADS, &cores);
+    set_option(context, ASHLAR_OPTION_NUM_THREADS, 2);
+    yields = 0;
+    for (int tries = 0; cores > 1 && tries < 1000 && !yields; tries++)
+        expect(factors_exactly(context, 600));
+    ashlar_context_destroy(context);
+    expect(yields || cores == 1);
 }
 
 static atomic_bool keep_factoring;
@@ -156,6 +180,7 @@ int main(void)
         cmocka_unit_test(one_allowed_cpu_gives_one_thread_and_256_still_work),
         cmocka_unit_test(workers_persist_until_the_context_is_released),
         cmocka_unit_test(idle_workers_sleep_and_take_no_signals),
+        cmocka_unit_test(a_worker_that_spins_after_a_call_offers_its_core),
         cmocka_unit_test(parent_and_child_both_factor_after_a_fork_at_any_moment),
         cmocka_unit_test(the_programs_blas_thread_count_is_as_before),
     };
