@@ -1,10 +1,12 @@
 #!/usr/bin/python3
 """Time SciPy's calls with and without the drop-in, and print a Markdown table.
 
-    /usr/bin/python3 bench/drop-in/gain.py build/lib/libashlar_lapack.so [--sizes 1000 4000]
+    /usr/bin/python3 bench/drop-in/gain.py build/lib/libashlar_lapack.so [--sizes 256 1000 4000]
 
 It needs a SciPy that uses the system's LAPACK. Every run is a new process that warms up and then
-times one call. The two sides take turns, and the table gives their medians.
+gives its mean time for a call. The two sides take turns, and the table gives their medians. The
+rows with "dgemm +" are loops in which the program's own threaded BLAS makes each matrix, by an
+update of rank 256.
 """
 
 import argparse
@@ -26,19 +28,26 @@ Matrix: TypeAlias = NDArray[np.floating[Any]]
 
 # The LAPACK routine that each call must reach.
 ROUTINES = {"cholesky": "dpotrf", "cho_solve": "dpotrs", "qr": "dorgqr", "solve": "dgetrf"}
+PRODUCT = "dgemm + "
+ROWS = [*ROUTINES, *(PRODUCT + name for name in ("cholesky", "solve", "qr"))]
 UNSET = ("LD_PRELOAD", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "ASHLAR_VERBOSE")
 
 
-def prepare(name: str, n: int) -> tuple[Callable[[], object], Callable[[], float]]:
+def prepare(row: str, n: int) -> tuple[Callable[[], object], Callable[[], float]]:
     """Return the call, and a function that gives the relative error of its last result."""
+    name = row.removeprefix(PRODUCT)
     random = np.random.default_rng(1)
     a: Matrix = np.asfortranarray(random.random((n, n)) - 0.5)
     if name.startswith("cho"):
         a = np.asfortranarray(a + a.T + n * np.eye(n))
     x: Matrix = random.random((n, 1))
+    before, panel = a, np.asfortranarray(random.random((n, 256)) - 0.5)
     got: list[Matrix] = []
 
     def call() -> None:
+        nonlocal a
+        if name != row:
+            a = scipy.linalg.blas.dgemm(1, panel, panel, 1, before, trans_b=True)
         if name == "qr":
             got[:] = scipy.linalg.qr(a, check_finite=False)
         elif name == "cholesky":
@@ -61,14 +70,21 @@ def prepare(name: str, n: int) -> tuple[Callable[[], object], Callable[[], float
 
 
 def time_here(name: str, n: int) -> float:
+    """Return a call's mean time, once the process has stopped growing.
+
+    The second call is the first to hold two results. In a virtual machine, the first touch of
+    that memory can take longer than the factorization.
+    """
     call, error = prepare(name, n)
-    call()
-    start = time.perf_counter()
-    call()
-    seconds = time.perf_counter() - start
+    for _ in range(3):
+        call()
+    start, calls = time.perf_counter(), 0
+    while (seconds := time.perf_counter() - start) < 0.1 or calls == 0:
+        call()
+        calls += 1
     if not error() < 30 * n * sys.float_info.epsilon:
         sys.exit(f"{name} at n = {n} has a relative error of {error()}")
-    return seconds
+    return seconds / calls
 
 
 def run(arguments: list[str], **variables: str) -> subprocess.CompletedProcess[str]:
@@ -92,10 +108,10 @@ def describe_lapack() -> str:
 
 def compare(drop_in: str, sizes: list[int], rounds: int) -> None:
     print(f"SciPy {scipy.__version__} on {run(['--describe']).stdout}")
-    print("| Call | n | Without (s) | With (s) | Gain |\n|---|--:|--:|--:|--:|")
-    for name, routine in ROUTINES.items():
+    print("| Call | n | Without (ms) | With (ms) | Gain |\n|---|--:|--:|--:|--:|")
+    for name in ROWS:
         log = run(["--time", name, "100"], LD_PRELOAD=drop_in, ASHLAR_VERBOSE="1").stderr
-        if f"ashlar: {routine} " not in log:
+        if f"ashlar: {ROUTINES[name.removeprefix(PRODUCT)]} " not in log:
             sys.exit(f"{name} does not reach the drop-in: does this SciPy bring its own LAPACK?")
         for n in sizes:
             times: dict[str, list[float]] = {"": [], drop_in: []}
@@ -103,8 +119,8 @@ def compare(drop_in: str, sizes: list[int], rounds: int) -> None:
                 for preload in sorted(times, reverse=turn % 2 == 1):
                     result = run(["--time", name, str(n)], LD_PRELOAD=preload)
                     times[preload].append(float(result.stdout))
-            plain, ours = (statistics.median(side) for side in times.values())
-            print(f"| `{name}` | {n} | {plain:.4f} | {ours:.4f} | {plain / ours:.2f} |", flush=True)
+            plain, ours = (1e3 * statistics.median(side) for side in times.values())
+            print(f"| `{name}` | {n} | {plain:.2f} | {ours:.2f} | {plain / ours:.2f} |", flush=True)
 
 
 def main() -> None:
@@ -112,7 +128,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("drop_in", type=Path, nargs="?", help="path of libashlar_lapack.so")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 4000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[256, 1000, 4000])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--time", nargs=2, help=argparse.SUPPRESS)
     parser.add_argument("--describe", action="store_true", help=argparse.SUPPRESS)
