@@ -173,6 +173,15 @@ double pass_hermitian_norm(struct call *call, struct view a)
     return norm;
 }
 
+void pass_batch(struct call *call, const struct batch *batch, const struct batch_notes *notes,
+                char *scratch)
+{
+    struct visit visit = begin(call, view_of(call->precision, scratch, 1, 1, 1));
+    visit.x.scratch = scratch;
+    visit.x.ops->batch(&visit.x, batch, notes);
+    end(call, &visit);
+}
+
 static bool converted_on_device(struct call *call, struct view from, struct view to,
                                 double real_factor, double imaginary_factor)
 {

@@ -45,5 +45,7 @@ bool gpus_would_spread(struct call *call, struct view v);
 
 /* Only on a GPU. */
 double pass_hermitian_norm(struct call *call, struct view a);
+void pass_batch(struct call *call, const struct batch *batch, const struct batch_notes *notes,
+                char *scratch);
 
 #endif

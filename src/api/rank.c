@@ -23,14 +23,18 @@ struct rank_probe rank_probe_make(struct call *call, int64_t rows, int64_t cols)
                                call, .rows = rows};
 }
 
-/* The most that rounding leaves of a column outside the span of `count` others on which it depends.
- * Sums of equal terms err in proportion to their length, up to that of the kernels' blocks, but
+/* Sums of equal terms err in proportion to their length, up to that of the kernels' blocks, but
  * only the rows to spare can show it. Single precision has no digits for a wide margin. */
+double rank_tolerance(enum precision precision, int64_t spare_rows)
+{
+    double roundings = 6 + (double)spare_rows / 8;
+    return is_single(precision) ? FLT_EPSILON * fmin(roundings, 256)
+                                : DBL_EPSILON * fmin(roundings, 4096);
+}
+
 static double tolerance_of(const struct rank_probe *probe, int64_t count)
 {
-    double roundings = 6 + (double)(probe->rows - count) / 8;
-    return is_single(probe->x.precision) ? FLT_EPSILON * fmin(roundings, 256)
-                                         : DBL_EPSILON * fmin(roundings, 4096);
+    return rank_tolerance(probe->x.precision, probe->rows - count);
 }
 
 double column_norm(struct view column)

@@ -27,6 +27,10 @@ struct rank_probe rank_probe_make(struct call *call, int64_t rows, int64_t cols)
  * R is nearly singular. Norms that are too large make it err only towards finding one. */
 int64_t find_dependent_column(const struct rank_probe *probe);
 
+/* The most that rounding leaves of a column outside the span of others on which it depends, where
+ * the matrix has so many more rows than there are of those. */
+double rank_tolerance(enum precision precision, int64_t spare_rows);
+
 /* The 2-norm of a column in host memory, or DBL_MAX if that is less; infinite unless it is finite.
  */
 double column_norm(struct view column);

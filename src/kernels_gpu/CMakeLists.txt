@@ -1,6 +1,6 @@
 # The simulator links these same objects, so they name CUDA's headers but none of its libraries.
-add_library(ashlar_cuda_objects OBJECT arrays.c blas.c device.c driver.c failure.c integers.c
-                                       launch.c panel.c passes.c pivoting.c proof.c
+add_library(ashlar_cuda_objects OBJECT arrays.c batches.c blas.c device.c driver.c failure.c
+                                       integers.c launch.c panel.c passes.c pivoting.c proof.c
                                        solver.c stream.c)
 target_include_directories(ashlar_cuda_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(ashlar_cuda_objects PUBLIC ashlar_headers)
@@ -31,7 +31,7 @@ endif()
 if(nvcc_failed)
     message(STATUS "Ashlar: no working nvcc, so the plug-in has none of its own kernels")
 else()
-    foreach(name integers passes pivoting reflectors)
+    foreach(name batches integers passes pivoting reflectors)
         add_custom_command(OUTPUT ${name}.cu.o
                            COMMAND ${nvcc} -o ${name}.cu.o ${CMAKE_CURRENT_SOURCE_DIR}/own/${name}.cu
                            DEPENDS own/${name}.cu own/kernels.h own/language.h

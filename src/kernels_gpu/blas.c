@@ -241,3 +241,56 @@ void blas_clear(const struct executor *x, struct view a)
     if (a.unit)
         fill_row_with_ones(x, diagonal_as_row(a));
 }
+
+void blas_getrf_batch(struct stream *stream, struct stack a, int *ipiv, int *info)
+{
+    if (!stream_failure(stream))
+        cublas_ok(&stream->failure, "cuBLAS getrfBatched",
+                  TYPED(a.first.precision, getrfBatched, stream->blas->handle, (int)a.first.rows,
+                        a.pointers, (int)a.first.ld, ipiv, info, (int)a.count));
+}
+
+/* The `info` of these two is on the host, and only names a bad argument. */
+static void check_batched(struct stream *stream, const char *call, cublasStatus_t status,
+                          const int *info)
+{
+    if (cublas_ok(&stream->failure, call, status) && *info)
+        fail(&stream->failure, call, "an argument is not valid");
+}
+
+void blas_getrs_batch(struct stream *stream, char trans, struct stack a, const int *ipiv,
+                      struct stack b)
+{
+    int info = 0;
+    a.first.adjoint = trans != 'N';
+    if (!stream_failure(stream))
+        check_batched(stream, "cuBLAS getrsBatched",
+                      TYPED(a.first.precision, getrsBatched, stream->blas->handle,
+                            trans == 'T' ? CUBLAS_OP_T : operation(a.first), (int)b.first.rows,
+                            (int)b.first.cols, a.pointers, (int)a.first.ld, ipiv, b.pointers,
+                            (int)b.first.ld, &info, (int)a.count),
+                      &info);
+}
+
+void blas_geqrf_batch(struct stream *stream, struct stack a, struct stack tau)
+{
+    int info = 0;
+    if (!stream_failure(stream))
+        check_batched(stream, "cuBLAS geqrfBatched",
+                      TYPED(a.first.precision, geqrfBatched, stream->blas->handle,
+                            (int)a.first.rows, (int)a.first.cols, a.pointers, (int)a.first.ld,
+                            tau.pointers, &info, (int)a.count),
+                      &info);
+}
+
+void blas_trsm_batch(struct stream *stream, struct stack t, struct stack b)
+{
+    enum precision p = b.first.precision;
+    union scalar room;
+    if (!stream_failure(stream))
+        cublas_ok(&stream->failure, "cuBLAS trsmBatched",
+                  TYPED(p, trsmBatched, stream->blas->handle, CUBLAS_SIDE_LEFT,
+                        stored_triangle(t.first), operation(t.first), CUBLAS_DIAG_NON_UNIT,
+                        (int)t.first.rows, (int)b.first.cols, scalar(&room, p, 1), t.pointers,
+                        (int)t.first.ld, b.pointers, (int)b.first.ld, (int)b.count));
+}

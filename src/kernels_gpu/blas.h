@@ -2,6 +2,7 @@
 #ifndef ASHLAR_KERNELS_GPU_BLAS_H
 #define ASHLAR_KERNELS_GPU_BLAS_H
 
+#include "kernels_gpu/own/kernels.h"
 #include "kernels_gpu/stream.h"
 
 /* The stream's device is current. Closing needs an idle stream, and undoes a failed opening too. */
@@ -20,5 +21,14 @@ void blas_clear(const struct executor *x, struct view a);
  * are stored by columns, with no gaps. */
 void blas_multiply_residues(struct stream *stream, struct residues l, int64_t i, int64_t rows,
                             int64_t j, int64_t cols, int32_t *sums);
+
+/* LAPACK's routines on each matrix. `ipiv` and `info` are on the device, with no gaps. */
+void blas_getrf_batch(struct stream *stream, struct stack a, int *ipiv, int *info);
+void blas_getrs_batch(struct stream *stream, char trans, struct stack a, const int *ipiv,
+                      struct stack b);
+void blas_geqrf_batch(struct stream *stream, struct stack a, struct stack tau);
+
+/* T^-1 B replaces the first rows of B. */
+void blas_trsm_batch(struct stream *stream, struct stack t, struct stack b);
 
 #endif

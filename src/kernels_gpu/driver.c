@@ -60,5 +60,7 @@ __attribute__((visibility("default"))) const struct device_driver ashlar_device_
             .convert = passes_convert,
             .encode = integers_encode,
             .subtract_gram = integers_subtract_gram,
+            .batch_scratch = batches_scratch,
+            .batch = batches_compute,
         },
 };

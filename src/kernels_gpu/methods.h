@@ -14,6 +14,10 @@ void pivoting_laswp(const struct executor *x, struct view a, struct view pivots,
 
 bool panel_geqrt(const struct executor *outer, struct view a, struct view t, struct view head);
 
+int64_t batches_scratch(const struct batch *batch, int64_t slots);
+void batches_compute(const struct executor *x, const struct batch *batch,
+                     const struct batch_notes *notes);
+
 void integers_encode(const struct executor *x, struct view l, struct view scales,
                      struct residues to, struct view squares);
 void integers_subtract_gram(const struct executor *x, struct view l, struct view scales,

@@ -256,18 +256,55 @@ static bool integers_hold(const struct trial *t)
     return holds;
 }
 
+/* Three systems along the diagonal of the first two slots, and a spare place. */
+static bool batch_holds(const struct trial *t, enum batch_routine routine)
+{
+    enum { ORDER = 5, SIDES = 2, COUNT = 3, STRIDE = ORDER * (LD + 1) };
+    bool lower = routine == BATCH_POSV;
+    struct view a = view_block(on_device(t, 0, ROWS), 0, 0, ORDER, ORDER);
+    struct batch batch = {routine,
+                          'N',
+                          COUNT,
+                          view_shaped(a, lower ? SHAPE_LOWER : SHAPE_FULL),
+                          view_cols(on_device(t, 1, ORDER), 0, SIDES),
+                          .stride_a = STRIDE,
+                          .stride_b = STRIDE};
+    int *declined = (int *)on_device(t, 2, 1).data;
+    begin(t, lower);
+    batches_compute(&t->x, &batch,
+                    &(struct batch_notes){COUNT + 1, declined, declined + COUNT + 1, DBL_EPSILON});
+    bool holds = end(t);
+    for (int64_t i = 0; i < (int64_t)COUNT * ORDER; i++) {
+        int64_t first = i - i % ORDER;
+        for (int64_t j = first; j < first + SIDES; j++) {
+            double complex sum = 0;
+            for (int64_t k = first; k < first + ORDER; k++)
+                sum += (lower && k > i ? conj(noise(t, k, i)) : given(t, lower, i, k)) *
+                       element_get(on_host(t, 1, ROWS), k, j);
+            holds &= is_close(t, sum, noise(t, i, j));
+        }
+    }
+    return holds;
+}
+
+static bool batches_hold(const struct trial *t)
+{
+    return batch_holds(t, BATCH_POSV) && batch_holds(t, BATCH_GESV) && batch_holds(t, BATCH_GELS);
+}
+
 static const struct check {
     const char *name;
-    unsigned method; /* 0 for basic primitives */
+    unsigned method; /* those that need it, or 0 for basic primitives */
     bool (*holds)(const struct trial *t);
 } checks[] = {
     {"cuBLAS's routines or potrf", 0, level3_holds},
     {"geqrf", 0, geqrf_holds},
-    {"the passes over a matrix", FAST_PASSES, passes_hold},
-    {"the pivoting kernels", FAST_PASSES, pivoting_holds},
+    {"the passes over a matrix", FAST_PASSES | FAST_BATCHES, passes_hold},
+    {"the pivoting kernels", FAST_PASSES | FAST_BATCHES, pivoting_holds},
     {"the QR panel from products", FAST_PANELS, panel_holds},
     {"getrf", FAST_PANELS, getrf_holds},
     {"the integer product", FAST_INTEGERS, integers_hold},
+    {"the batched routines", FAST_BATCHES, batches_hold},
 };
 
 /* An error after which the device still works, such as the lack of a kernel for it, is the
@@ -313,7 +350,7 @@ bool device_prove(int device, struct proof *proof)
         t.x.scratch = t.device + bytes;
         t.x.scratch_end = t.x.scratch + SCRATCH_BYTES;
         for (size_t i = 0; i < sizeof checks / sizeof *checks; i++)
-            if (proof->sound && !stream_failure(stream))
+            if (proof->sound && !stream_failure(stream) && !(checks[i].method & ~proof->methods))
                 run_check(&t, &checks[i], proof);
     }
     bool concluded = conclude(failure);

@@ -207,6 +207,22 @@ int64_t solver_potrf(const struct executor *x, struct view a)
     return 0;
 }
 
+#define POTRF_BATCHED(letter)                                                              \
+    cusolverDn##letter##potrfBatched(stream->solver->handle, CUBLAS_FILL_MODE_LOWER,       \
+                                     (int)a.first.rows, a.pointers, (int)a.first.ld, info, \
+                                     (int)a.count)
+
+void solver_potrf_batch(struct stream *stream, struct stack a, int *info)
+{
+    enum precision p = a.first.precision;
+    if (ready(stream, "potrfBatched", a.first))
+        cusolver_ok(&stream->failure, "cuSOLVER potrfBatched",
+                    p == PRECISION_S   ? POTRF_BATCHED(S)
+                    : p == PRECISION_D ? POTRF_BATCHED(D)
+                    : p == PRECISION_C ? POTRF_BATCHED(C)
+                                       : POTRF_BATCHED(Z));
+}
+
 int64_t solver_pivot(struct stream *stream)
 {
     struct solver *solver = stream->solver;

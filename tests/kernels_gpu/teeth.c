@@ -331,6 +331,36 @@ static void a_misaligned_int8_product_is_caught(void **state)
     driver->release(0, memory);
 }
 
+/* Of two matrices of order 1, by pointers that are on the device unless `on_host`. */
+static void factor_batch(char *second, bool on_host)
+{
+    enum { WORDS = 2 * sizeof(char *) / sizeof(float) };
+    char *pointers[] = {a.device.data, second}, *notes = driver->allocate(0, 32);
+    assert_true(driver->copy_now(0, view_of(PRECISION_S, pointers, WORDS, 1, WORDS),
+                                 view_of(PRECISION_S, notes, WORDS, 1, WORDS), true));
+    cublasHandle_t handle;
+    assert_int_equal(cublasCreate(&handle), CUBLAS_STATUS_SUCCESS);
+    cublasSetStream(handle, stream->queue);
+    cublasDgetrfBatched(handle, 1, (void *)(on_host ? (char *)pointers : notes), 1,
+                        (int *)notes + WORDS, (int *)notes + WORDS + 2, 2);
+    driver->drain(stream);
+    cublasDestroy(handle);
+    driver->release(0, notes);
+}
+
+static void a_batchs_bad_pointers_are_caught(void **state)
+{
+    (void)state;
+    factor_batch(a.device.data + sizeof(double), false);
+    assert_accepted();
+    factor_batch(a.device.data + sizeof(double), true);
+    assert_caught("an array of pointers is not device memory");
+    factor_batch(a.input.data, false);
+    assert_caught("a pointer leads to no matrix");
+    factor_batch(a.device.data, false);
+    assert_caught("two matrices overlap");
+}
+
 int main(void)
 {
     struct CMUnitTest tests[] = {
@@ -348,6 +378,7 @@ int main(void)
         cmocka_unit_test(a_kernel_that_breaks_a_rule_is_caught_as_it_runs),
         cmocka_unit_test(a_launch_past_cudas_limits_is_caught),
         cmocka_unit_test(a_misaligned_int8_product_is_caught),
+        cmocka_unit_test(a_batchs_bad_pointers_are_caught),
     };
     for (size_t t = 0; t < sizeof tests / sizeof *tests; t++) {
         tests[t].setup_func = set_up;

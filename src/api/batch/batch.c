@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "api/arguments.h"
+#include "api/batch/device.h"
 
 /* Elements from a stored matrix's first to its last. */
 static int64_t span_of(struct view stored)
@@ -92,7 +93,7 @@ void run_batch(struct call *call, const struct batch *batch)
     if (call->status)
         return;
     if (has_results(batch)) {
-        batch_on_host(call, batch);
+        (call->residence.count > 0 ? batch_on_device : batch_on_host)(call, batch);
         return;
     }
     for (int64_t i = 0; batch->pivots && i < batch->count; i++)

@@ -8,7 +8,7 @@
 #define DEVICE_DRIVER_SYMBOL "ashlar_device_driver"
 
 enum {
-    DEVICE_DRIVER_ABI = 5, /* raised with any change to this file or those it includes */
+    DEVICE_DRIVER_ABI = 6, /* raised with any change to this file or those it includes */
     MAX_GPUS = 63,
     STREAM_EVENTS = 8, /* the events of one stream, numbered from 0 */
 };

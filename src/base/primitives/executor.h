@@ -2,6 +2,7 @@
 #ifndef ASHLAR_BASE_PRIMITIVES_EXECUTOR_H
 #define ASHLAR_BASE_PRIMITIVES_EXECUTOR_H
 
+#include "base/batch.h"
 #include "base/primitives/residues.h"
 #include "base/view.h"
 
@@ -12,13 +13,17 @@ enum fast_method {
     FAST_PASSES = 1,   /* convert, largest, solve_vector, hermitian_norm, getf2 and laswp */
     FAST_PANELS = 2,   /* geqrt and getrf */
     FAST_INTEGERS = 4, /* encode and subtract_gram */
-    ALL_FAST_METHODS = 7,
+    FAST_BATCHES = 8,  /* batch_scratch and batch */
+    ALL_FAST_METHODS = 15,
 };
 
 /* The name of one method. */
 static inline const char *method_name(unsigned method)
 {
-    return method == FAST_PASSES ? "passes" : method == FAST_PANELS ? "panels" : "integers";
+    return method == FAST_PASSES     ? "passes"
+           : method == FAST_PANELS   ? "panels"
+           : method == FAST_INTEGERS ? "integers"
+                                     : "batches";
 }
 
 /* What one task runs on. A function that needs scratch memory takes it from its own copy of the
@@ -33,6 +38,14 @@ struct executor {
 };
 
 enum { GETF2_COLS = 16 };
+
+/* What goes with a batch on a GPU. Both arrays are in its memory, with an entry for each slot. */
+struct batch_notes {
+    int64_t slots; /* the matrices that the scratch is laid out for; the batch may have fewer */
+    int *declined;
+    int *ipiv;             /* in place of the batch's, with no gaps */
+    double rank_tolerance; /* for gels, the least singular value that is sure to be enough */
+};
 
 /* A native trsm with no more right-hand sides than this does not pack its triangle. */
 enum { UNPACKED_SIDES = 8 };
@@ -128,6 +141,14 @@ struct primitives {
      * at a time. It takes at least least_gram_bytes of scratch. */
     void (*subtract_gram)(const struct executor *x, struct view l, struct view scales,
                           struct residues residues, struct view squares, struct view c);
+
+    /* What `batch` takes with so many slots, or 0 if it cannot compute matrices of this shape. */
+    int64_t (*batch_scratch)(const struct batch *batch, int64_t slots);
+
+    /* On a solver stream. It declines a matrix that fails or has special values, and leaves all of
+     * its arrays as they were, but for ipiv. It writes no `pivots`. */
+    void (*batch)(const struct executor *x, const struct batch *batch,
+                  const struct batch_notes *notes);
 };
 
 /* A leading dimension for Ashlar's own arrays: whole cache lines, and an odd number of them, so

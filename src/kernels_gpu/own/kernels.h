@@ -91,6 +91,73 @@ struct finish_panel_arguments {
 };
 OWN_KERNEL(finish_panel);
 
+/* ---- batches.cu ---- */
+
+/* Matrices that are `stride` elements apart. A library takes them as an array of `pointers`. */
+struct stack {
+    struct view first;
+    int64_t stride, count;
+    void *pointers;
+};
+
+/* Unless stated, a thread takes one element of `to`, and there are under 2^31 of those. A kernel
+ * declines a matrix by setting its element of `declined`. */
+
+/* What `from` does not have is zero, and its last matrix fills the spare places. An element that is
+ * not finite, or is between 0 and `least`, declines its matrix. */
+struct gather_arguments {
+    struct stack from, to;
+    bool hermitian;
+    double least;
+    int *declined;
+};
+OWN_KERNEL(gather);
+
+/* Only the matrices that have not been declined. A triangle's diagonal is real. */
+struct scatter_arguments {
+    struct stack from, to;
+    const int *declined;
+};
+OWN_KERNEL(scatter);
+
+/* Writes the pointers. A thread takes a matrix. */
+struct point_arguments {
+    struct stack stack;
+};
+OWN_KERNEL(point);
+
+/* Declines a matrix with NaN, or a part over `most`. A thread takes an element. */
+struct vet_arguments {
+    struct stack a;
+    double most;
+    int *declined;
+};
+OWN_KERNEL(vet);
+
+/* Declines factors with a pivot whose square is not far inside the range, or with an `info`. It
+ * also declines an exchange that is not LAPACK's, and puts it in range; and a reflector that only
+ * changes a sign, where LAPACK may have none. `tau`, `info` and `ipiv` may each be absent. A thread
+ * takes a pivot. */
+struct vet_steps_arguments {
+    struct stack a, tau;
+    const int *info;
+    int *ipiv, *declined;
+};
+OWN_KERNEL(vet_steps);
+
+/* `to` is the diagonal matrix of the norms of R's columns. */
+struct norms_arguments {
+    struct stack r, to;
+};
+OWN_KERNEL(norms);
+
+/* Q B or Q^H B replaces B. A thread takes a column of B. */
+struct reflect_arguments {
+    struct stack v, tau, b;
+    bool adjoint;
+};
+OWN_KERNEL(reflect);
+
 /* ---- integers.cu ---- */
 
 /* As primitives.encode. A block takes ENCODE_ROWS rows, with up to ENCODE_LANES threads for each.

@@ -5,9 +5,9 @@ function(add_simulated_kernels target)
                                 "-include;${CMAKE_CURRENT_FUNCTION_LIST_DIR}/language.h")
 endfunction()
 
-add_library(ashlar_cuda_sim SHARED arithmetic.c control.c cublas.c cuda_device.c cuda_memory.c
-                                   cuda_stream.c cusolver.c libcuda.c machine.c memory.c queue.c
-                                   threads.c)
+add_library(ashlar_cuda_sim SHARED arithmetic.c batched.c control.c cublas.c cuda_device.c
+                                   cuda_memory.c cuda_stream.c cusolver.c libcuda.c machine.c
+                                   memory.c queue.c threads.c)
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels_gpu/own/*.cu)
 add_simulated_kernels(ashlar_cuda_sim ${kernels})
 target_include_directories(ashlar_cuda_sim PUBLIC ${PROJECT_SOURCE_DIR}/tests)

@@ -16,6 +16,7 @@ enum sim_flaw {
     SIM_WRONG_KERNELS = 1,
     SIM_WRONG_INT8 = 2,
     SIM_WRONG_GEMM = 4,
+    SIM_WRONG_BATCHES = 32,
 
     SIM_NO_KERNELS = 8,     /* a launch is refused, as for a card that the build has no code for */
     SIM_FAULTS_SPREAD = 16, /* as ASHLAR_SIM_FAULTS_SPREAD: an error sticks to every device */

@@ -31,7 +31,7 @@ char triangle_letter(cublasFillMode_t uplo)
     return uplo == CUBLAS_FILL_MODE_LOWER ? 'L' : 'U';
 }
 
-static char trans_letter(struct operand x)
+char trans_letter(struct operand x)
 {
     require(x.trans == CUBLAS_OP_N || x.trans == CUBLAS_OP_T || x.trans == CUBLAS_OP_C,
             cudaErrorInvalidValue, "trans is %d", x.trans);
@@ -105,17 +105,23 @@ cublasStatus_t any_herk(struct routine routine, cublasFillMode_t uplo, int64_t n
     return launch(routine, &op);
 }
 
+int64_t describe_trsm(struct operation *op, cublasSideMode_t side, cublasFillMode_t uplo,
+                      cublasDiagType_t diag, const void *alpha, struct operand a)
+{
+    op->letters[0] = side == CUBLAS_SIDE_LEFT ? 'L' : 'R';
+    op->letters[1] = triangle_letter(uplo);
+    op->letters[2] = trans_letter(a);
+    op->letters[3] = diag == CUBLAS_DIAG_UNIT ? 'U' : 'N';
+    op->alpha = scalar(op->precision, alpha);
+    return side == CUBLAS_SIDE_LEFT ? op->m : op->n;
+}
+
 cublasStatus_t any_trsm(struct routine routine, cublasSideMode_t side, cublasFillMode_t uplo,
                         cublasDiagType_t diag, int64_t m, int64_t n, const void *alpha,
                         struct operand a, struct operand b)
 {
     struct operation op = begin(routine, run_trsm, m, n, 0);
-    int64_t order = side == CUBLAS_SIDE_LEFT ? m : n;
-    op.letters[0] = side == CUBLAS_SIDE_LEFT ? 'L' : 'R';
-    op.letters[1] = triangle_letter(uplo);
-    op.letters[2] = trans_letter(a);
-    op.letters[3] = diag == CUBLAS_DIAG_UNIT ? 'U' : 'N';
-    op.alpha = scalar(op.precision, alpha);
+    int64_t order = describe_trsm(&op, side, uplo, diag, alpha, a);
     op.regions[0] = stored(routine, "A", a, order, order);
     op.regions[1] = stored(routine, "B", b, m, n);
     require_apart(op.regions[1], op.regions[0]);

@@ -1,9 +1,11 @@
-/* cuBLAS's typed names. Compiled once for each precision, with SIM_LETTER as S, D, C or Z. */
+/* cuBLAS's and cuSOLVER's typed names. Compiled once for each precision, with SIM_LETTER as S, D, C
+ * or Z. */
 #include "kernels_gpu/sim/cublas.h"
 
 #define JOIN_NOW(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_NOW(a, b, c)
 #define CUBLAS(name) JOIN(cublas, SIM_LETTER, name)
+#define CUSOLVER(name) JOIN(cusolverDn, SIM_LETTER, name)
 #define FOR_PRECISION(prefix) JOIN(prefix, _, SIM_LETTER)
 
 #define SCALAR_S float
@@ -22,7 +24,7 @@
 typedef FOR_PRECISION(SCALAR) scalar;
 typedef FOR_PRECISION(REAL) real;
 
-static struct routine routine(const char *name, cublasHandle_t handle)
+static struct routine routine(const char *name, void *handle)
 {
     return (struct routine){name, FOR_PRECISION(PRECISION), handle};
 }
@@ -78,4 +80,43 @@ cublasStatus_t CUBLAS(tpttr)(cublasHandle_t handle, cublasFillMode_t uplo, int n
                              scalar *A, int lda)
 {
     return any_repack(routine(__func__, handle), false, uplo, n, plain(A, lda), AP);
+}
+
+cublasStatus_t CUBLAS(trsmBatched)(cublasHandle_t handle, cublasSideMode_t side,
+                                   cublasFillMode_t uplo, cublasOperation_t trans,
+                                   cublasDiagType_t diag, int m, int n, const scalar *alpha,
+                                   const scalar *const A[], int lda, scalar *const B[], int ldb,
+                                   int batchCount)
+{
+    return any_trsm_batched(routine(__func__, handle), side, uplo, diag, m, n, alpha,
+                            (struct operand){A, lda, trans}, plain(B, ldb), batchCount);
+}
+
+cublasStatus_t CUBLAS(getrfBatched)(cublasHandle_t handle, int n, scalar *const A[], int lda,
+                                    int *P, int *info, int batchSize)
+{
+    return any_getrf_batched(routine(__func__, handle), n, plain(A, lda), P, info, batchSize);
+}
+
+cublasStatus_t CUBLAS(getrsBatched)(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs,
+                                    const scalar *const Aarray[], int lda, const int *devIpiv,
+                                    scalar *const Barray[], int ldb, int *info, int batchSize)
+{
+    return any_getrs_batched(routine(__func__, handle), n, nrhs,
+                             (struct operand){Aarray, lda, trans}, devIpiv, plain(Barray, ldb),
+                             info, batchSize);
+}
+
+cublasStatus_t CUBLAS(geqrfBatched)(cublasHandle_t handle, int m, int n, scalar *const Aarray[],
+                                    int lda, scalar *const TauArray[], int *info, int batchSize)
+{
+    return any_geqrf_batched(routine(__func__, handle), m, n, plain(Aarray, lda), TauArray, info,
+                             batchSize);
+}
+
+cusolverStatus_t CUSOLVER(potrfBatched)(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
+                                        scalar *Aarray[], int lda, int *infoArray, int batchSize)
+{
+    return any_potrf_batched(routine(__func__, handle), uplo, n, plain(Aarray, lda), infoArray,
+                             batchSize);
 }

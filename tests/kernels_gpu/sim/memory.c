@@ -177,7 +177,7 @@ char *device_bytes(int device, const void *address, int64_t bytes)
     int64_t offset = a ? (const char *)address - a->address : 0;
     if (!a || !serves(a, UINT64_C(1) << device) || offset + bytes > a->bytes)
         return NULL;
-    if (a->filled && !a->filled[offset / CHUNK])
+    if (a->filled && (offset % CHUNK + bytes > CHUNK || !a->filled[offset / CHUNK]))
         fill_on_first_use(a, offset, contiguous(bytes));
     return a->data + offset;
 }

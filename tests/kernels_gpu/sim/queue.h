@@ -33,6 +33,10 @@ struct operation {
     int count;
     int64_t strides[3];
 
+    /* For one given by arrays of pointers: what those lead to, and the work on one matrix. */
+    struct extent members[2];
+    void (*run_member)(const struct operation *op, int index, struct region work);
+
     /* For one of the plug-in's own kernels. */
     const struct sim_kernel *kernel;
     dim3 grid, block;

@@ -1,5 +1,5 @@
-ashlar_test(devices SOURCES arrays.c faults.c integers.c job_runs.c jobs.c main.c memory.c panels.c
-                            schedule.c special_values.c
+ashlar_test(devices SOURCES arrays.c batches.c faults.c integers.c job_runs.c jobs.c main.c memory.c
+                            panels.c schedule.c special_values.c
             LIBRARIES suites LABELS gpu simulator quick COST 100
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
 
@@ -25,5 +25,5 @@ set_tests_properties(devices_miscomputing PROPERTIES LABELS simulator ENVIRONMEN
 if(TARGET ashlar_command)
     add_test(NAME info_miscomputing COMMAND ashlar_command info)
     set_tests_properties(info_miscomputing PROPERTIES LABELS simulator ENVIRONMENT "${miscomputing}"
-                         PASS_REGULAR_EXPRESSION "panels left off, integers left off: a wrong answer")
+                         PASS_REGULAR_EXPRESSION "panels left off, integers left off, batches left off: a wrong answer")
 endif()

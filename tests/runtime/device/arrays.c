@@ -101,7 +101,10 @@ static void a_call_follows_the_work_on_the_callers_stream(void **state)
                 cuda.copy((double *)resident + (size_t)i * N, (double *)pinned + (size_t)i * N,
                           sizeof(double) * N * (i < 199 ? 1 : N - i), HOST_TO_DEVICE, stream),
                 0);
-        expect_equal(ashlar_dpotrf(context, f.layout, 'L', N, resident, N, NULL), 0);
+        expect_equal(round % 2
+                         ? ashlar_dpotrf_batch(context, f.layout, 'L', N, resident, N, 0, 1, NULL)
+                         : ashlar_dpotrf(context, f.layout, 'L', N, resident, N, NULL),
+                     0);
         expect(driver()->copy_now(0, device, host, false));
         expect_small(cholesky_ratio('d', 'L', a, load(f)));
     }

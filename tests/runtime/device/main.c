@@ -18,7 +18,7 @@ int main(int argc, char **argv)
         if (!ashlar_private_gpu_proof(gpu))
             return 1;
     int failed = schedule_suite() + memory_suite() + array_suite() + special_value_suite() +
-                 fault_suite() + integer_suite() + panel_suite();
+                 batch_suite() + fault_suite() + integer_suite() + panel_suite();
     setups_end();
     return failed != 0;
 }

@@ -13,6 +13,7 @@
 #include <ashlar/scratchpad.h>
 
 #include "api/experiment.h"
+#include "runtime/device/job_runs.h"
 #include "runtime/device/suites.h"
 
 enum {
@@ -27,7 +28,8 @@ enum {
     WEAK,
     SOUND,
     RESET = 10, /* and its peer */
-    GPUS = 12,
+    WRONG_BATCHES = 12,
+    GPUS = 13,
 };
 
 static struct run run_on(uint64_t gpus)
@@ -72,7 +74,7 @@ static void a_method_that_miscomputes_or_cannot_run_is_left_off(void **state)
         int gpu;
         unsigned flaws, methods;
     } cases[] = {{WRONG_KERNELS, SIM_WRONG_KERNELS, 0},
-                 {WRONG_INT8, SIM_WRONG_INT8, FAST_PASSES | FAST_PANELS},
+                 {WRONG_INT8, SIM_WRONG_INT8, ALL_FAST_METHODS & ~FAST_INTEGERS},
                  {NO_KERNELS, SIM_NO_KERNELS, 0}};
     for (int i = 0; i < COUNT(cases); i++) {
         struct run run = run_on(1U << cases[i].gpu);
@@ -88,6 +90,22 @@ static void a_method_that_miscomputes_or_cannot_run_is_left_off(void **state)
         run_every_job(&run);
         simulator()->set_flaws(0);
     }
+}
+
+static void batched_routines_that_miscompute_leave_batches_to_the_host(void **state)
+{
+    (void)state;
+    struct run run = run_on(1U << WRONG_BATCHES);
+    run.kinds[0] = ARRAY_DEVICE;
+    struct stored a = store('d', ASHLAR_COL_MAJOR, scaled(identity(2, 2), 4));
+    void *data = place(&run, a);
+    simulator()->set_flaws(SIM_WRONG_BATCHES);
+    ashlar_status status =
+        ashlar_dpotrf_batch(run.s.context, a.layout, 'L', 2, data, a.ld, 0, 1, NULL);
+    simulator()->set_flaws(0);
+    expect(succeeded(&run, status) && norm(difference(load(a), scaled(identity(2, 2), 2))) == 0);
+    expect_equal(ashlar_private_gpu_proof(WRONG_BATCHES)->methods,
+                 ALL_FAST_METHODS & ~FAST_BATCHES);
 }
 
 static void a_card_whose_basics_are_wrong_is_left_out(void **state)
@@ -371,6 +389,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_callers_context_or_lack_of_one_is_left_as_found),
         cmocka_unit_test(a_method_that_miscomputes_or_cannot_run_is_left_off),
+        cmocka_unit_test(batched_routines_that_miscompute_leave_batches_to_the_host),
         cmocka_unit_test(a_card_whose_basics_are_wrong_is_left_out),
         cmocka_unit_test(a_first_use_that_a_fault_ends_is_tried_again),
         cmocka_unit_test(integers_are_chosen_for_weak_doubles_and_large_orders),

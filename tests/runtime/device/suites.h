@@ -8,6 +8,7 @@ int schedule_suite(void);
 int memory_suite(void);
 int array_suite(void);
 int special_value_suite(void);
+int batch_suite(void);
 int fault_suite(void);
 int integer_suite(void);
 int panel_suite(void);
