@@ -1,10 +1,11 @@
-ashlar_test(devices SOURCES arrays.c batches.c faults.c integers.c job_runs.c jobs.c main.c memory.c
-                            panels.c schedule.c special_values.c
+set(jobs job_runs.c jobs.c jobs/cholesky.c jobs/lu.c jobs/qr.c)
+ashlar_test(devices SOURCES arrays.c batches.c faults.c integers.c main.c memory.c panels.c
+                            ${jobs} schedule.c special_values.c
             LIBRARIES suites LABELS gpu simulator quick COST 100
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
 
 # What a process does once, or to all its GPUs.
-ashlar_test(cuda_process SOURCES process.c job_runs.c jobs.c
+ashlar_test(cuda_process SOURCES process.c ${jobs}
             LIBRARIES suites ashlar_cuda_sim LABELS simulator quick
             ENVIRONMENT OPENBLAS_NUM_THREADS=1 ASHLAR_CUDA_PLUGIN=$<TARGET_FILE:ashlar_cuda_sim>)
 

@@ -30,9 +30,11 @@ struct run {
     int64_t calls_before;
 };
 
+typedef ashlar_status job_routine(struct run *run, int variant); /* checks a success's result */
+
 struct job {
     const char *name;
-    ashlar_status (*run)(struct run *run, int variant); /* checks the result if it succeeds */
+    job_routine *run;
     int variant;
     bool on_host; /* it gives GPUs no task, though it takes arrays in their memory */
 };
