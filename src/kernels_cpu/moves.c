@@ -8,18 +8,19 @@ struct move {
     scalar *to;
     int64_t from_ld, to_ld, rows, cols;
     struct band band;
+    int64_t to_gap; /* as stored_gap, for MR rows inside the band */
 };
 
 static void copy_slivers(const struct move *m)
 {
     const scalar *from = m->from;
     scalar *to = m->to;
-    int64_t from_ld = m->from_ld, to_ld = m->to_ld;
+    int64_t from_ld = m->from_ld, to_ld = m->to_ld, gap = SHARED_SLIVER == MR ? 0 : m->to_gap;
     for (int64_t left = m->cols; left > 0; left--, from += from_ld, to += to_ld) {
         UNROLLED
         for (int64_t i = 0; i < MR; i += WIDTH) {
             __builtin_prefetch(from + MR + WIDTH + i, 0, 2); /* for the next sliver */
-            vec_store(to + i, vec_load(from + i));
+            vec_store(to + i + i / WIDTH * gap, vec_load(from + i));
         }
     }
 }
@@ -97,9 +98,12 @@ void move_copy(const struct executor *x, struct view from, struct view to)
         from = view_adjoint(from);
         to = view_adjoint(to);
     }
-    struct move m = {.from_ld = stored_step(&from), .to_ld = stored_step(&to)};
+    struct move m = {
+        .from_ld = stored_step(&from), .to_ld = stored_step(&to), .to_gap = stored_gap(&to)};
+    bool joins = m.to_gap && !from.adjoint && !from.sliver && from.shape == SHAPE_FULL;
     for (int64_t row = 0; row < to.rows; row += m.rows) {
-        m.rows = stored_run(&to, row, to.rows - row);
+        m.rows = joins && row + MR <= to.rows ? tile_run(&to, row, MR)
+                                              : stored_run(&to, row, to.rows - row);
         if (!from.adjoint)
             m.rows = stored_run(&from, row, m.rows);
         int64_t first = from.shape == SHAPE_UPPER ? row : 0;

@@ -11,6 +11,10 @@
 #define MR ((int64_t)TILE_VECTORS * WIDTH)
 #define NR ((int64_t)TILE_REAL_COLS / PARTS)
 
+/* A register tile would then use only part of each cache line of its right factor, if a vector is
+ * shorter than a line. So the slivers of a copy that is read as both are one vector high. */
+#define SHARED_SLIVER (VECTOR_BYTES < 64 && WIDTH % NR == 0 ? (int64_t)WIDTH : MR)
+
 #define move_copy VARIANT(move_copy)
 #define move_add VARIANT(move_add)
 #define move_clear VARIANT(move_clear)
@@ -47,6 +51,11 @@ static inline struct view scratch_packed(struct executor *x, int64_t rows, int64
     return v;
 }
 
+static inline bool has_thin_slivers(const struct view *v)
+{
+    return SHARED_SLIVER != MR && v->sliver == SHARED_SLIVER;
+}
+
 /* In the storage of a view, packed or not: the address of (i, j), the distance to (i, j + 1), and
  * how many elements down from row i are contiguous, up to `most`. */
 
@@ -55,17 +64,35 @@ static inline scalar *stored_at(const struct view *v, int64_t i, int64_t j)
     if (!v->sliver)
         return elements(*v) + i + j * v->ld;
     uint64_t row = i + v->phase;
+    if (has_thin_slivers(v))
+        return elements(*v) + row / WIDTH * v->ld + row % WIDTH + j * WIDTH;
     return elements(*v) + row / MR * v->ld + row % MR + j * MR;
 }
 
 static inline int64_t stored_step(const struct view *v)
 {
-    return v->sliver ? MR : v->ld;
+    return v->sliver ? v->sliver : v->ld;
 }
 
 static inline int64_t stored_run(const struct view *v, int64_t i, int64_t most)
 {
-    return v->sliver ? min64(most, MR - (int64_t)((uint64_t)(i + v->phase) % MR)) : most;
+    uint64_t row = i + v->phase;
+    if (has_thin_slivers(v))
+        return min64(most, WIDTH - (int64_t)(row % WIDTH));
+    return v->sliver ? min64(most, MR - (int64_t)(row % MR)) : most;
+}
+
+/* The elements that lie between one vector of a register tile's column and the next. */
+static inline int64_t stored_gap(const struct view *v)
+{
+    return has_thin_slivers(v) ? v->ld - WIDTH : 0;
+}
+
+/* How many of these rows a register tile can take from row i, with such gaps. */
+static inline int64_t tile_run(const struct view *v, int64_t i, int64_t most)
+{
+    bool joins = has_thin_slivers(v) && stored_run(v, i, WIDTH) == WIDTH;
+    return joins ? min64(MR, most) : stored_run(v, i, min64(MR, most));
 }
 
 #endif

@@ -24,8 +24,8 @@ struct pack_plan {
 struct graph_plan {
     enum precision precision;
     struct tiling tiling;
-    int64_t task_rows;   /* a host task takes at most this many rows: a multiple of the tile */
-    bool needs_all_rows; /* before a panel starts, so that hurrying its first tile gains nothing */
+    int64_t task_rows; /* a host task takes at most this many rows: a multiple of the tile */
+    bool even_rows;    /* hurrying a column's first tile would gain nothing */
     const struct primitives *kernels;
     int64_t inner_block;
     int threads;

@@ -34,7 +34,7 @@ static void factor_top_column(struct graph *graph, struct matrix *a, struct rang
 {
     FOR_TILE_STEPS (k, graph, &a->tiling, t) {
         potf2(graph, block(a, k, k));
-        trsm(graph, RIGHT, adjoint(lower(block(a, k, k))), block(a, range(k.end, a->home.rows), k));
+        trsm_panel(graph, block(a, k, k), block(a, range(k.end, a->home.rows), k));
         fleet_publish(&graph->fleet, a, k);
         update(graph, a, k, range(k.end, t.end), ALL);
     }
@@ -82,6 +82,17 @@ static double cost(const struct problem *problem)
     return order_squared(problem) * ((double)problem->a.rows / 6 + (double)problem->b.cols);
 }
 
+/* A few threads find work enough in whole columns, so their tasks are tall, and the first tile is
+ * not hurried. */
+static void cut_rows(struct graph_plan *plan, int64_t n)
+{
+    int64_t tile = plan->tiling.tile, tiles = ceil_div(n, tile) / plan->threads_to_fill;
+    if (plan->threads_to_fill == 1 || plan->threads_to_fill >= MANY_THREADS || tiles < 3)
+        return;
+    plan->even_rows = true;
+    plan->task_rows = tiles * tile;
+}
+
 /* Updates in integers need the rows' scales, and wish for the sums of a product that fills the
  * card. */
 static bool reserve(struct graph *graph, const struct problem *problem)
@@ -90,6 +101,7 @@ static bool reserve(struct graph *graph, const struct problem *problem)
     struct graph_plan *plan = &graph->plan;
     int64_t n = problem->a.cols, cols = max64(n, problem->b.cols), tile = plan->tiling.tile;
     reserve_for_solves(graph, problem);
+    cut_rows(plan, n);
     if (!(plan->methods & FAST_INTEGERS))
         return true;
     if (n > tile)

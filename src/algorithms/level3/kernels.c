@@ -9,7 +9,11 @@ static int64_t run_potf2(const struct executor *x, const struct task *task)
 
 static int64_t run_trsm(const struct executor *x, const struct task *task)
 {
-    x->ops->trsm(x, task->operand[1], task->operand[0]);
+    struct view copy = task->operand[TASK_OPERANDS - 1];
+    if (view_is_empty(copy))
+        x->ops->trsm(x, task->operand[1], task->operand[0]);
+    else
+        x->ops->trsm_and_pack(x, task->operand[1], task->operand[0], copy);
     return 0;
 }
 

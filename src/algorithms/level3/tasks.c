@@ -47,6 +47,14 @@ void trsm(struct graph *graph, enum side side, struct block t, struct block b)
     submit_triangular(graph, &trsm_kernel, side, 1, t, b);
 }
 
+void trsm_panel(struct graph *graph, struct block l, struct block b)
+{
+    submit_by_rows(graph,
+                   (struct request){&trsm_kernel,
+                                    {b, adjoint(lower(l))},
+                                    .packs_output = length(b.cols) == b.matrix->tiling.tile});
+}
+
 void trmm(struct graph *graph, enum side side, double alpha, struct block t, struct block b)
 {
     submit_triangular(graph, &trmm_kernel, side, alpha, t, b);

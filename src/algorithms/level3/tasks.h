@@ -21,6 +21,9 @@ void potf2(struct graph *graph, struct block a);
 /* B = T^-1 B, or B T^-1 */
 void trsm(struct graph *graph, enum side side, struct block t, struct block b);
 
+/* B = B L^-H, for a B that syrk will read. So the host packs it on the way. */
+void trsm_panel(struct graph *graph, struct block l, struct block b);
+
 /* B = alpha T B, or alpha B T */
 void trmm(struct graph *graph, enum side side, double alpha, struct block t, struct block b);
 

@@ -163,7 +163,7 @@ static bool reserve(struct graph *graph, const struct problem *problem)
     reserve_for_solves(graph, problem);
     if (plan->packs.count[PACK_ADJOINT]) /* which only a transposed solve would read */
         reserve_packs(plan, problem->a, plan->packs.cols, false);
-    plan->needs_all_rows = true;
+    plan->even_rows = true; /* since a panel needs them all */
     if (plan->threads_to_fill > 1 && plan->threads_to_fill < MANY_THREADS)
         plan->task_rows = max64(plan->task_rows, round_up(LEAST_TASK_ROWS, plan->tiling.tile));
     lu->room = problem->a.adjoint ? add_room(graph, problem->a) : NULL;

@@ -96,6 +96,11 @@ struct primitives {
      * may be the adjoint of a packed view, and so may either side of a copy. */
     int sliver;
 
+    /* With slivers: the best height for a copy that is read as both A and B, which all of those
+     * take too; and a trsm that also writes its result to such a copy. */
+    int shared_sliver;
+    void (*trsm_and_pack)(const struct executor *x, struct view t, struct view b, struct view copy);
+
     /* The most scratch that a host primitive takes. One on a GPU may take as much as a scratch_view
      * of its square operand. */
     int64_t scratch_bytes;

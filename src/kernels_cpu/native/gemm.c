@@ -8,10 +8,11 @@ enum { STREAMS = 16 };
 /* The depth at which DOT_ROWS columns of A stay in the L1 cache. */
 #define DOT_DEPTH (3072 / (int64_t)sizeof(scalar))
 
-/* Spreads the fetch of B's next columns over the first tiles that use the present ones. */
+/* Spreads the fetch of B's next columns over the first tiles that use the present ones. Thin
+ * slivers follow one another in memory, and are left to the hardware. */
 static void plan_fetch(struct tile_product *p, const struct view *b, int64_t next_col, int64_t tile)
 {
-    p->fetching = min64(b->adjoint ? 1 : NR, b->cols - next_col) - tile;
+    p->fetching = min64(b->adjoint ? !has_thin_slivers(b) : NR, b->cols - next_col) - tile;
     if (p->fetching > 0)
         p->ahead = b->adjoint ? stored_at(b, next_col, 0) : stored_at(b, 0, next_col + tile);
 }
@@ -37,14 +38,16 @@ void multiply_block(const struct block_product *q, void (*tile_kernel)(const str
                              .alpha = (real)q->alpha,
                              .add = q->add,
                              .conjugate_b = b->adjoint != q->conjugate_b,
-                             .a_next = a->sliver ? a->ld : MR,
+                             .a_gap = stored_gap(a),
+                             .a_next =
+                                 a->sliver ? a->ld * (has_thin_slivers(a) ? TILE_VECTORS : 1) : MR,
                              .block = q};
     for (int64_t j = 0; j < c->cols; j += p.cols) {
         p.cols = stored_run(b, j, min64(NR, c->cols - j));
         int64_t b_first = band_first_row(q->b_band, j);
         int64_t b_end = band_end_row(q->b_band, j + p.cols - 1, a->cols);
         for (int64_t i = 0, tile = 0; i < c->rows;) {
-            p.rows = stored_run(a, i, min64(MR, c->rows - i));
+            p.rows = tile_run(a, i, c->rows - i);
             p.band = band_from(q->c_band, i, j);
             int64_t first = min64(max64(b_first, i - q->a_band.highest), a->cols - 1);
             p.depth = min64(b_end, i + p.rows - q->a_band.lowest) - first;

@@ -27,6 +27,16 @@ enum layout {
     ONE_COLUMN
 };
 
+SPECIALIZED void clear_sums(vec sum[TILE_REAL_COLS][TILE_VECTORS], int vectors)
+{
+    UNROLLED
+    for (int j = 0; j < TILE_REAL_COLS; j++) {
+        UNROLLED
+        for (int i = 0; i < vectors; i++)
+            sum[j][i] = vec_zero();
+    }
+}
+
 /* A complex product runs as a real one with twice the columns: A Re B, and A Im B. */
 SPECIALIZED void add_outer_product(const vec rows[TILE_VECTORS], int vectors, const scalar *b,
                                    const int64_t column[NR], int real_cols,
@@ -75,6 +85,7 @@ SPECIALIZED void accumulate(const struct tile_product *p, int64_t tile, int vect
     int64_t a_step = layout == BOTH_PACKED ? MR : p->a_step;
     int64_t b_step = layout == BOTH_PACKED ? MR : layout == B_BY_COLUMNS ? 1 : p->b_step;
     int64_t b_next = layout == BOTH_PACKED || layout == B_BY_ROWS ? 1 : p->b_next;
+    int64_t a_vector = WIDTH + (layout == BOTH_PACKED || SHARED_SLIVER == MR ? 0 : p->a_gap);
     int real_cols = layout == ONE_COLUMN ? PARTS : TILE_REAL_COLS;
     int64_t column[NR];
     UNROLLED
@@ -94,11 +105,20 @@ SPECIALIZED void accumulate(const struct tile_product *p, int64_t tile, int vect
             vec rows[TILE_VECTORS];
             UNROLLED
             for (int64_t i = 0; i < vectors; i++)
-                rows[i] = edge && i == vectors - 1 ? load_padded(a + i * WIDTH, last, padding)
-                                                   : vec_load(a + i * WIDTH);
+                rows[i] = edge && i == vectors - 1 ? load_padded(a + i * a_vector, last, padding)
+                                                   : vec_load(a + i * a_vector);
             add_outer_product(rows, vectors, b, column, real_cols, sum);
         }
     }
+}
+
+SPECIALIZED vec joined_parts(vec sum[TILE_REAL_COLS][TILE_VECTORS], int64_t i, int64_t j,
+                             bool conjugate_b)
+{
+    if (!IS_COMPLEX)
+        return sum[j][i];
+    return vec_fma(vec_swap_parts(sum[j * PARTS + PARTS - 1][i]),
+                   conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1), sum[j * PARTS][i]);
 }
 
 SPECIALIZED void store_sums(const struct tile_product *product, int64_t tile, int vectors,
@@ -119,10 +139,7 @@ SPECIALIZED void store_sums(const struct tile_product *product, int64_t tile, in
         for (int64_t i = 0; i < vectors; i++) {
             scalar *c = column + i * WIDTH;
             lane_mask mask = lanes_of(lanes >> i * LANES);
-            vec v = sum[j * PARTS][i];
-            if (IS_COMPLEX)
-                v = vec_fma(vec_swap_parts(sum[j * PARTS + PARTS - 1][i]),
-                            p.conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1), v);
+            vec v = joined_parts(sum, i, j, p.conjugate_b);
             v = add ? vec_fma(v, alpha, load_rows(c, edge, mask)) : v * alpha;
             if (edge)
                 vec_store_masked(c, mask, v);
@@ -136,12 +153,7 @@ SPECIALIZED void multiply(const struct tile_product *p, int64_t tile, int vector
                           bool fetches_b, enum layout layout)
 {
     vec sum[TILE_REAL_COLS][TILE_VECTORS];
-    UNROLLED
-    for (int j = 0; j < TILE_REAL_COLS; j++) {
-        UNROLLED
-        for (int i = 0; i < vectors; i++)
-            sum[j][i] = vec_zero();
-    }
+    clear_sums(sum, vectors);
     accumulate(p, tile, vectors, edge, fetches_b, layout, sum);
     __asm__ volatile("" : "+r"(p)); /* keeps the stores' addresses out of the loop's registers */
     if (p->add)
@@ -171,6 +183,10 @@ SPECIALIZED void multiply_in_layout(const struct tile_product *p, enum layout la
     }
     struct tile_product q = *p;
     int64_t skipped = band_first_row(p->band, 0);
+    if (SHARED_SLIVER != MR && p->a_gap) {
+        skipped -= skipped % WIDTH;
+        q.a += skipped / WIDTH * p->a_gap;
+    }
     q.rows = band_end_row(p->band, p->cols - 1, p->rows) - skipped;
     q.band = band_from(p->band, skipped, 0);
     q.a += skipped;
@@ -291,32 +307,35 @@ SEPARATE vec divided(vec v, scalar divisor)
     return u.v;
 }
 
-SPECIALIZED void solve(const struct tile_solve *solve, int vectors, bool edge, bool divide)
+/* Column j of a solve, less its terms in the earlier ones. `row` is row j of L. */
+SPECIALIZED vec substituted(vec v, const vec x[NR], int64_t j, const scalar *row, int64_t direction)
+{
+    UNROLLED
+    for (int64_t k = 0; k < j; k++)
+        v = vec_scale_add(-x[k], conjugate(row[k * MR * direction]), v);
+    return v;
+}
+
+/* For one vector of each column. */
+SPECIALIZED void solve(const struct tile_solve *solve, bool edge)
 {
     const struct tile_solve s = *solve;
-    lane_mask last = scalars_between(0, s.rows - (int64_t)(vectors - 1) * WIDTH);
-    vec x[NR][TILE_VECTORS];
+    lane_mask mask = scalars_between(0, s.rows);
+    vec x[NR];
     UNROLLED
     for (int64_t j = 0; j < NR; j++) {
         if (edge && j >= s.cols)
             break;
         scalar *column = s.x + j * MR * s.direction;
         const scalar *row = s.l + j * s.direction;
-        UNROLLED
-        for (int64_t i = 0; i < vectors; i++) {
-            bool masked = edge && i == vectors - 1;
-            vec v = load_rows(column + i * WIDTH, masked, last);
-            UNROLLED
-            for (int64_t k = 0; k < j; k++)
-                v = vec_scale_add(x[k][i], -conjugate(row[k * MR * s.direction]), v);
-            scalar reciprocal = s.reciprocals[j * s.direction];
-            x[j][i] = divide && reciprocal == 0 ? divided(v, conjugate(row[j * MR * s.direction]))
-                                                : vec_scale(v, reciprocal);
-            if (masked)
-                vec_store_masked(column + i * WIDTH, last, x[j][i]);
-            else
-                vec_store(column + i * WIDTH, x[j][i]);
-        }
+        vec v = substituted(load_rows(column, edge, mask), x, j, row, s.direction);
+        scalar reciprocal = s.reciprocals[j * s.direction];
+        x[j] = edge && reciprocal == 0 ? divided(v, conjugate(row[j * MR * s.direction]))
+                                       : vec_scale(v, reciprocal);
+        if (edge)
+            vec_store_masked(column, mask, x[j]);
+        else
+            vec_store(column, x[j]);
     }
 }
 
@@ -325,14 +344,94 @@ void solve_tile(const struct tile_solve *s)
     bool divide = false;
     for (int64_t j = 0; j < s->cols; j++)
         divide |= s->reciprocals[j * s->direction] == 0;
-    if (s->rows == MR && s->cols == NR && !divide) {
-        solve(s, 3, false, false);
-        return;
-    }
     for (struct tile_solve part = *s; part.rows > 0; part.rows -= WIDTH, part.x += WIDTH) {
         if (part.rows >= WIDTH && part.cols == NR && !divide)
-            solve(&part, 1, false, false);
+            solve(&part, false);
         else
-            solve(&part, 1, true, true);
+            solve(&part, true);
     }
+}
+
+SPECIALIZED void transpose_squares(vec *v)
+{
+    UNROLLED
+    for (int64_t j = 0; j + WIDTH <= NR; j += WIDTH)
+        vec_transpose(v + j);
+}
+
+/* Vector i of each of a tile's columns, from an array or its adjoint. */
+SPECIALIZED void load_across(const scalar *c, int64_t step, bool adjoint, int64_t i, vec v[NR])
+{
+    UNROLLED
+    for (int64_t j = 0; j < NR; j++)
+        v[j] = adjoint ? vec_conjugate(vec_load(c + (i * WIDTH + j % WIDTH) * step + j - j % WIDTH))
+                       : vec_load(c + i * WIDTH + j * step);
+    if (adjoint)
+        transpose_squares(v);
+}
+
+SPECIALIZED void store_across(scalar *c, int64_t step, bool adjoint, int64_t i, vec v[NR])
+{
+    if (adjoint)
+        transpose_squares(v);
+    UNROLLED
+    for (int64_t j = 0; j < NR; j++) {
+        if (adjoint)
+            vec_store(c + (i * WIDTH + j % WIDTH) * step + j - j % WIDTH, vec_conjugate(v[j]));
+        else
+            vec_store(c + i * WIDTH + j * step, v[j]);
+    }
+}
+
+/* X1 L1^H, with its columns in the solve's order. */
+SPECIALIZED void multiply_finished(const struct tile_finish *f, int64_t direction,
+                                   vec sum[TILE_REAL_COLS][TILE_VECTORS])
+{
+    int64_t column[NR], first = (direction > 0 ? -f->depth : 1) * MR;
+    UNROLLED
+    for (int j = 0; j < NR; j++)
+        column[j] = j * direction;
+    clear_sums(sum, TILE_VECTORS);
+    const scalar *a = f->solve.x + first, *b = f->solve.l + first, *end = b + f->depth * MR;
+#pragma GCC unroll 2
+    for (; b < end; a += MR, b += MR) {
+        vec rows[TILE_VECTORS];
+        UNROLLED
+        for (int64_t i = 0; i < TILE_VECTORS; i++)
+            rows[i] = vec_load(a + i * WIDTH);
+        add_outer_product(rows, TILE_VECTORS, b, column, TILE_REAL_COLS, sum);
+    }
+}
+
+SPECIALIZED void finish(const struct tile_finish *tile, int64_t direction, bool adjoint)
+{
+    vec sum[TILE_REAL_COLS][TILE_VECTORS];
+    multiply_finished(tile, direction, sum);
+    __asm__ volatile("" : "+r"(tile)); /* keeps the stores' addresses out of the loop's registers */
+    const struct tile_finish f = *tile;
+    int64_t first = direction > 0 ? 0 : NR - 1;
+    UNROLLED
+    for (int64_t i = 0; i < TILE_VECTORS; i++) {
+        vec c[NR], x[NR];
+        load_across(f.c, f.c_step, adjoint, i, c);
+        UNROLLED
+        for (int64_t j = 0; j < NR; j++) {
+            vec v = c[first + j * direction] - joined_parts(sum, i, j, true);
+            v = substituted(v, x, j, f.solve.l + j * direction, direction);
+            c[first + j * direction] = x[j] = vec_scale(v, f.solve.reciprocals[j * direction]);
+        }
+        store_across(f.solve.x - first * MR, MR, false, i, c);
+        if (f.copy)
+            store_across(f.copy + i * f.copy_gap, SHARED_SLIVER, false, i, c);
+        store_across(f.c, f.c_step, adjoint, i, c);
+    }
+}
+
+void finish_tile(const struct tile_finish *f)
+{
+    bool adjoint = TURNS_TILES && f->c_adjoint;
+    if (f->solve.direction > 0)
+        adjoint ? finish(f, 1, true) : finish(f, 1, false);
+    else
+        adjoint ? finish(f, -1, true) : finish(f, -1, false);
 }

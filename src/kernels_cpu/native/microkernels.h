@@ -8,6 +8,7 @@
 #define multiply_tile VARIANT(multiply_tile)
 #define dot_tile VARIANT(dot_tile)
 #define solve_tile VARIANT(solve_tile)
+#define finish_tile VARIANT(finish_tile)
 
 /* C = alpha A B, or with `add`, C += alpha A B; for one tile of C, or a run of them. */
 struct tile_product {
@@ -15,6 +16,7 @@ struct tile_product {
     const scalar *a, *b;
     scalar *c;
     int64_t a_step;         /* from one column of A's storage to the next */
+    int64_t a_gap;          /* as stored_gap */
     int64_t b_step, b_next; /* from B(k, j) to B(k + 1, j), and to B(k, j + 1); one of them is 1 */
     int64_t c_step;
     real alpha;
@@ -66,5 +68,22 @@ struct tile_solve {
 };
 
 void solve_tile(const struct tile_solve *s);
+
+/* Whether finish_tile can take a C that is stored as its adjoint. */
+#define TURNS_TILES (NR % WIDTH == 0)
+
+/* X = (C - X1 L1^H) L^-H for a whole tile with no 0 among its reciprocals. X1 and L1 are the
+ * `depth` columns that come before X and L, in the solve's direction. */
+struct tile_finish {
+    struct tile_solve solve;
+    int64_t depth;
+    scalar *c; /* from its first column; X replaces it, and it may be X */
+    int64_t c_step;
+    bool c_adjoint;
+    scalar *copy; /* if not NULL, also receives X, in slivers SHARED_SLIVER high */
+    int64_t copy_gap;
+};
+
+void finish_tile(const struct tile_finish *f);
 
 #endif

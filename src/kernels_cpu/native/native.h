@@ -9,6 +9,7 @@
 #define native_gemm VARIANT(native_gemm)
 #define native_herk VARIANT(native_herk)
 #define native_trsm VARIANT(native_trsm)
+#define native_trsm_and_pack VARIANT(native_trsm_and_pack)
 #define trsm_by_halves VARIANT(trsm_by_halves)
 #define solve_columns VARIANT(solve_columns)
 #define native_potrf VARIANT(native_potrf)
@@ -25,6 +26,7 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
                  struct view c);
 void native_herk(const struct executor *x, double alpha, struct view a, double beta, struct view c);
 void native_trsm(const struct executor *x, struct view t, struct view b);
+void native_trsm_and_pack(const struct executor *x, struct view t, struct view b, struct view copy);
 int64_t native_potrf(const struct executor *x, struct view a);
 void native_geqrf(const struct executor *x, struct view a, struct view t);
 void native_getf2(const struct executor *x, struct view a, struct view pivots);

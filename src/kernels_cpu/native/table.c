@@ -13,5 +13,7 @@ const struct primitives VARIANT(native_primitives) = {
     .getf2 = native_getf2,
     .laswp = native_laswp,
     .sliver = MR,
+    .shared_sliver = SHARED_SLIVER,
+    .trsm_and_pack = native_trsm_and_pack,
     .scratch_bytes = PACKED_SCALARS * sizeof(scalar),
 };

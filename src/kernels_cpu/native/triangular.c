@@ -38,39 +38,112 @@ static scalar safe_reciprocal(scalar d)
     return is_invertible(d) ? inverse(conjugate(d)) : 0;
 }
 
-/* X = X L^-H */
-static void solve_sliver(struct view x, const struct view *l, const scalar *reciprocals)
+/* A packed triangle to solve with. */
+struct triangle {
+    struct view l;
+    bool divides; /* by some pivot, for want of a safe reciprocal */
+    scalar reciprocals[LARGEST_TRIANGLE];
+};
+
+/* One sliver of a solve. */
+struct sliver {
+    struct view b, x, copy; /* x is packed, and so is `copy`, unless it has no data */
+    bool has_next;          /* B goes on below */
+};
+
+/* For the tile in column j: the one below it in B, and a later one of the copy. A store to a line
+ * that another core has read would otherwise hold up those behind it. */
+SPECIALIZED void fetch_ahead(const struct sliver *s, int64_t j)
 {
-    bool forward = l->shape == SHAPE_LOWER;
-    int64_t steps = ceil_div(x.cols, NR);
-    for (int64_t step = 0; step < steps; step++) {
-        int64_t j = (forward ? step : steps - 1 - step) * NR;
-        int64_t cols = min64(NR, x.cols - j), start = forward ? j : j + cols - 1;
-        subtract_finished(elements(x), x.rows, l, j, cols, forward ? 0 : j + cols,
-                          forward ? j : x.cols - j - cols, band_everything());
-        solve_tile(&(struct tile_solve){x.rows, cols, stored_at(&x, 0, start),
-                                        stored_at(l, start, start), reciprocals + start,
-                                        forward ? 1 : -1});
+    const int64_t line = 64 / sizeof(scalar), ld = s->b.ld;
+    if (s->has_next && s->b.adjoint) {
+        for (int64_t i = 0; j % line < NR && i < MR; i++)
+            __builtin_prefetch(elements(s->b) + j + (MR + i) * ld, 1, 3);
+    } else if (s->has_next) {
+        UNROLLED
+        for (int64_t k = 0; k < NR; k++) {
+            UNROLLED
+            for (int64_t i = 0; i < MR; i += line)
+                __builtin_prefetch(elements(s->b) + 2 * MR - 1 - i + (j + k) * ld, 1, 3);
+        }
+    }
+    for (int64_t i = 0; s->copy.data && i < MR / SHARED_SLIVER; i++) {
+        const scalar *tile = elements(s->copy) + i * s->copy.ld + (j + 2 * NR) * SHARED_SLIVER;
+        UNROLLED
+        for (int64_t k = 0; k < NR * SHARED_SLIVER; k += line)
+            __builtin_prefetch(tile + k, 1, 3);
     }
 }
 
-static void solve_packed(const struct executor *outer, struct view t, struct view b)
+/* With `direct`, whole tiles come from B and go back there. The rest are solved within x. */
+static void solve_tiles(const struct triangle *t, const struct sliver *s, bool direct)
+{
+    bool forward = t->l.shape == SHAPE_LOWER;
+    int64_t rows = s->b.rows, n = s->b.cols, steps = ceil_div(n, NR);
+    struct view c = direct ? s->b : s->x;
+    struct tile_finish f = {
+        .c_step = stored_step(&c), .c_adjoint = c.adjoint, .copy_gap = stored_gap(&s->copy)};
+    for (int64_t step = 0; step < steps; step++) {
+        int64_t j = (forward ? step : steps - 1 - step) * NR;
+        int64_t cols = min64(NR, n - j), start = forward ? j : j + cols - 1;
+        f.depth = forward ? j : n - j - cols;
+        f.solve = (struct tile_solve){rows,
+                                      cols,
+                                      elements(s->x) + start * MR,
+                                      stored_at(&t->l, start, start),
+                                      t->reciprocals + start,
+                                      forward ? 1 : -1};
+        if (rows == MR && cols == NR && !t->divides) {
+            f.c = elements(c) + (c.adjoint ? j : j * f.c_step);
+            f.copy = direct && s->copy.data ? elements(s->copy) + j * SHARED_SLIVER : NULL;
+            fetch_ahead(s, j);
+            finish_tile(&f);
+        } else {
+            subtract_finished(elements(s->x), rows, &t->l, j, cols, forward ? 0 : j + cols, f.depth,
+                              band_everything());
+            solve_tile(&f.solve);
+        }
+    }
+}
+
+/* B L^-H goes to all three of the sliver's views. */
+static void solve_sliver(const struct triangle *t, const struct sliver *s)
+{
+    bool direct = s->b.rows == MR && !t->divides && !s->b.sliver && (TURNS_TILES || !s->b.adjoint);
+    int64_t first = direct ? s->b.cols - s->b.cols % NR : 0, count = s->b.cols - first;
+    if (count == 0) {
+        solve_tiles(t, s, direct);
+        return;
+    }
+    struct view b = view_cols(s->b, first, count), x = view_cols(s->x, first, count);
+    move_copy(NULL, b, x);
+    solve_tiles(t, s, direct);
+    move_copy(NULL, x, b);
+    if (s->copy.data)
+        move_copy(NULL, x, view_cols(s->copy, first, count));
+}
+
+static void solve_packed(const struct executor *outer, struct view t, struct view b,
+                         struct view copy)
 {
     struct executor x = *outer;
     int64_t n = t.rows;
-    struct view l = view_shaped(scratch_packed(&x, n, n), shape_mirrored(t.shape));
-    struct view sliver = scratch_packed(&x, MR, n);
-    scalar reciprocals[LARGEST_TRIANGLE];
-    move_copy(&x, view_adjoint(t), l);
-    for (int64_t j = 0; j < n; j++)
-        reciprocals[j] = t.unit ? 1 : safe_reciprocal(*stored_at(&l, j, j));
-
+    struct triangle packed;
+    packed.l = view_shaped(scratch_packed(&x, n, n), shape_mirrored(t.shape));
+    packed.divides = false;
+    struct sliver s = {.x = scratch_packed(&x, MR, n)};
+    move_copy(&x, view_adjoint(t), packed.l);
+    for (int64_t j = 0; j < n; j++) {
+        packed.reciprocals[j] = t.unit ? 1 : safe_reciprocal(*stored_at(&packed.l, j, j));
+        packed.divides |= packed.reciprocals[j] == 0;
+    }
     for (int64_t row = 0; row < b.rows; row += MR) {
-        sliver.rows = min64(MR, b.rows - row);
-        struct view part = view_rows(b, row, sliver.rows);
-        move_copy(&x, part, sliver);
-        solve_sliver(sliver, &l, reciprocals);
-        move_copy(&x, sliver, part);
+        s.x.rows = min64(MR, b.rows - row);
+        s.b = view_rows(b, row, s.x.rows);
+        if (copy.data)
+            s.copy = view_rows(copy, row, s.x.rows);
+        s.has_next = row + MR < b.rows;
+        solve_sliver(&packed, &s);
     }
 }
 
@@ -82,7 +155,7 @@ static int64_t first_half(int64_t n)
 void trsm_by_halves(const struct executor *x, struct view t, struct view b, int64_t leaf)
 {
     if (t.rows <= leaf) {
-        solve_packed(x, t, b);
+        solve_packed(x, t, b, (struct view){0});
         return;
     }
     int64_t half = first_half(t.rows);
@@ -116,6 +189,16 @@ void native_trsm(const struct executor *x, struct view t, struct view b)
         solve_rows(x, &t, &b);
     else
         trsm_by_halves(x, t, b, LARGEST_TRIANGLE);
+}
+
+void native_trsm_and_pack(const struct executor *x, struct view t, struct view b, struct view copy)
+{
+    if (t.rows <= LARGEST_TRIANGLE && b.rows > UNPACKED_SIDES && copy.phase == 0) {
+        solve_packed(x, t, b, copy);
+        return;
+    }
+    native_trsm(x, t, b);
+    move_copy(x, b, copy);
 }
 
 /* Element (i, j) is at a[i * down + j * across]. Cholesky commutes with conjugation, so an adjoint
@@ -170,12 +253,13 @@ SPECIALIZED int64_t factor_diagonal(scalar *d, int64_t n, scalar reciprocals[NR]
     return 0;
 }
 
-static int64_t factor_packed(const struct view *l)
+/* Factors the block on the diagonal in the sliver from row i, whose earlier columns are done. */
+static int64_t factor_block(struct triangle *t, int64_t i, int64_t end)
 {
-    int64_t n = l->rows;
-    for (int64_t j = 0; j < n; j += NR) {
-        int64_t cols = min64(NR, n - j), rows = stored_run(l, j, n - j);
-        scalar reciprocals[NR], *diagonal = stored_at(l, j, j);
+    const struct view *l = &t->l;
+    for (int64_t j = i; j < end; j += NR) {
+        int64_t cols = min64(NR, end - j), rows = end - j;
+        scalar *reciprocals = t->reciprocals + j, *diagonal = stored_at(l, j, j);
         subtract_finished(stored_at(l, j, 0), rows, l, j, cols, 0, j, (struct band){0, UNBOUNDED});
         int64_t pivot = cols == NR ? factor_diagonal(diagonal, NR, reciprocals)
                                    : factor_diagonal(diagonal, cols, reciprocals);
@@ -183,27 +267,35 @@ static int64_t factor_packed(const struct view *l)
             return j + pivot;
         solve_tile(
             &(struct tile_solve){rows - cols, cols, diagonal + cols, diagonal, reciprocals, 1});
-        for (int64_t i = j + rows; i < n; i += MR) {
-            rows = min64(MR, n - i);
-            subtract_finished(stored_at(l, i, 0), rows, l, j, cols, 0, j, band_everything());
-            solve_tile(
-                &(struct tile_solve){rows, cols, stored_at(l, i, j), diagonal, reciprocals, 1});
-        }
     }
     return 0;
+}
+
+/* By slivers from the top, each of which is a solve with those above it. */
+__attribute__((noinline)) static int64_t factor_packed(const struct executor *outer, struct view a)
+{
+    struct executor x = *outer;
+    struct triangle t;
+    t.l = view_shaped(scratch_packed(&x, a.rows, a.rows), SHAPE_LOWER);
+    t.divides = false;
+    int64_t pivot = 0;
+    for (int64_t i = 0; i < a.rows && !pivot; i += MR) {
+        int64_t rows = min64(MR, a.rows - i);
+        struct view block = view_diagonal_block(a, i, rows);
+        move_copy(&x, block, view_diagonal_block(t.l, i, rows));
+        solve_sliver(&t,
+                     &(struct sliver){view_block(a, i, 0, rows, i), view_block(t.l, i, 0, rows, i),
+                                      .has_next = i + MR < a.rows});
+        pivot = factor_block(&t, i, i + rows);
+        move_copy(&x, view_diagonal_block(t.l, i, rows), block);
+    }
+    return pivot;
 }
 
 __attribute__((noinline)) static int64_t factor_by_halves(const struct executor *outer,
                                                           struct view a)
 {
     struct executor x = *outer;
-    if (a.rows <= LARGEST_TRIANGLE) {
-        struct view l = view_shaped(scratch_packed(&x, a.rows, a.rows), SHAPE_LOWER);
-        move_copy(&x, a, l);
-        int64_t pivot = factor_packed(&l);
-        move_copy(&x, l, a);
-        return pivot;
-    }
     int64_t n1 = first_half(a.rows), n2 = a.rows - n1;
     struct view l11 = view_diagonal_block(a, 0, n1), l21 = view_block(a, n1, 0, n2, n1);
     int64_t pivot = native_potrf(&x, l11);
@@ -218,6 +310,6 @@ __attribute__((noinline)) static int64_t factor_by_halves(const struct executor 
 int64_t native_potrf(const struct executor *x, struct view a)
 {
     if (a.rows > SMALL_CHOLESKY || a.sliver)
-        return factor_by_halves(x, a);
+        return a.rows > LARGEST_TRIANGLE ? factor_by_halves(x, a) : factor_packed(x, a);
     return factor_in_place(elements(a), a.rows, a.adjoint ? a.ld : 1, a.adjoint ? 1 : a.ld);
 }

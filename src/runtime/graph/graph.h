@@ -80,8 +80,9 @@ struct request {
     const struct kernel *kernel;
     struct block operand[TASK_OPERANDS];
     double alpha;
-    bool critical;  /* for a task on the critical path whose kernel and blocks do not show it */
-    bool continues; /* more rows of the request before, which a GPU would have taken with it */
+    bool critical;     /* for a task on the critical path whose kernel and blocks do not show it */
+    bool continues;    /* more rows of the request before, which a GPU would have taken with it */
+    bool packs_output; /* the kernel also writes it, no adjoint, to any view in its last operand */
     int64_t pivot_shift; /* from the output's column numbers to those of a pivot */
 
     /* A bit for each operand whose columns, the same for all, may run over several top-level ones.
@@ -142,8 +143,8 @@ static inline struct range task_rows(const struct graph *graph, bool on_host, st
 {
     if (!on_host || graph->plan.window == 0)
         return range(from, rows.end);
-    int64_t step = from == rows.begin && !graph->plan.needs_all_rows ? graph->plan.tiling.tile
-                                                                     : graph->plan.task_rows;
+    int64_t step = from == rows.begin && !graph->plan.even_rows ? graph->plan.tiling.tile
+                                                                : graph->plan.task_rows;
     return range(from, min64(from - from % step + step, rows.end));
 }
 

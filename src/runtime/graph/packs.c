@@ -8,7 +8,7 @@ static const struct kernel pack_kernel = {"PACK", WORK_COPY, KERNEL_COPY, .outpu
 static struct view carve_packed(const struct graph_plan *plan, struct carver *host, int64_t rows,
                                 int64_t cols)
 {
-    int sliver = plan->kernels->sliver;
+    int sliver = plan->kernels->shared_sliver;
     struct view v = view_of(plan->precision, NULL, rows, cols, sliver * cols);
     v.sliver = sliver;
     v.data = carve(host, ceil_div(rows, sliver) * v.ld * element_bytes(plan->precision));
@@ -89,15 +89,19 @@ static void submit_packing(struct graph *graph, const struct pack *pack, struct 
     submit_join(graph, pack, rows);
 }
 
-struct view packs_fetch(struct graph *graph, struct task *task, struct block b)
+struct view packs_fetch(struct graph *graph, struct task *task, struct block b, bool writes)
 {
     struct pack *pack = find_pack(graph, b);
     pack->last_use = ++graph->packs.uses;
     struct range missing[2];
     range_extend(&pack->held.rows, b.rows, missing);
+    if (writes) {
+        missing[0].begin = b.rows.end;
+        missing[1].end = b.rows.begin;
+    }
     submit_packing(graph, pack, missing[0]);
     submit_packing(graph, pack, missing[1]);
-    return use_rows(task, pack, b.rows, false);
+    return use_rows(task, pack, b.rows, writes);
 }
 
 void packs_invalidate(struct packs *packs, struct block b)

@@ -27,8 +27,8 @@ void packs_lay_out(struct graph *graph, struct carver *host);
 bool packs_can_hold(const struct graph *graph, struct block b);
 
 /* The block's packed copy, with the task's access to it declared. Submits the tasks that pack the
- * rows not yet there. */
-struct view packs_fetch(struct graph *graph, struct task *task, struct block b);
+ * rows not yet there, but for the block's own if the task `writes` them. */
+struct view packs_fetch(struct graph *graph, struct task *task, struct block b, bool writes);
 
 /* The block is about to be written. */
 void packs_invalidate(struct packs *packs, struct block b);

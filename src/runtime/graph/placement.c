@@ -37,7 +37,7 @@ static struct view locate(struct graph *graph, struct task *task, struct block b
         return replicas_fetch(&graph->fleet, task, b, writes);
     fleet_publish(&graph->fleet, b.matrix, b.cols);
     if (b.shared && packs_can_hold(graph, b))
-        return packs_fetch(graph, task, b);
+        return packs_fetch(graph, task, b, false);
     add_home_access(task, b, writes);
     return home_view(b);
 }
@@ -72,6 +72,11 @@ static void locate_operands(struct graph *graph, const struct request *request, 
         v.unit = b.unit;
         task->operand[i] = b.adjoint ? view_adjoint(v) : v;
     }
+    /* A lone buffer is still needed for the panel before. */
+    struct block output = request->operand[0];
+    if (request->packs_output && task->place == HOST && graph->plan.packs.count[PACK_PLAIN] > 1 &&
+        packs_can_hold(graph, output))
+        task->operand[TASK_OPERANDS - 1] = packs_fetch(graph, task, output, true);
 }
 
 static void submit_task(struct graph *graph, const struct request *request, int64_t number)

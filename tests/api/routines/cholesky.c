@@ -41,6 +41,29 @@ static void default_and_huge_tiles_give_the_factor(void **state)
     }
 }
 
+/* Tiles that keep whole register tiles in step with the packed panel, and tiles that do not. */
+static void solves_pack_their_panels_at_any_offset(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        int64_t tile = random_between(0, 1) ? 48 : random_between(49, 63);
+        set_tiles(s, tile, s.on_gpus ? 8 : ASHLAR_AUTO, tile);
+        check_potrf(s, dominant_matrix(s.type, 5 * tile + random_between(1, tile)));
+    }
+}
+
+static void a_few_threads_give_the_factor_in_tall_tasks(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        if (s.on_gpus || s.type != 'd')
+            continue;
+        set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+        set_option(s.context, ASHLAR_OPTION_NUM_THREADS, random_between(2, 3));
+        check_potrf(s, dominant_matrix(s.type, random_between(770, 860)));
+    }
+}
+
 static void every_host_width_gives_the_factor(void **state)
 {
     (void)state;
@@ -76,6 +99,8 @@ int cholesky_suite(void)
         cmocka_unit_test(random_shapes_and_tiles_give_the_factor),
         cmocka_unit_test(every_size_to_64_gives_the_factor),
         cmocka_unit_test(default_and_huge_tiles_give_the_factor),
+        cmocka_unit_test(solves_pack_their_panels_at_any_offset),
+        cmocka_unit_test(a_few_threads_give_the_factor_in_tall_tasks),
         cmocka_unit_test(every_host_width_gives_the_factor),
         cmocka_unit_test(the_diagonals_imaginary_parts_are_ignored),
     };
