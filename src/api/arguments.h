@@ -46,14 +46,14 @@ INLINE struct view check_shaped(struct call *call, const char *name, struct arra
         call->cols = cols;
     }
     if (call->residence.may_be_cuda && !call->status)
-        residence_check(call, name, stored);
+        residence_check(call, name, view_anew(stored));
     if (call->status)
         stored.rows = stored.cols = 0;
     struct view v =
         view_shaped(call->layout == ASHLAR_ROW_MAJOR ? view_adjoint(stored) : stored, shape);
-    if (array.written && !(call->residence.count && is_on_device(call, v)))
+    if (array.written && !(call->residence.count && is_on_device(call, view_anew(v))))
         exceptions_note_result(&call->exceptions, v);
-    return v;
+    return view_anew(v);
 }
 
 /* A row-major array is given as the adjoint of its storage, which is the conjugate of its matrix.
@@ -71,7 +71,7 @@ INLINE struct view check_triangle(struct call *call, char uplo, int64_t n, struc
     bool is_upper = check_letter(call, "uplo", uplo, "LU") == 'U';
     check_size(call, "n", n);
     struct view v = check_shaped(call, "a", a, n, n, is_upper ? SHAPE_UPPER : SHAPE_LOWER);
-    return is_upper ? view_adjoint(v) : v;
+    return view_anew(is_upper ? view_adjoint(v) : v);
 }
 
 INLINE struct view check_right_sides(struct call *call, int64_t n, int64_t nrhs, struct array b)

@@ -22,6 +22,6 @@ bool call_go_direct(struct call *call, struct executor *x)
     call->room->tick_without_cuda = tick_without_cuda();
     call->direct = true;
     set_direct_statistics(call->statistics, call->kernels, call->cols);
-    *x = direct_executor(call);
+    set_direct_executor(x, call);
     return true;
 }

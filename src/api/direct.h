@@ -35,26 +35,26 @@ INLINE void call_begin_lightly(struct call *call, ashlar_context *context, enum 
     exceptions_peek(&call->exceptions);
     call->room = thread_buffer_peek(&direct_rooms);
     call->kernels = context_plain_kernels(context);
-    if (__builtin_expect(!call->kernels || exceptions_trap(&call->exceptions) || !call->room ||
-                             call->room->tick_without_cuda != coarse_tick(),
-                         false))
+    if (!USUALLY(call->kernels && !exceptions_trap(&call->exceptions) && call->room &&
+                 call->room->tick_without_cuda == coarse_tick()))
         call_open(call);
     require_layout(checker_of(call));
 }
 
-INLINE struct executor direct_executor(const struct call *call)
+INLINE void set_direct_executor(struct executor *x, const struct call *call)
 {
-    return (struct executor){.ops = kernel_sets[call->kernels].primitives[call->precision],
-                             .scratch = call->room->scratch};
+    const struct primitives *ops = kernel_sets[call->kernels].primitives[call->precision];
+    char *scratch = call->room->scratch;
+    *x = (struct executor){.ops = ops, .scratch = scratch};
 }
 
 /* As `is_small && call_go_direct`. If it is false, the call is open. If true, the call may still be
  * light, and then only the fields before `residence.arrays` have values. */
 INLINE bool call_stays_small(struct call *call, bool is_small, struct executor *x)
 {
-    if (is_small && !call->is_open && !call->status && call->rows && call->cols) {
+    if (USUALLY(is_small && !call->is_open && !call->status && call->rows && call->cols)) {
         call->direct = true;
-        *x = direct_executor(call);
+        set_direct_executor(x, call);
         return true;
     }
     call_open(call);
@@ -63,7 +63,7 @@ INLINE bool call_stays_small(struct call *call, bool is_small, struct executor *
 
 INLINE ashlar_status call_end_lightly(struct call *call, int64_t *pivot)
 {
-    if (call->is_open || call->status || exceptions_arose(&call->exceptions))
+    if (!USUALLY(!call->is_open && !call->status && !exceptions_arose(&call->exceptions)))
         return call_end(call, pivot);
     call->room->kernels = call->kernels;
     call->room->cols = call->cols;

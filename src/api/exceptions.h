@@ -61,8 +61,11 @@ void exceptions_begin(struct exceptions *exceptions);
 /* An array in host memory, which must last until the end. */
 INLINE void exceptions_note_result(struct exceptions *exceptions, struct view result)
 {
-    if (!view_is_empty(result))
-        exceptions->results[exceptions->result_count++] = result;
+    if (view_is_empty(result))
+        return;
+    struct view *noted = &exceptions->results[exceptions->result_count++];
+    *noted = (struct view){result.data,      result.rows,  result.cols,           result.ld,
+                           result.precision, result.shape, .adjoint = result.adjoint};
 }
 
 /* It may trap, so it comes when nothing is held any more. */

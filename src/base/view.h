@@ -35,6 +35,7 @@ typedef int32_t __attribute__((may_alias)) pivot_offset;
 
 /* For the path of a tiny call, where a view that is passed in memory costs as much as the work. */
 #define INLINE static inline __attribute__((always_inline))
+#define USUALLY(condition) __builtin_expect(!!(condition), true)
 
 static inline int64_t min64(int64_t a, int64_t b)
 {
@@ -84,8 +85,7 @@ static inline double view_bytes(struct view v)
 static inline struct view view_of(enum precision precision, const void *data, int64_t rows,
                                   int64_t cols, int64_t ld)
 {
-    return (struct view){
-        .data = (char *)data, .rows = rows, .cols = cols, .ld = ld, .precision = precision};
+    return (struct view){(char *)data, rows, cols, ld, precision, SHAPE_FULL, false, false, 0, 0};
 }
 
 static inline bool view_is_empty(struct view v)
@@ -98,6 +98,14 @@ static inline enum shape shape_mirrored(enum shape shape)
     return shape == SHAPE_FULL ? SHAPE_FULL : shape == SHAPE_LOWER ? SHAPE_UPPER : SHAPE_LOWER;
 }
 
+/* The same, field by field. A compiler copies a whole struct with wide loads, which must wait if
+ * its fields have just been stored. */
+INLINE struct view view_anew(struct view v)
+{
+    return (struct view){v.data,  v.rows, v.cols,    v.ld,     v.precision,
+                         v.shape, v.unit, v.adjoint, v.sliver, v.phase};
+}
+
 static inline struct view view_adjoint(struct view v)
 {
     int64_t rows = v.rows;
@@ -105,7 +113,7 @@ static inline struct view view_adjoint(struct view v)
     v.cols = rows;
     v.shape = shape_mirrored(v.shape);
     v.adjoint = !v.adjoint;
-    return v;
+    return view_anew(v);
 }
 
 /* The view as it lies in memory. */
@@ -118,14 +126,14 @@ static inline struct view view_shaped(struct view v, enum shape shape)
 {
     v.shape = shape;
     v.unit = false;
-    return v;
+    return view_anew(v);
 }
 
 static inline struct view view_unit(struct view v, enum shape shape)
 {
     v.shape = shape;
     v.unit = true;
-    return v;
+    return view_anew(v);
 }
 
 /* The full rows x cols block whose first element is (row, col). */

@@ -35,8 +35,8 @@ struct fortran_call {
     const char *symbol;
     int *info; /* NULL in BLAS */
     const void *arguments[MOST_ARGUMENTS];
-    bool illegal[MOST_ARGUMENTS]; /* by position, from 1 */
-    struct output outputs[2];     /* filled with NaN if there is no result */
+    bool illegal[MOST_ARGUMENTS + 1]; /* by position, from 1 */
+    struct output outputs[2];         /* filled with NaN if there is no result */
     struct indices indices;
     bool pass_on; /* to the real library, without trying Ashlar */
 

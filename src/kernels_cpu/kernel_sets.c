@@ -7,13 +7,14 @@
 #include "kernels_cpu/pstrf_kernels.h"
 #include "kernels_cpu/reflector_kernels.h"
 #include "kernels_cpu/rotation_kernels.h"
+#include "kernels_cpu/tiny_kernels.h"
 
 #define HAS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(#feature))
 
 /* A set's tables after its primitives, in the order of struct kernel_set. */
 #define EACH_TABLE(f, isa)                                                                       \
     f(block_kernels, isa) f(inverse_kernels, isa) f(pstrf_kernels, isa) f(rotation_kernels, isa) \
-        f(reflector_kernels, isa)
+        f(reflector_kernels, isa) f(tiny_kernels, isa)
 #define DECLARE_TABLE(tag, isa) DECLARE_EACH_PRECISION(tag, tag##_##isa);
 #define TABLE(tag, isa) EACH_PRECISION(tag##_##isa),
 

@@ -27,6 +27,7 @@ struct kernel_set {
     const struct pstrf_kernels *pstrf[PRECISIONS];
     const struct rotation_kernels *rotations[PRECISIONS];
     const struct reflector_kernels *reflectors[PRECISIONS];
+    const struct tiny_kernels *tiny[PRECISIONS];
 };
 
 /* Indexed by ashlar_kernels. */

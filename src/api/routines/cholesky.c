@@ -13,15 +13,16 @@ INLINE void factor_or_solve(struct call *call, bool factors, struct view l, stru
 {
     struct executor x;
     if (!call_stays_small(call, is_small_system(l.rows, factors, b.cols), &x)) {
-        run_cholesky(call, factors ? &cholesky : &cholesky_solve, l, b);
+        run_cholesky(call, factors ? &cholesky : &cholesky_solve, view_anew(l), view_anew(b));
         return;
     }
-    int64_t pivot = factors ? x.ops->potrf(&x, l) : 0;
+    struct view a = view_anew(l);
+    int64_t pivot = factors ? tiny_kernels_of(call)->potrf(&x, &a) : 0;
     if (pivot) {
         call_fail_at_pivot(call, pivot);
     } else if (b.cols > 0) {
-        solve_directly(&x, l, b);
-        solve_directly(&x, view_adjoint(l), b);
+        solve_directly(call, &x, l, b);
+        solve_directly(call, &x, view_adjoint(l), b);
     }
 }
 
@@ -135,13 +136,14 @@ ashlar_status PUBLIC(trtrs)(ashlar_context *context, int layout, char uplo, char
     bool conjugated = trans == 'T' && IS_COMPLEX, adjoint = is_upper != (trans != 'N');
     struct executor x;
     if (!call_stays_small(&call, is_small_system(l.rows, 0, rhs.cols), &x)) {
-        run_triangular(&call,
-                       (struct problem){&triangular_solve, l, .adjoint = adjoint, .unit = unit},
-                       conjugated, rhs);
+        run_triangular(
+            &call,
+            (struct problem){&triangular_solve, view_anew(l), .adjoint = adjoint, .unit = unit},
+            conjugated, view_anew(rhs));
     } else if ((unit || require_full_rank_directly(&call, l)) && nrhs > 0) {
         l.unit = unit;
         conjugate_if(conjugated, rhs);
-        solve_directly(&x, adjoint ? view_adjoint(l) : l, rhs);
+        solve_directly(&call, &x, adjoint ? view_adjoint(l) : l, rhs);
         conjugate_if(conjugated, rhs);
     }
     return call_end_lightly(&call, pivot);

@@ -25,20 +25,31 @@ INLINE void check_pivots(struct call *call, int64_t n, const int64_t *ipiv)
                       k, ipiv[k], k + 1, n);
 }
 
-INLINE struct view scratch_pivots(struct executor *x, int64_t count)
+/* As laswp, by LAPACK's pivots. */
+INLINE void exchange_rows(struct view b, const int64_t *ipiv, bool backward)
 {
-    return view_of(PRECISION, scratch_view(x, PRECISION, count, 1).data, 1, count, 1);
+    int64_t down = b.adjoint ? b.ld : 1, across = b.adjoint ? 1 : b.ld;
+    for (int64_t step = 0; step < b.rows; step++) {
+        int64_t k = backward ? b.rows - 1 - step : step;
+        scalar *row = elements(b) + k * down, *other = elements(b) + (ipiv[k] - 1) * down;
+#pragma GCC unroll 1
+        for (int64_t j = 0; j < b.cols; j++) {
+            scalar kept = row[j * across];
+            row[j * across] = other[j * across];
+            other[j * across] = kept;
+        }
+    }
 }
 
-INLINE void solve_with_factors(const struct executor *x, struct view a, struct view pivots,
-                               struct view b, bool adjoint)
+INLINE void solve_with_factors(const struct call *call, const struct executor *x, struct view a,
+                               const int64_t *ipiv, struct view b, bool adjoint)
 {
     if (!adjoint)
-        x->ops->laswp(x, b, pivots, false);
-    solve_directly(x, lu_triangle(a, adjoint, false), b);
-    solve_directly(x, lu_triangle(a, adjoint, true), b);
+        exchange_rows(b, ipiv, false);
+    solve_directly(call, x, lu_triangle(a, adjoint, false), b);
+    solve_directly(call, x, lu_triangle(a, adjoint, true), b);
     if (adjoint)
-        x->ops->laswp(x, b, pivots, true);
+        exchange_rows(b, ipiv, true);
 }
 
 INLINE void factor_and_solve(struct call *call, struct view a, int64_t *ipiv, struct view b)
@@ -48,20 +59,21 @@ INLINE void factor_and_solve(struct call *call, struct view a, int64_t *ipiv, st
     bool is_small = is_small_system(steps, 2, b.cols) && is_small_system(longer, 0, 1) &&
                     is_small_system(steps, 0, longer);
     if (!call_stays_small(call, is_small, &x)) {
-        run_lu(call, a, ipiv, b);
+        run_lu(call, view_anew(a), ipiv, view_anew(b));
         return;
     }
-    struct view pivots = scratch_pivots(&x, steps), left = view_cols(a, 0, steps);
+    struct view pivots = view_of(PRECISION, x.scratch, 1, steps, 1), left = view_cols(a, 0, steps);
+    x.scratch += round_up(steps * (int64_t)sizeof(scalar), SCRATCH_ALIGNMENT);
     if (steps <= GETF2_COLS)
-        x.ops->getf2(&x, left, pivots);
+        tiny_kernels_of(call)->getf2(&left, &pivots);
     else
         lu_by_halves(&x, left, pivots);
     if (a.cols > steps)
         lu_exchange_and_solve(&x, left, pivots, view_cols(a, steps, a.cols - steps));
     for (int64_t k = 0; k < steps; k++)
-        ipiv[k] = k + 1 + pivot_get(pivots, k);
+        ipiv[k] = k + 1 + *(pivot_offset *)(elements(pivots) + k);
     if (require_full_rank_directly(call, a) && b.cols > 0)
-        solve_with_factors(&x, a, pivots, b, false);
+        solve_with_factors(call, &x, a, ipiv, b, false);
 }
 
 ashlar_status PUBLIC(getrf)(ashlar_context *context, int layout, int64_t m, int64_t n, scalar *a,
@@ -100,14 +112,11 @@ ashlar_status PUBLIC(getrs)(ashlar_context *context, int layout, char trans, int
     check_pivots(&call, rhs.cols ? n : 0, ipiv);
     struct executor x;
     if (call_stays_small(&call, rhs.cols > 0 && is_small_system(n, 0, nrhs), &x)) {
-        struct view pivots = scratch_pivots(&x, n);
-        for (int64_t k = 0; k < n; k++)
-            pivot_set(pivots, k, ipiv[k] - (k + 1));
         conjugate_if(IS_COMPLEX && trans == 'T', rhs);
-        solve_with_factors(&x, factors, pivots, rhs, trans != 'N');
+        solve_with_factors(&call, &x, factors, ipiv, rhs, trans != 'N');
         conjugate_if(IS_COMPLEX && trans == 'T', rhs);
     } else {
-        run_lu_solve(&call, trans, factors, ipiv, rhs);
+        run_lu_solve(&call, trans, view_anew(factors), ipiv, view_anew(rhs));
     }
     return call_end_lightly(&call, NULL);
 }

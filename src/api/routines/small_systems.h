@@ -3,6 +3,7 @@
 #define ASHLAR_API_ROUTINES_SMALL_SYSTEMS_H
 
 #include "api/routines/routines.h"
+#include "kernels_cpu/tiny_kernels.h"
 
 /* Whether a system of order n is for the calling thread alone. The factorization costs as much as
  * `choleskys` of those. Beyond SMALL_ORDER a packed triangle would not fit the scratch. */
@@ -13,10 +14,17 @@ INLINE bool is_small_system(int64_t n, int64_t choleskys, int64_t nrhs)
            n * n * (n * choleskys / 3 + nrhs) <= MOST_PRODUCTS;
 }
 
-/* B = T^-1 B */
-INLINE void solve_directly(const struct executor *x, struct view t, struct view b)
+INLINE const struct tiny_kernels *tiny_kernels_of(const struct call *call)
 {
-    x->ops->trsm(x, view_adjoint(t), view_adjoint(b));
+    return kernel_sets[call->kernels].tiny[PRECISION];
+}
+
+/* B = T^-1 B */
+INLINE void solve_directly(const struct call *call, const struct executor *x, struct view t,
+                           struct view b)
+{
+    struct view t_h = view_adjoint(t), b_h = view_adjoint(b);
+    tiny_kernels_of(call)->trsm(x, &t_h, &b_h);
 }
 
 /* As call_require_full_rank. */

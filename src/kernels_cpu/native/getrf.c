@@ -1,5 +1,4 @@
 /* Partial pivoting: a narrow panel, and the exchanges of rows. */
-#include "base/element.h"
 #include "kernels_cpu/native/native.h"
 
 /* Element (i, j) is at a[i * down + j * across]. LU commutes with conjugation, so an adjoint is
@@ -124,7 +123,7 @@ static int64_t update_column(struct panel p, int64_t j)
     for (; p.down == 1 && i + WIDTH <= p.rows; i += WIDTH)
         update_vectors(p, i, j, 1, &search);
     real best = 0;
-    for (int lane = 0; lane < LANES; lane += PARTS) {
+    for (int lane = 0; i > j && lane < LANES; lane += PARTS) {
         real size = ((vec)search.size)[lane];
         int64_t row = max64(search.row[lane] + lane / PARTS, j);
         pivot = size > best || (size == best && row < pivot) ? row : pivot;
@@ -156,16 +155,21 @@ static void divide_below(struct panel p, int64_t j)
 }
 
 /* In Crout's order, so that each step writes one column of L and one row of U. */
-void native_getf2(const struct executor *x, struct view a, struct view pivots)
+void getf2_at(const struct view *a, const struct view *pivots)
 {
-    (void)x;
-    struct panel p = panel_of(a);
+    struct panel p = panel_of(*a);
     for (int64_t j = 0; j < p.cols; j++) {
         int64_t row = update_column(p, j);
-        pivot_set(pivots, j, row - j);
+        *(pivot_offset *)(elements(*pivots) + j * pivots->ld) = (pivot_offset)(row - j);
         exchange_rows(p, j, row);
         for (int64_t col = j + 1; col < p.cols; col++)
             update_element(p, j, col, j);
         divide_below(p, j);
     }
+}
+
+void native_getf2(const struct executor *x, struct view a, struct view pivots)
+{
+    (void)x;
+    getf2_at(&a, &pivots);
 }

@@ -11,6 +11,9 @@
 #define native_trsm VARIANT(native_trsm)
 #define native_trsm_and_pack VARIANT(native_trsm_and_pack)
 #define trsm_by_halves VARIANT(trsm_by_halves)
+#define potrf_at VARIANT(potrf_at)
+#define trsm_at VARIANT(trsm_at)
+#define getf2_at VARIANT(getf2_at)
 #define solve_columns VARIANT(solve_columns)
 #define native_potrf VARIANT(native_potrf)
 #define native_geqrf VARIANT(native_geqrf)
@@ -31,6 +34,11 @@ int64_t native_potrf(const struct executor *x, struct view a);
 void native_geqrf(const struct executor *x, struct view a, struct view t);
 void native_getf2(const struct executor *x, struct view a, struct view pivots);
 void native_laswp(const struct executor *x, struct view a, struct view pivots, bool backward);
+
+/* For struct tiny_kernels. */
+int64_t potrf_at(const struct executor *x, const struct view *a);
+void trsm_at(const struct executor *x, const struct view *t, const struct view *b);
+void getf2_at(const struct view *a, const struct view *pivots);
 
 /* X = T^-H X, for `count` columns. It takes no scratch. */
 void solve_columns(const struct view *t, scalar *x, int64_t ldx, int64_t count);

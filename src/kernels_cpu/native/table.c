@@ -1,4 +1,5 @@
 #include "kernels_cpu/native/native.h"
+#include "kernels_cpu/tiny_kernels.h"
 
 const struct primitives VARIANT(native_primitives) = {
     .gemm = native_gemm,
@@ -17,3 +18,5 @@ const struct primitives VARIANT(native_primitives) = {
     .trsm_and_pack = native_trsm_and_pack,
     .scratch_bytes = PACKED_SCALARS * sizeof(scalar),
 };
+
+const struct tiny_kernels VARIANT(tiny_kernels) = {potrf_at, trsm_at, getf2_at};

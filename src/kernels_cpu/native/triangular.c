@@ -4,7 +4,7 @@
 #include "kernels_cpu/native/native.h"
 
 /* Packing pays only beyond these. */
-enum { SMALL_TRIANGLE = 32, SMALL_CHOLESKY = 12 };
+enum { SMALL_TRIANGLE = 32, SMALL_CHOLESKY = 20 };
 
 /* The most scalars of B that are turned into columns. */
 enum { MOST_TURNED = 1 << 15 };
@@ -168,7 +168,8 @@ void trsm_by_halves(const struct executor *x, struct view t, struct view b, int6
 }
 
 /* B T^-1 = (T^-H B^H)^H */
-static void solve_rows(const struct executor *x, const struct view *t, const struct view *b)
+__attribute__((noinline)) static void solve_rows(const struct executor *x, const struct view *t,
+                                                 const struct view *b)
 {
     scalar *columns = (scalar *)x->scratch, *rows = elements(*b);
     for (int64_t j = 0; j < b->cols; j++)
@@ -180,15 +181,20 @@ static void solve_rows(const struct executor *x, const struct view *t, const str
             rows[i + j * b->ld] = conjugate(columns[j + i * b->cols]);
 }
 
+void trsm_at(const struct executor *x, const struct view *t, const struct view *b)
+{
+    bool is_plain = !t->sliver && !b->sliver, are_few = b->rows <= UNPACKED_SIDES;
+    if (is_plain && b->adjoint && (are_few || t->rows <= SMALL_TRIANGLE))
+        solve_columns(t, elements(*b), b->ld, b->rows);
+    else if (is_plain && !b->adjoint && are_few && b->rows * b->cols <= MOST_TURNED)
+        solve_rows(x, t, b);
+    else
+        trsm_by_halves(x, *t, *b, LARGEST_TRIANGLE);
+}
+
 void native_trsm(const struct executor *x, struct view t, struct view b)
 {
-    bool is_plain = !t.sliver && !b.sliver;
-    if (is_plain && b.adjoint && (b.rows <= UNPACKED_SIDES || t.rows <= SMALL_TRIANGLE))
-        solve_columns(&t, elements(b), b.ld, b.rows);
-    else if (is_plain && !b.adjoint && b.rows <= UNPACKED_SIDES && b.rows * b.cols <= MOST_TURNED)
-        solve_rows(x, &t, &b);
-    else
-        trsm_by_halves(x, t, b, LARGEST_TRIANGLE);
+    trsm_at(x, &t, &b);
 }
 
 void native_trsm_and_pack(const struct executor *x, struct view t, struct view b, struct view copy)
@@ -203,7 +209,7 @@ void native_trsm_and_pack(const struct executor *x, struct view t, struct view b
 
 /* Element (i, j) is at a[i * down + j * across]. Cholesky commutes with conjugation, so an adjoint
  * is taken as a transpose. */
-static int64_t factor_in_place(scalar *a, int64_t n, int64_t down, int64_t across)
+SPECIALIZED int64_t factor_in_place(scalar *a, int64_t n, int64_t down, int64_t across)
 {
     for (int64_t j = 0; j < n; j++) {
         scalar *row = a + j * down, *column = a + j * across;
@@ -307,9 +313,15 @@ __attribute__((noinline)) static int64_t factor_by_halves(const struct executor 
     return pivot ? n1 + pivot : 0;
 }
 
+int64_t potrf_at(const struct executor *x, const struct view *a)
+{
+    if (a->rows > SMALL_CHOLESKY || a->sliver)
+        return a->rows > LARGEST_TRIANGLE ? factor_by_halves(x, *a) : factor_packed(x, *a);
+    return a->adjoint ? factor_in_place(elements(*a), a->rows, a->ld, 1)
+                      : factor_in_place(elements(*a), a->rows, 1, a->ld);
+}
+
 int64_t native_potrf(const struct executor *x, struct view a)
 {
-    if (a.rows > SMALL_CHOLESKY || a.sliver)
-        return a.rows > LARGEST_TRIANGLE ? factor_by_halves(x, a) : factor_packed(x, a);
-    return factor_in_place(elements(a), a.rows, a.adjoint ? a.ld : 1, a.adjoint ? 1 : a.ld);
+    return potrf_at(x, &a);
 }
