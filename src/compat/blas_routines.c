@@ -8,7 +8,7 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const i
 {
     struct fortran_call call = {
         __func__,
-        .arguments = {transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc},
+        ARGUMENTS(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc),
         .illegal = {[1] = !is_among(*transa, "NTC"),
                     [2] = !is_among(*transb, "NTC"),
                     [3] = (*m < 0),
@@ -17,7 +17,7 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const i
                     [8] = too_small(*lda, capital(*transa) == 'N' ? *m : *k),
                     [10] = too_small(*ldb, capital(*transb) == 'N' ? *k : *n),
                     [13] = too_small(*ldc, *m)},
-        .outputs = {whole(c, *m, *n, *ldc)},
+        OUTPUTS(whole(c, *m, *n, *ldc)),
     };
     while (is_for_ashlar(&call))
         call.status = ASHLAR(gemm)(call.pad, ASHLAR_COL_MAJOR, *transa, *transb, *m, *n, *k, *alpha,
@@ -33,7 +33,7 @@ static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
 {
     struct fortran_call call = {
         symbol,
-        .arguments = {side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc},
+        ARGUMENTS(side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc),
         .illegal = {[1] = !is_among(*side, "LR"),
                     [2] = !is_among(*uplo, "UL"),
                     [3] = (*m < 0),
@@ -41,7 +41,7 @@ static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
                     [7] = too_small(*lda, capital(*side) == 'L' ? *m : *n),
                     [9] = too_small(*ldb, *m),
                     [12] = too_small(*ldc, *m)},
-        .outputs = {whole(c, *m, *n, *ldc)},
+        OUTPUTS(whole(c, *m, *n, *ldc)),
     };
     while (is_for_ashlar(&call))
         call.status = routine(call.pad, ASHLAR_COL_MAJOR, *side, *uplo, *m, *n, *alpha, a, *lda, b,
@@ -56,7 +56,7 @@ static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(
 {
     struct fortran_call call = {
         symbol,
-        .arguments = {side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb},
+        ARGUMENTS(side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb),
         .illegal = {[1] = !is_among(*side, "LR"),
                     [2] = !is_among(*uplo, "UL"),
                     [3] = !is_among(*trans, "NTC"),
@@ -65,50 +65,24 @@ static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(
                     [6] = (*n < 0),
                     [9] = too_small(*lda, capital(*side) == 'L' ? *m : *n),
                     [11] = too_small(*ldb, *m)},
-        .outputs = {whole(b, *m, *n, *ldb)},
+        OUTPUTS(whole(b, *m, *n, *ldb)),
     };
     while (is_for_ashlar(&call))
         call.status = routine(call.pad, ASHLAR_COL_MAJOR, *side, *uplo, *trans, *diag, *m, *n,
                               *alpha, a, *lda, b, *ldb);
 }
 
-/* `letters` are those that `trans` may be. The scalars are real in some of the routines. */
-static struct fortran_call rank_k(const char *symbol, const char *letters, const char *uplo,
-                                  const char *trans, const int *n, const int *k, const void *alpha,
-                                  const scalar *a, const int *lda, const void *beta, scalar *c,
-                                  const int *ldc)
+/* `letters` are those that `trans` may be. Returns the rows of A. */
+INLINE int check_update(struct fortran_call *call, const char *letters, const char *uplo,
+                        const char *trans, int n, int k, int lda)
 {
-    return (struct fortran_call){
-        symbol,
-        .arguments = {uplo, trans, n, k, alpha, a, lda, beta, c, ldc},
-        .illegal = {[1] = !is_among(*uplo, "UL"),
-                    [2] = !is_among(*trans, letters),
-                    [3] = (*n < 0),
-                    [4] = (*k < 0),
-                    [7] = too_small(*lda, capital(*trans) == 'N' ? *n : *k),
-                    [10] = too_small(*ldc, *n)},
-        .outputs = {triangle(uplo, c, *n, *ldc)},
-    };
-}
-
-static struct fortran_call rank_2k(const char *symbol, const char *letters, const char *uplo,
-                                   const char *trans, const int *n, const int *k, const void *alpha,
-                                   const scalar *a, const int *lda, const scalar *b, const int *ldb,
-                                   const void *beta, scalar *c, const int *ldc)
-{
-    int rows = capital(*trans) == 'N' ? *n : *k;
-    return (struct fortran_call){
-        symbol,
-        .arguments = {uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc},
-        .illegal = {[1] = !is_among(*uplo, "UL"),
-                    [2] = !is_among(*trans, letters),
-                    [3] = (*n < 0),
-                    [4] = (*k < 0),
-                    [7] = too_small(*lda, rows),
-                    [9] = too_small(*ldb, rows),
-                    [12] = too_small(*ldc, *n)},
-        .outputs = {triangle(uplo, c, *n, *ldc)},
-    };
+    int rows = capital(*trans) == 'N' ? n : k;
+    call->illegal[1] = !is_among(*uplo, "UL");
+    call->illegal[2] = !is_among(*trans, letters);
+    call->illegal[3] = n < 0;
+    call->illegal[4] = k < 0;
+    call->illegal[7] = too_small(lda, rows);
+    return rows;
 }
 
 void FORTRAN(trmm)(const char *side, const char *uplo, const char *trans, const char *diag,
@@ -137,8 +111,13 @@ void FORTRAN(syrk)(const char *uplo, const char *trans, const int *n, const int 
                    const scalar *alpha, const scalar *a, const int *lda, const scalar *beta,
                    scalar *c, const int *ldc)
 {
-    struct fortran_call call =
-        rank_k(__func__, IS_COMPLEX ? "NT" : "NTC", uplo, trans, n, k, alpha, a, lda, beta, c, ldc);
+    struct fortran_call call = {
+        __func__,
+        ARGUMENTS(uplo, trans, n, k, alpha, a, lda, beta, c, ldc),
+        .illegal = {[10] = too_small(*ldc, *n)},
+        OUTPUTS(triangle(uplo, c, *n, *ldc)),
+    };
+    check_update(&call, IS_COMPLEX ? "NT" : "NTC", uplo, trans, *n, *k, *lda);
     while (is_for_ashlar(&call))
         call.status = ASHLAR(syrk)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                    *lda, *beta, c, *ldc);
@@ -148,8 +127,14 @@ void FORTRAN(syr2k)(const char *uplo, const char *trans, const int *n, const int
                     const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
                     const int *ldb, const scalar *beta, scalar *c, const int *ldc)
 {
-    struct fortran_call call = rank_2k(__func__, IS_COMPLEX ? "NT" : "NTC", uplo, trans, n, k,
-                                       alpha, a, lda, b, ldb, beta, c, ldc);
+    struct fortran_call call = {
+        __func__,
+        ARGUMENTS(uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc),
+        .illegal = {[12] = too_small(*ldc, *n)},
+        OUTPUTS(triangle(uplo, c, *n, *ldc)),
+    };
+    call.illegal[9] =
+        too_small(*ldb, check_update(&call, IS_COMPLEX ? "NT" : "NTC", uplo, trans, *n, *k, *lda));
     while (is_for_ashlar(&call))
         call.status = ASHLAR(syr2k)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                     *lda, b, *ldb, *beta, c, *ldc);
@@ -168,8 +153,13 @@ void FORTRAN(herk)(const char *uplo, const char *trans, const int *n, const int 
                    const real *alpha, const scalar *a, const int *lda, const real *beta, scalar *c,
                    const int *ldc)
 {
-    struct fortran_call call =
-        rank_k(__func__, "NC", uplo, trans, n, k, alpha, a, lda, beta, c, ldc);
+    struct fortran_call call = {
+        __func__,
+        ARGUMENTS(uplo, trans, n, k, alpha, a, lda, beta, c, ldc),
+        .illegal = {[10] = too_small(*ldc, *n)},
+        OUTPUTS(triangle(uplo, c, *n, *ldc)),
+    };
+    check_update(&call, "NC", uplo, trans, *n, *k, *lda);
     while (is_for_ashlar(&call))
         call.status = ASHLAR(herk)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                    *lda, *beta, c, *ldc);
@@ -179,8 +169,13 @@ void FORTRAN(her2k)(const char *uplo, const char *trans, const int *n, const int
                     const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
                     const int *ldb, const real *beta, scalar *c, const int *ldc)
 {
-    struct fortran_call call =
-        rank_2k(__func__, "NC", uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    struct fortran_call call = {
+        __func__,
+        ARGUMENTS(uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc),
+        .illegal = {[12] = too_small(*ldc, *n)},
+        OUTPUTS(triangle(uplo, c, *n, *ldc)),
+    };
+    call.illegal[9] = too_small(*ldb, check_update(&call, "NC", uplo, trans, *n, *k, *lda));
     while (is_for_ashlar(&call))
         call.status = ASHLAR(her2k)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                     *lda, b, *ldb, *beta, c, *ldc);

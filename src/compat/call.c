@@ -7,8 +7,9 @@
 
 #include "api/context.h"
 #include "base/stderr_line.h"
+#include "kernels_cpu/lapack_library.h"
 
-static ashlar_context *context;
+static _Atomic(ashlar_context *) context;
 
 void warn_of_variable(const char *message)
 {
@@ -17,7 +18,9 @@ void warn_of_variable(const char *message)
 
 static void make_context(void)
 {
-    ashlar_private_context_create(&context, warn_of_variable);
+    ashlar_context *made;
+    ashlar_private_context_create(&made, warn_of_variable);
+    context = made;
 }
 
 static void set_info(const struct fortran_call *call, int info)
@@ -29,6 +32,26 @@ static void set_info(const struct fortran_call *call, int info)
 /* Set while a library with 64-bit integers makes a call, since its tail calls hide it. */
 static _Thread_local void *const *wide_scope;
 
+/* Until a call has gone to the real library, none can come from it. */
+static atomic_bool has_forwarded;
+
+ashlar_context *usual_context(const void *caller)
+{
+    bool is_inner = has_forwarded ? wide_scope || real_is_calling() : ashlar_private_inside();
+    return !is_inner && is_known_narrow(caller) ? context : NULL;
+}
+
+/* The arguments as the real library takes them, which is about to be called. */
+static const void *const *hand_over(const struct fortran_call *call,
+                                    const void *arguments[MOST_ARGUMENTS])
+{
+    if (!has_forwarded)
+        has_forwarded = true;
+    for (int i = 0; i < MOST_ARGUMENTS; i++)
+        arguments[i] = i < call->argument_count ? call->arguments[i] : NULL;
+    return arguments;
+}
+
 static void forward_wide(const struct fortran_call *call, void *scope)
 {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
@@ -37,7 +60,8 @@ static void forward_wide(const struct fortran_call *call, void *scope)
                     "drop-in 32-bit ones; calls go to the program's own library\n");
     void *const *outer = wide_scope;
     wide_scope = &scope;
-    bool called = real_call_in(scope, call->symbol, call->arguments);
+    const void *arguments[MOST_ARGUMENTS];
+    bool called = real_call_in(scope, call->symbol, hand_over(call, arguments));
     wide_scope = outer;
     if (called)
         return;
@@ -86,21 +110,24 @@ void give_up(const struct fortran_call *call, const char *sequel)
                 info, sequel);
     fill_with_nan(&call->outputs[0]);
     fill_with_nan(&call->outputs[1]);
-    for (int k = 0; call->indices.out && k < call->indices.count; k++)
-        call->indices.out[k] = k + 1;
+    for (int k = 0; call->indices && call->indices->out && k < call->indices->count; k++)
+        call->indices->out[k] = k + 1;
     set_info(call, INFO_NO_RESULT);
 }
 
 void forward(const struct fortran_call *call)
 {
-    if (!real_call(call->symbol, call->arguments))
+    const void *arguments[MOST_ARGUMENTS];
+    if (!real_call(call->symbol, hand_over(call, arguments)))
         give_up(call, call->info ? "no other LAPACK was found" : "no other BLAS was found");
 }
 
 bool begin_call(struct fortran_call *call)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!real_is_calling() && !call->pass_on) {
+    if (call->pass_on) {
+        call->context = NULL;
+    } else if (!call->context && !real_is_calling()) {
         pthread_once(&once, make_context);
         call->context = context;
     }

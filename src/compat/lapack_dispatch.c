@@ -20,16 +20,6 @@ static bool has_native_kernels(ashlar_context *context)
            kernels != ASHLAR_KERNELS_BLAS;
 }
 
-/* False without memory. */
-static bool widen(struct indices *indices)
-{
-    if (indices->count > 0 && !(indices->copy = malloc(indices->count * sizeof *indices->copy)))
-        return false;
-    for (int k = 0; indices->in && k < indices->count; k++)
-        indices->copy[k] = indices->in[k];
-    return true;
-}
-
 /* Completes the call, unless Ashlar is to be tried again. */
 static bool must_try_again(struct fortran_call *call)
 {
@@ -39,8 +29,8 @@ static bool must_try_again(struct fortran_call *call)
     case ASHLAR_ERROR_NOT_POSITIVE_DEFINITE:
     case ASHLAR_ERROR_RANK_DEFICIENT:
         *call->info = (int)call->pivot;
-        for (int k = 0; call->indices.out && k < call->indices.count; k++)
-            call->indices.out[k] = (int)call->indices.copy[k];
+        if (call->indices)
+            narrow(call->indices);
         return false;
     case ASHLAR_ERROR_DEVICE:
     case ASHLAR_ERROR_CANCELLED:
@@ -64,12 +54,19 @@ static bool must_try_again(struct fortran_call *call)
     return false;
 }
 
-bool dispatch(struct fortran_call *call)
+bool dispatch_fully(struct fortran_call *call)
 {
-    if (call->attempts == 0 && !widen(&call->indices))
-        call->pass_on = true;
+    struct indices *indices = call->indices;
+    if (call->attempts == 0 && indices) {
+        if (indices->count > FEW_INDICES)
+            indices->copy = malloc(indices->count * sizeof *indices->copy);
+        if (indices->copy)
+            widen(indices);
+        else
+            call->pass_on = true;
+    }
     bool goes_on = call->attempts++ == 0 ? begin_call(call) : must_try_again(call);
-    if (!goes_on)
-        free(call->indices.copy);
+    if (!goes_on && indices && indices->copy != indices->few)
+        free(indices->copy);
     return goes_on;
 }

@@ -10,9 +10,7 @@
 /* The program's, if it was linked with a BLAS. */
 extern idamax_function idamax_ __attribute__((weak, visibility("default")));
 
-/* Call sites that are known to pass 32-bit integers. One that falls out is looked at again. */
-enum { KNOWN_CALLERS = 509 };
-static _Atomic(const void *) narrow_callers[KNOWN_CALLERS];
+_Atomic(const void *) narrow_callers[KNOWN_CALLERS];
 
 struct scan {
     uintptr_t caller;
@@ -57,12 +55,11 @@ static bool module_has_wide_integers(const void *caller, void **scope)
 
 bool has_wide_integers(const void *caller, void **scope)
 {
-    _Atomic(const void *) *known = &narrow_callers[(uintptr_t)caller % KNOWN_CALLERS];
-    if (*known == caller || ashlar_private_inside())
+    if (is_known_narrow(caller) || ashlar_private_inside())
         return false;
     *scope = RTLD_DEFAULT;
     if (idamax_ ? takes_64_bit_integers(idamax_) : module_has_wide_integers(caller, scope))
         return true;
-    *known = caller;
+    narrow_callers[(uintptr_t)caller % KNOWN_CALLERS] = caller;
     return false;
 }

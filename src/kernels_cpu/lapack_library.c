@@ -119,5 +119,5 @@ void ashlar_private_lapack_leave(void)
 
 bool ashlar_private_inside(void)
 {
-    return depth > 0;
+    return loading.done && depth > 0; /* the first is cheaper to read */
 }

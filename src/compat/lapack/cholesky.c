@@ -8,9 +8,9 @@ static PART_OF_ITS_CALLER void on_triangle(const char *symbol, __typeof__(ASHLAR
     struct fortran_call call = {
         symbol,
         info,
-        .arguments = {uplo, n, a, lda, info},
+        ARGUMENTS(uplo, n, a, lda, info),
         .illegal = {[1] = !is_among(*uplo, "UL"), [2] = (*n < 0), [4] = too_small(*lda, *n)},
-        .outputs = {triangle(uplo, a, *n, *lda)},
+        OUTPUTS(triangle(uplo, a, *n, *lda)),
     };
     while (is_for_ashlar(&call))
         call.status = routine(call.context, ASHLAR_COL_MAJOR, *uplo, *n, a, *lda, &call.pivot);
@@ -27,7 +27,7 @@ void FORTRAN(potri)(const char *uplo, const int *n, scalar *a, const int *lda, i
 }
 
 /* The first seven arguments of potrs, posv and the mixed-precision posv. */
-static void check_system(struct fortran_call *call, const char *uplo, int n, int nrhs, int lda,
+INLINE void check_system(struct fortran_call *call, const char *uplo, int n, int nrhs, int lda,
                          int ldb)
 {
     call->illegal[1] = !is_among(*uplo, "UL");
@@ -43,8 +43,8 @@ void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, const scala
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {uplo, n, nrhs, a, lda, b, ldb, info},
-        .outputs = {whole(b, *n, *nrhs, *ldb)},
+        ARGUMENTS(uplo, n, nrhs, a, lda, b, ldb, info),
+        OUTPUTS(whole(b, *n, *nrhs, *ldb)),
     };
     check_system(&call, uplo, *n, *nrhs, *lda, *ldb);
     while (is_for_ashlar(&call))
@@ -58,8 +58,8 @@ void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, scalar *a, c
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {uplo, n, nrhs, a, lda, b, ldb, info},
-        .outputs = {triangle(uplo, a, *n, *lda), whole(b, *n, *nrhs, *ldb)},
+        ARGUMENTS(uplo, n, nrhs, a, lda, b, ldb, info),
+        OUTPUTS(triangle(uplo, a, *n, *lda), whole(b, *n, *nrhs, *ldb)),
     };
     check_system(&call, uplo, *n, *nrhs, *lda, *ldb);
     while (is_for_ashlar(&call))
@@ -89,9 +89,9 @@ void FORTRAN(MIXED_POSV)(const char *uplo, const int *n, const int *nrhs, scalar
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {uplo, n, nrhs, a, lda, b, ldb, x, ldx, MIXED_WORK, iter, info},
+        ARGUMENTS(uplo, n, nrhs, a, lda, b, ldb, x, ldx, MIXED_WORK, iter, info),
         .illegal = {[9] = too_small(*ldx, *n)},
-        .outputs = {whole(x, *n, *nrhs, *ldx)},
+        OUTPUTS(whole(x, *n, *nrhs, *ldx)),
         .pass_on = (*n < SMALLEST_REFINED),
     };
     *iter = 0;
@@ -114,7 +114,7 @@ void FORTRAN(trtrs)(const char *uplo, const char *trans, const char *diag, const
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {uplo, trans, diag, n, nrhs, a, lda, b, ldb, info},
+        ARGUMENTS(uplo, trans, diag, n, nrhs, a, lda, b, ldb, info),
         .illegal = {[1] = !is_among(*uplo, "UL"),
                     [2] = !is_among(*trans, "NTC"),
                     [3] = !is_among(*diag, "NU"),
@@ -122,7 +122,7 @@ void FORTRAN(trtrs)(const char *uplo, const char *trans, const char *diag, const
                     [5] = (*nrhs < 0),
                     [7] = too_small(*lda, *n),
                     [9] = too_small(*ldb, *n)},
-        .outputs = {whole(b, *n, *nrhs, *ldb)},
+        OUTPUTS(whole(b, *n, *nrhs, *ldb)),
     };
     while (is_for_ashlar(&call))
         call.status = ASHLAR(trtrs)(call.context, ASHLAR_COL_MAJOR, *uplo, *trans, *diag, *n, *nrhs,
@@ -140,13 +140,14 @@ static bool diagonal_exceeds(const scalar *a, int n, int lda, real tol)
 void FORTRAN(pstrf)(const char *uplo, const int *n, scalar *a, const int *lda, int *piv, int *rank,
                     const real *tol, real *work, int *info)
 {
+    struct indices indices;
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {uplo, n, a, lda, piv, rank, tol, work, info},
+        ARGUMENTS(uplo, n, a, lda, piv, rank, tol, work, info),
         .illegal = {[1] = !is_among(*uplo, "UL"), [2] = (*n < 0), [4] = too_small(*lda, *n)},
-        .outputs = {triangle(uplo, a, *n, *lda)},
-        .indices = {.out = piv, .count = *n},
+        OUTPUTS(triangle(uplo, a, *n, *lda)),
+        .indices = indices_of(&indices, NULL, piv, *n),
     };
     if (!accept_call(&call) || *n == 0)
         return;
@@ -155,7 +156,7 @@ void FORTRAN(pstrf)(const char *uplo, const int *n, scalar *a, const int *lda, i
     while (dispatch(&call)) {
         int64_t steps = *n; /* so that a NaN factor is all read */
         call.status = ASHLAR(pstrf)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, a, *lda,
-                                    call.indices.copy, &steps, *tol);
+                                    indices.copy, &steps, *tol);
         *rank = (int)steps;
         call.pivot = steps < *n;
     }

@@ -7,74 +7,78 @@ enum { LARGEST_FOR_LATDF = 8 };
 
 void FORTRAN(getrf)(const int *m, const int *n, scalar *a, const int *lda, int *ipiv, int *info)
 {
+    struct indices indices;
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {m, n, a, lda, ipiv, info},
+        ARGUMENTS(m, n, a, lda, ipiv, info),
         .illegal = {[1] = (*m < 0), [2] = (*n < 0), [4] = too_small(*lda, *m)},
-        .outputs = {whole(a, *m, *n, *lda)},
-        .indices = {.out = ipiv, .count = (int)min64(*m, *n)},
+        OUTPUTS(whole(a, *m, *n, *lda)),
+        .indices = indices_of(&indices, NULL, ipiv, (int)min64(*m, *n)),
     };
     while (is_for_ashlar(&call))
-        call.status = ASHLAR(getrf)(call.context, ASHLAR_COL_MAJOR, *m, *n, a, *lda,
-                                    call.indices.copy, &call.pivot);
+        call.status = ASHLAR(getrf)(call.context, ASHLAR_COL_MAJOR, *m, *n, a, *lda, indices.copy,
+                                    &call.pivot);
 }
 
 void FORTRAN(getrs)(const char *trans, const int *n, const int *nrhs, const scalar *a,
                     const int *lda, const int *ipiv, scalar *b, const int *ldb, int *info)
 {
+    struct indices indices;
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {trans, n, nrhs, a, lda, ipiv, b, ldb, info},
+        ARGUMENTS(trans, n, nrhs, a, lda, ipiv, b, ldb, info),
         .illegal = {[1] = !is_among(*trans, "NTC"),
                     [2] = (*n < 0),
                     [3] = (*nrhs < 0),
                     [5] = too_small(*lda, *n),
                     [8] = too_small(*ldb, *n)},
-        .outputs = {whole(b, *n, *nrhs, *ldb)},
-        .indices = {.in = ipiv, .count = *nrhs ? *n : 0},
+        OUTPUTS(whole(b, *n, *nrhs, *ldb)),
+        .indices = indices_of(&indices, ipiv, NULL, *nrhs ? *n : 0),
     };
     while (is_for_ashlar(&call))
         call.status = ASHLAR(getrs)(call.context, ASHLAR_COL_MAJOR, *trans, *n, *nrhs, a, *lda,
-                                    call.indices.copy, b, *ldb);
+                                    indices.copy, b, *ldb);
 }
 
 void FORTRAN(gesv)(const int *n, const int *nrhs, scalar *a, const int *lda, int *ipiv, scalar *b,
                    const int *ldb, int *info)
 {
+    struct indices indices;
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {n, nrhs, a, lda, ipiv, b, ldb, info},
+        ARGUMENTS(n, nrhs, a, lda, ipiv, b, ldb, info),
         .illegal = {[1] = (*n < 0),
                     [2] = (*nrhs < 0),
                     [4] = too_small(*lda, *n),
                     [7] = too_small(*ldb, *n)},
-        .outputs = {whole(a, *n, *n, *lda), whole(b, *n, *nrhs, *ldb)},
-        .indices = {.out = ipiv, .count = *n},
+        OUTPUTS(whole(a, *n, *n, *lda), whole(b, *n, *nrhs, *ldb)),
+        .indices = indices_of(&indices, NULL, ipiv, *n),
     };
     while (is_for_ashlar(&call))
-        call.status = ASHLAR(gesv)(call.context, ASHLAR_COL_MAJOR, *n, *nrhs, a, *lda,
-                                   call.indices.copy, b, *ldb, &call.pivot);
+        call.status = ASHLAR(gesv)(call.context, ASHLAR_COL_MAJOR, *n, *nrhs, a, *lda, indices.copy,
+                                   b, *ldb, &call.pivot);
 }
 
 void FORTRAN(getri)(const int *n, scalar *a, const int *lda, const int *ipiv, scalar *work,
                     const int *lwork, int *info)
 {
+    struct indices indices;
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {n, a, lda, ipiv, work, lwork, info},
+        ARGUMENTS(n, a, lda, ipiv, work, lwork, info),
         .illegal = {[1] = (*n < 0), [3] = too_small(*lda, *n), [6] = too_little_work(*lwork, *n)},
-        .outputs = {whole(a, *n, *n, *lda)},
-        .indices = {.in = ipiv, .count = *n},
+        OUTPUTS(whole(a, *n, *n, *lda)),
+        .indices = indices_of(&indices, ipiv, NULL, *n),
     };
     if (!accept_with_work(&call, 6))
         return;
     while (*info == 0 && *lwork != QUERY && dispatch(&call))
-        call.status = ASHLAR(getri)(call.context, ASHLAR_COL_MAJOR, *n, a, *lda, call.indices.copy,
-                                    &call.pivot);
+        call.status =
+            ASHLAR(getri)(call.context, ASHLAR_COL_MAJOR, *n, a, *lda, indices.copy, &call.pivot);
     *work = work_size(*n, (int64_t)*n * 2 * BLOCK);
 }
 
@@ -85,12 +89,12 @@ void FORTRAN(gecon)(const char *norm, const int *n, const scalar *a, const int *
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {norm, n, a, lda, anorm, rcond, work, more_work, info},
+        ARGUMENTS(norm, n, a, lda, anorm, rcond, work, more_work, info),
         .illegal = {[1] = !is_among(*norm, "1OI"),
                     [2] = (*n < 0),
                     [4] = too_small(*lda, *n),
                     [5] = isless(*anorm, 0)},
-        .outputs = {{rcond, sizeof *rcond, 1, 1, 1, 0}},
+        OUTPUTS({rcond, sizeof *rcond, 1, 1, 1, 0}),
         .pass_on = *n <= LARGEST_FOR_LATDF && is_among(*norm, "I") && *anorm == 1,
     };
     while (is_for_ashlar(&call))

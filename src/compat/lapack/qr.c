@@ -17,12 +17,12 @@ void FORTRAN(geqrf)(const int *m, const int *n, scalar *a, const int *lda, scala
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {m, n, a, lda, tau, work, lwork, info},
+        ARGUMENTS(m, n, a, lda, tau, work, lwork, info),
         .illegal = {[1] = (*m < 0),
                     [2] = (*n < 0),
                     [4] = too_small(*lda, *m),
                     [7] = too_little_work(*lwork, least)},
-        .outputs = {whole(a, *m, *n, *lda), whole(tau, k, 1, k)},
+        OUTPUTS(whole(a, *m, *n, *lda), whole(tau, k, 1, k)),
     };
     if (!accept_call(&call))
         return;
@@ -40,7 +40,7 @@ void FORTRAN(ormqr)(const char *side, const char *trans, const int *m, const int
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork, info},
+        ARGUMENTS(side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork, info),
         .illegal = {[1] = !is_among(*side, "LR"),
                     [2] = !is_among(*trans, TRANS_LETTERS),
                     [3] = (*m < 0),
@@ -49,7 +49,7 @@ void FORTRAN(ormqr)(const char *side, const char *trans, const int *m, const int
                     [7] = too_small(*lda, order),
                     [10] = too_small(*ldc, *m),
                     [12] = too_little_work(*lwork, least)},
-        .outputs = {whole(c, *m, *n, *ldc)},
+        OUTPUTS(whole(c, *m, *n, *ldc)),
     };
     if (!accept_call(&call))
         return;
@@ -66,13 +66,13 @@ void FORTRAN(orgqr)(const int *m, const int *n, const int *k, scalar *a, const i
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {m, n, k, a, lda, tau, work, lwork, info},
+        ARGUMENTS(m, n, k, a, lda, tau, work, lwork, info),
         .illegal = {[1] = (*m < 0),
                     [2] = (*n < 0) || *n > *m,
                     [3] = (*k < 0) || *k > *n,
                     [5] = too_small(*lda, *m),
                     [8] = too_little_work(*lwork, *n)},
-        .outputs = {whole(a, *m, *n, *lda)},
+        OUTPUTS(whole(a, *m, *n, *lda)),
     };
     if (!accept_call(&call))
         return;
@@ -90,7 +90,7 @@ void FORTRAN(gels)(const char *trans, const int *m, const int *n, const int *nrh
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info},
+        ARGUMENTS(trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info),
         .illegal = {[1] = !is_among(*trans, TRANS_LETTERS),
                     [2] = (*m < 0),
                     [3] = (*n < 0),
@@ -98,7 +98,7 @@ void FORTRAN(gels)(const char *trans, const int *m, const int *n, const int *nrh
                     [6] = too_small(*lda, *m),
                     [8] = too_small(*ldb, rows),
                     [10] = too_little_work(*lwork, k + widest)},
-        .outputs = {whole(a, *m, *n, *lda), whole(b, rows, *nrhs, *ldb)},
+        OUTPUTS(whole(a, *m, *n, *lda), whole(b, rows, *nrhs, *ldb)),
     };
     if (!accept_with_work(&call, 10))
         return;
@@ -113,22 +113,23 @@ void FORTRAN(geqp3)(const int *m, const int *n, scalar *a, const int *lda, int *
 {
     int k = (int)min64(*m, *n);
     int64_t cols = k > 0 ? *n : 0, norms = IS_COMPLEX ? 0 : 2 * cols, least = norms + cols + 1;
+    struct indices indices;
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {m, n, a, lda, jpvt, tau, work, lwork, IF_COMPLEX(rwork) info},
+        ARGUMENTS(m, n, a, lda, jpvt, tau, work, lwork, IF_COMPLEX(rwork) info),
         .illegal = {[1] = (*m < 0),
                     [2] = (*n < 0),
                     [4] = too_small(*lda, *m),
                     [8] = too_little_work(*lwork, least)},
-        .outputs = {whole(a, *m, *n, *lda), whole(tau, k, 1, k)},
-        .indices = {jpvt, jpvt, .count = *n},
+        OUTPUTS(whole(a, *m, *n, *lda), whole(tau, k, 1, k)),
+        .indices = indices_of(&indices, jpvt, jpvt, *n),
     };
     if (!accept_with_work(&call, 8))
         return;
     while (*info == 0 && *lwork != QUERY && dispatch(&call))
         call.status =
-            ASHLAR(geqp3)(call.context, ASHLAR_COL_MAJOR, *m, *n, a, *lda, call.indices.copy, tau);
+            ASHLAR(geqp3)(call.context, ASHLAR_COL_MAJOR, *m, *n, a, *lda, indices.copy, tau);
     *work = work_size(least, k > 0 ? norms + (cols + 1) * BLOCK : 1);
 }
 
@@ -140,19 +141,20 @@ void FORTRAN(gelsy)(const int *m, const int *n, const int *nrhs, scalar *a, cons
     int rows = (int)max64(*m, *n);
     bool is_empty = k == 0 || *nrhs == 0;
     int64_t least = is_empty && !IS_COMPLEX ? 1 : k + max64(k + max64(k, *nrhs), widest);
+    struct indices indices;
     struct fortran_call call = {
         __func__,
         info,
-        .arguments = {m, n, nrhs, a, lda, b, ldb, jpvt, rcond, rank, work, lwork,
-                      IF_COMPLEX(rwork) info},
+        ARGUMENTS(m, n, nrhs, a, lda, b, ldb, jpvt, rcond, rank, work, lwork,
+                  IF_COMPLEX(rwork) info),
         .illegal = {[1] = (*m < 0),
                     [2] = (*n < 0),
                     [3] = (*nrhs < 0),
                     [5] = too_small(*lda, *m),
                     [7] = too_small(*ldb, rows),
                     [12] = too_little_work(*lwork, least)},
-        .outputs = {whole(a, *m, *n, *lda), whole(b, rows, *nrhs, *ldb)},
-        .indices = {jpvt, jpvt, .count = *n},
+        OUTPUTS(whole(a, *m, *n, *lda), whole(b, rows, *nrhs, *ldb)),
+        .indices = indices_of(&indices, jpvt, jpvt, *n),
     };
     if (!accept_with_work(&call, 12))
         return;
@@ -162,7 +164,7 @@ void FORTRAN(gelsy)(const int *m, const int *n, const int *nrhs, scalar *a, cons
     while (computes && !is_empty && dispatch(&call)) {
         int64_t found = k;
         call.status = ASHLAR(gelsy)(call.context, ASHLAR_COL_MAJOR, *m, *n, *nrhs, a, *lda, b, *ldb,
-                                    call.indices.copy, *rcond, &found);
+                                    indices.copy, *rcond, &found);
         *rank = (int)found;
     }
     *work = work_size(least, is_empty ? 1 : k + widest * (BLOCK + 2));

@@ -21,6 +21,17 @@ static inline bool too_little_work(int lwork, int64_t least)
     return lwork != QUERY && too_small(lwork, least);
 }
 
+/* Sets all but `few`, which would take too long to clear. */
+static inline struct indices *indices_of(struct indices *indices, const int *in, int *out,
+                                         int count)
+{
+    indices->in = in;
+    indices->out = out;
+    indices->count = count;
+    indices->copy = indices->few;
+    return indices;
+}
+
 /* Also true if only lwork, at this position, is illegal: the caller is told how much to bring. */
 static PART_OF_ITS_CALLER bool accept_with_work(struct fortran_call *call, int position)
 {
