@@ -17,6 +17,7 @@ struct system {
 /* All are constants. */
 struct form {
     bool adjoint, forward, divides;
+    bool is_corner; /* the step's columns have nothing off its diagonal block */
     int unknowns, sides;
 };
 
@@ -116,7 +117,7 @@ SPECIALIZED void solve_sides(const struct step *p, struct form f, scalar *x)
     UNROLLED
     for (int j = 0; j < f.sides * f.unknowns; j++)
         y[j / f.unknowns][j % f.unknowns] = x[p->first + j % f.unknowns + j / f.unknowns * p->ldx];
-    if (f.adjoint)
+    if (f.adjoint && !f.is_corner)
         subtract_dots(p, f, x, y);
     UNROLLED
     for (int c = 0; c < f.unknowns; c++) {
@@ -133,7 +134,7 @@ SPECIALIZED void solve_sides(const struct step *p, struct form f, scalar *x)
                     y[r][i] -= times(in_block(p, f, i, j), y[r][j]);
         }
     }
-    if (!f.adjoint)
+    if (!f.adjoint && !f.is_corner)
         subtract_columns(p, f, x, y);
 }
 
@@ -158,47 +159,70 @@ SPECIALIZED bool take_step(const struct system *s, struct form f, int64_t done)
         p.reciprocals[j] = inverse(in_block(&p, f, j, j));
     }
     int64_t r = 0;
-    for (f.sides = TOGETHER; TOGETHER > 1 && !f.divides && r + TOGETHER <= s->count; r += TOGETHER)
+    bool shares = TOGETHER > 1 && !f.divides && !f.is_corner;
+    for (f.sides = TOGETHER; shares && r + TOGETHER <= s->count; r += TOGETHER)
         solve_sides(&p, f, s->x + r * s->ldx);
+#pragma GCC unroll 1
     for (f.sides = 1; r < s->count; r++)
         solve_sides(&p, f, s->x + r * s->ldx);
     return true;
 }
 
-__attribute__((cold, noinline)) static void divide(struct system s, struct form f, int64_t done)
+/* One unknown at a time. */
+__attribute__((cold, noinline)) static void divide(const struct system *s, bool adjoint,
+                                                   bool forward, int64_t done, int64_t unknowns)
 {
-    take_step(&s, (struct form){f.adjoint, f.forward, .divides = true, .unknowns = 1}, done);
+    for (int64_t k = 0; k < unknowns; k++)
+        take_step(s, (struct form){adjoint, forward, .divides = true, .unknowns = 1}, done + k);
 }
 
-/* The steps of one unknown are those with the shortest columns. */
-SPECIALIZED void substitute(struct system s, bool adjoint, bool forward)
+/* The step with the shortest columns has from 1 to STEP unknowns, so that the others are whole. */
+static inline int64_t corner_of(int64_t n)
 {
-    struct form whole = {adjoint, forward, .unknowns = STEP};
-    struct form single = {adjoint, forward, .unknowns = 1};
-    for (int64_t done = 0; done < s.n;) {
-        int64_t left = s.n - done;
-        if (!LAST_RESORT && (adjoint ? left % STEP == 0 : left >= STEP) &&
-            take_step(&s, whole, done))
-            done += STEP;
-        else if (!take_step(&s, single, done++))
-            divide(s, single, done - 1);
-    }
+    return (uint64_t)(n - 1) % STEP + 1;
 }
 
-#define SUBSTITUTION(name, adjoint, forward)                                                       \
-    static void name(const struct view *t, scalar *x, int64_t ldx, int64_t count)                  \
-    {                                                                                              \
-        substitute((struct system){elements(*t), x, t->rows, t->ld, ldx, count, t->unit}, adjoint, \
-                   forward);                                                                       \
+SPECIALIZED void take_whole_steps(const struct system *system, bool adjoint, bool forward)
+{
+    struct system s = {system->s,   system->x,     system->n,   system->lds,
+                       system->ldx, system->count, system->unit}; /* for registers */
+    int64_t first = adjoint ? corner_of(s.n) : 0;
+    for (int64_t done = first; done < first + s.n - corner_of(s.n); done += STEP)
+        if (!take_step(&s, (struct form){adjoint, forward, .unknowns = STEP}, done))
+            divide(system, adjoint, forward, done, STEP);
+}
+
+SPECIALIZED void take_corner(const struct system *s, bool adjoint, bool forward)
+{
+    int64_t unknowns = corner_of(s->n), done = adjoint ? 0 : s->n - unknowns;
+    struct form f = {adjoint, forward, .is_corner = true};
+    UNROLLED
+    for (f.unknowns = 1; f.unknowns <= STEP; f.unknowns++)
+        if (f.unknowns == unknowns && take_step(s, f, done))
+            return;
+    divide(s, adjoint, forward, done, unknowns);
+}
+
+/* A function for each of the four forms, so that a tiny system pays for no other's registers. */
+#define FORM(body, adjoint, forward)                              \
+    static void body##_##adjoint##forward(const struct system *s) \
+    {                                                             \
+        body(s, adjoint, forward);                                \
     }
-SUBSTITUTION(backward_by_columns, false, false)
-SUBSTITUTION(forward_by_columns, false, true)
-SUBSTITUTION(backward_by_dots, true, false)
-SUBSTITUTION(forward_by_dots, true, true)
+#define EACH_FORM(body)                                                                      \
+    FORM(body, 0, 0)                                                                         \
+    FORM(body, 0, 1) FORM(body, 1, 0) FORM(body, 1, 1) static void (*const body##_in[2][2])( \
+        const struct system *) = {{body##_00, body##_01}, {body##_10, body##_11}}
+EACH_FORM(take_whole_steps);
+EACH_FORM(take_corner);
 
 void solve_columns(const struct view *t, scalar *x, int64_t ldx, int64_t count)
 {
-    static __typeof__(solve_columns) *const forms[2][2] = {
-        {backward_by_dots, forward_by_dots}, {backward_by_columns, forward_by_columns}};
-    forms[t->adjoint][t->shape == SHAPE_UPPER](t, x, ldx, count);
+    struct system s = {elements(*t), x, t->rows, t->ld, ldx, count, t->unit};
+    bool adjoint = !t->adjoint, forward = t->shape == SHAPE_UPPER;
+    if (!adjoint && s.n > STEP)
+        take_whole_steps_in[adjoint][forward](&s);
+    take_corner_in[adjoint][forward](&s);
+    if (adjoint && s.n > STEP)
+        take_whole_steps_in[adjoint][forward](&s);
 }
