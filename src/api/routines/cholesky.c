@@ -21,8 +21,8 @@ INLINE void factor_or_solve(struct call *call, bool factors, struct view l, stru
     if (pivot) {
         call_fail_at_pivot(call, pivot);
     } else if (b.cols > 0) {
-        solve_directly(call, &x, l, b);
-        solve_directly(call, &x, view_adjoint(l), b);
+        solve_small(call, &x, l, b);
+        solve_small(call, &x, view_adjoint(l), b);
     }
 }
 
@@ -143,7 +143,7 @@ ashlar_status PUBLIC(trtrs)(ashlar_context *context, int layout, char uplo, char
     } else if ((unit || require_full_rank_directly(&call, l)) && nrhs > 0) {
         l.unit = unit;
         conjugate_if(conjugated, rhs);
-        solve_directly(&call, &x, adjoint ? view_adjoint(l) : l, rhs);
+        solve_small(&call, &x, adjoint ? view_adjoint(l) : l, rhs);
         conjugate_if(conjugated, rhs);
     }
     return call_end_lightly(&call, pivot);

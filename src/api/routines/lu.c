@@ -46,8 +46,8 @@ INLINE void solve_with_factors(const struct call *call, const struct executor *x
 {
     if (!adjoint)
         exchange_rows(b, ipiv, false);
-    solve_directly(call, x, lu_triangle(a, adjoint, false), b);
-    solve_directly(call, x, lu_triangle(a, adjoint, true), b);
+    solve_small(call, x, lu_triangle(a, adjoint, false), b);
+    solve_small(call, x, lu_triangle(a, adjoint, true), b);
     if (adjoint)
         exchange_rows(b, ipiv, true);
 }

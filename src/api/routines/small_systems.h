@@ -20,8 +20,14 @@ INLINE const struct tiny_kernels *tiny_kernels_of(const struct call *call)
 }
 
 /* B = T^-1 B */
-INLINE void solve_directly(const struct call *call, const struct executor *x, struct view t,
-                           struct view b)
+INLINE void solve_directly(const struct executor *x, struct view t, struct view b)
+{
+    x->ops->trsm(x, view_adjoint(t), view_adjoint(b));
+}
+
+/* The same in the call's own precision, after call_stays_small. */
+INLINE void solve_small(const struct call *call, const struct executor *x, struct view t,
+                        struct view b)
 {
     struct view t_h = view_adjoint(t), b_h = view_adjoint(b);
     tiny_kernels_of(call)->trsm(x, &t_h, &b_h);
