@@ -1,5 +1,6 @@
 /* A short program: it factors one matrix of order 500, through LAPACK or through the C API. */
 #include <ashlar/ashlar.h>
+#include <stddef.h>
 
 enum { N = 500 };
 
