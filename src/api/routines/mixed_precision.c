@@ -30,6 +30,7 @@ struct refinement {
     struct view row_sums; /* a column for each share */
     atomic_bool too_large;
     struct executor host, single_host; /* with no primitives, unless the call is direct */
+    struct view full_a; /* with both triangles, if the call is direct and A is small */
 };
 
 /* Laid out as `model`, so that no conversion transposes. */
@@ -93,7 +94,9 @@ static void compute_residual(struct call *call, const struct refinement *w)
     if (view_is_empty(w->b))
         return;
     pass_copy(call, w->b, w->r);
-    if (w->host.ops)
+    if (w->full_a.data)
+        op_gemm(&w->host, -1, w->full_a, w->x, 1, w->r);
+    else if (w->host.ops)
         op_hemm(&w->host, -1, w->a, w->x, w->r);
     else
         call_compute(call, &(struct problem){&hermitian_residual, w->a, w->r, .x = w->x});
@@ -109,7 +112,7 @@ static double excess(struct call *call, const struct refinement *w, double toler
         pass_largest_of_columns(call, view_cols(w->r, first, count), r);
         for (int64_t j = 0; j < count; j++) {
             double bound = tolerance * x[j];
-            if (!(isfinite(bound) && r[j] <= bound))
+            if (!isfinite(bound) || isnan(r[j]))
                 return INFINITY;
             worst = r[j] > worst * bound ? r[j] / bound : worst;
         }
@@ -153,18 +156,21 @@ static int64_t refine(struct call *call, struct refinement *w)
         return TOO_LARGE;
     if (!factor_and_solve_single(call, w))
         return SINGLE_FAILED;
-    bool was_within = false;
+    bool settles = false;
+    double last = 0;
     for (int64_t step = 0; step <= MOST_STEPS && !call->status; step++) {
         pass_convert(call, w->single_r, step == 0 ? w->x : w->r);
         if (step > 0)
             pass_add(call, w->r, w->x);
         compute_residual(call, w);
-        /* Near the bound, another way to round the residual could put it over. One more step
-         * leaves only rounding errors. */
+        /* Near the bound, another way to round the residual could put it over. So the steps go on
+         * until they leave only rounding errors: after one that was within it, or one that at the
+         * last step's rate would be far within. */
         double ratio = excess(call, w, tolerance);
-        if (ratio <= (was_within ? 1 : 0.25))
+        if (ratio <= (settles ? 1 : 0.25))
             return step;
-        was_within |= ratio <= 1;
+        settles |= ratio <= 1 || (isfinite(last) && ratio * ratio < 0x1p-8 * last);
+        last = ratio;
         if (!pass_convert(call, w->r, w->single_r))
             return TOO_LARGE;
         solve_single(call, w);
@@ -199,6 +205,8 @@ static bool refine_directly(struct call *call, struct refinement *w, int64_t *st
         return false;
     lay_out(w, &(struct carver){.base = w->host.scratch});
     w->host.scratch += sizes.used;
+    if (view_bytes(w->a) <= DIRECT_SCRATCH_BYTES / 8)
+        w->full_a = op_mirrored(&w->host, w->a);
     w->single_host = w->host;
     w->single_host.ops = kernel_sets[call->kernels].primitives[SINGLE];
     *steps = refine(call, w);

@@ -75,7 +75,7 @@ void op_trmm(const struct executor *x, double alpha, struct view t, struct view 
     }
 }
 
-static struct view in_full(struct executor *x, struct view hermitian)
+struct view op_mirrored(struct executor *x, struct view hermitian)
 {
     struct view stored = view_stored(hermitian);
     struct view full = scratch_view(x, stored.precision, stored.rows, stored.cols);
@@ -90,7 +90,7 @@ void op_hemm(const struct executor *x, double alpha, struct view a, struct view 
 {
     if (a.rows <= HEMM_LEAF) {
         struct executor inner = *x;
-        op_gemm(&inner, alpha, in_full(&inner, a), b, 1, c);
+        op_gemm(&inner, alpha, op_mirrored(&inner, a), b, 1, c);
         return;
     }
     int64_t n1 = round_up(a.rows / 2, HEMM_LEAF / 2), n2 = a.rows - n1;
