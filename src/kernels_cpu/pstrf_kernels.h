@@ -23,6 +23,9 @@ struct pstrf_kernels {
      * column, and updates the diagonal. Returns the best pivot among them. Two calls for one step
      * share no sliver. */
     int64_t (*make_rows)(const struct pstrf_steps *s, int64_t first, int64_t end);
+
+    /* A panel that began at 0 goes to L, less its diagonal. */
+    void (*store)(const struct pstrf_steps *s);
 };
 
 /* Ties go to the first, as in LAPACK. NaN beats all. */

@@ -260,8 +260,7 @@ void pivoted_cholesky_here(const struct executor *host, const struct pstrf_kerne
     s.at.diagonal = (double *)scratch_view(&x, PRECISION_D, n, 1).data;
     s.at.panel = panel_in(scratch_view(&x, l.precision, rows, n), n, n, x.ops->sliver);
     factor(&s, result);
-    op_copy(&x, view_unit(view_cols(s.at.panel, 0, s.at.step), SHAPE_LOWER),
-            view_cols(l, 0, s.at.step));
+    kernels->store(&s.at);
 }
 
 /* The workspace's columns. The panel takes the rest. */

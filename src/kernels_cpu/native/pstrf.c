@@ -103,4 +103,20 @@ static int64_t make_rows(const struct pstrf_steps *s, int64_t first, int64_t end
     return best_pivot(diagonal, first, end);
 }
 
-const struct pstrf_kernels VARIANT(pstrf_kernels) = {bring_forward, make_rows};
+static void store(const struct pstrf_steps *s)
+{
+    enum { TINY = 12 };
+    int64_t n = s->l.rows, down = s->l.adjoint ? s->l.ld : 1, across = s->l.adjoint ? 1 : s->l.ld;
+    if (n > TINY && s->step > 0)
+        move_copy(NULL, view_unit(view_cols(s->panel, 0, s->step), SHAPE_LOWER),
+                  view_cols(s->l, 0, s->step));
+    for (int64_t i = 1; n <= TINY && i < n; i++) {
+        const scalar *row = stored_at(&s->panel, i, 0);
+#pragma GCC unroll 1
+        for (int64_t j = 0; j < min64(i, s->step); j++)
+            elements(s->l)[i * down + j * across] =
+                conjugate_if(s->l.adjoint, row[j * stored_step(&s->panel)]);
+    }
+}
+
+const struct pstrf_kernels VARIANT(pstrf_kernels) = {bring_forward, make_rows, store};
