@@ -5,11 +5,8 @@
 #include "api/call.h"
 #include "kernels_cpu/inverse_kernels.h"
 
-/* Whether inverse_kernels take it sooner than a graph. */
-static inline bool is_small_inverse(struct view a)
-{
-    return view_bytes(a) <= 1 << 19;
-}
+/* Up to this order, inverse_kernels are done sooner than a graph on two threads. */
+enum { LARGEST_DIRECT_INVERSE = 180 };
 
 void run_cholesky_inverse(struct call *call, struct view l);
 

@@ -70,13 +70,19 @@ static int64_t work_before(const struct state *s, int64_t end)
            (s->at.l.adjoint ? end - p : p - first) * STRIDE_COST;
 }
 
+/* How many threads a step is worth. */
+static int64_t parts_of_step(const struct state *s)
+{
+    const struct graph_plan *plan = &s->graph->plan;
+    int64_t width = min64(plan->tiling.tile, 2 * (int64_t)TILE_UNIT);
+    return clamp(work_before(s, s->at.l.rows) / (2 * width * width), 1,
+                 min64(plan->threads, MOST_SHARES));
+}
+
 /* Cuts a step's rows into shares of equal work, and returns their number. */
 static int64_t cut_step(const struct state *s, struct share shares[MOST_SHARES])
 {
-    const struct graph_plan *plan = &s->graph->plan;
-    int64_t n = s->at.l.rows, work = work_before(s, n), count = 0;
-    int64_t width = min64(plan->tiling.tile, 2 * (int64_t)TILE_UNIT);
-    int64_t parts = clamp(work / (2 * width * width), 1, min64(plan->threads, MOST_SHARES));
+    int64_t n = s->at.l.rows, work = work_before(s, n), parts = parts_of_step(s), count = 0;
     for (int64_t row = s->at.step + 1, end = row; row < n; row = end, count++) {
         do
             end = min64(round_up(end + 1, TILE_UNIT), n);
@@ -190,25 +196,19 @@ static void exchange_earlier_panels(struct state *s)
     }
 }
 
-/* Makes column `step`, with a new panel if need be. Returns the next pivot's row. */
-static int64_t step_in_graph(struct state *s)
+/* Starts a new panel if need be. Returns whether the step is to be made of tasks: one alone would
+ * only take time, unless the tasks are being timed or counted. */
+static bool prepare_step(struct state *s)
 {
+    struct engine *engine = &s->graph->engine;
     if (s->at.step == s->at.begin + s->at.panel.cols) {
         update_rest(s);
         store_panel(s);
-        engine_wait(&s->graph->engine);
+        engine_wait(engine);
         begin_panel(s);
     }
     pivot_set(s->pivots, s->at.step, s->at.partner - s->at.step);
-    s->kernels->bring_forward(&s->at);
-    return make_column(s);
-}
-
-static int64_t step_here(const struct state *s)
-{
-    int64_t first = s->at.step + 1, n = s->at.l.rows;
-    s->kernels->bring_forward(&s->at);
-    return first < n ? s->kernels->make_rows(&s->at, first, n) : n;
+    return engine->stopwatch || engine->progress.callback || parts_of_step(s) > 1;
 }
 
 /* Steps, for as long as the pivot is finite and above `floor`. Returns the one that is not, or 0.
@@ -219,7 +219,12 @@ static double factor_down_to(struct state *s, double floor)
         double pivot = s->at.diagonal[s->at.partner];
         if (!(pivot > floor && isfinite(pivot)))
             return pivot;
-        s->at.partner = s->graph ? step_in_graph(s) : step_here(s);
+        bool has_tasks = s->graph && prepare_step(s);
+        s->kernels->bring_forward(&s->at);
+        if (has_tasks)
+            s->at.partner = make_column(s);
+        else if (s->at.step + 1 < s->at.l.rows)
+            s->at.partner = s->kernels->make_rows(&s->at, s->at.step + 1, s->at.l.rows);
     }
     return 0;
 }
@@ -252,13 +257,16 @@ static void factor(struct state *s, struct pivoting *result)
 void pivoted_cholesky_here(const struct executor *host, const struct pstrf_kernels *kernels,
                            const struct view *a, struct pivoting *result)
 {
-    struct executor x = *host;
-    struct view l = *a;
-    int64_t n = l.rows, rows = round_up(n, TILE_UNIT);
-    struct state s = {{l, .column = scratch_view(&x, l.precision, rows, 1).data},
-                      .kernels = kernels};
+    struct executor x = {.scratch = host->scratch};
+    int64_t n = a->rows, rows = round_up(n, TILE_UNIT);
+    struct state s; /* zeroing all of it would show in a tiny call */
+    s.kernels = kernels;
+    s.graph = NULL;
+    s.at.l = *a;
+    s.at.begin = s.at.step = 0;
+    s.at.column = scratch_view(&x, a->precision, rows, 1).data;
     s.at.diagonal = (double *)scratch_view(&x, PRECISION_D, n, 1).data;
-    s.at.panel = panel_in(scratch_view(&x, l.precision, rows, n), n, n, x.ops->sliver);
+    s.at.panel = panel_in(scratch_view(&x, a->precision, rows, n), n, n, host->ops->sliver);
     factor(&s, result);
     kernels->store(&s.at);
 }

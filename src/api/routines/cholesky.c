@@ -62,7 +62,7 @@ ashlar_status PUBLIC(potri)(ashlar_context *context, int layout, char uplo, int6
     call_begin_lightly(&call, context, PRECISION, "potri", layout);
     struct view l = check_triangle(&call, uplo, n, ARRAY(a));
     struct executor x;
-    if (!call_stays_small(&call, is_small_inverse(l), &x))
+    if (!call_stays_small(&call, n <= LARGEST_DIRECT_INVERSE, &x))
         run_cholesky_inverse(&call, l);
     else if (require_full_rank_directly(&call, l))
         kernel_sets[call.kernels].inverses[PRECISION]->from_cholesky(&l, x.scratch);

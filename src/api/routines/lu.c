@@ -129,7 +129,7 @@ ashlar_status PUBLIC(getri)(ashlar_context *context, int layout, int64_t n, scal
     struct view factors = check_square(&call, n, ARRAY(a));
     check_pivots(&call, n, ipiv);
     struct executor x;
-    if (!call_stays_small(&call, is_small_inverse(factors), &x))
+    if (!call_stays_small(&call, n <= LARGEST_DIRECT_INVERSE, &x))
         run_lu_inverse(&call, factors, ipiv);
     else if (require_full_rank_directly(&call, factors))
         kernel_sets[call.kernels].inverses[PRECISION]->from_lu(&factors, ipiv, x.scratch);

@@ -19,7 +19,8 @@ ashlar_status PUBLIC(pstrf)(ashlar_context *context, int layout, char uplo, int6
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "tol is NaN");
     struct pivoting result = {.tol = tol, .order = piv};
     struct executor x;
-    if (call_stays_small(&call, view_bytes(l) <= MOST_DIRECT_BYTES, &x)) {
+    if (call_stays_small(&call, l.rows * l.rows <= MOST_DIRECT_BYTES / (int64_t)sizeof(scalar),
+                         &x)) {
         pivoted_cholesky_here(&x, kernel_sets[call.kernels].pstrf[PRECISION], &l, &result);
     } else {
         l = on_host(&call, l);

@@ -304,6 +304,29 @@ static void getri_gives_the_inverse(void **state)
     }
 }
 
+/* Up to several strips of rows, and on both sides of the order from which there is a graph. */
+static void getri_and_potri_take_every_small_order(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        if (s.on_gpus)
+            skip();
+        set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+        for (int64_t n = 1; n <= 181; n += n < 34 ? 1 : 49) {
+            struct dense a = random_matrix(s.type, n, n);
+            check_getri(s, a, factor(s, a));
+            a = dominant_matrix(s.type, n);
+            struct stored f = store(s.type, s.layout, triangle(s.uplo, a, NAN));
+            expect_equal(CALL(s.type, potrf, s.context, s.layout, s.uplo, n, f.data, f.ld, NULL),
+                         0);
+            expect_equal(CALL(s.type, potri, s.context, s.layout, s.uplo, n, f.data, f.ld, NULL),
+                         0);
+            expect_small(solve_ratio(s.type, a, hermitian(s.uplo, load(f)), identity(n, n)));
+            expect(other_triangle_is_nan(s.uplo, load(f)) && padding_is_intact(f));
+        }
+    }
+}
+
 static void getri_takes_a_diagonal_near_overflow(void **state)
 {
     (void)state;
@@ -435,6 +458,7 @@ int lu_suite(void)
         cmocka_unit_test(a_cancelled_call_says_so_and_the_next_one_works),
         cmocka_unit_test(gesv_and_getrs_solve_in_every_form),
         cmocka_unit_test(getri_gives_the_inverse),
+        cmocka_unit_test(getri_and_potri_take_every_small_order),
         cmocka_unit_test(getri_takes_a_diagonal_near_overflow),
         cmocka_unit_test(gecon_is_near_the_true_value_in_either_norm),
         cmocka_unit_test(gelogdet_has_the_sign_and_the_logarithm),

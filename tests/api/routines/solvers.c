@@ -149,6 +149,26 @@ static void mixed_precision_refines_or_falls_back(void **state)
     }
 }
 
+/* Two steps leave only rounding errors, which are now and then over the bound. */
+static void mixed_precision_takes_no_needless_step_at_any_small_order(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        if (s.on_gpus)
+            skip();
+        char type = is_complex_type(s.type) ? 'z' : 'd';
+        set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+        int64_t slower = 0;
+        for (int64_t n = 1; n <= 200; n += n < 34 ? 1 : 55) {
+            struct dense b = random_matrix(type, n, random_between(1, 10));
+            int64_t steps = check_mixed(s, type, dominant_matrix(type, n), b);
+            expect(n < 8 || steps >= 1);
+            slower += n >= 8 && steps > 2;
+        }
+        expect(slower <= 7);
+    }
+}
+
 /* A is converted, and its norm is taken, in strips of columns. With one row and column far larger
  * than the rest, refinement converges only if the norm includes them. */
 static void mixed_precision_sees_every_strip_of_a_large_matrix(void **state)
@@ -197,6 +217,7 @@ int solver_suite(void)
         cmocka_unit_test(trtrs_solves_in_every_form),
         cmocka_unit_test(a_zero_on_the_diagonal_is_reported_and_nothing_is_written),
         cmocka_unit_test(mixed_precision_refines_or_falls_back),
+        cmocka_unit_test(mixed_precision_takes_no_needless_step_at_any_small_order),
         cmocka_unit_test(mixed_precision_sees_every_strip_of_a_large_matrix),
         cmocka_unit_test(mixed_precision_takes_no_right_hand_side_and_keeps_the_last_error),
     };
