@@ -25,6 +25,12 @@ static inline ashlar_kernels context_plain_kernels(ashlar_context *context)
     return atomic_load(&(context ? context : &default_context)->plain_kernels);
 }
 
+/* This never changes, so it needs no lock. */
+static inline bool context_is_drop_in(const ashlar_context *context)
+{
+    return context && context->settings.is_drop_in;
+}
+
 /* A copy of the settings for a call to start with, whose trace is open. It has no profile, whose
  * count of references all callers would contend for. */
 ashlar_status context_snapshot(ashlar_context *context, struct settings *settings);

@@ -1,15 +1,8 @@
 #include "api/headroom.h"
 
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "api/passes.h"
-
-bool needs_headroom(enum precision precision, double largest)
-{
-    return largest >= (is_single(precision) ? FLT_MAX : DBL_MAX) / HEADROOM;
-}
 
 static void search(struct call *call, struct headroom *room)
 {
@@ -19,7 +12,7 @@ static void search(struct call *call, struct headroom *room)
         return;
     room->is_searched = true;
     double largest = pass_largest(call, v);
-    if ((needs_headroom(v.precision, largest) || isnan(largest)) &&
+    if (may_need_headroom(v.precision, largest) &&
         (room->largest = call_allocate(call, v.cols * (int64_t)sizeof(double))))
         pass_largest_of_columns(call, v, room->largest);
 }
@@ -36,14 +29,12 @@ struct headroom headroom_begin(struct call *call, struct view *array, int64_t gi
     return room;
 }
 
-/* The first rows of each column that needs room, within the shape. */
-static void scale(struct call *call, const struct headroom *room, int64_t rows, enum shape shape,
-                  double factor)
+void scale_for_headroom(struct call *call, struct view v, const double *largest, enum shape shape,
+                        double factor)
 {
-    struct view v = room->array;
     for (int64_t j = 0; j < v.cols; j++) {
-        int64_t end = shape == SHAPE_UPPER ? min64(j + 1, rows) : rows;
-        if (needs_headroom(v.precision, room->largest[j]))
+        int64_t end = shape == SHAPE_UPPER ? min64(j + 1, v.rows) : v.rows;
+        if (needs_headroom(v.precision, largest[j]))
             pass_scale(call, view_block(v, 0, j, end, 1), factor, factor);
     }
 }
@@ -53,14 +44,15 @@ bool headroom_make(struct call *call, struct headroom *room)
     search(call, room);
     room->is_made = room->largest && !call->status;
     if (room->is_made)
-        scale(call, room, room->given_rows, SHAPE_FULL, 1 / HEADROOM);
+        scale_for_headroom(call, view_rows(room->array, 0, room->given_rows), room->largest,
+                           SHAPE_FULL, 1 / HEADROOM);
     return !call->status;
 }
 
 void headroom_end(struct call *call, struct headroom *room, enum shape shape)
 {
     if (room->is_made) {
-        scale(call, room, room->array.rows, shape, HEADROOM);
+        scale_for_headroom(call, room->array, room->largest, shape, HEADROOM);
         write_back(call, room->array);
     }
     free(room->largest);

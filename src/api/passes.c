@@ -29,7 +29,7 @@ struct visit {
 
 static struct visit begin(struct call *call, struct view v)
 {
-    if (view_is_empty(v) || !is_on_device(call, v))
+    if (!call || view_is_empty(v) || !is_on_device(call, v))
         return (struct visit){.x.ops = kernel_sets[best_kernels()].primitives[v.precision]};
     const struct gpu *gpu = call->residence.held;
     struct stream *stream = gpu->streams[STREAM_SOLVER];
@@ -39,9 +39,9 @@ static struct visit begin(struct call *call, struct view v)
 
 static void end(struct call *call, const struct visit *visit)
 {
-    const struct gpu *gpu = call->residence.held;
     if (!visit->x.stream)
         return;
+    const struct gpu *gpu = call->residence.held;
     gpu->driver->drain(visit->x.stream);
     gpu->driver->detach(visit->context);
     if (gpu->driver->failure(visit->x.stream))

@@ -12,7 +12,8 @@ struct view for_passes(struct call *call, struct view array);
  * call_tolerates_failure then says so, it is to be done again on copies on the host. */
 void begin_trying_on_gpu(struct call *call);
 
-/* These are as in struct elementwise and struct primitives. */
+/* These are as in struct elementwise and struct primitives. pass_scale needs no call in host
+ * memory. */
 double pass_largest(struct call *call, struct view v); /* on the threads of any graph */
 void pass_scale(struct call *call, struct view v, double real_factor, double imaginary_factor);
 bool pass_convert(struct call *call, struct view from, struct view to);

@@ -5,6 +5,8 @@
 
 #include "api/passes.h"
 #include "base/element.h"
+#include "kernels_cpu/kernel_sets.h"
+#include "kernels_cpu/reflector_kernels.h"
 
 enum { MOST_SOLVES = 8 };
 
@@ -12,24 +14,33 @@ enum { MOST_SOLVES = 8 };
  * about the same size. */
 #define LEAST_SHARE 1e-6
 
+int64_t rank_probe_bytes(enum precision precision, int64_t cols)
+{
+    return cols * (2 * (int64_t)sizeof(double) + element_bytes(precision));
+}
+
+struct rank_probe rank_probe_in(double *all, enum precision precision, int64_t rows, int64_t cols)
+{
+    return (struct rank_probe){
+        all, all + cols, view_of(precision, all + 2 * cols, cols, 1, max64(cols, 1)), .rows = rows};
+}
+
 struct rank_probe rank_probe_make(struct call *call, int64_t rows, int64_t cols)
 {
-    int64_t bytes = 2 * (int64_t)sizeof(double) + element_bytes(call->precision);
-    double *all = call_allocate(call, cols * bytes);
-    if (!all)
-        return (struct rank_probe){.call = call};
-    return (struct rank_probe){all, all + cols,
-                               view_of(call->precision, all + 2 * cols, cols, 1, max64(cols, 1)),
-                               call, .rows = rows};
+    double *all = call_allocate(call, rank_probe_bytes(call->precision, cols));
+    struct rank_probe probe =
+        all ? rank_probe_in(all, call->precision, rows, cols) : (struct rank_probe){0};
+    probe.call = call;
+    return probe;
 }
 
 /* Sums of equal terms err in proportion to their length, up to that of the kernels' blocks, but
  * only the rows to spare can show it. Single precision has no digits for a wide margin. */
 double rank_tolerance(enum precision precision, int64_t spare_rows)
 {
-    double roundings = 6 + (double)spare_rows / 8;
-    return is_single(precision) ? FLT_EPSILON * fmin(roundings, 256)
-                                : DBL_EPSILON * fmin(roundings, 4096);
+    double roundings = 6 + (double)spare_rows / 8, most = is_single(precision) ? 256 : 4096;
+    return (is_single(precision) ? FLT_EPSILON : DBL_EPSILON) *
+           (roundings < most ? roundings : most);
 }
 
 static double tolerance_of(const struct rank_probe *probe, int64_t count)
@@ -39,14 +50,9 @@ static double tolerance_of(const struct rank_probe *probe, int64_t count)
 
 double column_norm(struct view column)
 {
-    double largest = DBL_MIN, sum = 0;
-    for (int64_t i = 0; i < column.rows; i++)
-        largest = fmax(largest, element_size(column, i, 0));
-    for (int64_t i = 0; i < column.rows; i++) {
-        double complex z = element_get(column, i, 0) / largest;
-        sum += creal(z) * creal(z) + cimag(z) * cimag(z);
-    }
-    return isfinite(sum) ? fmin(largest * sqrt(sum), DBL_MAX) : INFINITY;
+    double norm;
+    kernel_sets[best_kernels()].reflectors[column.precision]->measure(&column, &norm);
+    return isfinite(norm) ? norm : INFINITY;
 }
 
 void fill_at_random(struct view x)
@@ -66,7 +72,7 @@ static double apply_inverse(const struct rank_probe *probe, bool adjoint, double
     struct view x = probe->x;
     double extreme = 1, top = is_single(x.precision) ? 0x1p90 : 0x1p940;
     for (int64_t i = 0; i < x.rows; i++)
-        extreme = (adjoint ? fmax : fmin)(extreme, probe->norms[i]);
+        extreme = (probe->norms[i] > extreme) == adjoint ? probe->norms[i] : extreme;
     double shift = adjoint ? top / extreme : top * extreme;
     for (int64_t i = 0; i < x.rows; i++)
         element_set(x, i, 0,
@@ -83,7 +89,7 @@ static bool is_singular(const struct rank_probe *probe, double tolerance)
 {
     fill_at_random(probe->x);
     double gain = column_norm(probe->x), share = LEAST_SHARE / sqrt((double)probe->x.rows);
-    for (int k = 1; k <= MOST_SOLVES && !probe->call->status; k++) {
+    for (int k = 1; k <= MOST_SOLVES && !(probe->call && probe->call->status); k++) {
         gain = apply_inverse(probe, k % 2, gain);
         if (!(gain * tolerance < 1))
             return true;
@@ -93,22 +99,26 @@ static bool is_singular(const struct rank_probe *probe, double tolerance)
     return false;
 }
 
-/* R's diagonal has each column's distance from the span of those before it. */
+/* R's diagonal has each column's distance from the span of those before it, and their product is
+ * the product of the singular values. Those have squares that add up to n, so all but the least
+ * make a product under the root of e. That clears most small matrices, and most tall ones. */
 int64_t find_dependent_column(const struct rank_probe *probe)
 {
     int64_t n = probe->x.rows, nearest = 0;
     for (int64_t j = 0; j < n; j++)
         if (!isfinite(probe->norms[j]))
             return 0;
-    double least = INFINITY;
+    double least = INFINITY, volume = 1;
     for (int64_t j = 0; j < n; j++) {
         double distance = probe->diagonal[j] / probe->norms[j];
         if (distance <= tolerance_of(probe, j))
             return j + 1;
         nearest = distance < least ? j + 1 : nearest;
-        least = fmin(least, distance);
+        least = distance < least ? distance : least;
+        volume *= distance;
     }
-    return is_singular(probe, tolerance_of(probe, n - 1)) ? nearest : 0;
+    double tolerance = tolerance_of(probe, n - 1);
+    return volume < 4 * tolerance && is_singular(probe, tolerance) ? nearest : 0;
 }
 
 void call_fail_at_dependent_column(struct call *call, int64_t pivot)
@@ -119,9 +129,33 @@ void call_fail_at_dependent_column(struct call *call, int64_t pivot)
               "the triangular factor is singular to working precision, at column %" PRId64, pivot);
 }
 
+void call_fail_for_rank(struct call *call, struct view r, int64_t pivot)
+{
+    if (call_require_full_rank(call, r))
+        call_fail_at_dependent_column(call, pivot);
+}
+
 static void solve_where_it_is(const struct rank_probe *probe, bool adjoint)
 {
-    pass_solve(probe->call, adjoint ? view_adjoint(probe->r) : probe->r, probe->x);
+    struct view t = adjoint ? view_adjoint(probe->r) : probe->r;
+    if (probe->executor)
+        solve_here(probe->executor, t, probe->x);
+    else
+        pass_solve(probe->call, t, probe->x);
+}
+
+int64_t find_dependent_column_here(const struct executor *outer, struct view r, int64_t rows)
+{
+    struct executor x = *outer;
+    struct rank_probe probe = rank_probe_in((double *)x.scratch, r.precision, rows, r.cols);
+    x.scratch += round_up(rank_probe_bytes(r.precision, r.cols), SCRATCH_ALIGNMENT);
+    probe.executor = &x;
+    probe.solve = solve_where_it_is;
+    probe.r = r;
+    x.ops->reflectors->measure(&r, probe.norms);
+    for (int64_t j = 0; j < r.cols; j++)
+        probe.diagonal[j] = element_size(r, j, j);
+    return find_dependent_column(&probe);
 }
 
 /* Bounds on the norms take one quick pass, and clear nearly every matrix. */

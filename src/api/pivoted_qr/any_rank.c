@@ -1,8 +1,7 @@
 #include "api/pivoted_qr/any_rank.h"
 
-#include <stdlib.h>
-
 #include "algorithms/qr/rules.h"
+#include "api/direct_qr.h"
 #include "api/passes.h"
 #include "api/pivoted_qr/leading_rank.h"
 #include "api/pivoted_qr/pivoted_qr.h"
@@ -23,7 +22,13 @@ static void lay_out(void *owner, struct carver *carver)
     struct any_rank *s = owner;
     enum precision precision = s->a.precision;
     int64_t m = s->a.rows, n = s->a.cols, k = min64(m, n);
-    s->reduces = m >= n && n > 0 && !s->is_weighted && repays_graph(&s->host, qr_cost(m, n));
+    if (m >= n && n > 0 && !s->is_weighted) {
+        double cost = qr_cost(m, n);
+        s->reduces_here = n > TINY_GELSY_COLS &&
+                          stays_here(&s->host, &s->a, cost + reflecting_cost(m, n, s->b.cols));
+        s->reduces = s->reduces_here || repays_graph(&s->host, cost);
+    }
+    s->probe_memory = carve(carver, s->reduces ? rank_probe_bytes(precision, n) : 0);
     s->pivoted.a = carve_view(carver, precision, s->reduces ? n : m, n + s->b.cols);
     s->pivoted.tau = carve_view(carver, precision, k, 1);
     partial_qr_lay_out(&s->pivoted, carver);
@@ -60,11 +65,9 @@ bool any_rank_begin(struct any_rank *s, struct call *call, struct view a, struct
     int64_t k = min64(a.rows, a.cols);
     call->settings.progress.cost =
         qr_cost(a.rows, a.cols) + reflecting_cost(a.rows, k, b.cols) + pivoting_cost(k, a.cols);
-    if (s->reduces) {
-        s->probe = rank_probe_make(call, a.rows, a.cols);
+    if (s->reduces && !s->reduces_here)
         call_start(call,
                    &(struct problem){&qr_factor, a, b, .adjoint = true, .details = &s->plain});
-    }
     if (call->status)
         any_rank_end(s);
     return !call->status;
@@ -74,7 +77,6 @@ void any_rank_end(struct any_rank *s)
 {
     if (s->host.call->has_graph)
         call_finish(s->host.call);
-    free(s->probe.norms);
     host_end(&s->host);
 }
 
@@ -94,15 +96,35 @@ static double frobenius_norm(struct any_rank *s, struct view r)
     return column_norm(view_of(PRECISION_D, norms, r.cols, 1, r.cols));
 }
 
-/* A = Q R and B = Q^H B. True if the problem is then solved. In whatever order the columns come, no
- * leading triangle's condition number is over R's, and the incremental estimate is never over the
- * true one. So a bound on R's that is under 1 / rcond shows that pivoting would find full rank. */
-static bool reduce(struct any_rank *s)
+/* For the R of plain QR. In whatever order the columns come, no leading triangle's condition number
+ * is over R's, and the incremental estimate is never over the true one. So a bound on R's that is
+ * under 1 / rcond shows that pivoting would find full rank. */
+static bool has_full_rank(struct any_rank *s, struct view r)
+{
+    struct rank_probe probe = rank_probe_in(s->probe_memory, r.precision, s->a.rows, r.cols);
+    probe.executor = &s->host.x;
+    return is_far_from_singular(&probe, r, frobenius_norm(s, r), MARGIN * s->rcond);
+}
+
+/* A = Q R and B = Q^H B. True if the problem is then solved. */
+static bool reduce_here(struct any_rank *s)
+{
+    struct host *host = &s->host;
+    struct view r = upper_triangle(s->a, s->a.cols);
+    host->kernels->factor(&s->a, &s->pivoted.tau, host->x.scratch);
+    if (!view_is_empty(s->b))
+        host->kernels->apply(&s->a, &s->pivoted.tau, true, &s->b, host->x.scratch);
+    bool is_full = host_advance(host, qr_cost(s->a.rows, r.cols)) && has_full_rank(s, r);
+    if (is_full && !view_is_empty(s->b))
+        solve_here(&host->x, r, view_rows(s->b, 0, r.cols));
+    return is_full;
+}
+
+static bool reduce_on_graph(struct any_rank *s)
 {
     struct call *call = s->host.call;
     struct view r = upper_triangle(s->a, s->a.cols);
-    bool is_full = call_run(call, &qr_factor) &&
-                   is_far_from_singular(&s->probe, r, frobenius_norm(s, r), MARGIN * s->rcond);
+    bool is_full = call_run(call, &qr_factor) && has_full_rank(s, r);
     if (!view_is_empty(s->b) && is_full) {
         call->problem.adjoint = false;
         run_qr_solve(call, r);
@@ -196,7 +218,7 @@ int64_t any_rank_solve(struct any_rank *s)
         pass_clear(call, s->b);
         if (largest != 0)
             pass_scale(call, s->b, NAN, NAN);
-    } else if (!s->reduces || !reduce(s)) {
+    } else if (!s->reduces || !(s->reduces_here ? reduce_here : reduce_on_graph)(s)) {
         rank = call->status ? 0 : find_rank(s);
         if (!call->status)
             solve_pivoted(s, rank);

@@ -13,9 +13,10 @@ struct any_rank {
     double rcond;
     double largest; /* of A's elements, as they were given */
     bool is_weighted;
-    bool reduces; /* by plain QR, on a graph that any_rank_begin starts */
+    bool reduces; /* by plain QR: on a graph that any_rank_begin starts, or else here */
+    bool reduces_here;
     struct qr plain;
-    struct rank_probe probe;
+    double *probe_memory;
     struct partial_qr pivoted; /* of a copy of [A B], or of its first rows once it is reduced */
     struct view z, x;          /* room for R1^H, and for X */
     double _Complex *estimates;

@@ -1,6 +1,8 @@
 #include "api/pivoted_qr/host.h"
 
 #include "algorithms/level3/triangular.h"
+#include "api/direct.h"
+#include "api/direct_qr.h"
 #include "api/passes.h"
 #include "base/stack.h"
 #include "kernels_cpu/kernel_sets.h"
@@ -44,13 +46,20 @@ bool host_begin(struct host *host, struct call *call,
     host->x.ops = set->primitives[call->precision];
     struct carver carver = {0};
     lay_out(owner, &carver);
-    if (!stack_reserve() ||
-        !borrow_memory(call, carver.used + host->x.ops->scratch_bytes, &host->memory)) {
-        call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the workspace");
-        return false;
+    bool is_small = carver.used <= SMALL_PIVOTED_BYTES &&
+                    is_small_to_pivot(view_of(call->precision, NULL, call->rows, call->cols, 1));
+    if (is_small && (call->direct || call_go_direct(call, &host->x))) {
+        host->x.scratch = call->room->scratch;
+    } else {
+        if (!stack_reserve() ||
+            !borrow_memory(call, carver.used + host->x.ops->scratch_bytes, &host->memory)) {
+            call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the workspace");
+            return false;
+        }
+        host->x.scratch = host->memory.data;
     }
-    lay_out(owner, &(struct carver){.base = host->memory.data});
-    host->x.scratch = host->memory.data + carver.used;
+    lay_out(owner, &(struct carver){.base = host->x.scratch});
+    host->x.scratch += carver.used;
     return true;
 }
 
@@ -62,12 +71,19 @@ void host_end(struct host *host)
         statistics[ASHLAR_STATISTIC_THREADS] = max64(host->threads, 1);
         statistics[ASHLAR_STATISTIC_HOST_TASKS] = 1;
     }
-    return_memory(host->call, &host->memory);
+    if (host->memory.data)
+        return_memory(host->call, &host->memory);
 }
 
 bool repays_graph(const struct host *host, double cost)
 {
     return host->is_tiled || cost >= LEAST_GRAPH_COST;
+}
+
+bool stays_here(const struct host *host, const struct view *v, double cost)
+{
+    return host->x.ops->reflectors && !host->is_tiled && direct_qr_pays(v->precision, cost) &&
+           reflector_scratch_bytes(v->rows, v->cols) <= DIRECT_SCRATCH_BYTES - SMALL_PIVOTED_BYTES;
 }
 
 bool try_graph(struct host *host, const struct problem *problem)

@@ -2,7 +2,8 @@
  *
  * A call that runs out of memory must not have written anything, but each graph reserves its own.
  * So all that a graph does here can also be done without one, in memory that was reserved at the
- * start. Small problems go that way too. */
+ * start. Small problems go that way too, and the smallest take their memory from the
+ * thread's scratch. */
 #ifndef ASHLAR_API_PIVOTED_QR_HOST_H
 #define ASHLAR_API_PIVOTED_QR_HOST_H
 
@@ -32,6 +33,9 @@ void return_memory(struct call *call, struct memory *memory);
 
 /* Whether work of so many multiply-adds repays a graph. */
 bool repays_graph(const struct host *host, double cost);
+
+/* Whether work with these reflectors is best done by the kernels' blocks, on the calling thread. */
+bool stays_here(const struct host *host, const struct view *v, double cost);
 
 /* call_start, if that repays and there is memory for it. */
 bool try_graph(struct host *host, const struct problem *problem);

@@ -126,13 +126,13 @@ static void take_all_pivots(struct partial_qr *f)
 static void factor_with_headroom(struct partial_qr *f)
 {
     struct call *call = f->host->call;
-    int64_t fixed = move_fixed_columns(f);
+    int64_t fixed = f->done ? 0 : move_fixed_columns(f);
     if (view_is_empty(f->a))
         return;
-    pass_clear(call, f->tau);
+    pass_clear(call, view_rows(f->tau, f->done, steps_left(f)));
     measure_columns(f);
     double longest = longest_norm(f);
-    bool scales = isfinite(longest) && needs_headroom(f->a.precision, longest);
+    bool scales = !f->done && isfinite(longest) && needs_headroom(f->a.precision, longest);
     if (scales) {
         pass_scale(call, f->a, 1 / HEADROOM, 1 / HEADROOM);
         measure_columns(f);
@@ -143,10 +143,10 @@ static void factor_with_headroom(struct partial_qr *f)
         pass_scale(call, view_shaped(f->a, SHAPE_UPPER), HEADROOM, HEADROOM);
 }
 
-void run_pivoted_qr(struct call *call, struct view a, int64_t *jpvt, struct view tau)
+void run_pivoted_qr(struct call *call, struct view a, int64_t *jpvt, struct view tau, int64_t done)
 {
     struct host host;
-    struct geqp3 g = {a, {&host, .cols = a.cols, .tau = tau, .order = jpvt}};
+    struct geqp3 g = {a, {&host, .cols = a.cols, .tau = tau, .done = done, .order = jpvt}};
     if (!host_begin(&host, call, lay_out, &g))
         return;
     call->settings.progress.cost = pivoting_cost(a.rows, a.cols);

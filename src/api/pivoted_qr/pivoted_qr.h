@@ -14,7 +14,7 @@ void factor_with_pivoting(struct partial_qr *f, double share);
 /* Multiply-adds, for progress: one round. */
 double pivoting_cost(int64_t rows, int64_t cols);
 
-/* geqp3, with A and tau in host memory. */
-void run_pivoted_qr(struct call *call, struct view a, int64_t *jpvt, struct view tau);
+/* geqp3, with A and tau in host memory. It goes on from `done` reflectors of direct_geqp3. */
+void run_pivoted_qr(struct call *call, struct view a, int64_t *jpvt, struct view tau, int64_t done);
 
 #endif

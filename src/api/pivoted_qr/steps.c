@@ -1,6 +1,6 @@
 #include "api/pivoted_qr/steps.h"
 
-#include "algorithms/qr/qr.h"
+#include "algorithms/qr/rules.h"
 #include "base/element.h"
 
 static void measure_share(const void *argument, struct range share)
@@ -77,19 +77,14 @@ static inline void reflect_share(const void *argument, struct range share)
     f->host->kernels->reflect(&v, r->tau, &c);
     c.cols = min64(c.cols, r->tracked - first);
     if (c.cols > 0)
-        f->host->kernels->downdate(&c, trusted_drop(c.precision), f->norms + first,
-                                   f->measured + first);
+        f->host->kernels->downdate(&c, f->norms + first, f->measured + first);
 }
 
-/* R's diagonal element gives way to v's first meanwhile. */
 static inline void reflect(const struct reflecting *r)
 {
     const struct partial_qr *f = r->f;
     int64_t rows = f->a.rows - r->k, cols = r->c->cols - r->first;
-    double complex beta = element_get(f->a, r->k, r->k);
-    element_set(f->a, r->k, r->k, 1);
     share_out(f->host, cols, rows, reflect_share, r);
-    element_set(f->a, r->k, r->k, beta);
     host_advance(f->host, 2 * (double)rows * (double)cols);
 }
 
@@ -124,7 +119,14 @@ void eliminate(struct partial_qr *f, int64_t count)
     struct view rest = view_block(f->a, k, end, rows, f->a.cols - end);
     struct problem problem = {&qr_factor, view_block(f->a, k, k, rows, count), rest,
                               .adjoint = true, .details = &qr};
-    if (try_graph(f->host, &problem)) {
+    double cost = qr_cost(rows, count) + reflecting_cost(rows, count, rest.cols);
+    if (count > 0 && !call->status && stays_here(f->host, &problem.a, cost)) {
+        f->host->kernels->factor(&problem.a, &qr.tau, f->host->x.scratch);
+        if (!view_is_empty(rest))
+            f->host->kernels->apply(&problem.a, &qr.tau, true, &rest, f->host->x.scratch);
+        host_advance(f->host, cost);
+        f->done = end;
+    } else if (try_graph(f->host, &problem)) {
         if (call_run(call, &qr_factor))
             qr_store_tau(&qr);
         if (!view_is_empty(rest))
@@ -141,6 +143,12 @@ void multiply_by_q(struct partial_qr *f, struct view b)
     struct call *call = f->host->call;
     struct qr qr = {ASHLAR_TREE_COLUMN, .tau = view_rows(f->tau, 0, f->done)};
     struct problem problem = {&qr_apply_reflectors, view_cols(f->a, 0, f->done), b, .details = &qr};
+    double cost = reflecting_cost(b.rows, f->done, b.cols);
+    if (cost > 0 && !call->status && stays_here(f->host, &problem.a, cost)) {
+        f->host->kernels->apply(&problem.a, &qr.tau, false, &b, f->host->x.scratch);
+        host_advance(f->host, cost);
+        return;
+    }
     /* The graph first rebuilds T, which costs more than reflecting a few columns. */
     if ((b.cols > 8 || f->host->is_tiled) && b.cols > 0 && try_graph(f->host, &problem)) {
         qr_load_tau(&call->graph, &qr);

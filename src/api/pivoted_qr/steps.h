@@ -29,13 +29,6 @@ static inline struct view trailing_part(const struct partial_qr *f)
     return view_block(f->a, f->done, f->done, f->a.rows - f->done, f->cols - f->done);
 }
 
-/* A norm that comes from a difference of squares has enough digits until it is this share of the
- * norm before. */
-static inline double trusted_drop(enum precision precision)
-{
-    return is_single(precision) ? 0x1p-5 : 0x1p-10;
-}
-
 /* Sets the norms of the trailing part's columns. */
 void measure_columns(struct partial_qr *f);
 

@@ -3,39 +3,23 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "algorithms/qr/qr.h"
+#include "api/direct_qr.h"
 #include "api/headroom.h"
 #include "api/pivoted_qr/any_rank.h"
 #include "api/rank.h"
 #include "api/routines/routines.h"
 
-/* The power of two that brings a matrix's largest element within a factor of 1 / epsilon from
- * underflow, as LAPACK does, and within `room` from overflow. */
-static double safe_scale(double largest, double room)
-{
-    double least = REAL_MIN / REAL_EPSILON, most = REAL_MAX / room;
-    if (!(largest > 0 && isfinite(largest)))
-        return 1;
-    return ldexp(1, ilogb(fmax(least, fmin(largest, most))) - ilogb(largest));
-}
-
-/* The terms of a solve may cancel, so B needs more room than A. */
-static double scale_of_side(double largest)
-{
-    return safe_scale(largest, IS_SINGLE ? 0x1p24 : 0x1p53);
-}
-
 /* A scale for each of B's columns, to be freed; or NULL, if none is needed. */
 static double *find_scales(struct call *call, struct view b)
 {
     double largest = pass_largest(call, b);
-    if (isfinite(largest) && scale_of_side(largest) == 1)
+    if (isfinite(largest) && scale_of_side(PRECISION, largest) == 1)
         return NULL;
     double *scales = call_allocate(call, b.cols * (int64_t)sizeof *scales);
     if (scales)
         pass_largest_of_columns(call, b, scales);
     for (int64_t j = 0; scales && j < b.cols; j++)
-        scales[j] = scale_of_side(scales[j]);
+        scales[j] = scale_of_side(PRECISION, scales[j]);
     return scales;
 }
 
@@ -79,7 +63,7 @@ static void factor_and_solve(struct rank_probe *probe, struct view a, bool least
     struct call *call = probe->call;
     struct view r = view_shaped(view_rows(a, 0, a.cols), SHAPE_UPPER);
     struct view given = view_rows(b, 0, least_norm ? a.cols : a.rows);
-    double a_largest = pass_largest(call, a), a_scale = safe_scale(a_largest, HEADROOM);
+    double a_largest = pass_largest(call, a), a_scale = scale_of_matrix(PRECISION, a_largest);
     if (a_largest == 0 && graph_succeeded(&call->graph))
         pass_clear(call, b);
     double *b_scales = a_largest == 0 ? NULL : find_scales(call, given);
@@ -102,12 +86,10 @@ static void factor_and_solve(struct rank_probe *probe, struct view a, bool least
     free(b_scales);
 }
 
-static void solve(struct call *call, struct view matrix, bool transposed, struct view b)
+static void solve(struct call *call, struct view a, bool least_norm, struct view b)
 {
     if (call->status)
         return;
-    bool wide = matrix.rows < matrix.cols, least_norm = transposed != wide;
-    struct view a = wide ? view_adjoint(matrix) : matrix;
     if (view_is_empty(a)) {
         pass_clear(call, b);
         return;
@@ -120,12 +102,28 @@ static void solve(struct call *call, struct view matrix, bool transposed, struct
     free(probe.norms);
 }
 
+static void solve_on_graph(struct call *call, struct view a, bool least_norm, struct view b)
+{
+    a = for_passes(call, a);
+    b = for_passes(call, b);
+    begin_trying_on_gpu(call);
+    solve(call, a, least_norm, b);
+    if (call_tolerates_failure(call)) {
+        a = on_host(call, a);
+        b = on_host(call, b);
+        solve(call, a, least_norm, b);
+    }
+    write_back(call, a);
+    if (!call->status)
+        write_back(call, b);
+}
+
 ashlar_status PUBLIC(gels)(ashlar_context *context, int layout, char trans, int64_t m, int64_t n,
                            int64_t nrhs, scalar *a, int64_t lda, scalar *b, int64_t ldb,
                            int64_t *pivot)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "gels", layout);
+    call_begin_lightly(&call, context, PRECISION, "gels", layout);
     bool transposed = check_trans(&call, trans);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
@@ -134,19 +132,21 @@ ashlar_status PUBLIC(gels)(ashlar_context *context, int layout, char trans, int6
     struct view x = check_matrix(&call, "b", ARRAY(b), max64(m, n), nrhs);
     if (view_is_empty(x))
         return call_end(&call, pivot);
-    matrix = for_passes(&call, matrix);
-    x = for_passes(&call, x);
-    begin_trying_on_gpu(&call);
-    solve(&call, matrix, transposed, x);
-    if (call_tolerates_failure(&call)) {
-        matrix = on_host(&call, matrix);
-        x = on_host(&call, x);
-        solve(&call, matrix, transposed, x);
+    struct least_squares p = {view_anew(m < n ? view_adjoint(matrix) : matrix), view_anew(x),
+                              .least_norm = transposed != (m < n)};
+    bool is_small =
+        direct_solve_fits(p.a, nrhs) &&
+        direct_qr_pays(PRECISION, qr_cost(m, n) + reflecting_cost(p.a.rows, p.a.cols, nrhs));
+    struct executor executor;
+    if (call_stays_small(&call, is_small, &executor)) {
+        p.tests_rank = !context_is_drop_in(context);
+        int64_t dependent = direct_gels(&executor, &p);
+        if (dependent)
+            call_fail_for_rank(&call, p.a, dependent);
+    } else {
+        solve_on_graph(&call, p.a, p.least_norm, x);
     }
-    write_back(&call, matrix);
-    if (!call.status)
-        write_back(&call, x);
-    return call_end(&call, pivot);
+    return call_end_lightly(&call, pivot);
 }
 
 /* Returns the rank. */
@@ -157,7 +157,7 @@ static int64_t solve_at_any_rank(struct call *call, struct view a, struct view b
     if (!any_rank_begin(&solver, call, a, b, jpvt, rcond))
         return 0;
     struct view given = view_rows(b, 0, a.rows);
-    double a_scale = safe_scale(solver.largest, HEADROOM);
+    double a_scale = scale_of_matrix(PRECISION, solver.largest);
     double *b_scales = view_is_empty(given) ? NULL : find_scales(call, given);
     int64_t rank = 0;
     if (!call->status) {
@@ -177,7 +177,7 @@ ashlar_status PUBLIC(gelsy)(ashlar_context *context, int layout, int64_t m, int6
                             real rcond, int64_t *rank)
 {
     struct call call;
-    call_begin(&call, context, PRECISION, "gelsy", layout);
+    call_begin_lightly(&call, context, PRECISION, "gelsy", layout);
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     check_size(&call, "nrhs", nrhs);
@@ -187,6 +187,15 @@ ashlar_status PUBLIC(gelsy)(ashlar_context *context, int layout, int64_t m, int6
     if (isnan(rcond))
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "rcond is NaN");
     check_pointer(&call, "rank", rank, true);
+    bool is_tiny = m >= n && n <= TINY_GELSY_COLS && nrhs > 0 && is_small_to_pivot(matrix) &&
+                   is_small_to_pivot(x);
+    struct executor executor;
+    if (call_stays_small(&call, is_tiny, &executor) &&
+        direct_gelsy(&executor, &matrix, &x, jpvt, rcond)) {
+        *rank = n;
+        return call_end_lightly(&call, NULL);
+    }
+    call_open(&call);
     matrix = on_host(&call, matrix);
     x = on_host(&call, x);
     int64_t found = solve_at_any_rank(&call, matrix, x, jpvt, fmax(rcond, 0));
@@ -194,5 +203,5 @@ ashlar_status PUBLIC(gelsy)(ashlar_context *context, int layout, int64_t m, int6
     write_back(&call, x);
     if (!call.status)
         *rank = found;
-    return call_end(&call, NULL);
+    return call_end_lightly(&call, NULL);
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "algorithms/qr/qr.h"
+#include "api/direct_qr.h"
 #include "api/headroom.h"
 #include "api/rank.h"
 #include "api/routines/routines.h"
@@ -56,6 +56,22 @@ static struct problem check_factors(struct call *call, const struct algorithm *a
     return problem;
 }
 
+/* With one domain for each column, the factors are LAPACK's, and tau is the diagonals of their T.
+ * False unless the call goes direct. Then tau is in the scratch. */
+static bool go_direct(struct call *call, const ashlar_qr *qr, bool is_small, struct executor *x,
+                      struct view *tau)
+{
+    if (call->status || !is_small || qr->list.tree != ASHLAR_TREE_COLUMN ||
+        !call_go_direct(call, x))
+        return false;
+    struct view records = records_of(qr);
+    *tau = scratch_view(x, PRECISION, qr->list.cols, 1);
+    for (const struct elimination *e = qr->list.items; e < qr->list.items + qr->list.count; e++)
+        for (int64_t j = e->cols.begin; j < e->cols.end; j++)
+            elements(*tau)[j] = elements(records)[e->record + j - e->cols.begin + j * records.ld];
+    return true;
+}
+
 static void clear(struct call *call, struct view array)
 {
     struct view reached = for_passes(call, array);
@@ -74,6 +90,13 @@ ashlar_status PUBLIC(qr_apply)(ashlar_context *context, const ashlar_qr *qr, cha
     if (problem.b.rows != problem.a.rows)
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "%s is %" PRId64 ", but the order of Q is %" PRId64,
                   side == 'L' || side == 'l' ? "m" : "n", problem.b.rows, problem.a.rows);
+    struct view v = problem.a, tau;
+    v.cols = min64(v.rows, v.cols);
+    struct executor x;
+    if (go_direct(&call, qr, direct_qr_fits(v) && is_direct_product(v, problem.b), &x, &tau)) {
+        direct_ormqr(&x, &v, &tau, problem.adjoint, &problem.b);
+        return call_end(&call, NULL);
+    }
     struct headroom room = headroom_begin(&call, &problem.b, problem.b.rows);
     if (!view_is_empty(problem.b) && call_start(&call, &problem)) {
         if (headroom_make(&call, &room))
@@ -133,7 +156,16 @@ ashlar_status PUBLIC(qr_solve)(ashlar_context *context, const ashlar_qr *qr, cha
     problem.adjoint = check_trans(&call, trans);
     check_size(&call, "nrhs", nrhs);
     problem.b = check_matrix(&call, "b", ARRAY(b), problem.a.rows, nrhs);
-    if (call_require_full_rank(&call, problem.a))
+    struct least_squares p = {problem.a, problem.b, problem.adjoint, .tests_rank = true};
+    struct view tau;
+    struct executor x;
+    if (go_direct(&call, qr, direct_solve_fits(p.a, nrhs) && is_direct_product(p.a, p.b), &x,
+                  &tau)) {
+        int64_t dependent = direct_qr_solve(&x, &p, &tau);
+        if (dependent)
+            call_fail_for_rank(&call, p.a, dependent);
+    } else if (call_require_full_rank(&call, problem.a)) {
         solve(&call, problem);
+    }
     return call_end(&call, pivot);
 }

@@ -92,6 +92,8 @@ struct primitives {
      * whose element k begins with d_k, as a pivot_offset. A may be an adjoint on a GPU too. */
     void (*laswp)(const struct executor *x, struct view a, struct view pivots, bool backward);
 
+    const struct reflector_kernels *reflectors; /* of a native host set, and otherwise NULL */
+
     /* The height of a packed sliver. If it is not 0, gemm's and herk's A may be packed, gemm's B
      * may be the adjoint of a packed view, and so may either side of a copy. */
     int sliver;

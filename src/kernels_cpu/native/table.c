@@ -1,4 +1,4 @@
-#include "kernels_cpu/native/native.h"
+#include "kernels_cpu/native/reflectors.h"
 #include "kernels_cpu/tiny_kernels.h"
 
 const struct primitives VARIANT(native_primitives) = {
@@ -13,6 +13,7 @@ const struct primitives VARIANT(native_primitives) = {
     .geqrf = native_geqrf,
     .getf2 = native_getf2,
     .laswp = native_laswp,
+    .reflectors = &VARIANT(reflector_kernels),
     .sliver = MR,
     .shared_sliver = SHARED_SLIVER,
     .trsm_and_pack = native_trsm_and_pack,

@@ -26,10 +26,10 @@ static void check_solution(char type, struct dense a, struct dense solved, struc
     expect_small(norm(gap) / (norm(b) * norm(b) * (double)a.rows * epsilon(type)));
 }
 
-static void check_gels(struct setup s, double a_scale, double b_scale)
+static void check_gels(struct setup s, int64_t most, double a_scale, double b_scale)
 {
     char trans = "NC"[random_between(0, 1)];
-    int64_t m = random_between(1, 110), n = random_between(1, 110);
+    int64_t m = random_between(1, most), n = random_between(1, most);
     struct dense a = conditioned_matrix(s.type, m, n, 4), system = op(trans, a);
     struct dense b =
         random_matrix(s.type, system.rows, random_between(0, 1) ? 1 : random_between(2, 60));
@@ -52,26 +52,29 @@ static void check_gels(struct setup s, double a_scale, double b_scale)
 static void gels_solves_tall_and_wide_systems(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 6)
-        check_gels(s, 1, 1);
+    FOR_SETUPS_AND_DIRECT (s, 6) {
+        check_gels(s, 110, 1, 1);
+        for (int64_t most = 1; most <= 16 && !s.on_gpus; most++)
+            check_gels(s, most, 1, 1);
+    }
 }
 
 static void gels_scales_what_is_near_overflow_or_underflow(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         bool single = epsilon(s.type) > DBL_EPSILON;
         double huge = ldexp(1, (single ? FLT_MAX_EXP : DBL_MAX_EXP) - 6);
         double tiny = ldexp(1, (single ? FLT_MIN_EXP : DBL_MIN_EXP) + 1);
-        check_gels(s, huge * 8, huge);
-        check_gels(s, tiny, tiny * 8);
+        check_gels(s, 110, huge * 8, huge);
+        check_gels(s, 110, tiny, tiny * 8);
     }
 }
 
 static void tile_factors_solve_both_ways(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 3) {
+    FOR_SETUPS_AND_DIRECT (s, 3) {
         int64_t m = random_between(1, 130), n = random_between(1, m);
         struct dense a = conditioned_matrix(s.type, m, n, 4);
         struct stored f = store(s.type, s.layout, a);
@@ -79,7 +82,8 @@ static void tile_factors_solve_both_ways(void **state)
         expect_equal(CALL(s.type, qr_factor, s.context, s.layout, random_between(0, 2), m, n,
                           f.data, f.ld, &qr),
                      0);
-        set_tiles(s, random_between(8, 70), 5, 5);
+        if (s.number < 3 * setup_count())
+            set_tiles(s, random_between(8, 70), 5, 5);
         for (const char *trans = "NC"; *trans; trans++) {
             struct dense b = random_matrix(s.type, op(*trans, a).rows, random_between(1, 40));
             struct stored x = store_rhs(s, a, b);
@@ -95,7 +99,7 @@ static void tile_factors_solve_both_ways(void **state)
 static void a_zero_column_is_rank_deficient_there(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t k = random_between(1, 45), pivot = 0;
         struct dense a = random_matrix(s.type, 80, 45);
         for (int64_t i = 0; i < a.rows; i++)
@@ -165,7 +169,7 @@ static struct dense in_unlike_units(char type, struct dense a, double *units)
 static void dependent_columns_are_rank_deficient(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 3) {
+    FOR_SETUPS_AND_DIRECT (s, 3) {
         int64_t m = (int64_t[]){150, 150, 12, 1100, 9000}[s.number % 5],
                 groups = random_between(2, 5);
         if (m > 1000)
@@ -185,7 +189,7 @@ static void dependent_columns_are_rank_deficient(void **state)
 static void a_singular_factor_need_not_have_a_small_diagonal(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         int64_t digits = -ilogb(epsilon(s.type));
         for (int64_t n = digits - 10; n <= digits + 10; n += 20) {
             struct dense a = identity(n + 3, n), x;
@@ -200,7 +204,7 @@ static void a_singular_factor_need_not_have_a_small_diagonal(void **state)
 static void graded_and_ill_conditioned_problems_are_solved(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t n = random_between(2, 30), m = n + random_between(0, 60);
         double units[30] = {0}, condition = s.number % 2 ? 4 : 0.002 / epsilon(s.type);
         struct dense a = conditioned_matrix(s.type, m, n, condition), x;
@@ -216,7 +220,7 @@ static void graded_and_ill_conditioned_problems_are_solved(void **state)
 static void a_polynomial_of_degree_ten_is_fitted(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         s.type = is_complex_type(s.type) ? 'z' : 'd';
         struct dense a = zeros(82, 11), b = zeros(82, 1), x;
         for (int64_t i = 0; i < a.rows; i++) {
@@ -234,7 +238,7 @@ static void a_polynomial_of_degree_ten_is_fitted(void **state)
 static void a_subnormal_pivot_is_divided_by(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         double tiny = (epsilon(s.type) > DBL_EPSILON ? FLT_MIN : DBL_MIN) / 64;
         struct dense a = identity(3, 2), b = zeros(3, 1), x;
         *at(a, 1, 1) = tiny;
@@ -256,7 +260,7 @@ static void a_subnormal_pivot_is_divided_by(void **state)
 static void each_right_hand_side_has_its_own_scale(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         bool single = epsilon(s.type) > DBL_EPSILON, least_norm = random_between(0, 1);
         const double sizes[] = {0.7 * (single ? FLT_MAX : DBL_MAX),
                                 4 * (single ? FLT_MIN : DBL_MIN), s.number % 2 ? NAN : 1};
@@ -286,7 +290,7 @@ static void each_right_hand_side_has_its_own_scale(void **state)
 static void columns_at_both_ends_of_the_range_are_solved(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         double huge = epsilon(s.type) > DBL_EPSILON ? 0x1p100 : 0x1p998;
         struct dense a = identity(2, 2), b = zeros(2, 1), x;
         *at(a, 0, 0) = 1 / huge, *at(a, 1, 1) = huge;

@@ -10,9 +10,10 @@
 #include "base/primitives/device_driver.h"
 
 /* Each call runs several graphs, so simulated GPUs get a sample of the setups. */
-#define FOR_CASES(s, rounds)                                                             \
-    for (struct setup s = setup_number(0); (s).number < repeats((rounds)*setup_count()); \
-         (s) = setup_number((s).number + ((s).on_gpus ? 5 : 1)))
+#define FOR_CASES(s, rounds)                                              \
+    for (struct setup s = setup_or_direct(0, rounds);                     \
+         (s).number < repeats(((rounds) + !(s).on_gpus) * setup_count()); \
+         (s) = setup_or_direct((s).number + ((s).on_gpus ? 5 : 1), rounds))
 
 static bool is_single_type(char type)
 {
@@ -455,7 +456,7 @@ static void gelsy_moves_no_column_of_a_plainly_full_rank(void **state)
 static void gelsy_keeps_the_digits_of_a_weighted_problem(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         int64_t m = 90, n = 30, rank = 0;
         struct dense a = random_matrix(s.type, m, n), x = random_matrix(s.type, n, 1);
         for (int64_t j = 0; j < n; j++)
@@ -464,6 +465,26 @@ static void gelsy_keeps_the_digits_of_a_weighted_problem(void **state)
         struct stored b = store(s.type, s.layout, product(a, x));
         expect_equal(gelsy(s, store(s.type, s.layout, a), b, no_fixed_columns(n), 0, &rank), 0);
         expect_small(error_ratio(s.type, part(load(b), 0, 0, n, 1), x));
+    }
+}
+
+static void pivoting_takes_every_tiny_shape(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        if (s.on_gpus)
+            return;
+        set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+        for (int64_t shape = 0; shape < 81; shape++) {
+            int64_t m = 1 + shape % 9, n = 1 + shape / 9;
+            compare_pivots(s, random_matrix(s.type, m, n), some_fixed_columns(n, 20));
+            check_gelsy(s, conditioned_matrix(s.type, m, n, 4), no_fixed_columns(n), 1, 1);
+            struct dense low = low_rank_matrix(s.type, m, n, random_between(1, min64(m, n)));
+            check_gelsy(s, low, no_fixed_columns(n), 1, 1);
+            scale_column(low, random_between(0, n - 1),
+                         is_single_type(s.type) ? 0x1p-120 : 0x1p-1016);
+            check_free(s, low);
+        }
     }
 }
 
@@ -656,6 +677,7 @@ int pivoted_qr_suite(void)
         cmocka_unit_test(gelsy_estimates_the_condition_as_lapack_does),
         cmocka_unit_test(gelsy_moves_no_column_of_a_plainly_full_rank),
         cmocka_unit_test(gelsy_keeps_the_digits_of_a_weighted_problem),
+        cmocka_unit_test(pivoting_takes_every_tiny_shape),
         cmocka_unit_test(pivoting_takes_zero_and_empty_matrices),
         cmocka_unit_test(pivoting_does_not_hide_nan_or_infinity),
         cmocka_unit_test(pivoting_rejects_bad_arguments),

@@ -68,7 +68,7 @@ static struct dense random_shape(struct setup s)
 static void random_shapes_tiles_and_trees_give_q_and_r(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 4)
+    FOR_SETUPS_AND_DIRECT (s, 4)
         check_every_tree(s, random_shape(s));
 }
 
@@ -167,7 +167,7 @@ static void an_inner_block_beyond_the_tile_is_harmless(void **state)
 static void zero_and_repeated_columns_still_give_q_and_r(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         struct dense a = random_matrix(s.type, 80, 40);
         for (int64_t i = 0; i < a.rows; i++) {
             *at(a, i, 0) = *at(a, i, 17) = 0;
@@ -180,7 +180,7 @@ static void zero_and_repeated_columns_still_give_q_and_r(void **state)
 static void scaling_near_overflow_or_underflow_is_harmless(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         bool single = epsilon(s.type) > DBL_EPSILON;
         struct dense a = random_matrix(s.type, 60, 40);
         check_every_tree(s, scaled(a, ldexp(1, (single ? FLT_MAX_EXP : DBL_MAX_EXP) - 8)));
@@ -191,7 +191,7 @@ static void scaling_near_overflow_or_underflow_is_harmless(void **state)
 static void infinity_or_nan_gives_a_non_finite_r(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         struct dense a = random_matrix(s.type, 70, 40);
         int64_t row = random_between(0, 69);
         *at(a, row, random_between(0, 39)) = s.number % 2 ? NAN : INFINITY;
@@ -216,7 +216,7 @@ static struct product_case product_with(struct setup s, struct dense q)
 {
     struct product_case p = {.side = "LR"[random_between(0, 1)]};
     p.trans = (is_complex_type(s.type) ? "NC" : "NT")[random_between(0, 1)];
-    int64_t other = random_between(1, 80);
+    int64_t other = random_between(1, random_between(0, 1) ? 80 : 4);
     struct dense c = op(p.side == 'L' ? 'N' : 'T', random_matrix(s.type, q.rows, other));
     p.c = store(s.type, s.layout, c);
     p.want = p.side == 'L' ? product(op(p.trans, q), c) : product(c, op(p.trans, q));
@@ -227,7 +227,7 @@ static struct product_case product_with(struct setup s, struct dense q)
 static void tile_factors_apply_from_either_side(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 4) {
+    FOR_SETUPS_AND_DIRECT (s, 4) {
         struct dense a = random_shape(s);
         struct stored f = store(s.type, s.layout, a);
         ashlar_qr *qr = NULL;
@@ -236,7 +236,8 @@ static void tile_factors_apply_from_either_side(void **state)
                      0);
         struct dense q = form_q(s, qr, f, a.rows);
         check_factors(s, a, q, f);
-        set_tiles(s, 24, random_between(0, 24), 10);
+        if (s.number < 4 * setup_count())
+            set_tiles(s, 24, random_between(0, 24), 10);
         struct product_case p = product_with(s, q);
         expect_equal(CALL(s.type, qr_apply, s.context, qr, p.side, p.trans, p.c.rows, p.c.cols,
                           f.data, f.ld, p.c.data, p.c.ld),
@@ -247,30 +248,35 @@ static void tile_factors_apply_from_either_side(void **state)
     }
 }
 
+static void check_reflectors(struct setup s, int64_t m)
+{
+    int64_t n = random_between(0, m), k = random_between(0, n);
+    struct dense v = random_matrix(s.type, m, k), taus = zeros(k, 1);
+    expect_equal(LAPACKE_zgeqrf(LAPACK_COL_MAJOR, (int)m, (int)k, v.data, (int)m, taus.data), 0);
+    struct dense q = reference_q(v, taus, m);
+    struct stored f = store(s.type, s.layout, part(v, 0, 0, m, n)), before = duplicate(f);
+    struct stored tau = store_vector(s.type, taus);
+
+    struct product_case p = product_with(s, q);
+    expect_equal(CALL_EITHER(s.type, ormqr, unmqr, s.context, s.layout, p.side, p.trans, p.c.rows,
+                             p.c.cols, k, f.data, f.ld, tau.data, p.c.data, p.c.ld),
+                 0);
+    expect_small(error_ratio(s.type, load(p.c), p.want));
+    expect(same_bits(f, before) && padding_is_intact(p.c));
+
+    expect_equal(
+        CALL_EITHER(s.type, orgqr, ungqr, s.context, s.layout, m, n, k, f.data, f.ld, tau.data), 0);
+    expect_small(error_ratio(s.type, load(f), part(q, 0, 0, m, n)));
+    expect(padding_is_intact(f));
+}
+
 static void lapacks_reflectors_are_applied_and_formed(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 4) {
-        int64_t m = random_between(1, 110), n = random_between(0, m), k = random_between(0, n);
-        struct dense v = random_matrix(s.type, m, k), taus = zeros(k, 1);
-        expect_equal(LAPACKE_zgeqrf(LAPACK_COL_MAJOR, (int)m, (int)k, v.data, (int)m, taus.data),
-                     0);
-        struct dense q = reference_q(v, taus, m);
-        struct stored f = store(s.type, s.layout, part(v, 0, 0, m, n)), before = duplicate(f);
-        struct stored tau = store_vector(s.type, taus);
-
-        struct product_case p = product_with(s, q);
-        expect_equal(CALL_EITHER(s.type, ormqr, unmqr, s.context, s.layout, p.side, p.trans,
-                                 p.c.rows, p.c.cols, k, f.data, f.ld, tau.data, p.c.data, p.c.ld),
-                     0);
-        expect_small(error_ratio(s.type, load(p.c), p.want));
-        expect(same_bits(f, before) && padding_is_intact(p.c));
-
-        expect_equal(
-            CALL_EITHER(s.type, orgqr, ungqr, s.context, s.layout, m, n, k, f.data, f.ld, tau.data),
-            0);
-        expect_small(error_ratio(s.type, load(f), part(q, 0, 0, m, n)));
-        expect(padding_is_intact(f));
+    FOR_SETUPS_AND_DIRECT (s, 4) {
+        check_reflectors(s, random_between(1, 110));
+        for (int64_t m = 1; m <= 40 && s.number >= 4 * setup_count(); m++)
+            check_reflectors(s, m < 40 ? m : 280);
     }
 }
 

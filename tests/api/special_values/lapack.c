@@ -171,7 +171,7 @@ static void expect_same(struct problem got, struct problem want)
 }
 
 #define FOR_PROBLEMS(s, routine, rounds) \
-    FOR_SETUPS (s, rounds)               \
+    FOR_SETUPS_AND_DIRECT (s, rounds)    \
         for (enum routine routine = POTRF; (routine) < ROUTINES; (routine)++)
 
 static void what_must_not_be_read_changes_nothing(void **state)
@@ -253,7 +253,7 @@ static void huge_and_subnormal_numbers_keep_their_digits(void **state)
 static void reduced_columns_are_left_as_they_are(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         struct problem p = draw(s, GEQRF, 0);
         int64_t n = random_between(3, 12), reduced = random_between(1, n),
                 m = s.number % 2 ? 8300 : 40;
