@@ -1,5 +1,8 @@
 #include "api/direct.h"
 
+#include "runtime/graph/resources.h"
+#include "runtime/schedule/parallel_loop.h"
+
 struct thread_buffer direct_rooms = {.bytes = sizeof(struct direct_room)};
 
 void set_direct_statistics(int64_t statistics[STATISTICS], int64_t kernels, int64_t cols)
@@ -24,4 +27,20 @@ bool call_go_direct(struct call *call, struct executor *x)
     set_direct_statistics(call->statistics, call->kernels, call->cols);
     set_direct_executor(x, call);
     return true;
+}
+
+void direct_loop(struct call *call, const struct executor *x, int64_t count,
+                 void (*body)(void *argument, int64_t i, char *scratch), void *argument)
+{
+    call_open(call);
+    int64_t threads = min64(count, options_threads_up_to(&call->settings.options, (int)count));
+    if (threads < 2 || !call_hold_resources(call)) {
+        for (int64_t i = 0; i < count; i++)
+            body(argument, i, x->scratch);
+        return;
+    }
+    parallel_loop_with_scratch(&call->resources->workers, (int)threads, count, x->scratch,
+                               DIRECT_SCRATCH_BYTES, body, argument);
+    call->statistics[ASHLAR_STATISTIC_THREADS] = threads;
+    call->statistics[ASHLAR_STATISTIC_HOST_TASKS] = count;
 }

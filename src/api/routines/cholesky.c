@@ -18,12 +18,10 @@ INLINE void factor_or_solve(struct call *call, bool factors, struct view l, stru
     }
     struct view a = view_anew(l);
     int64_t pivot = factors ? tiny_kernels_of(call)->potrf(&x, &a) : 0;
-    if (pivot) {
+    if (pivot)
         call_fail_at_pivot(call, pivot);
-    } else if (b.cols > 0) {
-        solve_small(call, &x, l, b);
-        solve_small(call, &x, view_adjoint(l), b);
-    }
+    else if (b.cols > 0)
+        solve_small(call, &x, CHOLESKY_FACTOR, l, NULL, 'N', b);
 }
 
 ashlar_status PUBLIC(potrf)(ashlar_context *context, int layout, char uplo, int64_t n, scalar *a,
@@ -142,9 +140,7 @@ ashlar_status PUBLIC(trtrs)(ashlar_context *context, int layout, char uplo, char
             conjugated, view_anew(rhs));
     } else if ((unit || require_full_rank_directly(&call, l)) && nrhs > 0) {
         l.unit = unit;
-        conjugate_if(conjugated, rhs);
-        solve_small(&call, &x, adjoint ? view_adjoint(l) : l, rhs);
-        conjugate_if(conjugated, rhs);
+        solve_small(&call, &x, ONE_TRIANGLE, adjoint ? view_adjoint(l) : l, NULL, trans, rhs);
     }
     return call_end_lightly(&call, pivot);
 }

@@ -25,33 +25,6 @@ INLINE void check_pivots(struct call *call, int64_t n, const int64_t *ipiv)
                       k, ipiv[k], k + 1, n);
 }
 
-/* As laswp, by LAPACK's pivots. */
-INLINE void exchange_rows(struct view b, const int64_t *ipiv, bool backward)
-{
-    int64_t down = b.adjoint ? b.ld : 1, across = b.adjoint ? 1 : b.ld;
-    for (int64_t step = 0; step < b.rows; step++) {
-        int64_t k = backward ? b.rows - 1 - step : step;
-        scalar *row = elements(b) + k * down, *other = elements(b) + (ipiv[k] - 1) * down;
-#pragma GCC unroll 1
-        for (int64_t j = 0; j < b.cols; j++) {
-            scalar kept = row[j * across];
-            row[j * across] = other[j * across];
-            other[j * across] = kept;
-        }
-    }
-}
-
-INLINE void solve_with_factors(const struct call *call, const struct executor *x, struct view a,
-                               const int64_t *ipiv, struct view b, bool adjoint)
-{
-    if (!adjoint)
-        exchange_rows(b, ipiv, false);
-    solve_small(call, x, lu_triangle(a, adjoint, false), b);
-    solve_small(call, x, lu_triangle(a, adjoint, true), b);
-    if (adjoint)
-        exchange_rows(b, ipiv, true);
-}
-
 INLINE void factor_and_solve(struct call *call, struct view a, int64_t *ipiv, struct view b)
 {
     struct executor x;
@@ -73,7 +46,7 @@ INLINE void factor_and_solve(struct call *call, struct view a, int64_t *ipiv, st
     for (int64_t k = 0; k < steps; k++)
         ipiv[k] = k + 1 + *(pivot_offset *)(elements(pivots) + k);
     if (require_full_rank_directly(call, a) && b.cols > 0)
-        solve_with_factors(call, &x, a, ipiv, b, false);
+        solve_small(call, &x, LU_FACTORS, a, ipiv, 'N', b);
 }
 
 ashlar_status PUBLIC(getrf)(ashlar_context *context, int layout, int64_t m, int64_t n, scalar *a,
@@ -111,13 +84,10 @@ ashlar_status PUBLIC(getrs)(ashlar_context *context, int layout, char trans, int
     struct view rhs = check_right_sides(&call, n, nrhs, ARRAY(b));
     check_pivots(&call, rhs.cols ? n : 0, ipiv);
     struct executor x;
-    if (call_stays_small(&call, rhs.cols > 0 && is_small_system(n, 0, nrhs), &x)) {
-        conjugate_if(IS_COMPLEX && trans == 'T', rhs);
-        solve_with_factors(&call, &x, factors, ipiv, rhs, trans != 'N');
-        conjugate_if(IS_COMPLEX && trans == 'T', rhs);
-    } else {
+    if (call_stays_small(&call, rhs.cols > 0 && is_small_system(n, 0, nrhs), &x))
+        solve_small(&call, &x, LU_FACTORS, factors, ipiv, trans, rhs);
+    else
         run_lu_solve(&call, trans, view_anew(factors), ipiv, view_anew(rhs));
-    }
     return call_end_lightly(&call, NULL);
 }
 

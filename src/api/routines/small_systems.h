@@ -2,14 +2,15 @@
 #ifndef ASHLAR_API_ROUTINES_SMALL_SYSTEMS_H
 #define ASHLAR_API_ROUTINES_SMALL_SYSTEMS_H
 
+#include "api/lu.h"
 #include "api/routines/routines.h"
 #include "kernels_cpu/tiny_kernels.h"
 
-/* Whether a system of order n is for the calling thread alone. The factorization costs as much as
+/* Whether a system of order n needs no graph. The factorization costs as much as
  * `choleskys` of those. Beyond SMALL_ORDER a packed triangle would not fit the scratch. */
 INLINE bool is_small_system(int64_t n, int64_t choleskys, int64_t nrhs)
 {
-    enum { SMALL_ORDER = 160, LARGEST_ORDER = 1536, MOST_PRODUCTS = (3 << 20) / (PARTS * PARTS) };
+    enum { SMALL_ORDER = 160, LARGEST_ORDER = 2048, MOST_PRODUCTS = (4 << 20) / (PARTS * PARTS) };
     return n <= (nrhs > UNPACKED_SIDES ? SMALL_ORDER : LARGEST_ORDER) &&
            n * n * (n * choleskys / 3 + nrhs) <= MOST_PRODUCTS;
 }
@@ -23,14 +24,6 @@ INLINE const struct tiny_kernels *tiny_kernels_of(const struct call *call)
 INLINE void solve_directly(const struct executor *x, struct view t, struct view b)
 {
     x->ops->trsm(x, view_adjoint(t), view_adjoint(b));
-}
-
-/* The same in the call's own precision, after call_stays_small. */
-INLINE void solve_small(const struct call *call, const struct executor *x, struct view t,
-                        struct view b)
-{
-    struct view t_h = view_adjoint(t), b_h = view_adjoint(b);
-    tiny_kernels_of(call)->trsm(x, &t_h, &b_h);
 }
 
 /* As call_require_full_rank. */
@@ -52,6 +45,62 @@ INLINE void conjugate_if(bool conjugated, struct view b)
     for (int64_t j = 0; conjugated && j < b.cols; j++)
         for (int64_t i = 0; i < b.rows; i++)
             elements(b)[i + j * b.ld] = conjugate(elements(b)[i + j * b.ld]);
+}
+
+/* As laswp, by LAPACK's pivots. */
+INLINE void exchange_rows(struct view b, const int64_t *ipiv, bool backward)
+{
+    int64_t runs = b.adjoint ? 1 : b.cols, run = b.adjoint ? b.cols : 1;
+    int64_t down = b.adjoint ? b.ld : 1;
+    for (scalar *x = elements(b); runs > 0; runs--, x += b.ld) {
+        for (int64_t step = 0; step < b.rows; step++) {
+            int64_t k = backward ? b.rows - 1 - step : step;
+            scalar *row = x + k * down, *other = x + (ipiv[k] - 1) * down;
+            for (int64_t j = 0; j < run; j++) {
+                scalar kept = row[j];
+                row[j] = other[j];
+                other[j] = kept;
+            }
+        }
+    }
+}
+
+/* What the `a` of a solve is: T, the L of L L^H, or L and U with their `ipiv`. */
+enum factors { ONE_TRIANGLE, CHOLESKY_FACTOR, LU_FACTORS };
+
+/* B = op(A)^-1 B. One triangle is given as its adjoint already, unless `trans` is 'N'. */
+INLINE void solve_alone(const struct call *call, const struct executor *x, enum factors factors,
+                        struct view a, const int64_t *ipiv, char trans, struct view b)
+{
+    struct view b_h = view_adjoint(b);
+    conjugate_if(IS_COMPLEX && trans == 'T', b);
+    if (factors == LU_FACTORS && trans == 'N')
+        exchange_rows(b, ipiv, false);
+    struct view t_h = view_adjoint(factors == LU_FACTORS ? lu_triangle(a, trans != 'N', false) : a);
+    tiny_kernels_of(call)->trsm(x, &t_h, &b_h);
+    if (factors != ONE_TRIANGLE) {
+        struct view s_h =
+            view_anew(factors == LU_FACTORS ? view_adjoint(lu_triangle(a, trans != 'N', true)) : a);
+        tiny_kernels_of(call)->trsm(x, &s_h, &b_h);
+    }
+    if (factors == LU_FACTORS && trans != 'N')
+        exchange_rows(b, ipiv, true);
+    conjugate_if(IS_COMPLEX && trans == 'T', b);
+}
+
+/* The same on several threads, each with some of B's columns. */
+void TYPED(solve_in_shares)(struct call *call, const struct executor *x, enum factors factors,
+                            struct view a, const int64_t *ipiv, char trans, struct view b);
+
+/* The faster of those, for a call that has stayed small. */
+INLINE void solve_small(struct call *call, const struct executor *x, enum factors factors,
+                        struct view a, const int64_t *ipiv, char trans, struct view b)
+{
+    enum { SHARED_SIDES = 40, SHARED_PRODUCTS = (200 << 10) / (PARTS * PARTS) };
+    if (USUALLY(b.cols < SHARED_SIDES || a.rows * a.rows * b.cols < SHARED_PRODUCTS))
+        solve_alone(call, x, factors, a, ipiv, trans, b);
+    else
+        TYPED(solve_in_shares)(call, x, factors, view_anew(a), ipiv, trans, view_anew(b));
 }
 
 #endif

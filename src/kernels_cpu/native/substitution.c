@@ -209,20 +209,22 @@ SPECIALIZED void take_corner(const struct system *s, bool adjoint, bool forward)
     {                                                             \
         body(s, adjoint, forward);                                \
     }
-#define EACH_FORM(body)                                                                      \
-    FORM(body, 0, 0)                                                                         \
-    FORM(body, 0, 1) FORM(body, 1, 0) FORM(body, 1, 1) static void (*const body##_in[2][2])( \
-        const struct system *) = {{body##_00, body##_01}, {body##_10, body##_11}}
-EACH_FORM(take_whole_steps);
-EACH_FORM(take_corner);
+#define EACH_FORM(body) FORM(body, 0, 0) FORM(body, 0, 1) FORM(body, 1, 0) FORM(body, 1, 1)
+EACH_FORM(take_whole_steps)
+EACH_FORM(take_corner)
+
+static const struct {
+    void (*take_whole_steps)(const struct system *s), (*take_corner)(const struct system *s);
+} forms[2][2] = {{{take_whole_steps_00, take_corner_00}, {take_whole_steps_01, take_corner_01}},
+                 {{take_whole_steps_10, take_corner_10}, {take_whole_steps_11, take_corner_11}}};
 
 void solve_columns(const struct view *t, scalar *x, int64_t ldx, int64_t count)
 {
     struct system s = {elements(*t), x, t->rows, t->ld, ldx, count, t->unit};
     bool adjoint = !t->adjoint, forward = t->shape == SHAPE_UPPER;
     if (!adjoint && s.n > STEP)
-        take_whole_steps_in[adjoint][forward](&s);
-    take_corner_in[adjoint][forward](&s);
+        forms[adjoint][forward].take_whole_steps(&s);
+    forms[adjoint][forward].take_corner(&s);
     if (adjoint && s.n > STEP)
-        take_whole_steps_in[adjoint][forward](&s);
+        forms[adjoint][forward].take_whole_steps(&s);
 }

@@ -4,7 +4,7 @@
 #include "kernels_cpu/native/native.h"
 
 /* Packing pays only beyond these. */
-enum { SMALL_TRIANGLE = 32, SMALL_CHOLESKY = 20 };
+enum { SMALL_TRIANGLE = 11, SMALL_CHOLESKY = 20 };
 
 /* The most scalars of B that are turned into columns. */
 enum { MOST_TURNED = 1 << 15 };
@@ -181,11 +181,32 @@ __attribute__((noinline)) static void solve_rows(const struct executor *x, const
             rows[i + j * b->ld] = conjugate(columns[j + i * b->cols]);
 }
 
+/* A sliver that is not whole is slower than substitution, and the first few do not repay the
+ * packing of the triangle. Substitution is at its best when it needs no inner products. */
+static inline int64_t sides_to_pack(const struct view *t, int64_t sides)
+{
+    int64_t least = t->adjoint ? 2 : 1;
+    if (sides <= UNPACKED_SIDES || sides < least * MR || t->rows <= least * SMALL_TRIANGLE)
+        return 0;
+    return sides - sides % MR;
+}
+
+__attribute__((noinline)) static void solve_many_columns(const struct executor *x,
+                                                         const struct view *t, const struct view *b)
+{
+    int64_t packed = sides_to_pack(t, b->rows);
+    trsm_by_halves(x, *t, view_rows(*b, 0, packed), LARGEST_TRIANGLE);
+    if (packed < b->rows)
+        solve_columns(t, elements(*b) + packed * b->ld, b->ld, b->rows - packed);
+}
+
 void trsm_at(const struct executor *x, const struct view *t, const struct view *b)
 {
     bool is_plain = !t->sliver && !b->sliver, are_few = b->rows <= UNPACKED_SIDES;
-    if (is_plain && b->adjoint && (are_few || t->rows <= SMALL_TRIANGLE))
+    if (is_plain && b->adjoint && !sides_to_pack(t, b->rows))
         solve_columns(t, elements(*b), b->ld, b->rows);
+    else if (is_plain && b->adjoint)
+        solve_many_columns(x, t, b);
     else if (is_plain && !b->adjoint && are_few && b->rows * b->cols <= MOST_TURNED)
         solve_rows(x, t, b);
     else

@@ -44,7 +44,7 @@ static struct factors check_getrf(struct setup s, struct dense a)
 static void getrf_has_lapacks_pivots_in_any_shape(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 6) {
+    FOR_SETUPS_AND_DIRECT (s, 6) {
         int64_t m = random_between(1, 130), n = s.number % 3 ? random_between(1, 130) : m;
         check_getrf(s, random_matrix(s.type, m, n));
     }
@@ -125,7 +125,7 @@ static void a_zero_column_at_each_tile_edge_is_reported_and_the_work_goes_on(voi
 static void all_ones_are_singular_at_the_second_pivot(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         struct dense a = zeros(s.number + 2, s.number + 2);
         for (int64_t i = 0; i < a.rows * a.cols; i++)
             a.data[i] = 1;
@@ -156,7 +156,7 @@ static void the_textbooks_singular_matrices_are_reported(void **state)
 static void wilkinsons_matrix_grows_as_in_lapack(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         int64_t n = random_between(2, is_double(s) ? 50 : 24);
         struct dense a = identity(n, n);
         for (int64_t i = 0; i < n; i++) {
@@ -174,7 +174,7 @@ static void wilkinsons_matrix_grows_as_in_lapack(void **state)
 static void nan_and_infinity_reach_the_factors_and_leave_the_pivots_in_range(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t n = random_between(1, 70), row = random_between(0, n - 1);
         struct dense a = random_matrix(s.type, n, n);
         for (int64_t i = row; i < (s.number % 5 ? row + 1 : n); i++)
@@ -190,7 +190,7 @@ static void nan_and_infinity_reach_the_factors_and_leave_the_pivots_in_range(voi
 static void pivots_with_no_reciprocal_are_divided_by(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t n = random_between(1, 40), ipiv[40];
         double size = s.number % 3 ? (is_double(s) ? DBL_MIN : FLT_MIN) / 64
                                    : ldexp(1, (is_double(s) ? DBL_MAX_EXP : FLT_MAX_EXP) - 1);
@@ -210,7 +210,7 @@ static void pivots_with_no_reciprocal_are_divided_by(void **state)
 static void huge_and_tiny_matrices_have_the_same_pivots(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         int top = is_double(s) ? DBL_MAX_EXP : FLT_MAX_EXP;
         double size = ldexp(1, s.number % 2 ? top - 7 : 4 - top);
         struct dense a = random_matrix(s.type, random_between(1, 60), 50);

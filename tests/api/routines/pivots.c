@@ -28,7 +28,7 @@ static struct dense with(struct dense a, int64_t i, int64_t j, double value)
 static void nan_on_the_diagonal_is_the_pivot(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1) {
+    FOR_SETUPS_AND_DIRECT (s, 1) {
         struct dense a = dominant_matrix(s.type, 50);
         const int64_t first_host_gpu_last[] = {1, 19, 29, 50};
         set_tiles(s, 16, 6, 3);
@@ -42,7 +42,7 @@ static void nan_on_the_diagonal_is_the_pivot(void **state)
 static void nan_off_the_diagonal_fails_in_its_row(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 2) {
+    FOR_SETUPS_AND_DIRECT (s, 2) {
         int64_t k = random_between(2, 90);
         expect_pivot(s, with(dominant_matrix(s.type, 90), k, random_between(1, k - 1), NAN), k);
     }
@@ -51,7 +51,7 @@ static void nan_off_the_diagonal_fails_in_its_row(void **state)
 static void a_matrix_of_ones_fails_at_two(void **state)
 {
     (void)state;
-    FOR_SETUPS (s, 1)
+    FOR_SETUPS_AND_DIRECT (s, 1)
         expect_pivot(s, with(identity(2, 2), 2, 1, 1), 2);
 }
 

@@ -15,6 +15,7 @@ int qr_suite(void);
 int pivoted_qr_suite(void);
 int least_squares_suite(void);
 int condition_suite(void);
+int small_system_suite(void);
 int size_suite(void);
 int control_suite(void);
 

@@ -1,0 +1,34 @@
+#include "api/routines/small_systems.h"
+
+/* A share packs the triangle for itself, and is whole slivers. */
+enum { WIDEST_SHARE = 96, SHARE_UNIT = 12 };
+
+struct shares {
+    const struct call *call;
+    struct executor x;
+    enum factors factors;
+    struct view a, b;
+    const int64_t *ipiv;
+    char trans;
+    int64_t width;
+};
+
+static void solve_share(void *shares, int64_t i, char *scratch)
+{
+    const struct shares *s = shares;
+    struct executor x = s->x;
+    x.scratch = scratch;
+    int64_t first = i * s->width;
+    solve_alone(s->call, &x, s->factors, s->a, s->ipiv, s->trans,
+                view_cols(s->b, first, min64(s->width, s->b.cols - first)));
+}
+
+/* The shares do not depend on the threads, and so neither do the bits. */
+void TYPED(solve_in_shares)(struct call *call, const struct executor *x, enum factors factors,
+                            struct view a, const int64_t *ipiv, char trans, struct view b)
+{
+    int64_t width =
+        round_up(ceil_div(b.cols, round_up(ceil_div(b.cols, WIDEST_SHARE), 2)), SHARE_UNIT);
+    struct shares s = {call, *x, factors, a, b, ipiv, trans, width};
+    direct_loop(call, x, ceil_div(b.cols, width), solve_share, &s);
+}
