@@ -50,16 +50,17 @@ INLINE void conjugate_if(bool conjugated, struct view b)
 /* As laswp, by LAPACK's pivots. */
 INLINE void exchange_rows(struct view b, const int64_t *ipiv, bool backward)
 {
-    int64_t runs = b.adjoint ? 1 : b.cols, run = b.adjoint ? b.cols : 1;
-    int64_t down = b.adjoint ? b.ld : 1;
-    for (scalar *x = elements(b); runs > 0; runs--, x += b.ld) {
+    int64_t down = b.adjoint ? b.ld : 1, across = b.adjoint ? 1 : b.ld;
+    for (int64_t first = 0, run; first < b.cols; first += run) {
+        run = b.adjoint ? b.cols : min64(b.cols - first, 8);
+        scalar *x = elements(b) + first * across;
         for (int64_t step = 0; step < b.rows; step++) {
             int64_t k = backward ? b.rows - 1 - step : step;
             scalar *row = x + k * down, *other = x + (ipiv[k] - 1) * down;
             for (int64_t j = 0; j < run; j++) {
-                scalar kept = row[j];
-                row[j] = other[j];
-                other[j] = kept;
+                scalar kept = row[j * across];
+                row[j * across] = other[j * across];
+                other[j * across] = kept;
             }
         }
     }
