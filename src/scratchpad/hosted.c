@@ -28,6 +28,11 @@ struct hosted_scratchpad {
     pthread_mutex_t turn;
 };
 
+static inline ashlar_context *context_of(const ashlar_scratchpad *pad)
+{
+    return ((const struct hosted_scratchpad *)pad)->context;
+}
+
 static const ashlar_dma *const built_in[] = {&direct_dma, &memcpy_dma, &threads_dma, &strict_dma,
                                              &cuda_dma};
 
@@ -142,54 +147,43 @@ static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_wo
         call->statistics[ASHLAR_STATISTIC_GPUS] = gpus & -gpus;
 }
 
-/* False if the work needs a plan. */
-static bool run_short(ashlar_scratchpad *pad, const struct hosted_work *work, struct call *call)
+/* For an open call. */
+static void run_with_plan(ashlar_scratchpad *pad, const struct hosted_work *work, struct call *call)
 {
-    const struct plain_product *p = work->product;
-    bool may = p && pad->unbounded && !pad->described;
-    int64_t shares = may ? short_path_shares(p, call->precision) : 0;
-    struct executor x;
-    if (!call_stays_small(call, shares > 0, &x))
-        return false;
-    int64_t threads = 1;
-    if (shares > 1)
-        threads = short_path_share(call, &x, p, shares);
-    else
-        kernel_sets[call->kernels].blocks[call->precision]->plain(&x, p);
-    note_figures(pad, (int64_t[]){p->m, p->n, p->k, threads, 0, 0});
-    return true;
+    call->direct = true;
+    if (!stack_reserve())
+        call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a stack");
+    if (!call->status)
+        run_in_turn((struct hosted_scratchpad *)pad, work, call);
 }
 
 /* It is a call like the factorizations', for the sake of its verbose line and its trace. */
-static ashlar_status call_on(struct hosted_scratchpad *hosted, const struct hosted_work *work)
+static ashlar_status call_on(ashlar_scratchpad *pad, const struct hosted_work *work)
 {
     struct call call;
-    call_begin_lightly(&call, hosted->context, work->precision, work->routine, ASHLAR_COL_MAJOR);
-    call.untyped = work->untyped;
+    call_begin(&call, context_of(pad), PRECISION_S, work->routine, ASHLAR_COL_MAJOR);
+    call.untyped = true;
     call.rows = work->rows;
     call.cols = work->cols;
-    if (!run_short(&hosted->pad, work, &call)) {
-        call.direct = true;
-        if (!stack_reserve())
-            call_fail(&call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for a stack");
-        if (!call.status)
-            run_in_turn(hosted, work, &call);
-    }
-    call.exceptions.kept = work->result.data ? FE_UNDERFLOW : FE_ALL_EXCEPT;
-    if (!call.status)
-        exceptions_note_result(&call.exceptions, work->result);
-    return call_end_lightly(&call, NULL);
+    call.exceptions.kept = FE_ALL_EXCEPT;
+    run_with_plan(pad, work, &call);
+    return call_end(&call, NULL);
+}
+
+/* One of the default scratchpads, which goes back to the pool. */
+static ashlar_status borrow(ashlar_scratchpad **pad)
+{
+    return (*pad = pool_take()) ? ASHLAR_SUCCESS
+                                : ashlar_scratchpad_create(NULL, NULL, NULL, ASHLAR_AUTO, pad);
 }
 
 ashlar_status hosted_call(ashlar_scratchpad *pad, const struct hosted_work *work)
 {
     if (pad)
-        return call_on((struct hosted_scratchpad *)pad, work);
-    pad = pool_take();
-    ashlar_status status =
-        pad ? ASHLAR_SUCCESS : ashlar_scratchpad_create(NULL, NULL, NULL, ASHLAR_AUTO, &pad);
+        return call_on(pad, work);
+    ashlar_status status = borrow(&pad);
     if (pad) {
-        status = call_on((struct hosted_scratchpad *)pad, work);
+        status = call_on(pad, work);
         pool_return(pad, status);
     }
     return status;
@@ -233,20 +227,48 @@ static ashlar_status perform_request(struct session *session, const void *argume
     return status;
 }
 
+__attribute__((noinline)) static ashlar_status call_on_default(const struct level3_request *request)
+{
+    ashlar_scratchpad *pad;
+    ashlar_status status = borrow(&pad);
+    if (pad) {
+        status = platform_call(pad, request);
+        pool_return(pad, status);
+    }
+    return status;
+}
+
 ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
 {
     const struct plain_product *p = &request->product;
-    struct view c = view_of(request->precision, p->c.data, p->m, p->n, p->c.ld);
-    struct hosted_work work = {.run = perform_request,
-                               .argument = request,
-                               .product = request->semiring ? NULL : p,
-                               .routine = request->routine,
-                               .precision = c.precision,
-                               .rows = request->swapped ? c.cols : c.rows,
-                               .cols = request->swapped ? c.rows : c.cols,
-                               .result = request->semiring ? (struct view){0}
-                                                           : view_shaped(c, p->c.shape)};
-    return hosted_call(pad, &work);
+    if (!pad && !(pad = pool_shared))
+        return call_on_default(request);
+    struct call call;
+    struct executor x;
+    call_begin_lightly(&call, context_of(pad), request->precision, request->routine,
+                       ASHLAR_COL_MAJOR);
+    call.rows = request->swapped ? p->n : p->m;
+    call.cols = request->swapped ? p->m : p->n;
+    call.exceptions.kept = request->semiring ? FE_ALL_EXCEPT : FE_UNDERFLOW;
+    bool may_be_short = pad->unbounded && !pad->described && !request->semiring;
+    int64_t threads = may_be_short ? short_path_shares(p, call.precision) : 0;
+    if (USUALLY(call_stays_small(&call, threads > 0, &x))) {
+        if (threads > 1)
+            threads = short_path_share(&call, &x, p, threads);
+        else
+            kernel_sets[call.kernels].blocks[call.precision]->plain(&x, p);
+        note_figures(pad, p->m, p->n, p->k, threads, 0, 0);
+    } else {
+        run_with_plan(
+            pad,
+            &(struct hosted_work){perform_request, request, call.routine, call.rows, call.cols},
+            &call);
+    }
+    if (!call.status && !request->semiring)
+        exceptions_note_result(
+            &call.exceptions,
+            view_shaped(view_of(call.precision, p->c.data, p->m, p->n, p->c.ld), p->c.shape));
+    return call_end_lightly(&call, NULL);
 }
 
 /* With no memory for workers, the calling thread takes each one's place. */

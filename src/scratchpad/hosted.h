@@ -7,19 +7,14 @@
 struct hosted_work {
     ashlar_status (*run)(struct session *session, const void *argument);
     const void *argument;
-    const struct plain_product *product; /* the same work, if it is one of numbers */
 
     /* As in struct call. */
     const char *routine;
-    enum precision precision;
-    bool untyped;
     int64_t rows, cols;
-
-    /* What accounts for the floating-point exceptions, unless they are the caller's own code's. */
-    struct view result;
 };
 
-/* Runs the work in its turn, as a call of the scratchpad's context. For NULL it borrows one. */
+/* Runs the work in its turn, as a call of the scratchpad's context. For NULL it borrows one. The
+ * work's floating-point exceptions are the caller's own code's, and stand. */
 ashlar_status hosted_call(ashlar_scratchpad *pad, const struct hosted_work *work);
 
 #endif

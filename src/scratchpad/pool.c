@@ -6,14 +6,15 @@
 
 enum { SLOTS = 256 };
 
-static _Atomic(ashlar_scratchpad *) idle[SLOTS], shared;
+static _Atomic(ashlar_scratchpad *) idle[SLOTS];
+_Atomic(ashlar_scratchpad *) pool_shared;
 
 /* Their threads and devices stayed with the parent. */
 static void forget_all(void)
 {
     for (int i = 0; i < SLOTS; i++)
         idle[i] = NULL;
-    shared = NULL;
+    pool_shared = NULL;
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -31,7 +32,7 @@ static ashlar_scratchpad *take_idle(void)
 
 ashlar_scratchpad *pool_take(void)
 {
-    ashlar_scratchpad *pad = shared;
+    ashlar_scratchpad *pad = pool_shared;
     return pad ? pad : take_idle();
 }
 
@@ -47,7 +48,7 @@ void pool_return(ashlar_scratchpad *pad, ashlar_status status)
         return;
     if (pad->unbounded) {
         pad->pooled = true;
-        if (!atomic_compare_exchange_strong(&shared, &(ashlar_scratchpad *){NULL}, pad))
+        if (!atomic_compare_exchange_strong(&pool_shared, &(ashlar_scratchpad *){NULL}, pad))
             ashlar_scratchpad_destroy(pad);
         return;
     }

@@ -5,7 +5,10 @@
 
 #include <ashlar/scratchpad.h>
 
-/* NULL if there is none. One that is unbounded is given to every caller. */
+/* The first unbounded one to be returned, which every caller is given from then on. */
+extern __attribute__((visibility("hidden"))) _Atomic(ashlar_scratchpad *) pool_shared;
+
+/* NULL if there is none. */
 ashlar_scratchpad *pool_take(void);
 
 /* `status` is that of its latest call. One whose back end has failed is destroyed. */

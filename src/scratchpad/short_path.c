@@ -27,12 +27,8 @@ static bool is_cut_into_rows(const struct plain_product *p)
            (p->a.structure == GENERAL && p->c.structure == GENERAL && p->m > 2 * p->n);
 }
 
-int64_t short_path_shares(const struct plain_product *p, enum precision precision)
+int64_t short_path_weigh(const struct plain_product *p, enum precision precision)
 {
-    if (!p->m || !p->n || !p->k || factor_is(p->alpha, 0))
-        return 0;
-    if ((p->m | p->n | p->k) < 32)
-        return 1;
     bool halved = is_triangular(&p->a) || is_triangular(&p->b) ||
                   (p->c.structure != GENERAL && p->terms == 1);
     double work = (double)max64(p->m, LEAST_USES) * (double)max64(p->n, LEAST_USES) *

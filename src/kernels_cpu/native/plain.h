@@ -8,6 +8,7 @@
 #define plain_copy VARIANT(plain_copy)
 #define plain_gemm VARIANT(plain_gemm)
 #define plain_transposed VARIANT(plain_transposed)
+#define plain_vectors VARIANT(plain_vectors)
 #define plain_level3 VARIANT(plain_level3)
 
 /* The most that one copy takes of the scratch. */
@@ -19,8 +20,11 @@ typedef void plain_routine(const struct plain_product *p, char *scratch);
  * imaginary parts of C's diagonal are treated as any others. It takes up to three copies. */
 plain_routine plain_gemm;
 
+/* For a factor with a structure. It takes two copies of the other, which is not transposed. */
+plain_routine plain_vectors;
+
 /* Whether the gemm primitive's product is small or skinny, and is one that plain_gemm can do. */
-static inline bool plain_takes(const struct view *a, const struct view *b, const struct view *c)
+INLINE bool plain_takes(const struct view *a, const struct view *b, const struct view *c)
 {
     bool is_small =
         (c->rows | c->cols | a->cols) < 128 && c->rows * c->cols * a->cols <= 64 * 64 * 64;
@@ -28,15 +32,15 @@ static inline bool plain_takes(const struct view *a, const struct view *b, const
            (is_small || min64(c->rows, c->cols) <= 2);
 }
 
-static inline struct plain_matrix plain_of(const struct view *v)
+INLINE struct plain_matrix plain_of(const struct view *v)
 {
     return (struct plain_matrix){v->data,    v->ld,
                                  GENERAL,    v->adjoint ? shape_mirrored(v->shape) : v->shape,
                                  v->adjoint, v->adjoint};
 }
 
-static inline void plain_gemm_of_views(double alpha, const struct view *a, const struct view *b,
-                                       double beta, const struct view *c, char *scratch)
+INLINE void plain_gemm_of_views(double alpha, const struct view *a, const struct view *b,
+                                double beta, const struct view *c, char *scratch)
 {
     plain_gemm(&(struct plain_product){c->rows,
                                        c->cols,
@@ -55,7 +59,7 @@ static inline void plain_gemm_of_views(double alpha, const struct view *a, const
 void plain_level3(const struct executor *x, const struct plain_product *p);
 
 /* Whether a full C has so few rows that vectors had better run along its columns. */
-static inline bool is_better_transposed(const struct plain_product *p)
+INLINE bool is_better_transposed(const struct plain_product *p)
 {
     return p->m <= WIDTH && min64(p->n, p->k) >= 4 * p->m && p->n * p->k >= 200 &&
            p->m * p->n <= PLAIN_COPY_BYTES / (int64_t)sizeof(scalar);
@@ -65,7 +69,7 @@ static inline bool is_better_transposed(const struct plain_product *p)
 void plain_transposed(plain_routine *routine, const struct plain_product *p, char *scratch);
 
 /* Scratch for a matrix. Its rows are padded to whole vectors. */
-static inline struct plain_matrix plain_scratch(char **scratch, int64_t rows, int64_t cols)
+INLINE struct plain_matrix plain_scratch(char **scratch, int64_t rows, int64_t cols)
 {
     struct plain_matrix x = {.data = *scratch, .ld = padded_ld(PRECISION, rows)};
     *scratch += x.ld * cols * (int64_t)sizeof(scalar);
@@ -76,7 +80,7 @@ static inline struct plain_matrix plain_scratch(char **scratch, int64_t rows, in
  * padding with zeros or with X's last row. */
 void plain_copy(struct plain_matrix *x, int64_t rows, int64_t cols, char **scratch);
 
-static inline scalar scalar_of(const struct factor *f)
+INLINE scalar scalar_of(const struct factor *f)
 {
     return make_scalar((real)f->re, (real)f->im);
 }

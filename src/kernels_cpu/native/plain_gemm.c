@@ -66,31 +66,51 @@ static inline struct band band_of_hint(const struct plain_matrix *x)
     return band_of((struct view){.shape = x->transposed ? shape_mirrored(x->shape) : x->shape});
 }
 
-/* The whole product. */
-static inline struct plain_block block_of(const struct plain_product *p)
+/* The whole product, without its hints. */
+SPECIALIZED void set_block(struct plain_block *q, const struct plain_product *p)
 {
-    struct plain_block q = {.rows = p->m,
-                            .cols = p->n,
-                            .depth = p->k,
-                            .a = p->a.data,
-                            .b = p->b.data,
-                            .c = (scalar *)p->c.data,
-                            .a_step = p->a.ld,
-                            .b_step = p->b.transposed ? p->b.ld : 1,
-                            .b_next = p->b.transposed ? 1 : p->b.ld,
-                            .c_step = p->c.ld,
-                            .a_band = band_of_hint(&p->a),
-                            .b_band = band_of_hint(&p->b),
-                            .alpha = scalar_of(&p->alpha),
-                            .beta = scalar_of(&p->beta),
-                            .conjugate_a = p->a.conjugate,
-                            .conjugate_b = p->b.conjugate};
-    return q;
+    q->rows = p->m;
+    q->cols = p->n;
+    q->depth = p->k;
+    q->a = p->a.data;
+    q->b = p->b.data;
+    q->c = (scalar *)p->c.data;
+    q->a_step = p->a.ld;
+    q->b_step = p->b.transposed ? p->b.ld : 1;
+    q->b_next = p->b.transposed ? 1 : p->b.ld;
+    q->c_step = p->c.ld;
+    q->alpha = scalar_of(&p->alpha);
+    q->beta = scalar_of(&p->beta);
+    q->has_bands = false;
+    q->conjugate_a = p->a.conjugate;
+    q->conjugate_b = p->b.conjugate;
 }
 
-static void multiply_by_dots(const struct plain_product *p, char *scratch)
+/* One element at a time. */
+SEPARATE void multiply_scalars(const struct plain_product *p)
 {
-    struct plain_block q = block_of(p);
+    struct plain_block q;
+    set_block(&q, p);
+    int64_t a_down = p->a.transposed ? p->a.ld : 1, a_step = p->a.transposed ? 1 : p->a.ld;
+    for (int64_t j = 0; j < q.cols; j++) {
+        int64_t end = p->c.shape == SHAPE_UPPER ? j + 1 : q.rows;
+        for (int64_t i = p->c.shape == SHAPE_LOWER ? j : 0; i < end; i++) {
+            const scalar *a = q.a + i * a_down, *b = q.b + j * q.b_next;
+            scalar sum = 0;
+            for (int64_t k = q.depth; k > 0; k--, a += a_step, b += q.b_step) {
+                sum += times(*a, q.conjugate_a != q.conjugate_b ? conjugate(*b) : *b);
+                STAY_SCALAR;
+            }
+            add_to_scaled(q.c + i + j * q.c_step, q.beta,
+                          scaled_by(q.alpha, q.conjugate_a ? conjugate(sum) : sum));
+        }
+    }
+}
+
+SEPARATE void multiply_by_dots(const struct plain_product *p, char *scratch)
+{
+    struct plain_block q;
+    set_block(&q, p);
     int64_t step = even_step(p->k, SCALARS(DOT_BYTES), WIDTH);
     for (int64_t k = 0; k < p->k; k += step, q.a += step, q.beta = 1) {
         struct plain_matrix b = p->b;
@@ -105,22 +125,40 @@ static void multiply_by_dots(const struct plain_product *p, char *scratch)
     }
 }
 
-static inline struct plain_block part_of(const struct plain_block *q, int64_t row, int64_t col,
-                                         int64_t rows, int64_t cols)
+SPECIALIZED void set_part(struct plain_block *part, const struct plain_block *q, int64_t row,
+                          int64_t col, int64_t rows, int64_t cols)
 {
-    struct plain_block part = *q;
-    part.rows = rows;
-    part.cols = cols;
-    part.a += row;
-    part.b += col * q->b_next;
-    part.c += row + col * q->c_step;
-    part.a_band = band_from(q->a_band, row, 0);
-    part.b_band = band_from(q->b_band, 0, col);
-    return part;
+    part->rows = rows;
+    part->cols = cols;
+    part->a = q->a + row;
+    part->b = q->b + col * q->b_next;
+    part->c = q->c + row + col * q->c_step;
+    part->c_step = q->c_step;
+    part->beta = q->beta;
+    part->has_bands = q->has_bands;
+    if (q->has_bands) {
+        part->a_band = band_from(q->a_band, row, 0);
+        part->b_band = band_from(q->b_band, 0, col);
+    }
+}
+
+SPECIALIZED vec plus_scaled(vec v, scalar beta, vec old)
+{
+    return im(beta) == 0 ? vec_fma(old, vec_splat(re(beta)), v) : vec_scale_add(old, beta, v);
+}
+
+/* c = from + beta c. */
+SPECIALIZED void add_column(const scalar *from, scalar beta, scalar *c, int64_t count)
+{
+    for (; count >= WIDTH; count -= WIDTH, from += WIDTH, c += WIDTH)
+        vec_store(c, beta == 0 ? vec_load(from) : plus_scaled(vec_load(from), beta, vec_load(c)));
+    lane_mask mask = lanes_of((UINT64_C(1) << count * PARTS) - 1);
+    vec rest = vec_load_masked(from, mask);
+    store_first(c, count, beta == 0 ? rest : plus_scaled(rest, beta, vec_load_masked(c, mask)));
 }
 
 /* A square on C's diagonal is computed aside, and its triangle is added. */
-static void multiply_square(struct plain_block *q, bool lower, scalar *square)
+SPECIALIZED void multiply_square(struct plain_block *q, bool lower, scalar *square)
 {
     scalar *c = q->c, beta = q->beta;
     int64_t c_step = q->c_step, n = q->cols;
@@ -128,12 +166,8 @@ static void multiply_square(struct plain_block *q, bool lower, scalar *square)
     q->c_step = DIAGONAL;
     q->beta = 0;
     plain_outer(q);
-    for (int64_t j = 0; j < n; j++, c += c_step, square += DIAGONAL) {
-        for (int64_t i = lower ? j : 0; i < (lower ? n : j + 1); i++) {
-            add_to_scaled(c + i, beta, square[i]);
-            __asm__(""); /* the loop is too short to gain from vectors */
-        }
-    }
+    for (int64_t j = 0; j < n; j++, c += c_step, square += DIAGONAL)
+        add_column(square + (lower ? j : 0), beta, c + (lower ? j : 0), lower ? n - j : j + 1);
 }
 
 /* The block's rows start at C's row `top`, and it has all of C's columns. */
@@ -142,16 +176,24 @@ static void multiply_by_columns(const struct plain_block *q, enum shape shape, i
 {
     int64_t first_col = shape == SHAPE_UPPER ? top : 0;
     int64_t end_col = shape == SHAPE_LOWER ? top + q->rows : q->cols;
+    struct plain_block part;
+    part.depth = q->depth;
+    part.a_step = q->a_step;
+    part.b_step = q->b_step;
+    part.b_next = q->b_next;
+    part.alpha = q->alpha;
+    part.conjugate_a = q->conjugate_a;
+    part.conjugate_b = q->conjugate_b;
     for (int64_t j = first_col; j < end_col; j += DIAGONAL) {
         int64_t cols = min64(DIAGONAL, end_col - j), diagonal = j - top;
         int64_t first = shape == SHAPE_LOWER ? max64(diagonal + cols, 0) : 0;
         int64_t end = shape == SHAPE_UPPER ? min64(diagonal, q->rows) : q->rows;
         if (shape != SHAPE_FULL && diagonal >= 0 && diagonal < q->rows) {
-            struct plain_block square = part_of(q, diagonal, j, cols, cols);
-            multiply_square(&square, shape == SHAPE_LOWER, (scalar *)scratch);
+            set_part(&part, q, diagonal, j, cols, cols);
+            multiply_square(&part, shape == SHAPE_LOWER, (scalar *)scratch);
         }
         if (first < end) {
-            struct plain_block part = part_of(q, first, j, end - first, cols);
+            set_part(&part, q, first, j, end - first, cols);
             plain_outer(&part);
         }
     }
@@ -168,45 +210,51 @@ static inline bool is_crowded(int64_t ld)
     return ld % SCALARS(512) == 0;
 }
 
-static void multiply_by_steps(const struct plain_product *p, char *scratch)
+/* The part of the product at this row and depth, whose sizes the block has. */
+SPECIALIZED void take_step(const struct plain_product *p, struct plain_block *q, int64_t row,
+                           int64_t k, bool copies, char *scratch)
+{
+    struct plain_matrix a = {.data = p->a.data, .ld = p->a.ld, .transposed = p->a.transposed};
+    plain_advance(&a, row, k, sizeof(scalar));
+    if (copies)
+        plain_copy(&a, q->rows, q->depth, &scratch);
+    q->a = a.data;
+    q->a_step = a.ld;
+    q->b = (const scalar *)p->b.data + k * q->b_step;
+    q->c = (scalar *)p->c.data + row;
+    if ((q->has_bands = (p->a.shape | p->b.shape) && p->k > MR)) {
+        q->a_band = band_from(band_of_hint(&p->a), row, k);
+        q->b_band = band_from(band_of_hint(&p->b), k, 0);
+    }
+    if (p->c.shape != SHAPE_FULL || (p->m > MR && is_streamed(p->m, p->n, p->k)))
+        multiply_by_columns(q, p->c.shape, row, scratch);
+    else
+        plain_outer(q);
+}
+
+SEPARATE void multiply_by_steps(const struct plain_product *p, char *scratch)
 {
     bool copies = p->a.transposed || (is_crowded(p->a.ld) && p->n > FEW_USES && p->k > 2 * STREAMS);
     bool streams = (!copies && is_streamed(p->m, p->k, p->n)) ||
                    (p->b.transposed && is_streamed(p->n, p->k, p->m));
     int64_t depth =
-        even_step(p->k, streams ? STREAMS * (p->n > 2 && p->m > 2 ? 2 : 1) : SLIVER_DEPTH, 8);
-    int64_t height =
-        copies ? even_step(p->m, whole_tiles(SCALARS(PLAIN_COPY_BYTES / 2) / SLIVER_DEPTH, 2 * MR),
-                           2 * MR)
-               : p->m;
-    bool by_columns = p->c.shape != SHAPE_FULL || (p->m > MR && is_streamed(p->m, p->n, p->k));
-    struct plain_block q = block_of(p);
-    const struct band a_band = q.a_band;
-    for (int64_t i = 0; i < p->m; i += height) {
-        q.rows = min64(height, p->m - i);
-        q.c = (scalar *)p->c.data + i;
+        streams ? STREAMS * (p->n > 2 && p->m > 2 ? 2 : 1) : even_step(p->k, SLIVER_DEPTH, 8);
+    int64_t most_rows = SCALARS(PLAIN_COPY_BYTES / 2) / max64(min64(depth, p->k), 4);
+    int64_t height = copies ? even_step(p->m, whole_tiles(most_rows, 2 * MR), 2 * MR) : p->m;
+    struct plain_block q;
+    set_block(&q, p);
+    for (int64_t row = 0; row < p->m; row += height) {
+        q.rows = min64(height, p->m - row);
         q.beta = scalar_of(&p->beta);
         for (int64_t k = 0; k < p->k; k += depth, q.beta = 1) {
-            struct plain_matrix a = p->a;
-            char *room = scratch;
             q.depth = min64(depth, p->k - k);
-            plain_advance(&a, i, k, sizeof(scalar));
-            if (copies)
-                plain_copy(&a, q.rows, q.depth, &room);
-            q.a = a.data;
-            q.a_step = a.ld;
-            q.a_band = band_from(a_band, i, k);
-            q.b = (const scalar *)p->b.data + k * q.b_step;
-            q.b_band = band_from(band_of_hint(&p->b), k, 0);
-            if (by_columns)
-                multiply_by_columns(&q, p->c.shape, i, room);
-            else
-                plain_outer(&q);
+            take_step(p, &q, row, k, copies, scratch);
         }
     }
 }
 
-void plain_transposed(plain_routine *routine, const struct plain_product *p, char *scratch)
+__attribute__((noinline)) void plain_transposed(plain_routine *routine,
+                                                const struct plain_product *p, char *scratch)
 {
     struct plain_product q = *p;
     plain_transpose_product(&q);
@@ -220,17 +268,24 @@ void plain_transposed(plain_routine *routine, const struct plain_product *p, cha
             add_to_scaled(c + i + j * p->c.ld, beta, result[j + i * q.c.ld]);
 }
 
+SEPARATE void multiply_at_once(const struct plain_product *p, char *scratch)
+{
+    struct plain_block q;
+    set_block(&q, p);
+    take_step(p, &q, 0, 0, p->a.transposed, scratch);
+}
+
 void plain_gemm(const struct plain_product *p, char *scratch)
 {
-    bool full = p->c.shape == SHAPE_FULL;
-    if (full && p->a.transposed && p->n <= min64(max64(p->k / (2 * WIDTH), 1), 8)) {
+    bool full = p->c.shape == SHAPE_FULL, small = (p->m | p->n | p->k) < 64;
+    if (small && p->m * p->n * (p->k + 1) * PARTS <= (!full ? 64 : p->a.transposed ? 36 : 12))
+        multiply_scalars(p);
+    else if (full && p->a.transposed && p->n <= min64(max64(p->k / (2 * (int64_t)WIDTH), 1), 8))
         multiply_by_dots(p, scratch);
-    } else if (full && is_better_transposed(p)) {
+    else if (full && is_better_transposed(p))
         plain_transposed(plain_gemm, p, scratch);
-    } else if (full && !p->a.transposed && (p->m | p->n | p->k) < 64) {
-        struct plain_block q = block_of(p);
-        plain_outer(&q);
-    } else {
+    else if (small)
+        multiply_at_once(p, scratch);
+    else
         multiply_by_steps(p, scratch);
-    }
 }

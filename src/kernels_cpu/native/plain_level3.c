@@ -11,15 +11,15 @@ enum { FEW_OTHERS = 12, NARROW_PANEL = 16, LONE_PANEL = 48, WIDE_PANEL = IS_COMP
 SPECIALIZED void load_square(const struct plain_matrix *t, int64_t order, int64_t row, int64_t col,
                              bool whole, vec v[WIDTH])
 {
-    bool lower = t->shape == SHAPE_LOWER;
     const scalar *from = (const scalar *)t->data + row + col * t->ld;
+    uint64_t rows = (UINT64_C(1) << min64(order - row, WIDTH) * PARTS) - 1;
     UNROLLED
     for (int j = 0; j < WIDTH; j++) {
-        int64_t first = lower ? col + j + 1 : 0, end = lower ? order : col + j;
-        v[j] = whole ? vec_load(from + j * t->ld)
-               : col + j < order
-                   ? vec_load_masked(from + j * t->ld, scalars_between(first - row, end - row))
-                   : vec_zero();
+        uint64_t above = (UINT64_C(1) << j * PARTS) - 1, below = ~UINT64_C(0) << (j + 1) * PARTS;
+        uint64_t lanes = row != col ? rows : rows & (t->shape == SHAPE_LOWER ? below : above);
+        v[j] = whole             ? vec_load(from + j * t->ld)
+               : col + j < order ? vec_load_masked(from + j * t->ld, lanes_of(lanes))
+                                 : vec_zero();
     }
 }
 
@@ -159,13 +159,13 @@ static void multiply_structured(const struct plain_product *product, char *scrat
 }
 
 /* The general factor's columns are independent, or on the right its rows. */
-static void multiply_by_slabs(const struct plain_product *p, char *scratch)
+SEPARATE void multiply_by_slabs(const struct plain_product *p, char *scratch)
 {
     bool left = p->a.structure != GENERAL;
     const int64_t room = 3 * (int64_t)PLAIN_COPY_BYTES / (int64_t)sizeof(scalar);
     if (!left && is_better_transposed(p)) {
         plain_transposed(multiply_structured, p, scratch);
-    } else if (padded_ld(PRECISION, p->m) * p->n <= room || (left ? p->n : p->m) == 1) {
+    } else if (padded_ld(PRECISION, p->m) * p->n <= room) {
         multiply_structured(p, scratch);
     } else {
         struct plain_product half = *p;
@@ -179,17 +179,50 @@ static void multiply_by_slabs(const struct plain_product *p, char *scratch)
     }
 }
 
-static void update_triangle(const struct plain_product *p, char *scratch)
+/* A B^H + B A^H is [A B] [B A]^H, and both of those lie in a copy of [A B A]. */
+static void add_both_terms(const struct plain_product *p, char *scratch)
 {
-    bool hermitian = p->c.structure == HERMITIAN;
-    plain_gemm(p, scratch);
-    if (p->terms == 2) {
+    int64_t room = PLAIN_COPY_BYTES / (int64_t)sizeof(scalar) / padded_ld(PRECISION, p->n);
+    int64_t depth = even_step(p->k, min64(room, 64), 1);
+    struct plain_product q = *p;
+    for (int64_t k = 0; k < p->k; k += depth, q.beta = FACTOR_ONE) {
+        char *free = scratch;
+        q.k = min64(depth, p->k - k);
+        for (int copy = 0; copy < 3; copy++) {
+            const struct plain_matrix *from = copy == 1 ? &p->b : &p->a;
+            struct plain_matrix x = {
+                .data = from->data, .ld = from->ld, .transposed = p->a.transposed};
+            plain_advance(&x, 0, k, sizeof(scalar));
+            plain_copy(&x, p->n, q.k, &free);
+            q.a.ld = q.b.ld = x.ld;
+        }
+        q.a.data = scratch;
+        q.b.data = (scalar *)scratch + q.k * q.a.ld;
+        q.a.transposed = false;
+        q.b.transposed = true;
+        q.k *= 2;
+        plain_gemm(&q, free);
+    }
+}
+
+SEPARATE void add_terms(const struct plain_product *p, char *scratch)
+{
+    if (p->n > 2 && p->n <= PLAIN_LARGEST_ORDER &&
+        (p->c.structure == SYMMETRIC || p->alpha.im == 0)) {
+        add_both_terms(p, scratch);
+    } else {
+        plain_gemm(p, scratch);
         struct plain_product second = plain_second_term(p);
         plain_gemm(&second, scratch);
     }
+}
+
+static void update_triangle(const struct plain_product *p, char *scratch)
+{
+    (p->terms == 2 ? add_terms : plain_gemm)(p, scratch);
     scalar *diagonal = (scalar *)p->c.data;
-    for (int64_t i = 0; IS_COMPLEX && hermitian && i < p->n; i++, diagonal += p->c.ld + 1)
-        *diagonal = re(*diagonal);
+    for (int64_t i = 0; IS_COMPLEX && p->c.structure == HERMITIAN && i < p->n; i++)
+        diagonal[i * (p->c.ld + 1)] = re(diagonal[i * (p->c.ld + 1)]);
 }
 
 extern const struct block_kernels VARIANT(block_kernels);
@@ -204,7 +237,7 @@ static void scale_c(const struct plain_product *p, struct factor factor, bool co
 }
 
 /* conj(T) X = C is T conj(X) = conj(C), and T X = C is X^H T^H = C^H. */
-static void solve(const struct executor *x, const struct plain_product *p)
+SEPARATE void solve(const struct executor *x, const struct plain_product *p)
 {
     bool left = is_triangular(&p->a);
     const struct plain_matrix *t = left ? &p->a : &p->b;
@@ -220,14 +253,22 @@ static void solve(const struct executor *x, const struct plain_product *p)
     scale_c(p, FACTOR_ONE, conjugated);
 }
 
+static inline bool suits_vectors(const struct plain_product *p)
+{
+    int64_t count = p->a.structure != GENERAL ? p->n : p->m;
+    return count <= 2 || count * (p->k + 4) <= 48;
+}
+
 void plain_level3(const struct executor *x, const struct plain_product *p)
 {
     if (p->solve)
         solve(x, p);
     else if (p->c.structure != GENERAL)
         update_triangle(p, x->scratch);
-    else if (p->a.structure != GENERAL || p->b.structure != GENERAL)
-        multiply_by_slabs(p, x->scratch);
-    else
+    else if (p->a.structure == GENERAL && p->b.structure == GENERAL)
         plain_gemm(p, x->scratch);
+    else if (suits_vectors(p))
+        plain_vectors(p, x->scratch);
+    else
+        multiply_by_slabs(p, x->scratch);
 }

@@ -74,10 +74,10 @@ SPECIALIZED void update(const struct tile *t, scalar beta, scalar *c, int64_t c_
                 vec_fma(load_vector(t, c + j * c_step, i), vec_splat(re(beta)), sum[j][i][0]);
     }
     EACH_SUM (t, i, j) {
-        if (t->vectors > 1)
+        if (t->vectors > 1 || t->last == 0)
             vec_store(c + j * c_step + row_of(t, i), sum[j][i][0]);
         else
-            vec_store_masked(c + j * c_step, t->mask, sum[j][i][0]);
+            store_first(c + j * c_step, t->last + WIDTH, sum[j][i][0]);
     }
 }
 
@@ -85,9 +85,12 @@ SPECIALIZED void update(const struct tile *t, scalar beta, scalar *c, int64_t c_
 SPECIALIZED void multiply_at(const struct tile *t, const struct plain_block *q, int64_t row,
                              int64_t col)
 {
-    int64_t first = max64(band_first_row(q->b_band, col), row - q->a_band.highest);
-    int64_t end = min64(band_end_row(q->b_band, col + t->cols - 1, q->depth),
-                        row + t->last + WIDTH - q->a_band.lowest);
+    int64_t first = 0, end = q->depth;
+    if (q->has_bands) {
+        first = max64(band_first_row(q->b_band, col), row - q->a_band.highest);
+        end = min64(band_end_row(q->b_band, col + t->cols - 1, end),
+                    row + t->last + WIDTH - q->a_band.lowest);
+    }
     int64_t a_step = q->a_step, b_step = q->b_step, b_next = q->b_next, left = end - first;
     const scalar *a = q->a + row + first * a_step, *b = q->b + first * b_step + col * b_next;
     const bool few = t->vectors * t->cols * PARTS <= 4;
@@ -119,22 +122,27 @@ struct tiles {
 SPECIALIZED void multiply_tiles(const struct plain_block *q, const struct tiles *x, int vectors,
                                 int cols)
 {
-    struct tile t = {vectors, cols, x->height - WIDTH, scalars_between(0, x->height),
-                     lanes_from(x->height)};
-    for (int64_t row = x->row; row < x->end_row; row += x->height)
-        for (int64_t col = x->col; col + cols <= q->cols; col += cols)
+    struct tile t = {vectors, cols, x->height - WIDTH,
+                     lanes_of((UINT64_C(1) << x->height * PARTS) - 1), lanes_from(x->height)};
+    for (int64_t row = x->row; row < x->end_row; row += x->height) {
+        for (int64_t col = x->col; col + cols <= q->cols; col += cols) {
+            __asm__ volatile(""
+                             : "+r"(q), "+r"(row),
+                               "+r"(col)); /* or setting up outlasts a small tile */
             multiply_at(&t, q, row, col);
+        }
+    }
 }
 
-#define TILES_OF(name, cols)                                                                       \
-    static __attribute__((noinline)) void name(const struct plain_block *q, const struct tiles *x) \
-    {                                                                                              \
-        if (x->height > 2 * (int64_t)WIDTH)                                                        \
-            multiply_tiles(q, x, 3, cols);                                                         \
-        else if (x->height > WIDTH)                                                                \
-            multiply_tiles(q, x, 2, cols);                                                         \
-        else                                                                                       \
-            multiply_tiles(q, x, 1, cols);                                                         \
+#define TILES_OF(name, cols)                                               \
+    SEPARATE void name(const struct plain_block *q, const struct tiles *x) \
+    {                                                                      \
+        if (x->height > 2 * (int64_t)WIDTH)                                \
+            multiply_tiles(q, x, 3, cols);                                 \
+        else if (x->height > WIDTH)                                        \
+            multiply_tiles(q, x, 2, cols);                                 \
+        else                                                               \
+            multiply_tiles(q, x, 1, cols);                                 \
     }
 
 /* Each width but the first two is compiled only where it is under NR. */
@@ -202,25 +210,21 @@ SPECIALIZED void add_dot_step(const scalar *const *a, int rows, const scalar *b,
     }
 }
 
-/* vec_dot_terms conjugates A, so that is undone here if need be. */
 SPECIALIZED void store_dots(const struct plain_block *q, scalar *c, int64_t count, int rows,
                             vec sum[MOST_DOT_ROWS][PARTS])
 {
-    vec sign = q->conjugate_a == q->conjugate_b ? vec_pairs(1, -1) : vec_splat(1);
     vec dots[MOST_DOT_ROWS];
     UNROLLED
-    for (int i = 0; i < rows; i++) {
-        vec parts[] = {sum[i][0] * sign, vec_swap_parts(sum[i][PARTS - 1] * sign)};
-        dots[i] = IS_COMPLEX ? vec_dot_terms(parts) : sum[i][0];
-    }
+    for (int i = 0; i < rows; i++)
+        dots[i] = dot_terms((vec[]){sum[i][0], vec_swap_parts(sum[i][PARTS - 1])},
+                            q->conjugate_a != q->conjugate_b);
     fold_sums(dots, rows);
+    scalar alpha = q->alpha, beta = q->beta;
     UNROLLED
     for (int i = 0; i < rows; i++) {
-        vec v = dots[i / WIDTH];
-        scalar dot = make_scalar(v[i % WIDTH * PARTS], v[i % WIDTH * PARTS + PARTS - 1]);
+        scalar dot = scalar_in(dots, i);
         if (i < count)
-            add_to_scaled(c + i, q->beta,
-                          scaled_by(q->alpha, q->conjugate_b ? conjugate(dot) : dot));
+            add_to_scaled(c + i, beta, scaled_by(alpha, q->conjugate_b ? conjugate(dot) : dot));
     }
 }
 

@@ -104,7 +104,6 @@ ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, con
     return hosted_call(pad, &(struct hosted_work){.run = stream_on,
                                                   .argument = &search,
                                                   .routine = "stream",
-                                                  .untyped = true,
                                                   .rows = outer->end - outer->begin,
                                                   .cols = inner->end - inner->begin});
 }

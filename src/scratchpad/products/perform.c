@@ -161,8 +161,8 @@ static void note_plan(const struct performance *x, int64_t bytes)
     const struct plan *plan = &x->largest;
     session->threads_used = plan->threads * x->slabs.threads;
     session->tile = plan->rows;
-    note_figures(session->pad, (int64_t[]){plan->rows, plan->cols, plan->depth,
-                                           session->threads_used, plan->helpers, bytes});
+    note_figures(session->pad, plan->rows, plan->cols, plan->depth, session->threads_used,
+                 plan->helpers, bytes);
 }
 
 /* More room would cut a triangle differently, but no piece's smallest blocks exceed the whole's. */

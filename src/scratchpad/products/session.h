@@ -24,9 +24,13 @@ struct ashlar_scratchpad {
     bool pooled;    /* no user has its handle, and its calls need not take turns */
 };
 
-static inline void note_figures(ashlar_scratchpad *pad, const int64_t figures[PLAN_FIGURES])
+static inline void note_figures(ashlar_scratchpad *pad, int64_t rows, int64_t cols, int64_t depth,
+                                int64_t threads, int64_t helpers, int64_t bytes)
 {
-    for (int figure = 0; !pad->pooled && figure < PLAN_FIGURES; figure++)
+    if (pad->pooled)
+        return;
+    const int64_t figures[PLAN_FIGURES] = {rows, cols, depth, threads, helpers, bytes};
+    for (int figure = 0; figure < PLAN_FIGURES; figure++)
         atomic_store_explicit(&pad->figures[figure], figures[figure], memory_order_relaxed);
 }
 
