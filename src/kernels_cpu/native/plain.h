@@ -9,6 +9,7 @@
 #define plain_gemm VARIANT(plain_gemm)
 #define plain_transposed VARIANT(plain_transposed)
 #define plain_vectors VARIANT(plain_vectors)
+#define plain_solve VARIANT(plain_solve)
 #define plain_level3 VARIANT(plain_level3)
 
 /* The most that one copy takes of the scratch. */
@@ -22,6 +23,10 @@ plain_routine plain_gemm;
 
 /* For a factor with a structure. It takes two copies of the other, which is not transposed. */
 plain_routine plain_vectors;
+
+/* The trsm primitive for a B that is no adjoint, with no scratch. False, with nothing done, if the
+ * diagonal has no safe reciprocals. */
+bool plain_solve(const struct view *t, const struct view *b);
 
 /* Whether the gemm primitive's product is small or skinny, and is one that plain_gemm can do. */
 INLINE bool plain_takes(const struct view *a, const struct view *b, const struct view *c)
