@@ -1,6 +1,18 @@
 /* Level-3 BLAS's Fortran symbols, with the argument checks of BLAS 3.11. This file is compiled once
  * for each precision. */
 #include "compat/fortran.h"
+#include "scratchpad/pool.h"
+
+/* As is_for_ashlar, with the usual course of a call on the `direct` back end made here. */
+static PART_OF_ITS_CALLER bool is_for_a_pad(struct fortran_call *call)
+{
+    if (call->attempts > 0)
+        return (call->status || call->pad != pool_shared) && dispatch_fully(call);
+    if (!accept_call(call))
+        return false;
+    call->attempts = call->context && (call->pad = pool_shared);
+    return USUALLY(call->attempts) || dispatch_fully(call);
+}
 
 void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const int *n, const int *k,
                    const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
@@ -19,7 +31,7 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const i
                     [13] = too_small(*ldc, *m)},
         OUTPUTS(whole(c, *m, *n, *ldc)),
     };
-    while (is_for_ashlar(&call))
+    while (is_for_a_pad(&call))
         call.status = ASHLAR(gemm)(call.pad, ASHLAR_COL_MAJOR, *transa, *transb, *m, *n, *k, *alpha,
                                    a, *lda, b, *ldb, *beta, c, *ldc);
 }
@@ -43,7 +55,7 @@ static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
                     [12] = too_small(*ldc, *m)},
         OUTPUTS(whole(c, *m, *n, *ldc)),
     };
-    while (is_for_ashlar(&call))
+    while (is_for_a_pad(&call))
         call.status = routine(call.pad, ASHLAR_COL_MAJOR, *side, *uplo, *m, *n, *alpha, a, *lda, b,
                               *ldb, *beta, c, *ldc);
 }
@@ -67,7 +79,7 @@ static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(
                     [11] = too_small(*ldb, *m)},
         OUTPUTS(whole(b, *m, *n, *ldb)),
     };
-    while (is_for_ashlar(&call))
+    while (is_for_a_pad(&call))
         call.status = routine(call.pad, ASHLAR_COL_MAJOR, *side, *uplo, *trans, *diag, *m, *n,
                               *alpha, a, *lda, b, *ldb);
 }
@@ -118,7 +130,7 @@ void FORTRAN(syrk)(const char *uplo, const char *trans, const int *n, const int 
         OUTPUTS(triangle(uplo, c, *n, *ldc)),
     };
     check_update(&call, IS_COMPLEX ? "NT" : "NTC", uplo, trans, *n, *k, *lda);
-    while (is_for_ashlar(&call))
+    while (is_for_a_pad(&call))
         call.status = ASHLAR(syrk)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                    *lda, *beta, c, *ldc);
 }
@@ -135,7 +147,7 @@ void FORTRAN(syr2k)(const char *uplo, const char *trans, const int *n, const int
     };
     call.illegal[9] =
         too_small(*ldb, check_update(&call, IS_COMPLEX ? "NT" : "NTC", uplo, trans, *n, *k, *lda));
-    while (is_for_ashlar(&call))
+    while (is_for_a_pad(&call))
         call.status = ASHLAR(syr2k)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                     *lda, b, *ldb, *beta, c, *ldc);
 }
@@ -160,7 +172,7 @@ void FORTRAN(herk)(const char *uplo, const char *trans, const int *n, const int 
         OUTPUTS(triangle(uplo, c, *n, *ldc)),
     };
     check_update(&call, "NC", uplo, trans, *n, *k, *lda);
-    while (is_for_ashlar(&call))
+    while (is_for_a_pad(&call))
         call.status = ASHLAR(herk)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                    *lda, *beta, c, *ldc);
 }
@@ -176,7 +188,7 @@ void FORTRAN(her2k)(const char *uplo, const char *trans, const int *n, const int
         OUTPUTS(triangle(uplo, c, *n, *ldc)),
     };
     call.illegal[9] = too_small(*ldb, check_update(&call, "NC", uplo, trans, *n, *k, *lda));
-    while (is_for_ashlar(&call))
+    while (is_for_a_pad(&call))
         call.status = ASHLAR(her2k)(call.pad, ASHLAR_COL_MAJOR, *uplo, *trans, *n, *k, *alpha, a,
                                     *lda, b, *ldb, *beta, c, *ldc);
 }

@@ -33,7 +33,8 @@ struct plain_matrix {
  *
  * If one factor is triangular, the other is C itself and beta is zero. With `solve`, the triangle's
  * inverse takes its place. If C has a structure, only its triangle is touched, and with two `terms`
- * the transpose or adjoint of alpha A B is added too. At most one of the three has a structure. */
+ * the transpose or adjoint of alpha A B is added too. Such a C may be the first columns of a lower
+ * triangle, or the first rows of an upper. At most one of the three has a structure. */
 struct plain_product {
     int64_t m, n, k;
     struct plain_matrix a, b, c;
@@ -70,6 +71,8 @@ INLINE struct plain_product plain_second_term(const struct plain_product *p)
     struct plain_product second = *p;
     bool hermitian = p->c.structure == HERMITIAN;
     plain_transpose_product(&second);
+    second.m = p->m;
+    second.n = p->n;
     second.c.transposed = false;
     second.a.conjugate ^= hermitian;
     second.b.conjugate ^= hermitian;

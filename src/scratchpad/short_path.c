@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "api/direct.h"
+#include "base/machine.h"
 #include "base/stack.h"
 #include "kernels_cpu/block_kernels.h"
 #include "kernels_cpu/kernel_sets.h"
@@ -13,8 +14,9 @@
 enum {
     SKINNY = 12,
     LARGEST_SOLVE_BYTES = 600 << 10, /* of a triangle that is packed */
-    MOST_WORK = 8 << 20,
-    SHARE = 100000, /* makes another thread worth waking */
+    MOST_WORK = 5 << 20,
+    MOST_UPDATE = 24 << 20, /* of a triangle of C, whose plan shares the work less evenly */
+    SHARE = 64000,          /* makes another thread worth waking */
     LEAST_USES = 3, /* reading an element from a cache takes as long as this many uses of it */
 };
 
@@ -23,7 +25,7 @@ _Static_assert((int)PLAIN_SCRATCH_BYTES <= (int)DIRECT_SCRATCH_BYTES, "the scrat
 /* Whether the slices are some rows each. A structured factor is never cut. */
 static bool is_cut_into_rows(const struct plain_product *p)
 {
-    return p->b.structure != GENERAL ||
+    return p->b.structure != GENERAL || p->c.shape == SHAPE_UPPER ||
            (p->a.structure == GENERAL && p->c.structure == GENERAL && p->m > 2 * p->n);
 }
 
@@ -32,11 +34,12 @@ int64_t short_path_weigh(const struct plain_product *p, enum precision precision
     bool halved = is_triangular(&p->a) || is_triangular(&p->b) ||
                   (p->c.structure != GENERAL && p->terms == 1);
     double work = (double)max64(p->m, LEAST_USES) * (double)max64(p->n, LEAST_USES) *
-                  (double)max64(p->k, LEAST_USES) * (is_complex(precision) ? 4 : 1) *
-                  (is_single(precision) ? 0.5 : 1) * (halved ? 0.5 : 1);
+                  (double)(p->k + 2) * (is_complex(precision) ? 4 : 1) *
+                  (is_single(precision) ? 0.5 : 1) * (halved ? 0.7 : 1);
     bool skinny = min64(min64(p->m, p->n), p->k) <= SKINNY;
     bool structured = p->a.structure != GENERAL || p->b.structure != GENERAL;
-    if ((!skinny && work > MOST_WORK) || (structured && p->k > PLAIN_LARGEST_ORDER) ||
+    if ((!skinny && work > (p->c.shape == SHAPE_FULL ? MOST_WORK : MOST_UPDATE)) ||
+        (structured && p->k > PLAIN_LARGEST_ORDER) ||
         (p->solve && (is_triangular(&p->a) ? p->n : p->m) > UNPACKED_SIDES &&
          p->k * p->k * element_bytes(precision) > LARGEST_SOLVE_BYTES))
         return 0;
@@ -60,64 +63,48 @@ static int64_t start_of_slice(const struct slicing *s, int64_t slice)
     int64_t size = rows ? p->m : p->n, line = 64 / element_bytes(s->call->precision);
     int64_t unit = rows && size >= line * s->count ? line : 4;
     double part = (double)slice / (double)s->count;
-    part = p->c.shape == SHAPE_FULL    ? part
-           : p->c.shape == SHAPE_UPPER ? sqrt(part)
-                                       : 1 - sqrt(1 - part);
+    part = p->c.shape == SHAPE_FULL ? part : 1 - sqrt(1 - part);
     return slice == s->count
                ? size
                : min64((int64_t)(part * (double)size / (double)unit + 0.5) * unit, size);
 }
 
-static void multiply_part(const struct slicing *s, struct plain_product p, int64_t row, int64_t col,
-                          int64_t rows, int64_t cols, char *scratch)
-{
-    int64_t element = element_bytes(s->call->precision);
-    p.m = rows;
-    p.n = cols;
-    plain_advance(&p.a, row, 0, element);
-    plain_advance(&p.b, 0, col, element);
-    plain_advance(&p.c, row, col, element);
-    if (rows > 0 && cols > 0)
-        s->kernels->plain(&(struct executor){.ops = s->x->ops, .scratch = scratch}, &p);
-}
-
-/* That of a triangle is a smaller one and a rectangle. */
+/* That of a triangle starts on the diagonal. */
 static void multiply_slice(void *slicing, int64_t slice, char *scratch)
 {
     const struct slicing *s = slicing;
-    const struct plain_product *p = s->p;
-    int64_t first = start_of_slice(s, slice), end = start_of_slice(s, slice + 1);
-    if (is_cut_into_rows(p)) {
-        multiply_part(s, *p, first, 0, end - first, p->n, scratch);
-    } else if (p->c.structure == GENERAL) {
-        multiply_part(s, *p, 0, first, p->m, end - first, scratch);
-    } else {
-        multiply_part(s, *p, first, first, end - first, end - first, scratch);
-        for (int term = 0; term < p->terms; term++) {
-            struct plain_product q = term ? plain_second_term(p) : *p;
-            bool lower = p->c.shape == SHAPE_LOWER;
-            q.c = (struct plain_matrix){.data = p->c.data, .ld = p->c.ld};
-            multiply_part(s, q, lower ? end : 0, first, lower ? p->m - end : first, end - first,
-                          scratch);
-        }
-    }
+    struct plain_product p = *s->p;
+    int64_t first = start_of_slice(s, slice), count = start_of_slice(s, slice + 1) - first;
+    int64_t other = p.c.shape == SHAPE_FULL ? 0 : first,
+            element = element_bytes(s->call->precision);
+    bool rows = is_cut_into_rows(&p);
+    int64_t row = rows ? first : other, col = rows ? other : first;
+    p.m = rows ? count : p.m - row;
+    p.n = rows ? p.n - col : count;
+    plain_advance(&p.a, row, 0, element);
+    plain_advance(&p.b, 0, col, element);
+    plain_advance(&p.c, row, col, element);
+    if (count > 0)
+        s->kernels->plain(&(struct executor){.ops = s->x->ops, .scratch = scratch}, &p);
 }
 
 /* A look at the job's CPUs takes a tenth of such a call, so there is one in a tick. */
-static int threads_of(const struct call *call)
+static int64_t threads_up_to(const struct call *call, int64_t useful)
 {
     static _Thread_local int64_t last_look;
-    int64_t before = last_look;
-    last_look = coarse_tick();
-    return (last_look == before ? options_threads_as_last
-                                : options_threads)(&call->settings.options);
+    int64_t tick = coarse_tick(), set = call->settings.options.value[ASHLAR_OPTION_NUM_THREADS];
+    if (tick != last_look)
+        machine_follow();
+    last_look = tick;
+    return set == ASHLAR_AUTO ? machine_cores_up_to((int)min64(useful, MOST_CPUS))
+                              : min64(set, useful);
 }
 
 static void multiply_slices(void *slicing)
 {
     struct slicing *s = slicing;
     struct call *call = s->call;
-    s->count = min64(s->count, threads_of(call));
+    s->count = threads_up_to(call, s->count);
     if (s->count > 1 && call_hold_resources(call)) {
         parallel_loop_with_scratch(&call->resources->workers, (int)s->count, s->count,
                                    s->x->scratch, PLAIN_SCRATCH_BYTES, multiply_slice, s);

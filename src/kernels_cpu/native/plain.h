@@ -63,6 +63,15 @@ INLINE void plain_gemm_of_views(double alpha, const struct view *a, const struct
 /* As in struct block_kernels. */
 void plain_level3(const struct executor *x, const struct plain_product *p);
 
+/* Whether the product is done sooner than vectors could be set up for it. */
+INLINE bool suits_scalars(const struct plain_product *p)
+{
+    int64_t most = p->c.shape != SHAPE_FULL ? (p->terms == 2 ? 150 : 80)
+                   : p->a.transposed        ? 36
+                                            : 12;
+    return (p->m | p->n | p->k) < 64 && p->m * p->n * (p->k + 1) * PARTS <= most;
+}
+
 /* Whether a full C has so few rows that vectors had better run along its columns. */
 INLINE bool is_better_transposed(const struct plain_product *p)
 {

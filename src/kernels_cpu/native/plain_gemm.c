@@ -12,7 +12,7 @@ enum {
     STREAMS = 8,
 
     /* At this depth a sliver of A stays in the L1 cache, and at this many bytes a few columns. */
-    SLIVER_DEPTH = 192,
+    SLIVER_DEPTH = 128,
     DOT_BYTES = 8 << 10,
 };
 
@@ -93,7 +93,7 @@ SEPARATE void multiply_scalars(const struct plain_product *p)
     set_block(&q, p);
     int64_t a_down = p->a.transposed ? p->a.ld : 1, a_step = p->a.transposed ? 1 : p->a.ld;
     for (int64_t j = 0; j < q.cols; j++) {
-        int64_t end = p->c.shape == SHAPE_UPPER ? j + 1 : q.rows;
+        int64_t end = p->c.shape == SHAPE_UPPER ? min64(j + 1, q.rows) : q.rows;
         for (int64_t i = p->c.shape == SHAPE_LOWER ? j : 0; i < end; i++) {
             const scalar *a = q.a + i * a_down, *b = q.b + j * q.b_next;
             scalar sum = 0;
@@ -175,7 +175,7 @@ static void multiply_by_columns(const struct plain_block *q, enum shape shape, i
                                 char *scratch)
 {
     int64_t first_col = shape == SHAPE_UPPER ? top : 0;
-    int64_t end_col = shape == SHAPE_LOWER ? top + q->rows : q->cols;
+    int64_t end_col = shape == SHAPE_LOWER ? min64(top + q->rows, q->cols) : q->cols;
     struct plain_block part;
     part.depth = q->depth;
     part.a_step = q->a_step;
@@ -184,11 +184,13 @@ static void multiply_by_columns(const struct plain_block *q, enum shape shape, i
     part.alpha = q->alpha;
     part.conjugate_a = q->conjugate_a;
     part.conjugate_b = q->conjugate_b;
-    for (int64_t j = first_col; j < end_col; j += DIAGONAL) {
-        int64_t cols = min64(DIAGONAL, end_col - j), diagonal = j - top;
+    for (int64_t j = first_col, cols = 0; j < end_col; j += cols) {
+        int64_t diagonal = j - top;
+        bool has_square = shape != SHAPE_FULL && diagonal >= 0 && diagonal < q->rows;
+        cols = min64(has_square ? min64(DIAGONAL, q->rows - diagonal) : DIAGONAL, end_col - j);
         int64_t first = shape == SHAPE_LOWER ? max64(diagonal + cols, 0) : 0;
         int64_t end = shape == SHAPE_UPPER ? min64(diagonal, q->rows) : q->rows;
-        if (shape != SHAPE_FULL && diagonal >= 0 && diagonal < q->rows) {
+        if (has_square) {
             set_part(&part, q, diagonal, j, cols, cols);
             multiply_square(&part, shape == SHAPE_LOWER, (scalar *)scratch);
         }
@@ -238,7 +240,9 @@ SEPARATE void multiply_by_steps(const struct plain_product *p, char *scratch)
     bool streams = (!copies && is_streamed(p->m, p->k, p->n)) ||
                    (p->b.transposed && is_streamed(p->n, p->k, p->m));
     int64_t depth =
-        streams ? STREAMS * (p->n > 2 && p->m > 2 ? 2 : 1) : even_step(p->k, SLIVER_DEPTH, 8);
+        streams
+            ? STREAMS * (p->n > 2 && p->m > 2 ? 2 : 1)
+            : even_step(p->k, p->c.shape == SHAPE_FULL ? SLIVER_DEPTH : SLIVER_DEPTH * 3 / 4, 8);
     int64_t most_rows = SCALARS(PLAIN_COPY_BYTES / 2) / max64(min64(depth, p->k), 4);
     int64_t height = copies ? even_step(p->m, whole_tiles(most_rows, 2 * MR), 2 * MR) : p->m;
     struct plain_block q;
@@ -278,9 +282,9 @@ SEPARATE void multiply_at_once(const struct plain_product *p, char *scratch)
 void plain_gemm(const struct plain_product *p, char *scratch)
 {
     bool full = p->c.shape == SHAPE_FULL, small = (p->m | p->n | p->k) < 64;
-    if (small && p->m * p->n * (p->k + 1) * PARTS <= (!full ? 64 : p->a.transposed ? 36 : 12))
+    if (suits_scalars(p))
         multiply_scalars(p);
-    else if (full && p->a.transposed && p->n <= min64(max64(p->k / (2 * (int64_t)WIDTH), 1), 8))
+    else if (full && p->a.transposed && p->n <= min64((p->k + 20) / 18, 8))
         multiply_by_dots(p, scratch);
     else if (full && is_better_transposed(p))
         plain_transposed(plain_gemm, p, scratch);

@@ -23,46 +23,78 @@ SPECIALIZED void load_square(const struct plain_matrix *t, int64_t order, int64_
     }
 }
 
-/* Writes that square and its mirror image. A triangle has zeros in place of one of them. */
-SPECIALIZED void expand_square(const struct plain_matrix *t, int64_t order, int64_t row,
-                               int64_t col, bool whole, scalar *to, int64_t ld)
+/* All are constants. A triangle has zeros in place of its stored part, or of the mirror image. */
+struct parts {
+    bool straight, mirror;
+};
+
+/* Lane j holds element `index` of the diagonal, and the others zeros. */
+SPECIALIZED vec diagonal_in_lane(const struct plain_matrix *t, int64_t index, int j)
 {
-    bool straight = !is_triangular(t) || !t->transposed,
-         mirror = !is_triangular(t) || t->transposed;
+    const scalar *stored = (const scalar *)t->data + index * (t->ld + 1);
+    scalar d = t->structure == UNIT_TRIANGULAR ? 1
+               : t->structure == HERMITIAN     ? re(*stored)
+                                               : *stored;
+    vec all = IS_COMPLEX ? vec_pairs(re(d), im(d)) : vec_splat(re(d));
+    return (vec)((vec_bits)all & lanes_from(j) & ~lanes_from(j + 1));
+}
+
+/* Writes that square and its mirror image. */
+SPECIALIZED void expand_square(const struct plain_matrix *t, struct parts parts, int64_t order,
+                               int64_t row, int64_t col, bool whole, scalar *to, int64_t ld)
+{
     vec v[WIDTH], image[WIDTH];
     load_square(t, order, row, col, whole, v);
     UNROLLED
     for (int j = 0; j < WIDTH; j++) {
-        image[j] = !mirror ? vec_zero() : t->structure == HERMITIAN ? vec_conjugate(v[j]) : v[j];
-        v[j] = straight ? v[j] : vec_zero();
+        image[j] = !parts.mirror               ? vec_zero()
+                   : t->structure == HERMITIAN ? vec_conjugate(v[j])
+                                               : v[j];
+        v[j] = parts.straight ? v[j] : vec_zero();
     }
-    if (mirror)
+    if (parts.mirror)
         vec_transpose(image);
     UNROLLED
     for (int j = 0; j < WIDTH; j++) {
+        if (row == col)
+            v[j] += image[j] + diagonal_in_lane(t, min64(col + j, order - 1), j);
+        else
+            vec_store(to + col + (row + j) * ld, image[j]);
         vec_store(to + row + (col + j) * ld, v[j]);
-        vec_store(to + col + (row + j) * ld, !whole && row == col ? v[j] + image[j] : image[j]);
+    }
+}
+
+SPECIALIZED void expand_squares(const struct plain_matrix *t, struct parts parts, int64_t order,
+                                scalar *to, int64_t ld)
+{
+    bool lower = t->shape == SHAPE_LOWER;
+    for (int64_t col = 0; col < order; col += WIDTH) {
+        expand_square(t, parts, order, col, col, false, to, ld);
+        for (int64_t other = 0; other < col; other += WIDTH) {
+            int64_t i = lower ? col : other, j = lower ? other : col;
+            __asm__("" : "+r"(ld)); /* or setting up outlasts a small matrix */
+            if (i == j)
+                __builtin_unreachable();
+            if (col + WIDTH <= order)
+                expand_square(t, parts, order, i, j, true, to, ld);
+            else
+                expand_square(t, parts, order, i, j, false, to, ld);
+        }
     }
 }
 
 /* Replaces T by a GENERAL matrix in the scratch. */
 static void expand(struct plain_matrix *matrix, int64_t order, char **scratch)
 {
-    const struct plain_matrix t = *matrix;
+    const struct plain_matrix t = {matrix->data,  matrix->ld,         matrix->structure,
+                                   matrix->shape, matrix->transposed, matrix->conjugate};
     struct plain_matrix full = plain_scratch(scratch, order, round_up(order, WIDTH));
-    scalar *to = (scalar *)full.data;
-    bool lower = t.shape == SHAPE_LOWER;
-    for (int64_t col = 0; col < order; col += WIDTH) {
-        for (int64_t row = lower ? col : 0; row < (lower ? order : col + 1); row += WIDTH) {
-            if (row != col && max64(row, col) + WIDTH <= order)
-                expand_square(&t, order, row, col, true, to, full.ld);
-            else
-                expand_square(&t, order, row, col, false, to, full.ld);
-        }
-    }
-    const scalar *d = t.data;
-    for (int64_t j = 0; j < order; j++, d += t.ld + 1, to += full.ld + 1)
-        *to = t.structure == UNIT_TRIANGULAR ? 1 : t.structure == HERMITIAN ? re(*d) : *d;
+    if (!is_triangular(&t))
+        expand_squares(&t, (struct parts){true, true}, order, (scalar *)full.data, full.ld);
+    else if (t.transposed)
+        expand_squares(&t, (struct parts){false, true}, order, (scalar *)full.data, full.ld);
+    else
+        expand_squares(&t, (struct parts){true, false}, order, (scalar *)full.data, full.ld);
     matrix->data = full.data;
     matrix->ld = full.ld;
     matrix->shape = !is_triangular(&t) ? SHAPE_FULL
@@ -182,8 +214,9 @@ SEPARATE void multiply_by_slabs(const struct plain_product *p, char *scratch)
 /* A B^H + B A^H is [A B] [B A]^H, and both of those lie in a copy of [A B A]. */
 static void add_both_terms(const struct plain_product *p, char *scratch)
 {
-    int64_t room = PLAIN_COPY_BYTES / (int64_t)sizeof(scalar) / padded_ld(PRECISION, p->n);
-    int64_t depth = even_step(p->k, min64(room, 64), 1);
+    int64_t rows = max64(p->m, p->n);
+    int64_t room = PLAIN_COPY_BYTES / (int64_t)sizeof(scalar) / padded_ld(PRECISION, rows);
+    int64_t depth = even_step(p->k, min64(room, 48), 1);
     struct plain_product q = *p;
     for (int64_t k = 0; k < p->k; k += depth, q.beta = FACTOR_ONE) {
         char *free = scratch;
@@ -193,7 +226,7 @@ static void add_both_terms(const struct plain_product *p, char *scratch)
             struct plain_matrix x = {
                 .data = from->data, .ld = from->ld, .transposed = p->a.transposed};
             plain_advance(&x, 0, k, sizeof(scalar));
-            plain_copy(&x, p->n, q.k, &free);
+            plain_copy(&x, rows, q.k, &free);
             q.a.ld = q.b.ld = x.ld;
         }
         q.a.data = scratch;
@@ -207,7 +240,7 @@ static void add_both_terms(const struct plain_product *p, char *scratch)
 
 SEPARATE void add_terms(const struct plain_product *p, char *scratch)
 {
-    if (p->n > 2 && p->n <= PLAIN_LARGEST_ORDER &&
+    if (!suits_scalars(p) && max64(p->m, p->n) <= PLAIN_LARGEST_ORDER &&
         (p->c.structure == SYMMETRIC || p->alpha.im == 0)) {
         add_both_terms(p, scratch);
     } else {
@@ -221,7 +254,7 @@ static void update_triangle(const struct plain_product *p, char *scratch)
 {
     (p->terms == 2 ? add_terms : plain_gemm)(p, scratch);
     scalar *diagonal = (scalar *)p->c.data;
-    for (int64_t i = 0; IS_COMPLEX && p->c.structure == HERMITIAN && i < p->n; i++)
+    for (int64_t i = 0; IS_COMPLEX && p->c.structure == HERMITIAN && i < min64(p->m, p->n); i++)
         diagonal[i * (p->c.ld + 1)] = re(diagonal[i * (p->c.ld + 1)]);
 }
 
@@ -236,6 +269,22 @@ static void scale_c(const struct plain_product *p, struct factor factor, bool co
             .scale((scalar *)p->c.data + j * p->c.ld, p->m * run, factor, conjugated);
 }
 
+/* Many real right-hand sides are solved sooner side by side in a vector, if they fit one copy. */
+static bool solve_turned(const struct plain_product *p, const struct view *t, const struct view *c,
+                         char *scratch)
+{
+    if (IS_COMPLEX || p->n < (IS_SINGLE ? 8 : 9) || p->k < (IS_SINGLE ? 8 : 33) || p->n > 128 ||
+        p->k > (IS_SINGLE ? 200 : 100))
+        return false;
+    struct plain_matrix copy = {.data = p->c.data, .ld = p->c.ld, .transposed = true};
+    plain_copy(&copy, p->n, p->m, &scratch);
+    struct view turned = view_of(PRECISION, copy.data, p->n, p->m, copy.ld);
+    if (!plain_solve(t, &turned))
+        return false;
+    move_copy(NULL, turned, *c);
+    return true;
+}
+
 /* conj(T) X = C is T conj(X) = conj(C), and T X = C is X^H T^H = C^H. */
 SEPARATE void solve(const struct executor *x, const struct plain_product *p)
 {
@@ -248,15 +297,19 @@ SEPARATE void solve(const struct executor *x, const struct plain_product *p)
     triangle.unit = t->structure == UNIT_TRIANGULAR;
     scale_c(p, (struct factor){p->alpha.re, conjugated ? -p->alpha.im : p->alpha.im, NULL},
             conjugated);
-    native_trsm(x, left != t->transposed ? view_adjoint(triangle) : triangle,
-                left ? view_adjoint(c) : c);
+    if (left != t->transposed)
+        triangle = view_adjoint(triangle);
+    if (left)
+        c = view_adjoint(c);
+    if (!left || !solve_turned(p, &triangle, &c, x->scratch))
+        trsm_at(x, &triangle, &c);
     scale_c(p, FACTOR_ONE, conjugated);
 }
 
 static inline bool suits_vectors(const struct plain_product *p)
 {
     int64_t count = p->a.structure != GENERAL ? p->n : p->m;
-    return count <= 2 || count * (p->k + 4) <= 48;
+    return count <= 2 || count * (p->k + 4) <= 56;
 }
 
 void plain_level3(const struct executor *x, const struct plain_product *p)

@@ -20,7 +20,8 @@ SPECIALIZED void solve_vector(const struct step *s, int cols, int64_t row, bool 
     UNROLLED
     for (int j = 0; j < cols; j++) {
         scalar *b = s->b + row + j * s->ld;
-        x[j] = whole ? vec_load(b) : (vec)((vec_bits)vec_load_masked(b, mask) | lanes_from(s->rows - row));
+        x[j] = whole ? vec_load(b)
+                     : (vec)((vec_bits)vec_load_masked(b, mask) | lanes_from(s->rows - row));
         UNROLLED
         for (int k = 0; k < j; k++)
             x[j] = vec_scale_add(x[k], -s->t[j][k], x[j]);
@@ -36,7 +37,8 @@ SPECIALIZED void solve_vector(const struct step *s, int cols, int64_t row, bool 
 SPECIALIZED void solve_step(const struct view *t, const struct view *b, int64_t first, int cols)
 {
     int64_t direction = t->shape == SHAPE_UPPER ? 1 : -1;
-    int64_t down = direction * (t->adjoint ? t->ld : 1), across = direction * (t->adjoint ? 1 : t->ld);
+    int64_t down = direction * (t->adjoint ? t->ld : 1),
+            across = direction * (t->adjoint ? 1 : t->ld);
     const scalar *corner = elements(*t) + first * (t->ld + 1);
     struct step s;
     s.b = elements(*b) + first * b->ld;

@@ -7,6 +7,10 @@ struct tile {
     int64_t last; /* the first row of the last vector */
     lane_mask mask;
     vec_bits padding; /* NaN, since zeros would raise the invalid flag on meeting an infinity */
+
+    /* The signs of A Im B, and the factors of a vector and of it with its parts swapped. */
+    vec cross, alpha[2], beta[2];
+    bool complex_alpha, complex_beta, reads_c;
 };
 
 SPECIALIZED int64_t row_of(const struct tile *t, int vector)
@@ -46,33 +50,44 @@ SPECIALIZED void add_step(const struct tile *t, const scalar *a, const scalar *b
 }
 
 /* conj(A) B is the conjugate of A conj(B). */
-SPECIALIZED void apply_alpha(const struct tile *t, const struct plain_block *q, tile_sums sum)
+SPECIALIZED void set_factors(struct tile *t, const struct plain_block *q)
 {
-    vec cross = q->conjugate_a != q->conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1);
     vec sign = IS_COMPLEX && q->conjugate_a ? vec_pairs(1, -1) : vec_splat(1);
+    t->cross = q->conjugate_a != q->conjugate_b ? vec_pairs(1, -1) : vec_pairs(-1, 1);
+    t->alpha[0] = sign * re(q->alpha);
+    t->alpha[1] = vec_swap_parts(sign) * vec_pairs(-im(q->alpha), im(q->alpha));
+    t->beta[0] = vec_splat(re(q->beta));
+    t->beta[1] = vec_pairs(-im(q->beta), im(q->beta));
+    t->complex_alpha = im(q->alpha) != 0;
+    t->complex_beta = im(q->beta) != 0;
+    t->reads_c = q->beta != 0;
+}
+
+SPECIALIZED void apply_alpha(const struct tile *t, tile_sums sum)
+{
     if (IS_COMPLEX)
         EACH_SUM (t, i, j)
-            sum[j][i][0] = vec_fma(vec_swap_parts(sum[j][i][PARTS - 1]), cross, sum[j][i][0]);
-    if (im(q->alpha) != 0) {
+            sum[j][i][0] = vec_fma(vec_swap_parts(sum[j][i][PARTS - 1]), t->cross, sum[j][i][0]);
+    if (IS_COMPLEX && t->complex_alpha) {
         EACH_SUM (t, i, j)
-            sum[j][i][0] = vec_scale(sum[j][i][0] * sign, q->alpha);
+            sum[j][i][0] =
+                vec_fma(vec_swap_parts(sum[j][i][0]), t->alpha[1], sum[j][i][0] * t->alpha[0]);
     } else {
         EACH_SUM (t, i, j)
-            sum[j][i][0] *= sign * re(q->alpha);
+            sum[j][i][0] *= t->alpha[0];
     }
 }
 
 /* Vectors that overlap are all loaded before any is stored. */
-SPECIALIZED void update(const struct tile *t, scalar beta, scalar *c, int64_t c_step, tile_sums sum)
+SPECIALIZED void update(const struct tile *t, scalar *c, int64_t c_step, tile_sums sum)
 {
-    if (im(beta) != 0) {
+    if (t->reads_c)
         EACH_SUM (t, i, j)
-            sum[j][i][0] = vec_scale_add(load_vector(t, c + j * c_step, i), beta, sum[j][i][0]);
-    } else if (re(beta) != 0) {
+            sum[j][i][0] = vec_fma(load_vector(t, c + j * c_step, i), t->beta[0], sum[j][i][0]);
+    if (IS_COMPLEX && t->complex_beta)
         EACH_SUM (t, i, j)
-            sum[j][i][0] =
-                vec_fma(load_vector(t, c + j * c_step, i), vec_splat(re(beta)), sum[j][i][0]);
-    }
+            sum[j][i][0] = vec_fma(vec_swap_parts(load_vector(t, c + j * c_step, i)), t->beta[1],
+                                   sum[j][i][0]);
     EACH_SUM (t, i, j) {
         if (t->vectors > 1 || t->last == 0)
             vec_store(c + j * c_step + row_of(t, i), sum[j][i][0]);
@@ -106,12 +121,12 @@ SPECIALIZED void multiply_at(const struct tile *t, const struct plain_block *q, 
     for (; left > 0; left--, a += a_step, b += b_step)
         add_step(t, a, b, b_next, sum);
     UNROLLED
-    for (int part = 0; few && part < PARTS; part++)
+    for (int part = 0; part < PARTS; part++)
         EACH_SUM (t, i, j)
-            sum[j][i][part] += odd[j][i][part];
+            sum[j][i][part] = few ? sum[j][i][part] + odd[j][i][part] : sum[j][i][part];
     __asm__ volatile("" : "+r"(q)); /* keeps what follows out of the loop's registers */
-    apply_alpha(t, q, sum);
-    update(t, q->beta, q->c + row + col * q->c_step, q->c_step, sum);
+    apply_alpha(t, sum);
+    update(t, q->c + row + col * q->c_step, q->c_step, sum);
 }
 
 /* The whole tiles of `height` rows from `row` on, and of `cols` columns from `col` on. */
@@ -122,8 +137,13 @@ struct tiles {
 SPECIALIZED void multiply_tiles(const struct plain_block *q, const struct tiles *x, int vectors,
                                 int cols)
 {
-    struct tile t = {vectors, cols, x->height - WIDTH,
-                     lanes_of((UINT64_C(1) << x->height * PARTS) - 1), lanes_from(x->height)};
+    struct tile t;
+    t.vectors = vectors;
+    t.cols = cols;
+    t.last = x->height - WIDTH;
+    t.mask = lanes_of((UINT64_C(1) << x->height * PARTS) - 1);
+    t.padding = lanes_from(x->height);
+    set_factors(&t, q);
     for (int64_t row = x->row; row < x->end_row; row += x->height) {
         for (int64_t col = x->col; col + cols <= q->cols; col += cols) {
             __asm__ volatile(""

@@ -38,9 +38,10 @@ SPECIALIZED void add_vectors(const struct sweep *w, struct form f, const scalar 
             vec column = vec_in_register(vec_load(s + i + j * w->ld));
             if (f.straight)
                 sum = vec_scale_add(column, near[j], sum);
-            UNROLLED
-            for (int part = 0; f.mirror && part < PARTS; part++, column = vec_swap_parts(column))
-                dots[j][part] = vec_fma(column, far, dots[j][part]);
+            if (f.mirror)
+                dots[j][0] = vec_fma(column, far, dots[j][0]);
+            if (f.mirror && IS_COMPLEX)
+                dots[j][PARTS - 1] = vec_fma(vec_swap_parts(column), far, dots[j][PARTS - 1]);
         }
         if (f.straight)
             vec_store(y + i, sum);

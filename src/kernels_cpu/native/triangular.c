@@ -2,9 +2,10 @@
  * the columns already done, and then a solve in registers. */
 #include "base/primitives/operations.h"
 #include "kernels_cpu/native/native.h"
+#include "kernels_cpu/native/plain.h"
 
 /* Packing pays only beyond these. */
-enum { SMALL_TRIANGLE = 11, SMALL_CHOLESKY = 20 };
+enum { SMALL_TRIANGLE = 11, SMALL_SOLVE = 100, SMALL_CHOLESKY = 20 };
 
 /* The most scalars of B that are turned into columns. */
 enum { MOST_TURNED = 1 << 15 };
@@ -203,6 +204,9 @@ __attribute__((noinline)) static void solve_many_columns(const struct executor *
 void trsm_at(const struct executor *x, const struct view *t, const struct view *b)
 {
     bool is_plain = !t->sliver && !b->sliver, are_few = b->rows <= UNPACKED_SIDES;
+    if (is_plain && !b->adjoint && b->rows > 2 && max64(b->rows, t->rows) <= SMALL_SOLVE &&
+        plain_solve(t, b))
+        return;
     if (is_plain && b->adjoint && !sides_to_pack(t, b->rows))
         solve_columns(t, elements(*b), b->ld, b->rows);
     else if (is_plain && b->adjoint)

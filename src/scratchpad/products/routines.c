@@ -1,8 +1,8 @@
 #include "scratchpad/products/routines.h"
 
-static void check_semiring(struct arguments *x, int64_t element_bytes, bool scaled)
+static void check_semiring(struct arguments *x, const ashlar_semiring *semiring,
+                           int64_t element_bytes, bool scaled)
 {
-    const ashlar_semiring *semiring = x->request.semiring;
     const int64_t first_size = offsetof(ashlar_semiring, kernels) + sizeof semiring->kernels;
     if (semiring->size < first_size) {
         REJECT(checker_of(x), "semiring->size is %lld, but must be sizeof(ashlar_semiring)",
@@ -36,21 +36,21 @@ static struct factor factor_of(const ashlar_semiring *semiring, const void *elem
 }
 
 /* Elements are only moved outside the semiring's own kernels, so any type passes for a real one. */
-ashlar_status level3_semiring(struct arguments *x, int64_t element_bytes, const void *alpha,
-                              const void *beta)
+bool take_semiring(struct arguments *x, const ashlar_semiring *semiring, int64_t element_bytes,
+                   const void *alpha, const void *beta)
 {
     struct level3_request *request = &x->request;
-    const ashlar_semiring *semiring = request->semiring;
-    if (!semiring)
-        return REJECT(checker_of(x), "%s is NULL", "semiring");
-    check_semiring(x, element_bytes, alpha || beta);
-    if (x->status)
-        return x->status;
+    request->precision = PRECISION_D;
+    require_pointer(checker_of(x), "semiring", semiring, true);
+    if (semiring)
+        check_semiring(x, semiring, element_bytes, alpha || beta);
+    if (!semiring || x->status)
+        return false;
     request->precision = semiring->element_bytes == 4 ? PRECISION_S : PRECISION_D;
     request->product.alpha = factor_of(semiring, beta);
     request->product.beta = factor_of(semiring, alpha);
     request->semiring = semiring->kernels ? semiring : NULL;
-    return level3_gemm(x);
+    return true;
 }
 
 ashlar_status ashlar_semiring_product(ashlar_scratchpad *pad, const ashlar_semiring *semiring,
@@ -59,19 +59,11 @@ ashlar_status ashlar_semiring_product(ashlar_scratchpad *pad, const ashlar_semir
                                       const void *beta, const void *a, int64_t lda, const void *b,
                                       int64_t ldb, const void *constants)
 {
-    struct arguments x = {.pad = pad,
-                          .request = {.name = "semiring_product",
-                                      .routine = "semiring_product",
-                                      .product = {.m = m,
-                                                  .n = n,
-                                                  .k = k,
-                                                  .a = {.data = a, .ld = lda},
-                                                  .b = {.data = b, .ld = ldb},
-                                                  .c = {.data = c, .ld = ldc}},
-                                      .semiring = semiring,
-                                      .constants = constants},
-                          .layout = layout,
-                          .transa = transa,
-                          .transb = transb};
-    return level3_semiring(&x, 0, alpha, beta);
+    struct arguments x;
+    begin_arguments(&x, pad, "semiring_product", 0, layout);
+    x.request.constants = constants;
+    if (!take_semiring(&x, semiring, 0, alpha, beta))
+        return x.status;
+    return level3_gemm(&x, transa, transb, m, n, k, (struct array){a, lda, false},
+                       (struct array){b, ldb, false}, (struct array){c, ldc, true});
 }

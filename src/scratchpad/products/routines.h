@@ -5,138 +5,168 @@
 #include "base/checks.h"
 #include "scratchpad/products/platform.h"
 
-/* A routine reads only the arguments that it has. */
+/* Each field is stored once and by itself, since clearing or copying it all would take as long as
+ * a tiny product. Kernels write by columns, so a row-major product is formed as its transpose. */
 struct arguments {
+    struct level3_request request;
     ashlar_scratchpad *pad;
-    struct level3_request request; /* with the sizes, scalars and arrays as they were passed */
     int layout;
-    char side, uplo, transa, transb, diag;
-
     ashlar_status status; /* the first failure of a check */
 };
+
+INLINE void set_factor(struct factor *f, double real_part, double imaginary_part)
+{
+    f->re = real_part;
+    f->im = imaginary_part;
+    f->element = NULL;
+}
+
+/* The routine's name is `name` without its `letters`. The precision and the scalars are set next.
+ */
+INLINE void begin_arguments(struct arguments *x, ashlar_scratchpad *pad, const char *name,
+                            int letters, int layout)
+{
+    x->request.name = name;
+    x->request.routine = name + letters;
+    x->request.swapped = layout == ASHLAR_ROW_MAJOR;
+    x->request.semiring = NULL;
+    x->request.constants = NULL;
+    x->pad = pad;
+    x->layout = layout;
+    x->status = ASHLAR_SUCCESS;
+}
 
 INLINE struct checker checker_of(struct arguments *x)
 {
     return (struct checker){&x->status, "", x->request.name, x->request.precision, x->layout};
 }
 
-INLINE void check_dimensions(struct arguments *x)
+INLINE void check_sizes(struct arguments *x, int64_t m, int64_t n, int64_t k)
 {
     require_layout(checker_of(x));
-    require_size(checker_of(x), "", "m", x->request.product.m, 0);
-    require_size(checker_of(x), "", "n", x->request.product.n, 0);
-    require_size(checker_of(x), "", "k", x->request.product.k, 0);
+    require_size(checker_of(x), "", "m", m, 0);
+    require_size(checker_of(x), "", "n", n, 0);
+    require_size(checker_of(x), "", "k", k, 0);
 }
 
-/* Makes the array op(array), which is rows x cols. */
-INLINE void check_matrix(struct arguments *x, const char *name, struct plain_matrix *matrix,
-                         char trans, int64_t rows, int64_t cols, enum structure structure)
+/* An array as the routine uses it: op(array) is rows x cols. */
+struct role {
+    char trans;
+    int64_t rows, cols;
+    enum structure structure;
+    char uplo;
+};
+
+INLINE void check_matrix(struct arguments *x, const char *name, struct array array,
+                         struct role role, struct plain_matrix *matrix)
 {
-    const struct plain_product *p = &x->request.product;
-    bool by_rows = x->layout == ASHLAR_ROW_MAJOR;
-    if (structure != GENERAL) {
-        bool lower = require_letter(checker_of(x), "uplo", x->uplo, "LU") == 'L';
-        matrix->structure = structure;
-        matrix->shape = lower != by_rows ? SHAPE_LOWER : SHAPE_UPPER;
-    }
-    matrix->ld = require_array(checker_of(x), name, (struct array){matrix->data, matrix->ld, false},
-                               trans == 'N' ? rows : cols, trans == 'N' ? cols : rows,
-                               matrix == &p->c || !factor_is(p->alpha, 0))
-                     .ld;
-    matrix->transposed = by_rows != (trans != 'N');
-    matrix->conjugate = trans == 'C';
+    bool lower =
+        role.structure != GENERAL && require_letter(checker_of(x), "uplo", role.uplo, "LU") == 'L';
+    bool transposed = role.trans != 'N';
+    struct view stored =
+        require_array(checker_of(x), name, array, transposed ? role.cols : role.rows,
+                      transposed ? role.rows : role.cols,
+                      array.written || !factor_is(x->request.product.alpha, 0));
+    matrix->data = stored.data;
+    matrix->ld = stored.ld;
+    matrix->structure = role.structure;
+    matrix->shape = role.structure == GENERAL     ? SHAPE_FULL
+                    : lower != x->request.swapped ? SHAPE_LOWER
+                                                  : SHAPE_UPPER;
+    matrix->transposed = transposed;
+    matrix->conjugate = role.trans == 'C';
 }
 
-/* Kernels write by columns, so a row-major C is computed as its transpose. */
-INLINE ashlar_status submit(struct arguments *x, int terms)
+/* Where the caller's left or right factor goes. */
+INLINE struct plain_matrix *factor_on(struct arguments *x, bool left)
+{
+    return left != x->request.swapped ? &x->request.product.a : &x->request.product.b;
+}
+
+INLINE ashlar_status submit(struct arguments *x, int64_t m, int64_t n, int64_t k, int terms,
+                            bool solve)
 {
     struct plain_product *p = &x->request.product;
-    if (x->status)
-        return x->status;
+    p->m = x->request.swapped ? n : m;
+    p->n = x->request.swapped ? m : n;
+    p->k = k;
     p->terms = terms;
-    if ((x->request.swapped = p->c.transposed))
-        plain_transpose_product(p);
-    struct level3_request request;
-    request.name = x->request.name;
-    request.routine = x->request.routine;
-    request.precision = x->request.precision;
-    request.semiring = x->request.semiring;
-    request.constants = x->request.constants;
-    request.swapped = x->request.swapped;
-    request.product = *p;
-    return platform_call(x->pad, &request);
+    p->solve = solve;
+    return x->status ? x->status : platform_call(x->pad, &x->request);
 }
 
-INLINE void put_a_on_the_right(struct plain_product *p)
+INLINE struct role general(char trans, int64_t rows, int64_t cols)
 {
-    struct plain_matrix a = p->a;
-    p->a = p->b;
-    p->b = a;
+    return (struct role){trans, rows, cols, GENERAL, 0};
 }
 
-INLINE ashlar_status level3_gemm(struct arguments *x)
+INLINE ashlar_status level3_gemm(struct arguments *x, char transa, char transb, int64_t m,
+                                 int64_t n, int64_t k, struct array a, struct array b,
+                                 struct array c)
 {
-    struct plain_product *p = &x->request.product;
-    char transa = require_letter(checker_of(x), "transa", x->transa, "NTC");
-    char transb = require_letter(checker_of(x), "transb", x->transb, "NTC");
-    check_dimensions(x);
-    check_matrix(x, "a", &p->a, transa, p->m, p->k, GENERAL);
-    check_matrix(x, "b", &p->b, transb, p->k, p->n, GENERAL);
-    check_matrix(x, "c", &p->c, 'N', p->m, p->n, GENERAL);
-    return submit(x, 1);
+    transa = require_letter(checker_of(x), "transa", transa, "NTC");
+    transb = require_letter(checker_of(x), "transb", transb, "NTC");
+    check_sizes(x, m, n, k);
+    check_matrix(x, "a", a, general(transa, m, k), factor_on(x, true));
+    check_matrix(x, "b", b, general(transb, k, n), factor_on(x, false));
+    check_matrix(x, "c", c, general('N', m, n), &x->request.product.c);
+    return submit(x, m, n, k, 1, false);
 }
 
 /* The structure is SYMMETRIC or HERMITIAN. */
-INLINE ashlar_status level3_symm(struct arguments *x, enum structure structure)
+INLINE ashlar_status level3_symm(struct arguments *x, enum structure structure, char side,
+                                 char uplo, int64_t m, int64_t n, struct array a, struct array b,
+                                 struct array c)
 {
-    struct plain_product *p = &x->request.product;
-    bool left = require_letter(checker_of(x), "side", x->side, "LR") == 'L';
-    check_dimensions(x);
-    p->k = left ? p->m : p->n;
-    check_matrix(x, "a", &p->a, 'N', p->k, p->k, structure);
-    check_matrix(x, "b", &p->b, 'N', p->m, p->n, GENERAL);
-    check_matrix(x, "c", &p->c, 'N', p->m, p->n, GENERAL);
-    if (!left)
-        put_a_on_the_right(p);
-    return submit(x, 1);
+    bool left = require_letter(checker_of(x), "side", side, "LR") == 'L';
+    int64_t order = left ? m : n;
+    check_sizes(x, m, n, 0);
+    check_matrix(x, "a", a, (struct role){'N', order, order, structure, uplo}, factor_on(x, left));
+    check_matrix(x, "b", b, general('N', m, n), factor_on(x, !left));
+    check_matrix(x, "c", c, general('N', m, n), &x->request.product.c);
+    return submit(x, m, n, order, 1, false);
 }
 
-/* It has one term, or two with B. */
-INLINE ashlar_status level3_rank_update(struct arguments *x, enum structure structure, int terms)
+/* With one term, B is A. */
+INLINE ashlar_status level3_rank_update(struct arguments *x, enum structure structure, int terms,
+                                        char uplo, char trans, int64_t n, int64_t k, struct array a,
+                                        struct array b, struct array c)
 {
-    struct plain_product *p = &x->request.product;
     bool hermitian = structure == HERMITIAN;
     const char *letters = hermitian ? "NC" : is_complex(x->request.precision) ? "NT" : "NTC";
-    char trans = require_letter(checker_of(x), "trans", x->transa, letters);
-    check_dimensions(x);
-    p->m = p->n;
-    check_matrix(x, "a", &p->a, trans, p->n, p->k, GENERAL);
-    check_matrix(x, "b", &p->b, trans, p->n, p->k, GENERAL);
-    check_matrix(x, "c", &p->c, 'N', p->n, p->n, structure);
-    plain_transpose(&p->b);
-    p->b.conjugate ^= hermitian;
-    return submit(x, terms);
+    trans = require_letter(checker_of(x), "trans", trans, letters);
+    check_sizes(x, 0, n, k);
+    check_matrix(x, "a", a, general(trans, n, k), factor_on(x, true));
+    check_matrix(x, "b", b,
+                 general(trans != 'N' ? 'N'
+                         : hermitian  ? 'C'
+                                      : 'T',
+                         k, n),
+                 factor_on(x, false));
+    check_matrix(x, "c", c, (struct role){'N', n, n, structure, uplo}, &x->request.product.c);
+    return submit(x, n, n, k, terms, false);
 }
 
-INLINE ashlar_status level3_triangular(struct arguments *x, bool solve)
+INLINE ashlar_status level3_triangular(struct arguments *x, bool solve, char side, char uplo,
+                                       char trans, char diag, int64_t m, int64_t n, struct array a,
+                                       struct array b)
 {
-    struct plain_product *p = &x->request.product;
-    bool left = require_letter(checker_of(x), "side", x->side, "LR") == 'L';
-    char trans = require_letter(checker_of(x), "trans", x->transa, "NTC");
-    bool unit = require_letter(checker_of(x), "diag", x->diag, "NU") == 'U';
-    check_dimensions(x);
-    p->k = left ? p->m : p->n;
-    p->solve = solve;
-    check_matrix(x, "a", &p->a, trans, p->k, p->k, unit ? UNIT_TRIANGULAR : TRIANGULAR);
-    check_matrix(x, "b", &p->c, 'N', p->m, p->n, GENERAL);
-    p->b = p->c;
-    if (!left)
-        put_a_on_the_right(p);
-    return submit(x, 1);
+    bool left = require_letter(checker_of(x), "side", side, "LR") == 'L';
+    trans = require_letter(checker_of(x), "trans", trans, "NTC");
+    bool unit = require_letter(checker_of(x), "diag", diag, "NU") == 'U';
+    int64_t order = left ? m : n;
+    check_sizes(x, m, n, 0);
+    check_matrix(x, "a", a,
+                 (struct role){trans, order, order, unit ? UNIT_TRIANGULAR : TRIANGULAR, uplo},
+                 factor_on(x, left));
+    check_matrix(x, "b", b, general('N', m, n), factor_on(x, !left));
+    check_matrix(x, "b", b, general('N', m, n), &x->request.product.c);
+    return submit(x, m, n, order, 1, solve);
 }
 
-/* It sets the arguments' precision, alpha and beta. With `element_bytes` 0, any type will do. */
-ashlar_status level3_semiring(struct arguments *x, int64_t element_bytes, const void *alpha,
-                              const void *beta);
+/* Comes before level3_gemm, and sets the precision and the scalars. With `element_bytes` 0, any
+ * type will do. False if a check has failed. */
+bool take_semiring(struct arguments *x, const ashlar_semiring *semiring, int64_t element_bytes,
+                   const void *alpha, const void *beta);
 
 #endif
