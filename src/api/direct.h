@@ -67,7 +67,9 @@ void direct_loop(struct call *call, const struct executor *x, int64_t count,
 
 INLINE ashlar_status call_end_lightly(struct call *call, int64_t *pivot)
 {
-    if (!USUALLY(!call->is_open && !call->status && !exceptions_arose(&call->exceptions)))
+    bool is_judged = call->exceptions.kept != FE_ALL_EXCEPT;
+    if (!USUALLY(!call->is_open && !call->status &&
+                 !(is_judged && exceptions_arose(&call->exceptions))))
         return call_end(call, pivot);
     call->room->kernels = call->kernels;
     call->room->cols = call->cols;

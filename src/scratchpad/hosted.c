@@ -253,6 +253,9 @@ ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request 
     bool may_be_short = pad->unbounded && !pad->described && !request->semiring;
     int64_t threads = may_be_short ? short_path_shares(p, call.precision) : 0;
     if (USUALLY(call_stays_small(&call, threads > 0, &x))) {
+        /* Such a product discards no value, so its result shows every exception. */
+        if (!is_complex(call.precision) && !p->solve && p->c.shape == SHAPE_FULL)
+            call.exceptions.kept = FE_ALL_EXCEPT;
         if (threads > 1)
             threads = short_path_share(&call, &x, p, threads);
         else
