@@ -21,45 +21,26 @@ static void subtract_gram_matrix(struct graph *graph, struct matrix *x, struct m
                  shaped(block(m, i, j), i.begin == j.begin ? SHAPE_LOWER : SHAPE_FULL));
 }
 
-/* From A's new rows to X and M, or back. */
-static void move_new_rows(const struct executor *host, struct view a, struct view x, struct view m,
-                          bool back)
-{
-    struct view b = view_adjoint(view_block(a, x.rows, 0, x.cols, x.rows));
-    struct view c = view_diagonal_block(a, x.rows, x.cols);
-    op_copy(host, back ? x : b, back ? b : x);
-    op_copy(host, back ? view_shaped(m, SHAPE_LOWER) : c, back ? c : m);
-}
-
 enum { SOLUTION, CORNER }; /* the workspaces, for X and M */
 
 static void append(struct graph *graph, const struct problem *problem)
 {
     struct matrix *a = problem->in_graph.a, *x = graph_workspace(graph, SOLUTION),
                   *m = graph_workspace(graph, CORNER);
+    const struct executor *host = &graph->engine.host;
     int64_t n = x->home.rows, k = x->home.cols;
-    move_new_rows(&graph->engine.host, a->home, x->home, m->home, false);
+    struct view b = view_adjoint(view_block(a->home, n, 0, k, n));
+    struct view c = view_diagonal_block(a->home, n, k);
+    op_copy(host, b, x->home);
+    op_copy(host, c, m->home);
     triangular_update(graph, lower(block(a, range(0, n), range(0, n))), x, range(0, k));
     subtract_gram_matrix(graph, x, m);
     cholesky.loop(graph, &(struct problem){.in_graph.a = m});
     engine_wait(&graph->engine);
-    if (graph_succeeded(graph))
-        move_new_rows(&graph->engine.host, a->home, x->home, m->home, true);
-}
-
-int64_t cholesky_append_here(struct executor host, struct view a, int64_t n)
-{
-    int64_t k = a.rows - n;
-    struct view x = scratch_view(&host, a.precision, n, k);
-    struct view m = view_shaped(scratch_view(&host, a.precision, k, k), SHAPE_LOWER);
-    move_new_rows(&host, a, x, m, false);
-    if (n > 0)
-        host.ops->trsm(&host, view_adjoint(view_diagonal_block(a, 0, n)), view_adjoint(x));
-    op_herk(&host, -1, view_adjoint(x), 1, m);
-    int64_t pivot = host.ops->potrf(&host, m);
-    if (!pivot)
-        move_new_rows(&host, a, x, m, true);
-    return pivot;
+    if (!graph_succeeded(graph))
+        return;
+    op_copy(host, x->home, b);
+    op_copy(host, view_shaped(m->home, SHAPE_LOWER), c);
 }
 
 static double cost(const struct problem *problem)

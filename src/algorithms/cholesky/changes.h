@@ -13,10 +13,9 @@ extern const struct algorithm cholesky_update;
  * are, an int64_t. A pivot is counted from the first of the others. */
 extern const struct algorithm cholesky_append;
 
-/* The same two on the calling thread. They return 0 or the pivot. The first takes scratch for five
- * times X, and the second for the new rows and for a solve with them. */
+/* cholesky_update on the calling thread. Returns 0 or the pivot. It takes scratch for five times X.
+ */
 int64_t cholesky_update_here(struct executor host, const struct rotation_kernels *kernels,
                              struct view l, struct view x, double alpha);
-int64_t cholesky_append_here(struct executor host, struct view a, int64_t n);
 
 #endif
