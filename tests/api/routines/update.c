@@ -141,7 +141,7 @@ static void a_failed_update_gives_potrfs_pivot_and_keeps_the_factor(void **state
 {
     (void)state;
     FOR_SETUPS_AND_DIRECT (s, 2) {
-        int64_t n = 90, k = random_between(1, 4), row = random_between(0, n - 1);
+        int64_t n = s.number % 3 ? 90 : 12, k = random_between(1, 4), row = random_between(0, n - 1);
         struct dense a = dominant_matrix(s.type, n), v = random_matrix(s.type, n, k);
         struct stored f = partly_factored(s, a, n), before = duplicate(f);
         int64_t pivot = factor_leading('L', plus_gram(a, -16, v), n);
@@ -164,7 +164,7 @@ static void a_downdate_on_the_brink_is_made_whole_or_not_at_all(void **state)
 {
     (void)state;
     FOR_SETUPS_AND_DIRECT (s, 2) {
-        int64_t n = random_between(30, 50);
+        int64_t n = s.number % 3 ? random_between(30, 50) : random_between(6, 12);
         struct stored before = partly_factored(s, dominant_matrix(s.type, n), n);
         struct dense v = random_matrix(s.type, n, 2);
         double safe = 0, unsafe = -100;
