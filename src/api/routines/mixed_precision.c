@@ -29,7 +29,9 @@ struct refinement {
     struct view single_a, single_r, r;
     struct view row_sums; /* a column for each share */
     atomic_bool too_large;
-    struct executor host, single_host; /* with no primitives, unless the call is direct */
+    double tolerance;
+    char *scratch; /* the caller's, if the threads share the right-hand sides; otherwise NULL */
+    struct executor host, single_host; /* with no primitives, unless one thread does the steps */
     struct view full_a; /* with both triangles, if the call is direct and A is small */
 };
 
@@ -103,7 +105,7 @@ static void compute_residual(struct call *call, const struct refinement *w)
 }
 
 /* The largest residual of any column, as a multiple of its bound. */
-static double excess(struct call *call, const struct refinement *w, double tolerance)
+static double excess(struct call *call, const struct refinement *w)
 {
     double worst = 0, x[COLUMNS_AT_ONCE], r[COLUMNS_AT_ONCE];
     for (int64_t first = 0; first < w->x.cols; first += COLUMNS_AT_ONCE) {
@@ -111,7 +113,7 @@ static double excess(struct call *call, const struct refinement *w, double toler
         pass_largest_of_columns(call, view_cols(w->x, first, count), x);
         pass_largest_of_columns(call, view_cols(w->r, first, count), r);
         for (int64_t j = 0; j < count; j++) {
-            double bound = tolerance * x[j];
+            double bound = w->tolerance * x[j];
             if (!isfinite(bound) || isnan(r[j]))
                 return INFINITY;
             worst = r[j] > worst * bound ? r[j] / bound : worst;
@@ -130,8 +132,9 @@ static void solve_single(struct call *call, const struct refinement *w)
     }
 }
 
-/* False if it is not definite in single precision. */
-static bool factor_and_solve_single(struct call *call, const struct refinement *w)
+/* Also solves for single_r, unless the threads are to share that. False if A is not definite in
+ * single precision. */
+static bool factor_single(struct call *call, const struct refinement *w)
 {
     if (w->host.ops) {
         if (w->single_host.ops->potrf(&w->single_host, w->single_a))
@@ -141,21 +144,16 @@ static bool factor_and_solve_single(struct call *call, const struct refinement *
     }
     unsigned tolerated = call->tolerated;
     call->tolerated |= 1U << ASHLAR_ERROR_NOT_POSITIVE_DEFINITE;
-    run_cholesky(call, &cholesky, w->single_a, w->single_r);
+    run_cholesky(call, &cholesky, w->single_a, w->scratch ? (struct view){0} : w->single_r);
     bool failed =
         call->status == ASHLAR_ERROR_NOT_POSITIVE_DEFINITE && call_tolerates_failure(call);
     call->tolerated = tolerated;
     return !failed;
 }
 
-/* Returns the number of refinement steps, or the reason to fall back. */
-static int64_t refine(struct call *call, struct refinement *w)
+/* From the first solution, in single_r. Returns the number of steps, or the reason to fall back. */
+static int64_t iterate(struct call *call, const struct refinement *w)
 {
-    double tolerance = convert_matrix(call, w) * (DBL_EPSILON / 2) * sqrt((double)w->a.rows);
-    if (w->too_large || !pass_convert(call, w->b, w->single_r))
-        return TOO_LARGE;
-    if (!factor_and_solve_single(call, w))
-        return SINGLE_FAILED;
     bool settles = false;
     double last = 0;
     for (int64_t step = 0; step <= MOST_STEPS && !call->status; step++) {
@@ -166,7 +164,7 @@ static int64_t refine(struct call *call, struct refinement *w)
         /* Near the bound, another way to round the residual could put it over. So the steps go on
          * until they leave only rounding errors: after one that was within it, or one that at the
          * last step's rate would be far within. */
-        double ratio = excess(call, w, tolerance);
+        double ratio = excess(call, w);
         if (ratio <= (settles ? 1 : 0.25))
             return step;
         settles |= ratio <= 1 || (isfinite(last) && ratio * ratio < 0x1p-8 * last);
@@ -178,9 +176,78 @@ static int64_t refine(struct call *call, struct refinement *w)
     return NO_CONVERGENCE;
 }
 
+static void take_kernels(const struct call *call, struct refinement *w, char *scratch)
+{
+    w->host = w->single_host = (struct executor){.scratch = scratch};
+    w->host.ops = kernel_sets[call->kernels].primitives[PRECISION];
+    w->single_host.ops = kernel_sets[call->kernels].primitives[SINGLE];
+}
+
+static int64_t scratch_bytes(const struct call *call)
+{
+    const struct primitives *const *ops = kernel_sets[call->kernels].primitives;
+    return max64(ops[PRECISION]->scratch_bytes, ops[SINGLE]->scratch_bytes) +
+           scratch_view_bytes(PRECISION, HEMM_LEAF, HEMM_LEAF);
+}
+
+/* With many right-hand sides for its order, a share of them goes through all its steps on one
+ * thread, and in its cache. The shares do not depend on the threads, and so neither do the bits. */
+enum { SHARED_ORDER = 1024, LEAST_SHARED_SIDES = 64, WIDEST_SHARE = 96, SHARE_UNIT = 12 };
+
+struct shares {
+    struct call *call;
+    const struct refinement *whole;
+    int64_t width;
+    _Atomic int64_t most_steps, reason;
+};
+
+static void raise_to(_Atomic int64_t *most, int64_t value)
+{
+    for (int64_t old = *most; old < value && !atomic_compare_exchange_weak(most, &old, value);)
+        continue;
+}
+
+static void iterate_share(void *argument, int64_t i, char *scratch)
+{
+    struct shares *s = argument;
+    struct refinement w = *s->whole;
+    struct view *views[] = {&w.b, &w.x, &w.r, &w.single_r};
+    int64_t first = i * s->width, count = min64(s->width, w.b.cols - first);
+    for (size_t k = 0; k < sizeof views / sizeof views[0]; k++)
+        *views[k] = view_cols(*views[k], first, count);
+    take_kernels(s->call, &w, scratch);
+    solve_single(s->call, &w);
+    int64_t steps = iterate(s->call, &w);
+    raise_to(steps < 0 ? &s->reason : &s->most_steps, steps);
+}
+
+static int64_t iterate_in_shares(struct call *call, const struct refinement *w)
+{
+    int64_t cols = w->b.cols, pairs = ceil_div(cols, 2 * (int64_t)WIDEST_SHARE);
+    struct shares s = {call, w, round_up(ceil_div(cols, 2 * pairs), SHARE_UNIT), 0, INT64_MIN};
+    parallel_loop_with_scratch(&call->resources->workers, options_threads(&call->settings.options),
+                               ceil_div(cols, s.width), w->scratch, scratch_bytes(call),
+                               iterate_share, &s);
+    return s.reason == INT64_MIN ? s.most_steps : s.reason;
+}
+
+/* Returns as iterate does. */
+static int64_t refine(struct call *call, struct refinement *w)
+{
+    w->tolerance = convert_matrix(call, w) * (DBL_EPSILON / 2) * sqrt((double)w->a.rows);
+    if (w->too_large || !pass_convert(call, w->b, w->single_r))
+        return TOO_LARGE;
+    if (!factor_single(call, w))
+        return SINGLE_FAILED;
+    return w->scratch && !call->status ? iterate_in_shares(call, w) : iterate(call, w);
+}
+
 static int64_t refine_on_host(struct call *call, struct refinement *w)
 {
-    struct carver sizes = {0};
+    bool shares = w->a.rows <= SHARED_ORDER && settings_allow_direct(&call->settings) &&
+                  w->b.cols >= max64(LEAST_SHARED_SIDES, w->a.rows / 4);
+    struct carver sizes = {.used = shares ? round_up(scratch_bytes(call), SCRATCH_ALIGNMENT) : 0};
+    struct carver parts = sizes;
     struct memory memory = {0};
     lay_out(w, &sizes);
     if (!call_hold_resources(call) ||
@@ -188,7 +255,9 @@ static int64_t refine_on_host(struct call *call, struct refinement *w)
         call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the single-precision copy");
         return 0;
     }
-    lay_out(w, &(struct carver){.base = memory.data});
+    parts.base = memory.data;
+    w->scratch = shares ? memory.data : NULL;
+    lay_out(w, &parts);
     int64_t steps = refine(call, w);
     resources_return_workspace(call->resources, &memory);
     return steps;
@@ -198,7 +267,8 @@ static int64_t refine_on_host(struct call *call, struct refinement *w)
 static bool refine_directly(struct call *call, struct refinement *w, int64_t *steps)
 {
     struct carver sizes = {0};
-    if (w->a.rows > LEAST_SHARE_COLS)
+    if (w->a.rows > LEAST_SHARE_COLS ||
+        (w->b.cols >= LEAST_SHARED_SIDES && w->a.rows >= LEAST_SHARED_SIDES))
         return false;
     lay_out(w, &sizes);
     if (sizes.used > DIRECT_SCRATCH_BYTES / 4 || !call_go_direct(call, &w->host))
@@ -207,8 +277,7 @@ static bool refine_directly(struct call *call, struct refinement *w, int64_t *st
     w->host.scratch += sizes.used;
     if (view_bytes(w->a) <= DIRECT_SCRATCH_BYTES / 8)
         w->full_a = op_mirrored(&w->host, w->a);
-    w->single_host = w->host;
-    w->single_host.ops = kernel_sets[call->kernels].primitives[SINGLE];
+    take_kernels(call, w, w->host.scratch);
     *steps = refine(call, w);
     return true;
 }

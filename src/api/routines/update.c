@@ -109,7 +109,8 @@ INLINE int64_t append_directly(const struct call *call, struct executor host, st
     struct view rows = view_block(l, n, 0, k, n), corner = view_diagonal_block(l, n, k);
     keep_rows(l, n, copy, false);
     if (n > 0) {
-        solve_small(call, &host, view_diagonal_block(l, 0, n), view_adjoint(rows));
+        struct view old_h = view_adjoint(view_diagonal_block(l, 0, n));
+        tiny_kernels_of(call)->trsm(&host, &old_h, &rows);
         host.ops->herk(&host, -1, rows, 1, view_stored(corner));
     }
     int64_t pivot = tiny_kernels_of(call)->potrf(&host, &corner);

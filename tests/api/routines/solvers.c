@@ -169,6 +169,27 @@ static void mixed_precision_takes_no_needless_step_at_any_small_order(void **sta
     }
 }
 
+/* Threads then share the columns, of which one alone may call for the fall back. */
+static void mixed_precision_takes_many_right_hand_sides(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        if (s.on_gpus)
+            skip();
+        char type = is_complex_type(s.type) ? 'z' : 'd';
+        int64_t n = random_between(64, 90), nrhs = random_between(64, 220);
+        int64_t column = random_between(0, nrhs - 1);
+        set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
+        struct dense a = definite_matrix(type, n, 1000), b = random_matrix(type, n, nrhs);
+        int64_t steps = check_mixed(s, type, a, b);
+        expect(steps >= 1 && steps <= 5);
+        for (int64_t i = 0; i < n; i++)
+            *at(b, i, column) *= 0x1p-200;
+        if (s.number % 4 == 1)
+            expect_equal(check_mixed(s, type, a, b), -31);
+    }
+}
+
 /* A is converted, and its norm is taken, in strips of columns. With one row and column far larger
  * than the rest, refinement converges only if the norm includes them. */
 static void mixed_precision_sees_every_strip_of_a_large_matrix(void **state)
@@ -218,6 +239,7 @@ int solver_suite(void)
         cmocka_unit_test(a_zero_on_the_diagonal_is_reported_and_nothing_is_written),
         cmocka_unit_test(mixed_precision_refines_or_falls_back),
         cmocka_unit_test(mixed_precision_takes_no_needless_step_at_any_small_order),
+        cmocka_unit_test(mixed_precision_takes_many_right_hand_sides),
         cmocka_unit_test(mixed_precision_sees_every_strip_of_a_large_matrix),
         cmocka_unit_test(mixed_precision_takes_no_right_hand_side_and_keeps_the_last_error),
     };

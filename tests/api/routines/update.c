@@ -141,7 +141,8 @@ static void a_failed_update_gives_potrfs_pivot_and_keeps_the_factor(void **state
 {
     (void)state;
     FOR_SETUPS_AND_DIRECT (s, 2) {
-        int64_t n = s.number % 3 ? 90 : 12, k = random_between(1, 4), row = random_between(0, n - 1);
+        int64_t n = s.number % 3 ? 90 : 12, k = random_between(1, 4),
+                row = random_between(0, n - 1);
         struct dense a = dominant_matrix(s.type, n), v = random_matrix(s.type, n, k);
         struct stored f = partly_factored(s, a, n), before = duplicate(f);
         int64_t pivot = factor_leading('L', plus_gram(a, -16, v), n);
