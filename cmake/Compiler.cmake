@@ -23,6 +23,16 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 list(PREPEND CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/${bin_to_lib})
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+# CMake would keep room for the installed search path with empty entries, which the loader takes for
+# the current folder. People run what is in the build tree too.
+function(ashlar_link_as_installed target)
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL EXECUTABLE)
+        set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib)
+    endif()
+    set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>"

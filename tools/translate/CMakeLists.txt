@@ -14,6 +14,7 @@ target_include_directories(ashlar-translate SYSTEM PRIVATE ${ASHLAR_CLANG_INCLUD
 target_link_libraries(ashlar-translate PRIVATE
                       ashlar_tools_common ${ASHLAR_CLANG_LIBRARY} PkgConfig::ISL)
 if(ASHLAR_INSTALL)
+    ashlar_link_as_installed(ashlar-translate)
     install(TARGETS ashlar-translate)
 endif()
 
