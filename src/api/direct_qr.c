@@ -153,39 +153,69 @@ int64_t direct_geqp3(const struct executor *outer, const struct view *a, int64_t
     return done;
 }
 
-/* Pivoting keeps R's condition number under n 2^n times the ratio of its first and last diagonal
- * elements (Faddeev, Kublanovskaya and Faddeeva), and the estimate is never over the true one. */
-bool direct_gelsy(const struct executor *outer, const struct view *a, const struct view *b,
-                  int64_t *jpvt, double rcond)
+/* The rank of a pivoted R with `done` rows, or 0 if it is in doubt. A pivot under rcond times the
+ * first puts the incremental estimate past the limit. Before that, pivoting keeps the condition
+ * number of order k under k 2^k times the fall of the diagonal, and the estimate is never over the
+ * true one. */
+static int64_t plain_rank(const struct view *r, int64_t done, double rcond)
+{
+    if (done == 0)
+        return 0;
+    double limit = rcond * element_size(*r, 0, 0), last = 0;
+    int64_t k = 0;
+    for (double size; k < done && (size = element_size(*r, k, k)) > limit / 2; k++)
+        last = size;
+    bool rest_is_negligible = k < done || k == min64(r->rows, r->cols) ||
+                              limit / 2 > (is_single(r->precision) ? FLT_MIN : DBL_MIN);
+    return rest_is_negligible && last > limit * (double)(k << k) ? k : 0;
+}
+
+static void undo_pivots(const struct view *x, const int64_t *order, int64_t n)
+{
+    for (int64_t j = 0; j < x->cols; j++) {
+        double complex column[TINY_GELSY_COLS];
+        for (int64_t i = 0; i < n; i++)
+            column[i] = element_get(*x, i, j);
+        for (int64_t i = 0; i < n; i++)
+            element_set(*x, order[i] - 1, j, column[i]);
+    }
+}
+
+/* With A P = Q [R1; R2], X is P times the solution of least norm of R1 Y = Q1^H B. */
+int64_t direct_gelsy(const struct executor *outer, const struct view *a, const struct view *b,
+                     int64_t *jpvt, double rcond)
 {
     struct executor x = *outer;
     enum precision precision = a->precision;
     const struct reflector_kernels *kernels = x.ops->reflectors;
-    int64_t n = a->cols;
-    double b_largest = kernels->largest(b);
+    int64_t n = a->cols, order[TINY_GELSY_COLS];
+    struct view given = view_rows(*b, 0, a->rows);
+    double b_largest = kernels->largest(&given);
     if (has_fixed_columns(jpvt, n) || scale_of_matrix(precision, kernels->largest(a)) != 1 ||
         !isfinite(b_largest) || scale_of_side(precision, b_largest) != 1)
-        return false;
-    struct view f = scratch_view(&x, precision, a->rows, n),
-                tau = scratch_view(&x, precision, n, 1);
-    int64_t order[TINY_GELSY_COLS];
+        return 0;
+    struct view f = scratch_view(&x, precision, a->rows, n);
+    struct view tau = scratch_view(&x, precision, n, 1);
     x.ops->copy(&x, *a, f);
-    if (pivot(&x, &f, &tau, order) < n ||
-        !(fabs(creal(element_get(f, n - 1, n - 1))) >
-          rcond * (double)(n << n) * fabs(creal(element_get(f, 0, 0)))))
-        return false;
-    struct view r = view_shaped(view_rows(f, 0, n), SHAPE_UPPER);
-    kernels->apply(&f, &tau, true, b, x.scratch);
-    x.ops->trsm(&x, view_adjoint(r), view_adjoint(view_rows(*b, 0, n)));
-    x.ops->copy(&x, r, view_rows(*a, 0, n));
-    for (int64_t j = 0; j < b->cols; j++) {
-        double complex column[TINY_GELSY_COLS];
-        for (int64_t i = 0; i < n; i++)
-            column[i] = element_get(*b, i, j);
-        for (int64_t i = 0; i < n; i++)
-            element_set(*b, order[i] - 1, j, column[i]);
+    int64_t rank = tau.rows = plain_rank(&f, pivot(&x, &f, &tau, order), rcond);
+    if (rank == 0)
+        return 0;
+    kernels->apply(&f, &tau, true, &given, x.scratch);
+    struct view r = view_shaped(view_rows(f, 0, rank), SHAPE_UPPER);
+    if (rank == n) {
+        x.ops->trsm(&x, view_adjoint(r), view_adjoint(view_rows(*b, 0, n)));
+    } else {
+        struct least_squares p = {scratch_view(&x, precision, n, rank), view_rows(*b, 0, n),
+                                  .least_norm = true};
+        x.ops->clear(&x, p.a);
+        x.ops->copy(&x, view_adjoint(r), p.a);
+        kernels->factor(&p.a, &tau, x.scratch);
+        solve(&x, &p, &tau, 1, &p.b);
+        r = r_of(&p);
     }
+    x.ops->copy(&x, r, view_block(*a, 0, 0, rank, rank));
+    undo_pivots(b, order, n);
     for (int64_t j = 0; j < n; j++)
         jpvt[j] = order[j];
-    return true;
+    return rank;
 }

@@ -76,9 +76,9 @@ INLINE bool is_small_to_pivot(struct view a)
 int64_t direct_geqp3(const struct executor *outer, const struct view *a, int64_t *jpvt,
                      const struct view *tau);
 
-/* For a tall A with few columns. False, with nothing written, unless it plainly has full rank. */
+/* For an A with few columns. Returns the rank, or 0 with nothing written if that is in doubt. */
 enum { TINY_GELSY_COLS = 7 };
-bool direct_gelsy(const struct executor *outer, const struct view *a, const struct view *b,
-                  int64_t *jpvt, double rcond);
+int64_t direct_gelsy(const struct executor *outer, const struct view *a, const struct view *b,
+                     int64_t *jpvt, double rcond);
 
 #endif

@@ -187,18 +187,19 @@ ashlar_status PUBLIC(gelsy)(ashlar_context *context, int layout, int64_t m, int6
     if (isnan(rcond))
         call_fail(&call, ASHLAR_ERROR_ARGUMENT, "rcond is NaN");
     check_pointer(&call, "rank", rank, true);
-    bool is_tiny = m >= n && n <= TINY_GELSY_COLS && nrhs > 0 && is_small_to_pivot(matrix) &&
-                   is_small_to_pivot(x);
+    bool is_tiny =
+        n <= TINY_GELSY_COLS && nrhs > 0 && is_small_to_pivot(matrix) && is_small_to_pivot(x);
     struct executor executor;
+    int64_t found = 0;
     if (call_stays_small(&call, is_tiny, &executor) &&
-        direct_gelsy(&executor, &matrix, &x, jpvt, rcond)) {
-        *rank = n;
+        (found = direct_gelsy(&executor, &matrix, &x, jpvt, fmax(rcond, 0)))) {
+        *rank = found;
         return call_end_lightly(&call, NULL);
     }
     call_open(&call);
     matrix = on_host(&call, matrix);
     x = on_host(&call, x);
-    int64_t found = solve_at_any_rank(&call, matrix, x, jpvt, fmax(rcond, 0));
+    found = solve_at_any_rank(&call, matrix, x, jpvt, fmax(rcond, 0));
     write_back(&call, matrix);
     write_back(&call, x);
     if (!call.status)

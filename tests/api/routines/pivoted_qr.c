@@ -468,6 +468,15 @@ static void gelsy_keeps_the_digits_of_a_weighted_problem(void **state)
     }
 }
 
+static void check_tiny_rank(struct setup s, struct dense a, double rcond)
+{
+    struct stored b = store_sides(s, a, zeros(a.rows, 1));
+    int64_t rank = -1, *jpvt = no_fixed_columns(a.cols);
+    int64_t wanted = reference_gelsy(a, zeros(b.rows, 1), jpvt, rcond);
+    expect_equal(gelsy(s, store(s.type, s.layout, a), b, jpvt, rcond, &rank), 0);
+    expect_equal(rank, wanted);
+}
+
 static void pivoting_takes_every_tiny_shape(void **state)
 {
     (void)state;
@@ -481,6 +490,7 @@ static void pivoting_takes_every_tiny_shape(void **state)
             check_gelsy(s, conditioned_matrix(s.type, m, n, 4), no_fixed_columns(n), 1, 1);
             struct dense low = low_rank_matrix(s.type, m, n, random_between(1, min64(m, n)));
             check_gelsy(s, low, no_fixed_columns(n), 1, 1);
+            check_tiny_rank(s, conditioned_matrix(s.type, m, n, 1e3), pow(10, random_real() - 2.5));
             scale_column(low, random_between(0, n - 1),
                          is_single_type(s.type) ? 0x1p-120 : 0x1p-1016);
             check_free(s, low);
