@@ -123,14 +123,15 @@ static void make_blocks(const struct work *w, const struct view *tau, int64_t fi
 
 typedef vec sums[TILE_REAL_COLS][TILE_VECTORS];
 
-#define FOR_SUMS(a, columns, i, vectors) \
-    UNROLLED                             \
-    for (int a = 0; a < (columns); a++)  \
-        UNROLLED                         \
+/* Counts `a` and `i`. */
+#define FOR_SUMS(columns, vectors)          \
+    UNROLLED                                \
+    for (int64_t a = 0; a < (columns); a++) \
+        UNROLLED                            \
     for (int i = 0; i < (vectors); i++)
 
 /* sum += x v, for one row of V's first `count` columns. */
-SPECIALIZED void project_row(const scalar *x, const scalar *v, int64_t across, int count,
+SPECIALIZED void project_row(const scalar *x, const scalar *v, int64_t across, int64_t count,
                              int vectors, sums sum)
 {
     vec row[TILE_VECTORS];
@@ -138,7 +139,7 @@ SPECIALIZED void project_row(const scalar *x, const scalar *v, int64_t across, i
     for (int64_t i = 0; i < vectors; i++)
         row[i] = vec_in_register(vec_load(x + i * WIDTH));
     UNROLLED
-    for (int a = 0; a < count * PARTS; a++) {
+    for (int64_t a = 0; a < count * PARTS; a++) {
         vec factor = vec_splat(((const real *)(v + a / PARTS * across))[a % PARTS]);
         UNROLLED
         for (int i = 0; i < vectors; i++)
@@ -147,7 +148,7 @@ SPECIALIZED void project_row(const scalar *x, const scalar *v, int64_t across, i
 }
 
 /* x += sum v^H, for the same. With `unit`, the row has a one in its next column. */
-SPECIALIZED void update_row(scalar *x, const scalar *v, int64_t across, int count, bool unit,
+SPECIALIZED void update_row(scalar *x, const scalar *v, int64_t across, int64_t count, bool unit,
                             int vectors, sums sum)
 {
     vec row[TILE_VECTORS];
@@ -155,7 +156,7 @@ SPECIALIZED void update_row(scalar *x, const scalar *v, int64_t across, int coun
     for (int64_t i = 0; i < vectors; i++)
         row[i] = unit ? vec_load(x + i * WIDTH) + sum[count * PARTS][i] : vec_load(x + i * WIDTH);
     UNROLLED
-    for (int a = 0; a < count * PARTS; a++) {
+    for (int64_t a = 0; a < count * PARTS; a++) {
         vec factor = vec_splat(((const real *)(v + a / PARTS * across))[a % PARTS]);
         UNROLLED
         for (int i = 0; i < vectors; i++)
@@ -168,7 +169,7 @@ SPECIALIZED void update_row(scalar *x, const scalar *v, int64_t across, int coun
 
 /* X V */
 SPECIALIZED void project(const struct work *w, const scalar *x, const scalar *v, int64_t rows,
-                         int count, int vectors, sums sum)
+                         int64_t count, int vectors, sums sum)
 {
     UNROLLED
     for (int64_t a = 0; a < count; a++) {
@@ -177,7 +178,7 @@ SPECIALIZED void project(const struct work *w, const scalar *x, const scalar *v,
             sum[a * PARTS + PARTS - 1][i] = vec_zero();
             sum[a * PARTS][i] = vec_load(x + a * MR + i * WIDTH);
         }
-        project_row(x + a * MR, v + a * w->down, w->across, (int)a, vectors, sum);
+        project_row(x + a * MR, v + a * w->down, w->across, a, vectors, sum);
     }
     const scalar *end = x + rows * MR;
     x += count * MR, v += count * w->down;
@@ -186,11 +187,11 @@ SPECIALIZED void project(const struct work *w, const scalar *x, const scalar *v,
         for (const scalar *stop = x + min64(PART * MR, end - x); x < stop; x += MR, v += w->down)
             project_row(x, v, w->across, count, vectors, sum);
         if (!is_first)
-            FOR_SUMS (a, count * PARTS, i, vectors)
+            FOR_SUMS (count *PARTS, vectors)
                 sum[a][i] += earlier[a][i];
         if (x == end)
             break;
-        FOR_SUMS (a, count * PARTS, i, vectors) {
+        FOR_SUMS (count *PARTS, vectors) {
             earlier[a][i] = sum[a][i];
             sum[a][i] = vec_zero();
         }
@@ -199,19 +200,19 @@ SPECIALIZED void project(const struct work *w, const scalar *x, const scalar *v,
 
 /* The multiples of v^H that the reflectors add to X, each after those before it: with y = X v,
  * -tau (y + the earlier multiples' own projections). */
-SPECIALIZED void substitute(const struct block *block, int64_t first, int count, bool backward,
+SPECIALIZED void substitute(const struct block *block, int64_t first, int64_t count, bool backward,
                             int vectors, sums sum)
 {
     UNROLLED
     for (int step = 0; step < count; step++) {
-        int b = backward ? count - 1 - step : step;
+        int64_t b = backward ? count - 1 - step : step;
         scalar tau = backward ? conjugate(block->tau[first + b]) : block->tau[first + b];
         UNROLLED
         for (int i = 0; i < vectors; i++) {
             vec y = sum[b * PARTS][i];
             UNROLLED
             for (int before = 0; before < step; before++) {
-                int a = backward ? count - 1 - before : before;
+                int64_t a = backward ? count - 1 - before : before;
                 y = vec_scale_add(sum[a * PARTS][i],
                                   backward ? conjugate(block->gram[b][a]) : block->gram[a][b], y);
             }
@@ -221,7 +222,7 @@ SPECIALIZED void substitute(const struct block *block, int64_t first, int count,
 }
 
 /* For `count` reflectors from `first`: a whole block, or just one. */
-SPECIALIZED void reflect(const struct work *work, int64_t first, int count, bool backward,
+SPECIALIZED void reflect(const struct work *work, int64_t first, int64_t count, bool backward,
                          scalar *x, int vectors)
 {
     const struct work w = *work; /* stores to X cannot alias a copy */
@@ -232,16 +233,16 @@ SPECIALIZED void reflect(const struct work *work, int64_t first, int count, bool
     sums sum;
     x += first * MR;
     project(&w, x, v, w.rows - first, count, vectors, sum);
-    FOR_SUMS (a, IS_COMPLEX * count, i, vectors)
+    FOR_SUMS (IS_COMPLEX *count, vectors)
         sum[2 * a][i] = vec_fma(vec_swap_parts(sum[2 * a + 1][i]), turn, sum[2 * a][i]);
     if (backward)
         substitute(block, count == 1 ? first % NR : 0, count, true, vectors, sum);
     else
         substitute(block, count == 1 ? first % NR : 0, count, false, vectors, sum);
-    FOR_SUMS (a, IS_COMPLEX * count, i, vectors)
+    FOR_SUMS (IS_COMPLEX *count, vectors)
         sum[2 * a + 1][i] = vec_swap_parts(sum[2 * a][i]) * -turn;
     UNROLLED
-    for (int a = 0; a < count; a++, x += MR, v += w.down)
+    for (int64_t a = 0; a < count; a++, x += MR, v += w.down)
         update_row(x, v, w.across, a, true, vectors, sum);
     for (; x < end; x += MR, v += w.down)
         update_row(x, v, w.across, count, false, vectors, sum);
