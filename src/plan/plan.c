@@ -108,6 +108,7 @@ ashlar_status plan_make(const struct settings *settings, const struct problem *p
     *plan = (struct graph_plan){.precision = problem->a.precision,
                                 .threads = 1,
                                 .threads_to_fill = 1,
+                                .kernel_set = options_kernels(&draft.options),
                                 .modelled = modelled(&draft),
                                 .gpus = draft.gpus};
     if (status)

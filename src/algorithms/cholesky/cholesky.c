@@ -3,6 +3,7 @@
 #include "algorithms/level3/rules.h"
 #include "algorithms/level3/tasks.h"
 #include "base/element.h"
+#include "kernels_cpu/kernel_sets.h"
 
 enum owner { HOSTS = 1, GPUS = 2, ALL = HOSTS | GPUS };
 
@@ -113,12 +114,32 @@ static bool reserve(struct graph *graph, const struct problem *problem)
     return true;
 }
 
+/* The triangles' rule, but as measured on two AVX2 cores. There, three tiles leave a core idle for
+ * longer than four do, and wide ones give the slower solves too large a share. */
+static struct tiling host_alone(const struct problem *problem, const struct graph_plan *plan)
+{
+    struct tiling tiling = triangle_tiles.host_alone(problem, plan);
+    if (plan->kernel_set != KERNEL_SET_AVX2 || plan->precision != PRECISION_D ||
+        plan->threads_to_fill != 2 || !view_is_empty(problem->b))
+        return tiling;
+    int64_t n = problem->a.cols,
+            most = TILE_UNIT * max64(2, llround(4.4 * sqrt((double)n) / TILE_UNIT));
+    tiling.tile = tiling.host_width =
+        n <= 3 * tiling.tile ? 3 * TILE_UNIT / 2 : min64(tiling.tile, most);
+    return tiling;
+}
+
+static int64_t with_gpus(const struct problem *problem, struct hardware hardware)
+{
+    return triangle_tiles.with_gpus(problem, hardware);
+}
+
 const struct algorithm cholesky = {
     .name = "potrf",
     .cost = cost,
     .loop = factor,
     .effect = FACTORS_A,
-    .tiles = &triangle_tiles,
+    .tiles = &(const struct tile_rules){FACTOR_CHOLESKY, host_alone, with_gpus},
     .reserve = reserve,
     .methods = FAST_INTEGERS,
 };

@@ -384,34 +384,35 @@ SPECIALIZED void store_across(scalar *c, int64_t step, bool adjoint, int64_t i, 
 }
 
 /* X1 L1^H, with its columns in the solve's order. */
-SPECIALIZED void multiply_finished(const struct tile_finish *f, int64_t direction,
+SPECIALIZED void multiply_finished(const struct tile_finish *f, int vectors, int64_t direction,
                                    vec sum[TILE_REAL_COLS][TILE_VECTORS])
 {
     int64_t column[NR], first = (direction > 0 ? -f->depth : 1) * MR;
     UNROLLED
     for (int j = 0; j < NR; j++)
         column[j] = j * direction;
-    clear_sums(sum, TILE_VECTORS);
+    clear_sums(sum, vectors);
     const scalar *a = f->solve.x + first, *b = f->solve.l + first, *end = b + f->depth * MR;
 #pragma GCC unroll 2
     for (; b < end; a += MR, b += MR) {
         vec rows[TILE_VECTORS];
         UNROLLED
-        for (int64_t i = 0; i < TILE_VECTORS; i++)
+        for (int64_t i = 0; i < vectors; i++)
             rows[i] = vec_load(a + i * WIDTH);
-        add_outer_product(rows, TILE_VECTORS, b, column, TILE_REAL_COLS, sum);
+        add_outer_product(rows, vectors, b, column, TILE_REAL_COLS, sum);
     }
 }
 
-SPECIALIZED void finish(const struct tile_finish *tile, int64_t direction, bool adjoint)
+SPECIALIZED void finish(const struct tile_finish *tile, int vectors, int64_t direction,
+                        bool adjoint)
 {
     vec sum[TILE_REAL_COLS][TILE_VECTORS];
-    multiply_finished(tile, direction, sum);
+    multiply_finished(tile, vectors, direction, sum);
     __asm__ volatile("" : "+r"(tile)); /* keeps the stores' addresses out of the loop's registers */
     const struct tile_finish f = *tile;
     int64_t first = direction > 0 ? 0 : NR - 1;
     UNROLLED
-    for (int64_t i = 0; i < TILE_VECTORS; i++) {
+    for (int64_t i = 0; i < vectors; i++) {
         vec c[NR], x[NR];
         load_across(f.c, f.c_step, adjoint, i, c);
         UNROLLED
@@ -427,11 +428,21 @@ SPECIALIZED void finish(const struct tile_finish *tile, int64_t direction, bool 
     }
 }
 
-void finish_tile(const struct tile_finish *f)
+SPECIALIZED void finish_vectors(const struct tile_finish *f, int vectors)
 {
     bool adjoint = TURNS_TILES && f->c_adjoint;
     if (f->solve.direction > 0)
-        adjoint ? finish(f, 1, true) : finish(f, 1, false);
+        adjoint ? finish(f, vectors, 1, true) : finish(f, vectors, 1, false);
     else
-        adjoint ? finish(f, -1, true) : finish(f, -1, false);
+        adjoint ? finish(f, vectors, -1, true) : finish(f, vectors, -1, false);
+}
+
+void finish_tile(const struct tile_finish *f)
+{
+    if (f->solve.rows == MR)
+        finish_vectors(f, 3);
+    else if (f->solve.rows > WIDTH)
+        finish_vectors(f, 2);
+    else
+        finish_vectors(f, 1);
 }

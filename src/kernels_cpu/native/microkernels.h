@@ -72,8 +72,8 @@ void solve_tile(const struct tile_solve *s);
 /* Whether finish_tile can take a C that is stored as its adjoint. */
 #define TURNS_TILES (NR % WIDTH == 0)
 
-/* X = (C - X1 L1^H) L^-H for a whole tile with no 0 among its reciprocals. X1 and L1 are the
- * `depth` columns that come before X and L, in the solve's direction. */
+/* X = (C - X1 L1^H) L^-H for NR columns of whole vectors, with no 0 among the reciprocals. X1 and
+ * L1 are the `depth` columns that come before X and L, in the solve's direction. */
 struct tile_finish {
     struct tile_solve solve;
     int64_t depth;

@@ -68,7 +68,7 @@ SPECIALIZED void fetch_ahead(const struct sliver *s, int64_t j)
                 __builtin_prefetch(elements(s->b) + 2 * MR - 1 - i + (j + k) * ld, 1, 3);
         }
     }
-    for (int64_t i = 0; s->copy.data && i < MR / SHARED_SLIVER; i++) {
+    for (int64_t i = 0; s->copy.data && i * SHARED_SLIVER < s->b.rows; i++) {
         const scalar *tile = elements(s->copy) + i * s->copy.ld + (j + 2 * NR) * SHARED_SLIVER;
         UNROLLED
         for (int64_t k = 0; k < NR * SHARED_SLIVER; k += line)
@@ -76,7 +76,8 @@ SPECIALIZED void fetch_ahead(const struct sliver *s, int64_t j)
     }
 }
 
-/* With `direct`, whole tiles come from B and go back there. The rest are solved within x. */
+/* With `direct`, tiles of NR columns come from B and go back there. Others stay within x.
+ */
 static void solve_tiles(const struct triangle *t, const struct sliver *s, bool direct)
 {
     bool forward = t->l.shape == SHAPE_LOWER;
@@ -94,7 +95,7 @@ static void solve_tiles(const struct triangle *t, const struct sliver *s, bool d
                                       stored_at(&t->l, start, start),
                                       t->reciprocals + start,
                                       forward ? 1 : -1};
-        if (rows == MR && cols == NR && !t->divides) {
+        if (rows % WIDTH == 0 && cols == NR && !t->divides) {
             f.c = elements(c) + (c.adjoint ? j : j * f.c_step);
             f.copy = direct && s->copy.data ? elements(s->copy) + j * SHARED_SLIVER : NULL;
             fetch_ahead(s, j);
@@ -110,7 +111,8 @@ static void solve_tiles(const struct triangle *t, const struct sliver *s, bool d
 /* B L^-H goes to all three of the sliver's views. */
 static void solve_sliver(const struct triangle *t, const struct sliver *s)
 {
-    bool direct = s->b.rows == MR && !t->divides && !s->b.sliver && (TURNS_TILES || !s->b.adjoint);
+    bool direct =
+        s->b.rows % WIDTH == 0 && !t->divides && !s->b.sliver && (TURNS_TILES || !s->b.adjoint);
     int64_t first = direct ? s->b.cols - s->b.cols % NR : 0, count = s->b.cols - first;
     if (count == 0) {
         solve_tiles(t, s, direct);
