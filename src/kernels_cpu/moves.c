@@ -45,25 +45,27 @@ static void copy_straight(const struct move *move)
     }
 }
 
-/* The conjugate transpose of up to WIDTH x WIDTH scalars, for the destination's (row, col). */
+/* The conjugate transpose of up to WIDTH x WIDTH scalars, for the destination's (row, col). It
+ * fetches what lies `ahead` of them. */
 SPECIALIZED void load_transposed(const struct move *m, int64_t row, int64_t col, bool whole,
-                                 vec v[WIDTH])
+                                 int64_t ahead, vec v[WIDTH])
 {
     lane_mask mask = scalars_between(0, m->cols - col);
     UNROLLED
     for (int i = 0; i < WIDTH; i++) {
         const scalar *from =
             m->from + col + (whole ? row + i : min64(row + i, m->rows - 1)) * m->from_ld;
-        __builtin_prefetch(from + 4 * (int64_t)WIDTH, 0, 3);
+        __builtin_prefetch(from + ahead, 0, 3);
         v[i] = vec_conjugate(whole ? vec_load(from) : vec_load_masked(from, mask));
     }
     vec_transpose(v);
 }
 
-SPECIALIZED void transpose_block(const struct move *m, int64_t row, int64_t col, bool whole)
+SPECIALIZED void transpose_block(const struct move *m, int64_t row, int64_t col, bool whole,
+                                 int64_t ahead)
 {
     vec v[WIDTH];
-    load_transposed(m, row, col, whole, v);
+    load_transposed(m, row, col, whole, ahead, v);
     UNROLLED
     for (int j = 0; j < WIDTH; j++) {
         if (whole)
@@ -76,18 +78,37 @@ SPECIALIZED void transpose_block(const struct move *m, int64_t row, int64_t col,
     }
 }
 
+SPECIALIZED void transpose_in_band(const struct move *m, int64_t row, int64_t col, int64_t ahead)
+{
+    struct band band = band_from(m->band, row, col);
+    if (row + WIDTH <= m->rows && col + WIDTH <= m->cols && band_covers(band, WIDTH, WIDTH))
+        transpose_block(m, row, col, true, ahead);
+    else if (!band_misses(band, WIDTH, WIDTH))
+        transpose_block(m, row, col, false, ahead);
+}
+
+/* A long panel that is stored by rows is walked once, from end to end. */
 static void copy_transposed(const struct move *move)
 {
     const struct move m = *move;
-    for (int64_t row = 0; row < m.rows; row += WIDTH) {
+    int64_t ahead = 4 * (int64_t)WIDTH;
+    if (has_short_runs(m.rows, m.cols) && m.to_ld > MR) {
         for (int64_t col = 0; col < m.cols; col += WIDTH) {
-            struct band band = band_from(m.band, row, col);
-            if (row + WIDTH <= m.rows && col + WIDTH <= m.cols && band_covers(band, WIDTH, WIDTH))
-                transpose_block(&m, row, col, true);
-            else if (!band_misses(band, WIDTH, WIDTH))
-                transpose_block(&m, row, col, false);
+            for (int64_t row = 0; row < m.rows; row += WIDTH) {
+                const scalar *later = m.to + row + WIDTH - 1 + (col + RUNS_AHEAD) * m.to_ld;
+                UNROLLED
+                for (int64_t j = 0; j < WIDTH; j++)
+                    __builtin_prefetch(later + j * m.to_ld, 1, 3);
+                transpose_in_band(&m, row, col, ahead);
+            }
         }
+        return;
     }
+    if (has_short_runs(m.cols, m.rows))
+        ahead = RUNS_AHEAD * m.from_ld + WIDTH - 1;
+    for (int64_t row = 0; row < m.rows; row += WIDTH)
+        for (int64_t col = 0; col < m.cols; col += WIDTH)
+            transpose_in_band(&m, row, col, ahead);
 }
 
 /* Cuts the copy where a sliver of either side ends, so that each part is between plain arrays. */

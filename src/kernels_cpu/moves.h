@@ -42,6 +42,15 @@ SPECIALIZED void exchange_scalars(scalar *x, scalar *y, int64_t count, int64_t s
     }
 }
 
+/* Many stored columns, each of which ends before the hardware has begun to fetch it. Such are a
+ * tall panel's rows. They are fetched this many ahead. */
+static inline bool has_short_runs(int64_t rows, int64_t cols)
+{
+    return rows <= 1024 / (int64_t)sizeof(scalar) && cols > 256;
+}
+
+enum { RUNS_AHEAD = 8 };
+
 /* Scratch for a packed matrix. */
 static inline struct view scratch_packed(struct executor *x, int64_t rows, int64_t cols)
 {

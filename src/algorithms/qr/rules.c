@@ -117,7 +117,8 @@ static bool add_records(struct graph *graph, const struct problem *problem, stru
 }
 
 /* A chunk fits in an L2 cache, unless that would make the stack of its triangles too tall. A matrix
- * that is stored by rows needs wide updates, to read memory in long runs. */
+ * that is stored by rows needs wide updates, to read memory in long runs, and lower chunks, to be
+ * turned into columns whole. */
 static struct chunks plan_chunks(const struct problem *problem, const struct graph_plan *plan,
                                  const struct elimination_list *list)
 {
@@ -136,7 +137,7 @@ static struct chunks plan_chunks(const struct problem *problem, const struct gra
         chunks.update_cols = most_cols(problem);
     if (list->tree == ASHLAR_TREE_COLUMN) {
         int64_t rows = min64(CHUNK_BYTES / bytes / width, TALL_ROWS / 2);
-        chunks.rows = round_up(max64(rows, 32 * width), TILE_UNIT);
+        chunks.rows = round_up(max64(rows, (problem->a.adjoint ? 16 : 32) * width), TILE_UNIT);
         chunks.least_rows = max64(TALL_ROWS - width, chunks.rows);
     }
     return chunks;

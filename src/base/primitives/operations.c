@@ -69,9 +69,9 @@ void op_trmm(const struct executor *x, double alpha, struct view t, struct view 
     for (int64_t row = 0; row < b.rows; row += step) {
         struct executor inner = outer;
         struct view part = view_rows(b, row, min64(step, b.rows - row));
-        struct view old = scratch_like(&inner, part);
-        op_copy(&inner, part, old);
-        op_gemm(&inner, alpha, old, t, 0, part);
+        struct view product = scratch_like(&inner, part);
+        op_gemm(&inner, alpha, part, t, 0, product);
+        op_copy(&inner, product, part);
     }
 }
 

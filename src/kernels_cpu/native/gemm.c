@@ -5,6 +5,13 @@
 /* When A is read only once, memory sets the pace, and the hardware prefetches this many columns. */
 enum { STREAMS = 16 };
 
+/* A deep product with few rows reads an adjoint B as it lies, this many columns of its storage at a
+ * time, and fetches this many scalars ahead in each. Only AVX2 is known to gain by that, and by
+ * fetching short runs. */
+#define TUNED_FOR_ROWS (VECTOR_BYTES == 32)
+#define STREAMED_DEPTH 96
+#define STREAMED_AHEAD (TUNED_FOR_ROWS ? 160 / (int64_t)sizeof(scalar) : 0)
+
 /* The depth at which DOT_ROWS columns of A stay in the L1 cache. */
 #define DOT_DEPTH (3072 / (int64_t)sizeof(scalar))
 
@@ -13,8 +20,18 @@ enum { STREAMS = 16 };
 static void plan_fetch(struct tile_product *p, const struct view *b, int64_t next_col, int64_t tile)
 {
     p->fetching = min64(b->adjoint ? !has_thin_slivers(b) : NR, b->cols - next_col) - tile;
-    if (p->fetching > 0)
-        p->ahead = b->adjoint ? stored_at(b, next_col, 0) : stored_at(b, 0, next_col + tile);
+    if (p->fetching <= 0)
+        return;
+    int64_t further = b->sliver ? next_col : min64(next_col + STREAMED_AHEAD, b->cols - 1);
+    p->ahead = b->adjoint ? stored_at(b, further, 0) : stored_at(b, 0, next_col + tile);
+}
+
+SPECIALIZED void fetch_short_runs(const struct view *v, int64_t first)
+{
+    const int64_t line = 64 / sizeof(scalar);
+    for (int64_t j = first; j < min64(first + NR, v->cols); j++)
+        for (int64_t i = 0; i < v->rows + line - 1; i += line)
+            __builtin_prefetch(elements(*v) + min64(i, v->rows - 1) + j * v->ld, 0, 2);
 }
 
 /* The tiles below the one at `row` that are whole and span all of B's depth, if that one is. */
@@ -42,7 +59,13 @@ void multiply_block(const struct block_product *q, void (*tile_kernel)(const str
                              .a_next =
                                  a->sliver ? a->ld * (has_thin_slivers(a) ? TILE_VECTORS : 1) : MR,
                              .block = q};
+    bool is_brief =
+        TUNED_FOR_ROWS && !b->adjoint && b->rows <= 64 && has_short_runs(c->rows, c->cols);
     for (int64_t j = 0; j < c->cols; j += p.cols) {
+        if (is_brief) { /* so that a tile's own fetches would come too late */
+            fetch_short_runs(b, j + RUNS_AHEAD + NR);
+            fetch_short_runs(c, j + RUNS_AHEAD);
+        }
         p.cols = stored_run(b, j, min64(NR, c->cols - j));
         int64_t b_first = band_first_row(q->b_band, j);
         int64_t b_end = band_end_row(q->b_band, j + p.cols - 1, a->cols);
@@ -114,10 +137,14 @@ void native_gemm(const struct executor *x, double alpha, struct view a, struct v
         multiply_by_dots((real)alpha, &a, &b, beta != 0, &c);
         return;
     }
-    bool pack_a = should_pack_a(&a, c.cols), pack_b = should_pack_b(&b, c.rows);
+    bool streams_b = TUNED_FOR_ROWS && b.adjoint && !b.sliver && c.rows <= 2 * (int64_t)FEW &&
+                     a.cols > 2 * (int64_t)BLOCK_DEPTH;
+    bool pack_a = should_pack_a(&a, c.cols), pack_b = !streams_b && should_pack_b(&b, c.rows);
     bool streams_a = !a.sliver && !pack_a && c.cols <= NR && c.rows > BLOCK_ROWS;
-    struct cache_room room = {streams_a ? STREAMS : BLOCK_DEPTH, BLOCK_ROWS * BLOCK_DEPTH,
-                              BLOCK_COLS * BLOCK_DEPTH};
+    struct cache_room room = {streams_a   ? STREAMS
+                              : streams_b ? STREAMED_DEPTH
+                                          : BLOCK_DEPTH,
+                              BLOCK_ROWS * BLOCK_DEPTH, BLOCK_COLS * BLOCK_DEPTH};
     struct blocking most = blocking_of(room, a.cols, MR);
     int64_t width = pack_b ? most.cols : c.cols;
     struct block_product q = {.alpha = alpha};
