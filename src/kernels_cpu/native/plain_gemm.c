@@ -201,6 +201,54 @@ static void multiply_by_columns(const struct plain_block *q, enum shape shape, i
     }
 }
 
+/* `count` scalars of a column of C, from A's rows at `a` and the column's `factors` of alpha B. */
+SPECIALIZED void update_vector(const struct plain_block *q, int depth, const scalar *a,
+                               const scalar factors[2], scalar *c, int64_t count)
+{
+    lane_mask mask = lanes_of((UINT64_C(1) << count * PARTS) - 1);
+    vec sum = vec_zero();
+    UNROLLED
+    for (int k = 0; k < depth; k++, a += q->a_step) {
+        vec v = count < WIDTH ? (vec)((vec_bits)vec_load_masked(a, mask) | lanes_from(count))
+                              : vec_load(a);
+        v = q->conjugate_a ? vec_conjugate(v) : v;
+        sum = k ? vec_scale_add(v, factors[k], sum) : vec_scale(v, factors[k]);
+    }
+    if (q->beta != 0)
+        sum = plus_scaled(sum, q->beta, count < WIDTH ? vec_load_masked(c, mask) : vec_load(c));
+    if (count < WIDTH)
+        store_first(c, count, sum);
+    else
+        vec_store(c, sum);
+}
+
+/* As multiply_by_columns, at a depth of 1 or 2, where tiles would save nothing. */
+SPECIALIZED void update_columns(const struct plain_block *block, int depth, bool lower, int64_t top)
+{
+    const struct plain_block q = *block; /* stores to C cannot alias a copy */
+    for (int64_t j = lower ? 0 : top; j < (lower ? min64(top + q.rows, q.cols) : q.cols); j++) {
+        scalar factors[2], *c = q.c + j * q.c_step;
+        for (int k = 0; k < depth; k++) {
+            scalar b = q.b[k * q.b_step + j * q.b_next];
+            factors[k] = scaled_by(q.alpha, q.conjugate_b ? conjugate(b) : b);
+        }
+        int64_t i = lower ? max64(j - top, 0) : 0,
+                end = lower ? q.rows : min64(j - top + 1, q.rows);
+        for (; i + WIDTH <= end; i += WIDTH)
+            update_vector(&q, depth, q.a + i, factors, c + i, WIDTH);
+        if (i < end)
+            update_vector(&q, depth, q.a + i, factors, c + i, (end - i) & (WIDTH - 1));
+    }
+}
+
+SEPARATE void update_shallowly(const struct plain_block *q, bool lower, int64_t top)
+{
+    if (q->depth == 1)
+        update_columns(q, 1, lower, top);
+    else
+        update_columns(q, 2, lower, top);
+}
+
 static inline bool is_streamed(int64_t size, int64_t depth, int64_t uses)
 {
     return uses <= FEW_USES && size > MR && size * depth > SCALARS(CACHED_BYTES);
@@ -228,7 +276,9 @@ SPECIALIZED void take_step(const struct plain_product *p, struct plain_block *q,
         q->a_band = band_from(band_of_hint(&p->a), row, k);
         q->b_band = band_from(band_of_hint(&p->b), k, 0);
     }
-    if (p->c.shape != SHAPE_FULL || (p->m > MR && is_streamed(p->m, p->n, p->k)))
+    if (p->c.shape != SHAPE_FULL && q->depth <= 2)
+        update_shallowly(q, p->c.shape == SHAPE_LOWER, row);
+    else if (p->c.shape != SHAPE_FULL || (p->m > MR && is_streamed(p->m, p->n, p->k)))
         multiply_by_columns(q, p->c.shape, row, scratch);
     else
         plain_outer(q);

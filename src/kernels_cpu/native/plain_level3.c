@@ -309,7 +309,7 @@ SEPARATE void solve(const struct executor *x, const struct plain_product *p)
 static inline bool suits_vectors(const struct plain_product *p)
 {
     int64_t count = p->a.structure != GENERAL ? p->n : p->m;
-    return count <= 2 || count * (p->k + 4) <= 56;
+    return count <= 2 || count * (p->k + 4) <= 48;
 }
 
 void plain_level3(const struct executor *x, const struct plain_product *p)

@@ -1,5 +1,6 @@
 /* Small and skinny products, which `direct` makes without a plan. */
-#include <string.h>
+#include <fenv.h>
+#include <math.h>
 
 #include "scratchpad/products/cases.h"
 
@@ -58,12 +59,71 @@ static void skinny_products_are_right(void **state)
     ashlar_scratchpad_destroy(pad);
 }
 
+/* With a triangle of ones, an infinity in B reaches only the elements whose sums have it. */
+static void a_triangles_zeros_spread_no_infinity(void **state)
+{
+    (void)state;
+    for (int number = 0; number < repeats(400); number++) {
+        seed_random(number);
+        bool left = random_between(0, 1), lower = random_between(0, 1),
+             turned = random_between(0, 1);
+        int64_t order = random_between(1, number % 4 ? 14 : 70),
+                others = random_between(1, number % 3 ? 3 : 20);
+        int64_t m = left ? order : others, n = left ? others : order;
+        int64_t row = random_between(0, m - 1), col = random_between(0, n - 1);
+        double t[70 * 70], b[70 * 20];
+        for (int64_t i = 0; i < order * order; i++)
+            t[i] = (lower ? i % order >= i / order : i % order <= i / order) ? 1 : NAN;
+        for (int64_t i = 0; i < m * n; i++)
+            b[i] = i == row + col * m ? INFINITY : 1;
+        feclearexcept(FE_ALL_EXCEPT);
+        expect_equal(ashlar_dtrmm(NULL, ASHLAR_COL_MAJOR, left ? 'L' : 'R', lower ? 'L' : 'U',
+                                  turned ? 'T' : 'N', 'N', m, n, 1, t, order, b, m),
+                     ASHLAR_SUCCESS);
+        expect(!fetestexcept(FE_INVALID));
+        bool forward = (lower != turned) == left;
+        for (int64_t i = 0; i < m * n; i++) {
+            int64_t place = left ? i % m : i / m, source = left ? row : col;
+            bool reached = (left ? i / m == col : i % m == row) &&
+                           (forward ? place >= source : place <= source);
+            expect(b[i] == (reached ? INFINITY : (double)(forward ? place + 1 : order - place)));
+        }
+    }
+}
+
+/* Lanes beyond the last row would meet the infinity too. */
+static void an_infinity_raises_no_invalid_flag(void **state)
+{
+    (void)state;
+    for (int number = 0; number < repeats(400); number++) {
+        seed_random(number);
+        int64_t m = random_between(1, 30), n = random_between(1, 30), k = random_between(1, 30);
+        char transa = "NT"[random_between(0, 1)], transb = "NT"[random_between(0, 1)];
+        float a[30 * 30], b[30 * 30], c[30 * 30];
+        for (int i = 0; i < 30 * 30; i++)
+            a[i] = b[i] = c[i] = 1;
+        *(number % 2 ? a : b) = INFINITY;
+        feclearexcept(FE_ALL_EXCEPT);
+        if (number % 3)
+            expect_equal(ashlar_sgemm(NULL, ASHLAR_COL_MAJOR, transa, transb, m, n, k, 1, a, 30, b,
+                                      30, 1, c, 30),
+                         ASHLAR_SUCCESS);
+        else
+            expect_equal(ashlar_ssymm(NULL, ASHLAR_COL_MAJOR, "LR"[k % 2], "LU"[k / 2 % 2], m, n, 1,
+                                      a, 30, b, 30, 1, c, 30),
+                         ASHLAR_SUCCESS);
+        expect(!fetestexcept(FE_INVALID) && c[0] == INFINITY);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_products_are_right),
         cmocka_unit_test(slices_are_right_on_any_number_of_threads),
         cmocka_unit_test(skinny_products_are_right),
+        cmocka_unit_test(a_triangles_zeros_spread_no_infinity),
+        cmocka_unit_test(an_infinity_raises_no_invalid_flag),
     };
     return run_with_context(tests, COUNT(tests), &context);
 }
