@@ -286,7 +286,8 @@ SPECIALIZED void take_step(const struct plain_product *p, struct plain_block *q,
 
 SEPARATE void multiply_by_steps(const struct plain_product *p, char *scratch)
 {
-    bool copies = p->a.transposed || (is_crowded(p->a.ld) && p->n > FEW_USES && p->k > 2 * STREAMS);
+    bool copies =
+        p->a.transposed || (is_crowded(p->a.ld) && p->n > FEW_USES && p->k > 2 * (int64_t)STREAMS);
     bool streams = (!copies && is_streamed(p->m, p->k, p->n)) ||
                    (p->b.transposed && is_streamed(p->n, p->k, p->m));
     int64_t depth =
