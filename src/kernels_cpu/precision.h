@@ -97,11 +97,11 @@ static inline real squared(scalar z)
 /* |z|, with no library call unless its square is out of range. */
 static inline double magnitude_of(scalar z)
 {
-    double a = re(z), b = im(z), square = IS_COMPLEX ? a * a + b * b : 0;
+    if (!IS_COMPLEX)
+        return __builtin_fabs(re(z));
+    double a = re(z), b = im(z), square = a * a + b * b;
     bool in_range = square > DBL_MIN / DBL_EPSILON && square <= DBL_MAX;
-    return !IS_COMPLEX ? __builtin_fabs(a)
-           : in_range  ? __builtin_sqrt(square)
-                       : __builtin_hypot(a, b);
+    return in_range ? __builtin_sqrt(square) : __builtin_hypot(a, b);
 }
 
 /* max(|re|, |im|), or NaN if either is. */

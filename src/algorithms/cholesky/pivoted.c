@@ -271,8 +271,8 @@ void pivoted_cholesky_here(const struct executor *host, const struct pstrf_kerne
     kernels->store(&s.at);
 }
 
-/* The workspace's columns. The panel takes the rest. */
-enum { COLUMN, PIVOTS, DIAGONAL, PANEL = DIAGONAL + sizeof(double) / sizeof(float) };
+/* The workspace's columns. The diagonal's doubles may take two, and the panel takes the rest. */
+enum { COLUMN, PIVOTS, DIAGONAL, PANEL = DIAGONAL + 2 };
 
 static void factor_in_graph(struct graph *graph, const struct problem *problem)
 {

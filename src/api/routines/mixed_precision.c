@@ -275,7 +275,7 @@ static bool refine_directly(struct call *call, struct refinement *w, int64_t *st
         return false;
     lay_out(w, &(struct carver){.base = w->host.scratch});
     w->host.scratch += sizes.used;
-    if (view_bytes(w->a) <= DIRECT_SCRATCH_BYTES / 8)
+    if (8 * view_bytes(w->a) <= DIRECT_SCRATCH_BYTES)
         w->full_a = op_mirrored(&w->host, w->a);
     take_kernels(call, w, w->host.scratch);
     *steps = refine(call, w);

@@ -40,7 +40,7 @@ INLINE int64_t update_tiny(struct executor host, const struct rotation_kernels *
 INLINE bool is_small_update(struct view x)
 {
     enum { MOST_ROTATED = 1 << 19 }; /* memory takes as long as four more columns */
-    return view_bytes(x) <= DIRECT_SCRATCH_BYTES / 32 &&
+    return 32 * view_bytes(x) <= DIRECT_SCRATCH_BYTES &&
            x.rows * x.rows * (x.cols + 4) <= MOST_ROTATED / (PARTS * PARTS);
 }
 
@@ -133,7 +133,7 @@ ashlar_status PUBLIC(poappend)(ashlar_context *context, int layout, char uplo, i
         return call_end(&call, pivot);
     struct executor host;
     int64_t failed = 0;
-    bool is_small = !call.status && view_bytes(view_rows(l, n, k)) <= DIRECT_SCRATCH_BYTES / 8 &&
+    bool is_small = !call.status && 8 * view_bytes(view_rows(l, n, k)) <= DIRECT_SCRATCH_BYTES &&
                     is_small_system(order, 0, k);
     if (!call_stays_small(&call, is_small, &host))
         append(&call, on_host(&call, l), n);
