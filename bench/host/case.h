@@ -39,6 +39,12 @@ struct bench_case {
     int64_t parallel;   /* shares the batch out in an OpenMP loop */
 };
 
+/* It cuts the text up. */
+bool parse_case(char *text, struct bench_case *c);
+
+/* For the whole batch. */
+double routine_flops(const struct bench_case *c);
+
 /* The arrays of one call. Row-major views are adjoints, as inside the library. */
 struct operands {
     struct view a, b, x, tau; /* x is a peer's rwork too */
@@ -58,7 +64,18 @@ bool library_is_peer(void);
 /* Every argument of a Fortran routine is a pointer, or a hidden length that fits in one. */
 enum { FORTRAN_ARGUMENTS = 15 };
 
-/* False if the peer has no such routine. */
+typedef void fortran_routine(const void *, const void *, const void *, const void *, const void *,
+                             const void *, const void *, const void *, const void *, const void *,
+                             const void *, const void *, const void *, const void *, const void *);
+
+static inline void call_fortran(fortran_routine *routine, const void *const v[FORTRAN_ARGUMENTS])
+{
+    routine(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12], v[13],
+            v[14]);
+}
+
+/* NULL, and false, if the peer has no such routine. */
+fortran_routine *library_peer_routine(const char *name);
 bool library_call_peer(const char *name, const void *const arguments[FORTRAN_ARGUMENTS]);
 
 /* For a caller's own parallel loop, a peer is at its best on one thread. */

@@ -15,10 +15,6 @@ const char *const routine_names[ROUTINES] = {"potrf",    "posv",     "potri", "s
 static void *peer;
 static char description[300];
 
-typedef void fortran_routine(const void *, const void *, const void *, const void *, const void *,
-                             const void *, const void *, const void *, const void *, const void *,
-                             const void *, const void *, const void *, const void *, const void *);
-
 static fortran_routine *routines[PRECISIONS][ROUTINES];
 
 bool library_open(const char *path)
@@ -72,17 +68,18 @@ bool library_is_peer(void)
     return peer != NULL;
 }
 
-static void call(fortran_routine *routine, const void *const v[FORTRAN_ARGUMENTS])
+fortran_routine *library_peer_routine(const char *name)
 {
-    routine(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12], v[13],
-            v[14]);
+    fortran_routine *routine;
+    *(void **)&routine = dlsym(peer, name);
+    return routine;
 }
 
 bool library_call_peer(const char *name, const void *const arguments[FORTRAN_ARGUMENTS])
 {
-    fortran_routine *routine;
-    if ((*(void **)&routine = dlsym(peer, name)))
-        call(routine, arguments);
+    fortran_routine *routine = library_peer_routine(name);
+    if (routine)
+        call_fortran(routine, arguments);
     return routine != NULL;
 }
 
@@ -126,7 +123,7 @@ static bool run_peer(const struct bench_case *c, struct operands *o)
     enum routine which = c->routine == TILE_QR ? GEQRF : c->routine;
     fortran_routine *routine = routines[c->precision][which];
     if (routine && !c->by_rows)
-        call(routine, arguments[which]);
+        call_fortran(routine, arguments[which]);
     o->rank = rank;
     return info == (c->routine == PSTRF && rank < n);
 }

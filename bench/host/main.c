@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/batches.h"
 #include "host/level3.h"
 
 static const char usage[] =
@@ -12,6 +13,9 @@ static const char usage[] =
     "Routines: s, d, c or z, then potrf, posv, potri, sposv, pstrf, poupdate, getrf, geqrf,\n"
     "tileqr, geqp3, gels or gelsy; or triangle, which reads and writes one, for poupdate's limit.\n"
     "Settings: m, n, nrhs, rank, pad, offset, upper, rows, batch, parallel.\n"
+    "Batches: s, d, c or z, then potrf, potrs, posv, getrf, getrs, gesv, geqrf or gels, then "
+    "_batch.\n"
+    "Settings: m, n, nrhs, upper, rows, batch (by default 16 MiB of matrices).\n"
     "Settings of tasks: qr, n, threads, window.\n"
     "Level 3: BLAS's routines but the complex symmetric ones; s or d, then max-times or min-plus.\n"
     "Settings: m, n, k, transa, transb, upper, right; and dma=NAME with kib, barriers, slow.\n";
@@ -20,9 +24,10 @@ union any_case {
     struct tasks_case tasks;
     struct bench_case routine;
     struct level3_case level3;
+    struct batch_case batch;
 };
 
-static bool parse_case(char *text, struct bench_case *c)
+bool parse_case(char *text, struct bench_case *c)
 {
     static const char letters[] = "sdcz";
     static char *const keys[] = {"m",     "n",    "nrhs",  "rank",     "pad", "offset",
@@ -59,6 +64,10 @@ static bool register_case(char *text, union any_case *c)
             bench_register(text, run_peak, &pairs[i]);
             return true;
         }
+    }
+    if (strstr(text, "_batch")) {
+        bench_register(text, run_batch_case, c);
+        return parse_batch(text, &c->batch);
     }
     bool is_tasks = parse_tasks(text, &c->tasks),
          is_level3 = !is_tasks && parse_level3(text, &c->level3);

@@ -10,7 +10,7 @@
 
 /* LAPACK Working Note 41's leading terms. pstrf's are those of the columns that it returns.
  * A pass over the triangle counts as the update that it is compared with. */
-static double flops(const struct bench_case *c)
+double routine_flops(const struct bench_case *c)
 {
     double m = (double)c->m, n = (double)c->n, nrhs = (double)c->nrhs, r = (double)c->rank;
     double qr = 2 * n * n * (m - n / 3), posv = n * n * (n / 3 + 2 * nrhs);
@@ -174,7 +174,7 @@ void run_routine(struct bench_state *state, const void *argument)
         batch[i] = new_problem(c);
     library_go_serial(c->parallel);
     reset(&batch->o, &input.o);
-    if (flops(c) < 1e12)
+    if (routine_flops(c) < 1e12)
         library_run(c, &batch->o);
 
     double fastest = INFINITY, worst = 0;
@@ -192,7 +192,7 @@ void run_routine(struct bench_state *state, const void *argument)
             bench_fail(state, isnan(seconds) ? "the call failed" : "the result is wrong");
         fastest = fmin(fastest, seconds);
     }
-    bench_counter(state, "gflops", flops(c) / fastest / 1e9);
+    bench_counter(state, "gflops", routine_flops(c) / fastest / 1e9);
     bench_counter(state, "residual", worst);
     bench_label(state, library_description());
     for (int64_t i = 0; i < c->batch; i++)

@@ -3,6 +3,7 @@
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/level3/triangular.h"
 #include "algorithms/qr/qr.h"
+#include "api/headroom.h"
 #include "api/passes.h"
 
 /* B is first written when every pivot has been checked. */
@@ -24,6 +25,19 @@ void run_cholesky(struct call *call, const struct algorithm *algorithm, struct v
         call_run(call, &cholesky_solve);
     }
     call_finish(call);
+}
+
+void run_geqrf(struct call *call, struct view a, struct view tau)
+{
+    struct headroom room = headroom_begin(call, &a, a.rows);
+    struct qr qr = {ASHLAR_TREE_COLUMN, .tau = tau};
+    if (call_start(call, &(struct problem){&qr_factor, a, .details = &qr})) {
+        if (headroom_make(call, &room) && call_run(call, &qr_factor))
+            qr_store_tau(&qr);
+        call_finish(call);
+    }
+    headroom_end(call, &room, SHAPE_UPPER);
+    write_back(call, tau);
 }
 
 void run_qr_solve(struct call *call, struct view r)

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "kernels_cpu/batch_kernels.h"
 #include "kernels_cpu/block_kernels.h"
 #include "kernels_cpu/inverse_kernels.h"
 #include "kernels_cpu/pstrf_kernels.h"
@@ -14,7 +15,7 @@
 /* A set's tables after its primitives, in the order of struct kernel_set. */
 #define EACH_TABLE(f, isa)                                                                       \
     f(block_kernels, isa) f(inverse_kernels, isa) f(pstrf_kernels, isa) f(rotation_kernels, isa) \
-        f(reflector_kernels, isa) f(tiny_kernels, isa)
+        f(reflector_kernels, isa) f(tiny_kernels, isa) f(batch_kernels, isa)
 #define DECLARE_TABLE(tag, isa) DECLARE_EACH_PRECISION(tag, tag##_##isa);
 #define TABLE(tag, isa) EACH_PRECISION(tag##_##isa),
 

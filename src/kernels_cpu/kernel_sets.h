@@ -28,6 +28,7 @@ struct kernel_set {
     const struct rotation_kernels *rotations[PRECISIONS];
     const struct reflector_kernels *reflectors[PRECISIONS];
     const struct tiny_kernels *tiny[PRECISIONS];
+    const struct batch_kernels *batches[PRECISIONS];
 };
 
 /* Indexed by ashlar_kernels. */

@@ -12,19 +12,6 @@ INLINE struct view check_tau(struct call *call, const void *tau, int64_t k)
     return view_anew(call->residence.count ? on_host(call, view_anew(v)) : v);
 }
 
-static void factor_on_graph(struct call *call, struct view a, struct view tau)
-{
-    struct headroom room = headroom_begin(call, &a, a.rows);
-    struct qr qr = {ASHLAR_TREE_COLUMN, .tau = tau};
-    if (call_start(call, &(struct problem){&qr_factor, a, .details = &qr})) {
-        if (headroom_make(call, &room) && call_run(call, &qr_factor))
-            qr_store_tau(&qr);
-        call_finish(call);
-    }
-    headroom_end(call, &room, SHAPE_UPPER);
-    write_back(call, tau);
-}
-
 ashlar_status PUBLIC(geqrf)(ashlar_context *context, int layout, int64_t m, int64_t n, scalar *a,
                             int64_t lda, scalar *tau)
 {
@@ -39,7 +26,7 @@ ashlar_status PUBLIC(geqrf)(ashlar_context *context, int layout, int64_t m, int6
                          &x))
         direct_geqrf(&x, &matrix, &taus);
     else
-        factor_on_graph(&call, matrix, taus);
+        run_geqrf(&call, matrix, taus);
     return call_end_lightly(&call, NULL);
 }
 

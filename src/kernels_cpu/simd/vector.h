@@ -93,6 +93,44 @@ static inline vec vec_splat(real x)
     return x - vec_zero();
 }
 
+static inline vec vec_abs(vec v)
+{
+    return (vec)((vec_bits)v & ~(vec_bits)-vec_zero());
+}
+
+/* b, unless a is greater. */
+static inline vec vec_max(vec a, vec b)
+{
+#ifdef INTRINSIC
+    return INTRINSIC(max)(a, b);
+#else
+    return (vec)((vec_bits)b ^ (((vec_bits)a ^ (vec_bits)b) & (a > b)));
+#endif
+}
+
+static inline vec vec_sqrt(vec v)
+{
+#ifdef INTRINSIC
+    return INTRINSIC(sqrt)(v);
+#else
+#define ROOT_OF_LANE(i) REAL_MATH(sqrt)(v[i])
+    return (vec){EACH_LANE(ROOT_OF_LANE)};
+#endif
+}
+
+/* Bit i is lane i's sign. */
+static inline unsigned vec_signs(vec_bits v)
+{
+#if VECTOR_BYTES == 32
+    return INTRINSIC(movemask)((vec)v);
+#else
+    unsigned signs = 0;
+    for (int i = 0; i < LANES; i++)
+        signs |= (unsigned)(v[i] < 0) << i;
+    return signs;
+#endif
+}
+
 /* (even, odd, even, odd, ...) */
 static inline vec vec_pairs(real even, real odd)
 {
@@ -176,39 +214,53 @@ static inline vec vec_dot_terms(const vec sum[PARTS])
     ((i) / UNIT % 2 * LANES + (i) / GROUP * GROUP + (i) % GROUP / UNIT / 2 * UNIT + (i) % UNIT)
 #define ZIP_HIGH(i) (ZIP_LOW(i) + GROUP / 2)
 
-/* Zips the vectors that are d apart. It moves blocks of d scalars if those have 16 bytes or more,
- * and otherwise single scalars within each 16 bytes. Either is one instruction with AVX2, where a
- * zip of whole vectors takes three. */
-#define ZIP_ROWS(v, d)                                                   \
-    do {                                                                 \
-        enum {                                                           \
-            UNIT = (d)*PARTS * REAL_BYTES >= 16 ? (d)*PARTS : PARTS,     \
-            GROUP = UNIT * REAL_BYTES >= 16 ? 2 * UNIT : 16 / REAL_BYTES \
-        };                                                               \
-        UNROLLED                                                         \
-        for (int pair = 0; pair < WIDTH / 2; pair++) {                   \
-            int row = pair + pair / (d) * (d);                           \
-            vec upper = (v)[row], lower = (v)[row + (d)];                \
-            (v)[row] = SHUFFLE(upper, lower, ZIP_LOW);                   \
-            (v)[row + (d)] = SHUFFLE(upper, lower, ZIP_HIGH);            \
-        }                                                                \
+/* Zips the vectors that are d apart, taking `parts` reals as a scalar. It moves blocks of d scalars
+ * if those have 16 bytes or more, and otherwise single scalars within each 16 bytes. Either is one
+ * instruction with AVX2, where a zip of whole vectors takes three. */
+#define ZIP_ROWS(v, d, parts)                                                \
+    do {                                                                     \
+        enum {                                                               \
+            UNIT = (d) * (parts)*REAL_BYTES >= 16 ? (d) * (parts) : (parts), \
+            GROUP = UNIT * REAL_BYTES >= 16 ? 2 * UNIT : 16 / REAL_BYTES     \
+        };                                                                   \
+        UNROLLED                                                             \
+        for (int pair = 0; pair < LANES / (parts) / 2; pair++) {             \
+            int row = pair + pair / (d) * (d);                               \
+            vec upper = (v)[row], lower = (v)[row + (d)];                    \
+            (v)[row] = SHUFFLE(upper, lower, ZIP_LOW);                       \
+            (v)[row + (d)] = SHUFFLE(upper, lower, ZIP_HIGH);                \
+        }                                                                    \
     } while (0)
 
 SPECIALIZED void vec_transpose(vec v[WIDTH])
 {
 #if WIDTH > 8
-    ZIP_ROWS(v, 8);
+    ZIP_ROWS(v, 8, PARTS);
 #endif
 #if WIDTH > 4
-    ZIP_ROWS(v, 4);
+    ZIP_ROWS(v, 4, PARTS);
 #endif
 #if WIDTH > 2
-    ZIP_ROWS(v, 2);
+    ZIP_ROWS(v, 2, PARTS);
 #endif
 #if WIDTH > 1
-    ZIP_ROWS(v, 1);
+    ZIP_ROWS(v, 1, PARTS);
 #endif
     (void)v;
+}
+
+SPECIALIZED void vec_transpose_reals(vec v[LANES])
+{
+#if LANES > 8
+    ZIP_ROWS(v, 8, 1);
+#endif
+#if LANES > 4
+    ZIP_ROWS(v, 4, 1);
+#endif
+#if LANES > 2
+    ZIP_ROWS(v, 2, 1);
+#endif
+    ZIP_ROWS(v, 1, 1);
 }
 
 #endif

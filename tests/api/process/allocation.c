@@ -214,10 +214,60 @@ static void each_failure_gives_a_status_or_the_answer_and_no_leak(void **state)
     }
 }
 
+enum { MATRICES = 9, LARGEST = 66 };
+
+static ashlar_status solve_batch(bool by_qr, int64_t n, struct stored a, struct stored b)
+{
+    ashlar_context *context = NULL;
+    int64_t ipiv[MATRICES * LARGEST];
+    ashlar_status status = ashlar_context_create(&context);
+    if (!status)
+        status = by_qr ? ashlar_dgels_batch(context, COL, 'N', n, n, 1, a.data, a.ld, n * a.ld,
+                                            b.data, b.ld, b.ld, MATRICES, NULL)
+                       : ashlar_dgesv_batch(context, COL, n, 1, a.data, a.ld, n * a.ld, ipiv, n,
+                                            b.data, b.ld, b.ld, MATRICES, NULL);
+    ashlar_context_destroy(context);
+    return status;
+}
+
+/* In lanes, one to a thread, and on graphs. */
+static void a_batch_is_finished_or_not_begun(void **state)
+{
+    (void)state;
+    setenv("ASHLAR_NUM_THREADS", "4", 1);
+    for (int way = 0; way < 4; way++) {
+        int64_t n = way ? LARGEST : 64;
+        setenv("ASHLAR_TILE", way < 2 ? "auto" : "40", 1);
+        struct dense a = random_matrix('d', n, n * MATRICES), b = random_matrix('d', n, MATRICES);
+        struct stored given_a = store('d', COL, a), given_b = store('d', COL, b);
+        int refusals = 0, survivals = 0;
+        for (int turn = 1, left = 0; left == 0 && turn < (getenv("ASHLAR_GPUS") ? 20 : 60);
+             turn++) {
+            describe_case("way %d, turn %d", way, turn);
+            struct stored f = duplicate(given_a), x = duplicate(given_b);
+            int held = live;
+            countdown = turn;
+            ashlar_status status = solve_batch(way == 3, n, f, x);
+            left = atomic_exchange(&countdown, 0);
+            expect_equal(live, held);
+            expect(!status || (status == ASHLAR_ERROR_OUT_OF_MEMORY && same_bits(f, given_a) &&
+                               same_bits(x, given_b)));
+            for (int64_t i = 0; !status && i < MATRICES; i++)
+                expect_small(solve_ratio('d', part(a, 0, i * n, n, n), part(load(x), 0, i, n, 1),
+                                         part(b, 0, i, n, 1)));
+            refusals += status != ASHLAR_SUCCESS;
+            survivals += status == ASHLAR_SUCCESS && left == 0;
+        }
+        expect(refusals >= 2 && survivals >= 3);
+        free_kept();
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_failure_gives_a_status_or_the_answer_and_no_leak),
+        cmocka_unit_test(a_batch_is_finished_or_not_begun),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -150,6 +150,24 @@ static void visit_qr(const struct operands *o, int layout)
     ashlar_qr_destroy((ashlar_qr *)qr);
 }
 
+/* The matrices are A's two blocks on the diagonal. */
+static void visit_batches(const struct operands *o, int layout)
+{
+    word ld = o->n, n = ld / 2, a = o->a, b = o->b, ipiv = o->work, stride = n * ld + n;
+    fill(o, a);
+    C_CALL("potrf_batch", layout, 'L', n, a, ld, stride, 2);
+    C_CALL("potrs_batch", layout, 'L', n, n, a, ld, stride, b, ld, n, 2);
+    fill(o, a);
+    C_CALL("posv_batch", layout, 'U', n, n, a, ld, stride, b, ld, n, 2);
+    fill(o, a);
+    C_CALL("getrf_batch", layout, n, n, a, ld, stride, ipiv, n, 2);
+    C_CALL("getrs_batch", layout, 'T', n, n, a, ld, stride, ipiv, n, b, ld, n, 2);
+    C_CALL("gesv_batch", layout, n, n, a, ld, stride, ipiv, n, b, ld, n, 2);
+    C_CALL("geqrf_batch", layout, n, n, a, ld, stride, o->tau, n, 2);
+    fill(o, a);
+    C_CALL("gels_batch", layout, 'N', n, n, n, a, ld, stride, b, ld, n, 2);
+}
+
 /* A tiny dsposv goes to the real library. Any element of A serves as a scalar. */
 static void visit_drop_ins(const struct operands *o)
 {
@@ -183,6 +201,7 @@ static void visit_routines(struct tour *tour, char type, int n)
         visit_cholesky(&o, layout);
         visit_pivoting(&o, layout);
         visit_qr(&o, layout);
+        visit_batches(&o, layout);
     }
     visit_drop_ins(&o);
     for (int i = 0; i < COUNT(arrays); i++)

@@ -9,8 +9,8 @@ int main(int argc, char **argv)
         return 1;
     int failed = cholesky_suite() + pivot_suite() + solver_suite() + semidefinite_suite() +
                  update_suite() + lu_suite() + qr_suite() + pivoted_qr_suite() +
-                 least_squares_suite() + condition_suite() + small_system_suite() + size_suite() +
-                 control_suite();
+                 least_squares_suite() + condition_suite() + small_system_suite() +
+                 host_batch_suite() + size_suite() + control_suite();
     setups_end();
     return failed != 0;
 }

@@ -16,6 +16,7 @@ int pivoted_qr_suite(void);
 int least_squares_suite(void);
 int condition_suite(void);
 int small_system_suite(void);
+int host_batch_suite(void);
 int size_suite(void);
 int control_suite(void);
 
