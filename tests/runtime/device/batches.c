@@ -115,7 +115,7 @@ static struct dense make_a(const struct trial *t, enum kind kind, double filler)
 {
     struct setup s = t->run.s;
     struct dense a = is_cholesky(t)
-                         ? definite_matrix(s.type, t->n, 2)
+                         ? scaled(definite_matrix(s.type, t->n, 2), 0.5) /* not 1 at n = 1 */
                          : conditioned_matrix(s.type, max64(t->m, t->n), min64(t->m, t->n), 2);
     spoil(t, a, kind);
     a = scaled(a, kind == TINY ? least_normal(t) / 4 : kind == HUGE_A ? 1 / least_normal(t) : 1);
