@@ -97,6 +97,8 @@ static double least_normal(const struct trial *t)
 static void spoil(const struct trial *t, struct dense a, enum kind kind)
 {
     int64_t last = a.cols - 1, j = random_between(0, last);
+    /* In a wide QR these become rows. Any but the last would leave a reflector to rounding. */
+    j = t->routine == BATCH_GEQRF && t->m < t->n && kind != NAN_IN_A ? last : j;
     for (int64_t i = 0; i < a.rows; i++) {
         if (kind == ZERO_COLUMN)
             *at(a, i, j) = 0;
