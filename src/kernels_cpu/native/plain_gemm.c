@@ -292,7 +292,7 @@ SEPARATE void multiply_by_steps(const struct plain_product *p, char *scratch)
                    (p->b.transposed && is_streamed(p->n, p->k, p->m));
     int64_t depth =
         streams
-            ? STREAMS * (p->n > 2 && p->m > 2 ? 2 : 1)
+            ? (int64_t)STREAMS * (p->n > 2 && p->m > 2 ? 2 : 1)
             : even_step(p->k, p->c.shape == SHAPE_FULL ? SLIVER_DEPTH : SLIVER_DEPTH * 3 / 4, 8);
     int64_t most_rows = SCALARS(PLAIN_COPY_BYTES / 2) / max64(min64(depth, p->k), 4);
     int64_t height = copies ? even_step(p->m, whole_tiles(most_rows, 2 * MR), 2 * MR) : p->m;

@@ -253,9 +253,10 @@ SEPARATE void add_terms(const struct plain_product *p, char *scratch)
 static void update_triangle(const struct plain_product *p, char *scratch)
 {
     (p->terms == 2 ? add_terms : plain_gemm)(p, scratch);
-    scalar *diagonal = (scalar *)p->c.data;
-    for (int64_t i = 0; IS_COMPLEX && p->c.structure == HERMITIAN && i < min64(p->m, p->n); i++)
-        diagonal[i * (p->c.ld + 1)] = re(diagonal[i * (p->c.ld + 1)]);
+    for (int64_t i = 0; IS_COMPLEX && p->c.structure == HERMITIAN && i < min64(p->m, p->n); i++) {
+        scalar *diagonal = (scalar *)p->c.data + i * (p->c.ld + 1);
+        *diagonal = re(*diagonal);
+    }
 }
 
 extern const struct block_kernels VARIANT(block_kernels);

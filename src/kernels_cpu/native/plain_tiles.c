@@ -24,7 +24,8 @@ SPECIALIZED vec load_vector(const struct tile *t, const scalar *column, int vect
                           : (vec)((vec_bits)vec_load_masked(column, t->mask) | t->padding);
 }
 
-#define EACH_SUM(t, i, j)               \
+/* Over vector i of column j. */
+#define EACH_SUM(t)                     \
     UNROLLED                            \
     for (int j = 0; j < (t)->cols; j++) \
         UNROLLED                        \
@@ -66,14 +67,14 @@ SPECIALIZED void set_factors(struct tile *t, const struct plain_block *q)
 SPECIALIZED void apply_alpha(const struct tile *t, tile_sums sum)
 {
     if (IS_COMPLEX)
-        EACH_SUM (t, i, j)
+        EACH_SUM (t)
             sum[j][i][0] = vec_fma(vec_swap_parts(sum[j][i][PARTS - 1]), t->cross, sum[j][i][0]);
     if (IS_COMPLEX && t->complex_alpha) {
-        EACH_SUM (t, i, j)
+        EACH_SUM (t)
             sum[j][i][0] =
                 vec_fma(vec_swap_parts(sum[j][i][0]), t->alpha[1], sum[j][i][0] * t->alpha[0]);
     } else {
-        EACH_SUM (t, i, j)
+        EACH_SUM (t)
             sum[j][i][0] *= t->alpha[0];
     }
 }
@@ -82,13 +83,13 @@ SPECIALIZED void apply_alpha(const struct tile *t, tile_sums sum)
 SPECIALIZED void update(const struct tile *t, scalar *c, int64_t c_step, tile_sums sum)
 {
     if (t->reads_c)
-        EACH_SUM (t, i, j)
+        EACH_SUM (t)
             sum[j][i][0] = vec_fma(load_vector(t, c + j * c_step, i), t->beta[0], sum[j][i][0]);
     if (IS_COMPLEX && t->complex_beta)
-        EACH_SUM (t, i, j)
+        EACH_SUM (t)
             sum[j][i][0] = vec_fma(vec_swap_parts(load_vector(t, c + j * c_step, i)), t->beta[1],
                                    sum[j][i][0]);
-    EACH_SUM (t, i, j) {
+    EACH_SUM (t) {
         if (t->vectors > 1 || t->last == 0)
             vec_store(c + j * c_step + row_of(t, i), sum[j][i][0]);
         else
@@ -112,7 +113,7 @@ SPECIALIZED void multiply_at(const struct tile *t, const struct plain_block *q, 
     tile_sums sum, odd;
     UNROLLED
     for (int part = 0; part < PARTS; part++)
-        EACH_SUM (t, i, j)
+        EACH_SUM (t)
             sum[j][i][part] = odd[j][i][part] = vec_zero();
     for (; few && left > 1; left -= 2, a += 2 * a_step, b += 2 * b_step) {
         add_step(t, a, b, b_next, sum);
@@ -122,7 +123,7 @@ SPECIALIZED void multiply_at(const struct tile *t, const struct plain_block *q, 
         add_step(t, a, b, b_next, sum);
     UNROLLED
     for (int part = 0; part < PARTS; part++)
-        EACH_SUM (t, i, j)
+        EACH_SUM (t)
             sum[j][i][part] = few ? sum[j][i][part] + odd[j][i][part] : sum[j][i][part];
     __asm__ volatile("" : "+r"(q)); /* keeps what follows out of the loop's registers */
     apply_alpha(t, sum);
@@ -175,7 +176,7 @@ static inline void multiply_rows(const struct plain_block *q, int64_t row, int64
                                  int64_t height)
 {
     struct tiles x = {row, end, height, 0};
-    int64_t rest = (uint64_t)q->cols % NR;
+    int64_t rest = q->cols % NR;
     if (q->cols >= NR)
         whole_width(q, &x);
     x.col = q->cols - rest;
@@ -192,7 +193,7 @@ static inline void multiply_rows(const struct plain_block *q, int64_t row, int64
 /* A tile of one vector is slow, so four vectors are cut in half. */
 void plain_outer(const struct plain_block *q)
 {
-    int64_t rest = (uint64_t)q->rows % MR;
+    int64_t rest = q->rows % MR;
     rest += rest > 0 && rest <= WIDTH && q->rows > MR ? MR : 0;
     if (rest < q->rows)
         multiply_rows(q, 0, q->rows - rest, MR);
