@@ -5,7 +5,7 @@
 
 /* An array's first matrix. A batch notes its own results. With no matrices the array may be NULL,
  * and is checked as one that is never looked at. */
-#define FIRST(name) ((struct array){count > 0 ? name : &nothing, ld##name, false})
+#define FIRST(name) ((struct array){count > 0 ? (name) : &nothing, ld##name, false})
 
 static const scalar nothing;
 

@@ -51,8 +51,8 @@ static void begin_groups(struct group *g, const struct batch *batch, bundle *scr
     struct view a = batch_factored(batch);
     int64_t rows = a.rows, cols = a.cols, ld = ld_for(rows);
     g->least_norm = batch_is_least_norm(batch);
-    g->a = (struct interleaved){scratch, rows, cols, ld};
-    g->b = (struct interleaved){scratch + cols * ld, rows, batch->b.cols, ld};
+    g->a = interleaved_of(scratch, rows, cols, ld);
+    g->b = interleaved_of(scratch + cols * ld, rows, batch->b.cols, ld);
     g->reciprocals = g->b.at + g->b.cols * ld;
     g->tau = g->reciprocals + min64(rows, cols);
     g->column = g->tau + min64(rows, cols);
@@ -60,7 +60,7 @@ static void begin_groups(struct group *g, const struct batch *batch, bundle *scr
     g->ahead.step = fetched_with_a_column(batch);
     interleave_begin(&g->given_a, a, g->a);
     interleave_begin(&g->given_b, batch->b, g->b);
-    interleave_begin(&g->given_tau, batch->tau, (struct interleaved){g->tau, .ld = ld});
+    interleave_begin(&g->given_tau, batch->tau, interleaved_of(g->tau, rows, 1, ld));
 }
 
 static void fill_lanes(struct group *g, int64_t count)
@@ -136,9 +136,9 @@ static vec_bits has_clearly_full_rank(struct group *g)
     vec squares = vec_zero();
     for (int64_t j = 0; j < g->a.cols; j++) {
         for (int64_t i = 0; i <= j; i++)
-            g->column[i] = bundle_of(vec_splat(i == j), vec_zero());
+            g->column[i] = bundle_of(vec_splat((real)(i == j)), vec_zero());
         interleaved_solve(g->a, SHAPE_UPPER, false, g->reciprocals,
-                          (struct interleaved){g->column, j + 1, 1, 0}, &g->ahead);
+                          interleaved_of(g->column, j + 1, 1, 0), &g->ahead);
         vec sum = vec_zero();
         for (int64_t i = 0; i <= j; i++)
             sum += bundle_squared(g->column[i]) * g->norms[i];
@@ -150,9 +150,9 @@ static vec_bits has_clearly_full_rank(struct group *g)
 
 static vec_bits solve_least_squares(struct group *g)
 {
-    struct interleaved factored = g->a, top = g->b;
-    top.rows = g->a.cols;
-    factored.cols += g->least_norm ? 0 : g->b.cols;
+    struct interleaved top = interleaved_of(g->b.at, g->a.cols, g->b.cols, g->b.ld);
+    struct interleaved factored =
+        interleaved_of(g->a.at, g->a.rows, g->a.cols + (g->least_norm ? 0 : g->b.cols), g->a.ld);
     vec_bits plain = interleaved_norms(factored, g->norms);
     plain &= interleaved_geqrf(factored, g->a.cols, g->tau, &g->ahead);
     plain &= interleaved_reciprocals(g->a, g->reciprocals);
@@ -168,7 +168,7 @@ static vec_bits solve_least_squares(struct group *g)
             top.at[i + j * top.ld] = (bundle){0};
     for (int64_t j = top.rows - 1; j >= 0; j--)
         interleaved_reflect(g->a.at + j + j * g->a.ld, g->tau[j],
-                            (struct interleaved){top.at + j, g->b.rows - j, top.cols, top.ld});
+                            interleaved_of(top.at + j, g->b.rows - j, top.cols, top.ld));
     return plain;
 }
 

@@ -28,6 +28,11 @@ struct interleaved {
     int16_t rows, cols, ld;
 };
 
+static inline struct interleaved interleaved_of(bundle *at, int64_t rows, int64_t cols, int64_t ld)
+{
+    return (struct interleaved){at, (int16_t)rows, (int16_t)cols, (int16_t)ld};
+}
+
 static inline bundle bundle_of(vec real_part, vec imaginary_part)
 {
     bundle z;

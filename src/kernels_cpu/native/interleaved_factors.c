@@ -46,7 +46,7 @@ enum { SUMS = 8 / PARTS };
 #define STEPS_OF_ORDER(n, a, step, ...) \
     UNROLLED                            \
     for (int64_t j = 0; j < (n); j++)   \
-    step((struct interleaved){(a).at, n, n, n}, j, __VA_ARGS__)
+    step(interleaved_of((a).at, n, n, n), j, __VA_ARGS__)
 
 /* A pivot under this share of what it came from may be rounding alone. */
 #define DOUBTFUL (16 * REAL_EPSILON)
@@ -119,12 +119,12 @@ SPECIALIZED void sum_products(int count, struct strided a, const bundle *x, int6
                               bool conjugated, int64_t depth, bundle sum[SUMS])
 {
     UNROLLED
-    for (int i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++)
         sum[i] = (bundle){0};
     for (int64_t k = 0; k < depth; k++) {
         bundle factor = conjugated ? bundle_conjugate(x[k * step]) : x[k * step];
         UNROLLED
-        for (int i = 0; i < count; i++)
+        for (int64_t i = 0; i < count; i++)
             sum[i] = multiply_add(a.at[i * a.down + k * a.across], factor, sum[i]);
     }
 }
@@ -136,7 +136,7 @@ SPECIALIZED void finish_rows(int count, int64_t first, struct interleaved a, int
     bundle sum[SUMS], *column = a.at + first + j * a.ld;
     sum_products(count, (struct strided){a.at + first, 1, a.ld}, a.at + j, a.ld, true, j, sum);
     UNROLLED
-    for (int i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++)
         column[i] = scaled(difference(column[i], sum[i]), factor);
 }
 
@@ -173,7 +173,7 @@ SPECIALIZED void update_column(int count, int64_t first, struct interleaved a, i
     bundle sum[SUMS], *column = a.at + j * a.ld;
     sum_products(count, (struct strided){a.at + first, 1, a.ld}, column, 1, false, j, sum);
     UNROLLED
-    for (int i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count; i++) {
         vec size = size_of(column[first + i] = difference(column[first + i], sum[i]));
         vec row = search->next_row + (real)i;
         search->row = vec_max((vec)((vec_bits)row & (size > search->size)), search->row);
@@ -187,7 +187,7 @@ SPECIALIZED void update_row(int count, int64_t first, struct interleaved a, int6
     bundle sum[SUMS], *columns = a.at + first * a.ld;
     sum_products(count, (struct strided){columns, a.ld, 1}, a.at + j, a.ld, false, j, sum);
     UNROLLED
-    for (int i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++)
         columns[j + i * a.ld] = difference(columns[j + i * a.ld], sum[i]);
 }
 
@@ -276,14 +276,14 @@ SPECIALIZED void reflect_columns(int count, int64_t first, const bundle *v, bund
     bundle w[SUMS], *row = c.at + first * c.ld;
     sum_products(count, (struct strided){row + 1, c.ld, 1}, v + 1, 1, true, c.rows - 1, w);
     UNROLLED
-    for (int j = 0; j < count; j++) {
+    for (int64_t j = 0; j < count; j++) {
         w[j] = product(tau, difference(row[j * c.ld], negated(w[j])));
         row[j * c.ld] = difference(row[j * c.ld], w[j]);
     }
     for (int64_t i = 1; i < c.rows; i++) {
         bundle factor = negated(v[i]);
         UNROLLED
-        for (int j = 0; j < count; j++)
+        for (int64_t j = 0; j < count; j++)
             row[i + j * c.ld] = multiply_add(factor, w[j], row[i + j * c.ld]);
     }
 }
@@ -323,7 +323,7 @@ vec_bits interleaved_geqrf(struct interleaved a, int64_t count, bundle *tau,
         fetch(ahead, 1);
         tau[j] = make_reflector(v, a.rows - j, &plain);
         interleaved_reflect(v, bundle_conjugate(tau[j]),
-                            (struct interleaved){v + a.ld, a.rows - j, a.cols - j - 1, a.ld});
+                            interleaved_of(v + a.ld, a.rows - j, a.cols - j - 1, a.ld));
     }
     return plain;
 }
@@ -334,11 +334,11 @@ SPECIALIZED void measure_columns(int count, int64_t first, struct interleaved a,
     vec sum[SUMS] = {0};
     for (int64_t i = 0; i < a.rows; i++) {
         UNROLLED
-        for (int j = 0; j < count; j++)
+        for (int64_t j = 0; j < count; j++)
             sum[j] += bundle_squared(a.at[i + (first + j) * a.ld]);
     }
     UNROLLED
-    for (int j = 0; j < count; j++)
+    for (int64_t j = 0; j < count; j++)
         *plain &= is_in_range(norms[first + j] = sum[j]);
 }
 
@@ -370,12 +370,12 @@ SPECIALIZED void solve_rows(int count, int64_t first, struct strided t, const bu
         bundle sum[SUMS];
         sum_products(count, t, b.at, step, false, first, sum);
         UNROLLED
-        for (int j = 0; j < count; j++) {
+        for (int64_t j = 0; j < count; j++) {
             bundle x = difference(b.at[(first + j) * step], sum[j]);
             x = reciprocals ? product(x, reciprocals[(first + j) * step]) : x;
             b.at[(first + j) * step] = x;
             UNROLLED
-            for (int i = j + 1; i < count; i++)
+            for (int64_t i = j + 1; i < count; i++)
                 sum[i] = multiply_add(diagonal[i * t.down + j * t.across], x, sum[i]);
         }
     }
