@@ -34,6 +34,18 @@ static inline bool batch_factors(const struct batch *batch)
     return batch->routine != BATCH_POTRS && batch->routine != BATCH_GETRS;
 }
 
+/* gels factors a wide A's adjoint. */
+static inline struct view batch_factored(const struct batch *batch)
+{
+    bool is_wide = batch->routine == BATCH_GELS && batch->a.rows < batch->a.cols;
+    return is_wide ? view_adjoint(batch->a) : batch->a;
+}
+
+static inline bool batch_is_least_norm(const struct batch *batch)
+{
+    return (batch->trans == 'C') != (batch->a.rows < batch->a.cols);
+}
+
 static inline struct view view_moved(struct view v, int64_t elements)
 {
     if (!view_is_empty(v))

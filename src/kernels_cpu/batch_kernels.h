@@ -4,18 +4,6 @@
 
 #include "base/batch.h"
 
-/* gels factors a wide A's adjoint. */
-static inline struct view batch_factored(const struct batch *batch)
-{
-    bool is_wide = batch->routine == BATCH_GELS && batch->a.rows < batch->a.cols;
-    return is_wide ? view_adjoint(batch->a) : batch->a;
-}
-
-static inline bool batch_is_least_norm(const struct batch *batch)
-{
-    return (batch->trans == 'C') != (batch->a.rows < batch->a.cols);
-}
-
 enum { BATCH_KERNEL_COUNT = 64 };
 
 struct batch_kernels {

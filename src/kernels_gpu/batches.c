@@ -23,13 +23,6 @@ static bool is_cholesky(const struct batch *batch)
     return batch->a.shape != SHAPE_FULL;
 }
 
-/* gels factors the adjoint of a wide matrix. */
-static struct view factored(const struct batch *batch)
-{
-    return batch->routine == BATCH_GELS && batch->a.rows < batch->a.cols ? view_adjoint(batch->a)
-                                                                         : batch->a;
-}
-
 /* All its matrices are aligned alike, in case the libraries' sums depend on that. */
 static struct stack take_stack(struct copies *w, int64_t rows, int64_t cols, int64_t slots)
 {
@@ -46,7 +39,7 @@ static struct stack take_stack(struct copies *w, int64_t rows, int64_t cols, int
 static void lay_out(struct copies *w, int64_t slots)
 {
     const struct batch *batch = w->batch;
-    struct view a = factored(batch);
+    struct view a = batch_factored(batch);
     bool is_gels = batch->routine == BATCH_GELS;
     w->a = take_stack(w, a.rows, a.cols, slots);
     w->b = take_stack(w, batch->b.rows, batch->b.cols, slots);
@@ -135,7 +128,7 @@ static void solve(const struct copies *w)
 {
     const struct batch *batch = w->batch;
     bool is_gels = batch->routine == BATCH_GELS;
-    bool least_norm = is_gels && (batch->trans != 'N') != (batch->a.rows < batch->a.cols);
+    bool least_norm = is_gels && batch_is_least_norm(batch);
     struct view b = least_norm ? view_rows(batch->b, 0, w->a.first.cols) : batch->b;
     double least = is_single(b.precision) ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
     LAUNCH(w->stream, gather, elements_of(w->b), given(w, b, batch->stride_b), w->b, false,
@@ -145,8 +138,8 @@ static void solve(const struct copies *w)
     else if (is_cholesky(batch))
         solve_with_l(w);
     else
-        blas_getrs_batch(w->stream, batch->routine == BATCH_GETRS ? batch->trans : 'N', w->a,
-                         w->notes->ipiv, w->b);
+        blas_getrs_batch(w->stream, (char)(batch->routine == BATCH_GETRS ? batch->trans : 'N'),
+                         w->a, w->notes->ipiv, w->b);
     vet(w, w->b, DBL_MAX);
 }
 
@@ -165,13 +158,13 @@ void batches_compute(const struct executor *x, const struct batch *batch,
     for (int i = 0; i < 4; i++)
         LAUNCH(w.stream, point, thread_each(stacks[i].count), stacks[i]);
     blas_clear(x, view_of(PRECISION_S, notes->declined, notes->slots, 1, notes->slots));
-    LAUNCH(w.stream, gather, elements_of(w.a), given(&w, factored(batch), batch->stride_a), w.a,
-           is_cholesky(batch) && batch_factors(batch), 0, notes->declined);
+    LAUNCH(w.stream, gather, elements_of(w.a), given(&w, batch_factored(batch), batch->stride_a),
+           w.a, is_cholesky(batch) && batch_factors(batch), 0, notes->declined);
     factor(&w);
     if (w.b.count)
         solve(&w);
     if (batch_factors(batch))
-        give_back(&w, w.a, factored(batch), batch->stride_a);
+        give_back(&w, w.a, batch_factored(batch), batch->stride_a);
     give_back(&w, w.b, batch->b, batch->stride_b);
     give_back(&w, w.tau, batch->tau, batch->stride_tau);
 }

@@ -2,15 +2,21 @@
 
 #include <stdlib.h>
 
+#include "api/batch/alone.h"
 #include "api/passes.h"
 #include "api/rank.h"
 
 /* A library may put the batch along a grid's second or third dimension, which has MOST_SLOTS. */
 enum { MOST_SLOTS = 65535, ARENA_BYTES = 1 << 28, MIRROR_BYTES = 1 << 26, ARRAYS = 3 };
 
+/* In multiply-adds. NVIDIA's batched calls are meant for small matrices. */
+#define LEAST_IN_TURN 0x1p27
+
 struct shipment {
     struct call *call;
     const struct batch *batch;
+    bool on_device[ARRAYS];
+    bool in_turn;  /* the GPU takes each matrix as the single routine would */
     int64_t slots; /* the matrices that the GPU takes at a time, or 0 */
     int *notes;    /* the host's copy of `declined`, and then of `ipiv` */
 
@@ -21,8 +27,6 @@ struct shipment {
     bool has_written;
     int64_t failed, pivot; /* the first matrix that has failed, if `pivot` is not 0 */
 };
-
-/* ---- On the host ---- */
 
 struct strided {
     struct view *first;
@@ -36,10 +40,29 @@ static struct strided array_of(struct batch *batch, int which)
                         : (struct strided){&batch->tau, &batch->stride_tau};
 }
 
-static bool needs_mirror(const struct call *call, struct view v)
+static void note_pivot(struct shipment *s, int64_t index, int64_t pivot)
 {
-    return !view_is_empty(v) && is_on_device(call, v);
+    s->has_written = true;
+    if (s->batch->pivots)
+        s->batch->pivots[index] = pivot;
+    if (!s->pivot) {
+        s->failed = index;
+        s->pivot = pivot;
+    }
 }
+
+/* The matrices before `index` are done. False if the call has failed or is cancelled. */
+static bool go_on_from(struct shipment *s, int64_t index)
+{
+    struct progress *progress = &s->call->settings.progress;
+    progress->cost = cost_of_one(s->batch) * (double)s->batch->count;
+    progress->done = cost_of_one(s->batch) * (double)index;
+    if (!s->call->status && progress_cancels(progress, NULL))
+        call_fail_as_cancelled(s->call);
+    return !s->call->status;
+}
+
+/* ---- On the host ---- */
 
 /* One copy takes a matrix, or else the same column of every matrix. A triangle goes up by columns,
  * so that the other is not written. */
@@ -74,9 +97,9 @@ static struct batch mirror_part(struct shipment *s, struct batch part, bool up)
     mirrored.pivots = s->pivots;
     for (int which = 0; which < ARRAYS; which++) {
         struct strided device = array_of(&part, which), host = array_of(&mirrored, which);
-        struct view first = *array_of((struct batch *)s->batch, which).first;
+        struct view first = *device.first;
         int64_t count = *device.stride ? part.count : 1;
-        if (!needs_mirror(s->call, first))
+        if (!s->on_device[which])
             continue;
         if (!up || which > 0 || batch_factors(&part))
             copy_array(s->call, device, next, count, up);
@@ -91,19 +114,14 @@ static struct batch mirror_part(struct shipment *s, struct batch part, bool up)
 /* `first` is the run's index in the whole batch. */
 static void compute_run(struct shipment *s, struct batch run, int64_t first)
 {
+    if (!go_on_from(s, first))
+        return;
     s->call->tolerated =
         1U << ASHLAR_ERROR_NOT_POSITIVE_DEFINITE | 1U << ASHLAR_ERROR_RANK_DEFICIENT;
     batch_on_host(s->call, &run);
     call_tolerates_failure(s->call);
-    for (int64_t i = 0; i < run.count && !s->call->status; i++) {
-        s->has_written = true;
-        if (s->batch->pivots)
-            s->batch->pivots[first + i] = run.pivots[i];
-        if (!s->pivot) {
-            s->failed = first + i;
-            s->pivot = run.pivots[i];
-        }
-    }
+    for (int64_t i = 0; i < run.count && !s->call->status; i++)
+        note_pivot(s, first + i, run.pivots[i]);
 }
 
 /* The matrices from `first` that the GPU has declined, or with NULL all of them. Those between two
@@ -199,6 +217,24 @@ static void compute_on_gpu(struct shipment *s, struct batch part)
     call->statistics[ASHLAR_STATISTIC_GPU_TASKS]++;
 }
 
+/* The call knows an array by its first element, so that moves along with the matrix. */
+static void compute_in_turn(struct shipment *s, int64_t index)
+{
+    struct call *call = s->call;
+    struct batch one = batch_part(s->batch, index, 1);
+    for (int which = 0, known = 0; which < ARRAYS; which++)
+        if (s->on_device[which])
+            call->residence.arrays[known++].array.data = array_of(&one, which).first->data;
+    one.tau = on_host(call, one.tau);
+    int64_t pivot = compute_on_graphs(call, &one);
+    if (call->status == ASHLAR_ERROR_OUT_OF_MEMORY) { /* so it has written nothing */
+        call->status = ASHLAR_SUCCESS;
+        compute_on_host(s, index, 1, NULL);
+    } else {
+        note_pivot(s, index, pivot);
+    }
+}
+
 /* It takes all its memory before anything is written. */
 static void prepare(struct shipment *s)
 {
@@ -208,10 +244,15 @@ static void prepare(struct shipment *s)
     bool all_on_device = true;
     for (int which = 0; which < ARRAYS; which++) {
         struct view v = *array_of(&batch, which).first;
-        each += needs_mirror(call, v) ? (int64_t)view_bytes(v) : 0;
-        all_on_device &= needs_mirror(call, v) || view_is_empty(v);
+        s->on_device[which] = !view_is_empty(v) && is_on_device(call, v);
+        each += s->on_device[which] ? (int64_t)view_bytes(v) : 0;
+        all_on_device &= s->on_device[which] || view_is_empty(v);
     }
-    s->slots = all_on_device ? hold_gpu(call, &batch) : 0;
+    if (all_on_device && (cost_of_one(&batch) >= LEAST_IN_TURN ||
+                          call->settings.options.value[ASHLAR_OPTION_TILE] != ASHLAR_AUTO))
+        s->in_turn = residence_hold(call, call->residence.device, 0);
+    else if (all_on_device)
+        s->slots = hold_gpu(call, &batch);
     s->room = clamp(MIRROR_BYTES / (each + (int64_t)sizeof *s->pivots), 1, batch.count);
     s->notes = call_allocate(call, notes_bytes(&batch, s->slots));
     s->pivots = call_allocate(call, s->room * (int64_t)sizeof *s->pivots);
@@ -223,12 +264,15 @@ void batch_on_device(struct call *call, const struct batch *batch)
 {
     struct shipment s = {call, batch, .slots = 0};
     prepare(&s);
-    int64_t step = s.slots ? s.slots : batch->count;
-    for (int64_t first = 0; first < batch->count && !call->status; first += step) {
+    int64_t step = s.in_turn ? 1 : s.slots ? s.slots : batch->count;
+    for (int64_t first = 0; first < batch->count && go_on_from(&s, first); first += step) {
         int64_t count = min64(step, batch->count - first);
         if (s.slots)
             compute_on_gpu(&s, batch_part(batch, first, count));
-        compute_on_host(&s, first, count, s.slots ? s.notes : NULL);
+        if (s.in_turn)
+            compute_in_turn(&s, first);
+        else
+            compute_on_host(&s, first, count, s.slots ? s.notes : NULL);
     }
     if (call->status == ASHLAR_ERROR_OUT_OF_MEMORY && s.has_written) /* the inputs are spent */
         call->status = ASHLAR_ERROR_DEVICE;

@@ -15,6 +15,7 @@ enum kind {
     NAN_IN_A,
     INFINITY_IN_B,
     ZERO_COLUMN,
+    OVERFLOWING, /* in the solve */
     TINY,
     HUGE_A,
     TRIANGULAR,
@@ -36,6 +37,7 @@ struct trial {
     char trans;
     int64_t m, n, nrhs, count;
     bool special; /* every second matrix or so is of some other kind than ORDINARY */
+    bool fails;   /* the second matrix has a zero column */
     bool repeats; /* all the problems are the same */
     bool shared;  /* a solve takes the first factors for all */
     struct blocks arrays[JOB_ARRAYS];
@@ -97,8 +99,6 @@ static double least_normal(const struct trial *t)
 static void spoil(const struct trial *t, struct dense a, enum kind kind)
 {
     int64_t last = a.cols - 1, j = random_between(0, last);
-    /* In a wide QR these become rows. Any but the last would leave a reflector to rounding. */
-    j = t->routine == BATCH_GEQRF && t->m < t->n && kind != NAN_IN_A ? last : j;
     for (int64_t i = 0; i < a.rows; i++) {
         if (kind == ZERO_COLUMN)
             *at(a, i, j) = 0;
@@ -113,24 +113,36 @@ static void spoil(const struct trial *t, struct dense a, enum kind kind)
         *at(a, j, j) = NAN;
 }
 
+/* QR of a wide matrix is only as well determined as that of its first square. */
+static struct dense widened(const struct trial *t, struct dense square)
+{
+    struct dense a = random_matrix(t->run.s.type, t->m, t->n);
+    memcpy(a.data, square.data, t->m * t->m * sizeof *a.data);
+    return a;
+}
+
 static struct dense make_a(const struct trial *t, enum kind kind, double filler)
 {
     struct setup s = t->run.s;
-    struct dense a = is_cholesky(t)
-                         ? scaled(definite_matrix(s.type, t->n, 2), 0.5) /* not 1 at n = 1 */
-                         : conditioned_matrix(s.type, max64(t->m, t->n), min64(t->m, t->n), 2);
+    bool is_wide_qr = t->routine == BATCH_GEQRF && t->m < t->n;
+    int64_t rows = is_wide_qr ? t->m : max64(t->m, t->n);
+    struct dense a = is_cholesky(t) ? definite_matrix(s.type, t->n, 2)
+                                    : conditioned_matrix(s.type, rows, min64(t->m, t->n), 2);
     spoil(t, a, kind);
     a = scaled(a, kind == TINY ? least_normal(t) / 4 : kind == HUGE_A ? 1 / least_normal(t) : 1);
+    a = scaled(a, kind == OVERFLOWING ? 0x1p-24 : 1);
     for (int64_t i = 0; is_cholesky(t) && i < t->n; i++)
         *at(a, i, i) += 5 * I;
+    if (is_wide_qr)
+        return widened(t, a);
     return is_cholesky(t) ? triangle(s.uplo, a, filler) : op(t->m < t->n ? 'T' : 'N', a);
 }
 
 static struct dense make_b(const struct trial *t, enum kind kind)
 {
     struct dense b = random_matrix(t->run.s.type, max64(t->m, t->n), t->nrhs);
-    if (kind == INFINITY_IN_B)
-        *at(b, min64(t->m, t->n) - 1, 0) = INFINITY;
+    if (kind == INFINITY_IN_B || kind == OVERFLOWING)
+        *at(b, min64(t->m, t->n) - 1, 0) = kind == OVERFLOWING ? 1 / least_normal(t) : INFINITY;
     return scaled(b, kind == TINY ? least_normal(t) : kind == TINY_B ? least_normal(t) / 4096 : 1);
 }
 
@@ -158,6 +170,7 @@ static void make_arrays(struct trial *t)
     int64_t kinds = t->routine == BATCH_GELS ? NEARLY_SINGULAR + 1 : SMALL_COLUMN + 1;
     for (int64_t k = 0, turn = random_between(0, kinds); k < t->count; k++) {
         enum kind kind = t->special && random_between(0, 1) ? turn++ % kinds : ORDINARY;
+        kind = t->fails && k == 1 && !is_factored(t) ? ZERO_COLUMN : kind;
         each[k] = k && t->repeats ? each[0] : make_a(t, kind, filler);
         each[B * t->count + k] = k && t->repeats ? each[B * t->count] : make_b(t, kind);
         each[TAU * t->count + k] = zeros(min64(t->m, t->n), 1);
@@ -176,26 +189,26 @@ static bool is_same(double complex x, double complex y)
     return x == y || (isnan(creal(x) + cimag(x)) && isnan(creal(y) + cimag(y)));
 }
 
-/* What the host leaves as it was must be exactly so, and the rest as near as rounding allows. */
-static void expect_alike(const struct trial *t, struct blocks x, struct stored host,
-                         struct stored before)
+/* Results must be as near as rounding allows, and all else exactly the same. What a failed Cholesky
+ * leaves in A depends on its tiles. */
+static void expect_alike(const struct trial *t, int which, struct stored host)
 {
-    struct dense got = load(x.whole), want = load(host), given = load(before);
+    struct blocks x = t->arrays[which];
+    struct dense got = load(x.whole), want = load(host);
     for (int64_t k = 0; k < t->count; k++) {
         double largest = 0, error = 0;
-        bool is_written = false;
+        bool failed = !is_factored(t) && t->routine != BATCH_GEQRF && t->pivots[k];
         for (int64_t j = k * x.across; j < k * x.across + x.cols; j++) {
             for (int64_t i = k * x.down; i < k * x.down + x.rows; i++) {
                 double complex g = *at(got, i, j), w = *at(want, i, j);
-                is_written |= !is_same(w, *at(given, i, j));
                 largest = isfinite(cabs(w)) && w != 77 ? fmax(largest, cabs(w)) : largest;
                 error += is_same(g, w) ? 0 : cabs(g - w) / (double)(x.rows * x.cols);
                 *at(got, i, j) = w;
             }
         }
-        if (error != 0)
+        if (error != 0 && !(failed && t->fails && is_cholesky(t)))
             expect_small(error / largest / ((double)x.rows * epsilon(x.whole.type)));
-        expect(error == 0 || is_written);
+        expect(error == 0 || !(which == A ? is_factored(t) : failed));
     }
     for (int64_t i = 0; i < got.rows * got.cols; i++)
         expect(is_same(got.data[i], want.data[i]));
@@ -210,18 +223,17 @@ static bool compare_with_host(struct trial *t)
                   (int)t->count, (int)t->m, (int)t->n, (int)run->failing_call);
     make_arrays(t);
     struct trial host = *t;
-    struct stored before[JOB_ARRAYS], want[JOB_ARRAYS];
+    struct stored want[JOB_ARRAYS];
     void *on_host[JOB_ARRAYS], *placed[JOB_ARRAYS];
     size_t ipiv_bytes = t->count * (t->n + 1) * sizeof *t->ipiv;
     host.ipiv = memcpy(keep(1, ipiv_bytes), t->ipiv, ipiv_bytes);
     host.pivots = memcpy(keep(t->count, 8), t->pivots, t->count * 8);
     for (int i = 0; i < JOB_ARRAYS; i++) {
-        before[i] = duplicate(t->arrays[i].whole);
-        on_host[i] = (want[i] = duplicate(before[i])).data;
+        on_host[i] = (want[i] = duplicate(t->arrays[i].whole)).data;
         placed[i] = place(run, t->arrays[i].whole);
     }
     ashlar_status expected = call_batch(&host, t->routine, on_host);
-    expect(t->special || expected == ASHLAR_SUCCESS);
+    expect(t->special || t->fails || expected == ASHLAR_SUCCESS);
     char message[200];
     snprintf(message, sizeof message, "%s", ashlar_last_error());
     arm(run);
@@ -237,7 +249,7 @@ static bool compare_with_host(struct trial *t)
     expect(memcmp(t->ipiv, host.ipiv, ipiv_bytes) == 0);
     expect(memcmp(t->pivots, host.pivots, t->count * 8) == 0);
     for (int i = 0; i < JOB_ARRAYS; i++)
-        expect_alike(t, t->arrays[i], want[i], before[i]);
+        expect_alike(t, i, want[i]);
     return true;
 }
 
@@ -308,6 +320,43 @@ static void a_batch_that_the_gpu_cannot_or_may_not_do_goes_to_the_host(void **st
             set_option(s.context, ASHLAR_OPTION_GPU_MEMORY, ASHLAR_AUTO);
         }
     }
+}
+
+/* A set tile makes them count as large. Under a small cap the graphs find no room. */
+static void large_matrices_in_a_batch_take_the_gpu_in_turn(void **state)
+{
+    (void)state;
+    FOR_SETUPS (s, 1) {
+        for (int routine = s.number % 2; routine < ROUTINES; routine += 2) {
+            struct trial t = trial_of(s, routine, 14);
+            bool has_room = random_between(0, 3);
+            t.fails = true;
+            t.m += routine == BATCH_GETRF ? random_between(0, 2) : 0;
+            set_tiles(s, 8, 0, 8);
+            set_option(s.context, ASHLAR_OPTION_GPU_MEMORY, has_room ? ASHLAR_AUTO : 1);
+            compare_with_host(&t);
+            expect(has_room ? t.gpu_tasks >= t.count - 1 : t.gpu_tasks == 0);
+        }
+    }
+}
+
+static int cancel(void *user, double fraction)
+{
+    *(double *)user = fraction;
+    return 1;
+}
+
+static void a_batch_can_be_cancelled(void **state)
+{
+    (void)state;
+    struct trial t = trial_of(setup_number(0), BATCH_POTRF, 5);
+    double fraction = -1;
+    make_arrays(&t);
+    void *a = place(&t.run, t.arrays[A].whole);
+    expect_equal(ashlar_set_progress(t.run.s.context, cancel, &fraction), 0);
+    expect_equal(call_batch(&t, BATCH_POTRF, (void *[]){a, NULL}), ASHLAR_ERROR_CANCELLED);
+    expect(fraction == 0 && statistic(ASHLAR_STATISTIC_GPU_TASKS) == 0);
+    succeeded(&t.run, ASHLAR_SUCCESS);
 }
 
 /* The cap grows until it has room for the solver's workspace, and a few matrices. */
@@ -404,6 +453,8 @@ int batch_suite(void)
         cmocka_unit_test(ordinary_batches_stay_on_the_gpu),
         cmocka_unit_test(special_matrices_in_a_batch_get_the_hosts_results),
         cmocka_unit_test(a_batch_that_the_gpu_cannot_or_may_not_do_goes_to_the_host),
+        cmocka_unit_test(large_matrices_in_a_batch_take_the_gpu_in_turn),
+        cmocka_unit_test(a_batch_can_be_cancelled),
         cmocka_unit_test(under_a_cap_a_batch_goes_in_parts),
         cmocka_unit_test(a_matrixs_bits_do_not_depend_on_its_place_in_a_batch),
         cmocka_unit_test(a_long_batch_goes_in_parts),

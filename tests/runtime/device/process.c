@@ -97,6 +97,7 @@ static void batched_routines_that_miscompute_leave_batches_to_the_host(void **st
     (void)state;
     struct run run = run_on(1U << WRONG_BATCHES);
     run.kinds[0] = ARRAY_DEVICE;
+    set_tiles(run.s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
     struct stored a = store('d', ASHLAR_COL_MAJOR, scaled(identity(2, 2), 4));
     void *data = place(&run, a);
     simulator()->set_flaws(SIM_WRONG_BATCHES);
