@@ -20,9 +20,9 @@ ROUTINES = {
     "pstrf": ("L U", "? n H! n ints int tol work info"),
     "sposv": ("L", "? n r H* n B n B! n work work rwork int info"),
     "trtrs": ("LNN LCN UNN UCN", "? ? ? n r H n B! n info"),
-    "getrf": ("-", "m n G! m ints info"),
+    "getrf": ("-", "m n P! m ints info"),
     "getrs": ("N C", "? n r H n ipiv B! n info"),
-    "gesv": ("-", "n r G* n ints B! n info"),
+    "gesv": ("-", "n r P* n ints B! n info"),
     "getri": ("-", "n H! n ipiv work lwork info"),
     "gecon": ("1", "? n H n one real! work work info"),
     "geqrf": ("- tall", "m n G! m work work lwork info"),
@@ -76,26 +76,29 @@ class Case:
 
 def matrix(case: Case, kind: str) -> Array:
     """By columns. G and B are noise. D has a heavy diagonal. So has H, which is both positive
-    definite and a well-conditioned factor. V and tau are reflectors."""
+    definite and a well-conditioned factor. P is D with its rows shuffled, so that all libraries
+    find the same pivots. V and tau are reflectors."""
     sizes = case.sizes()
     n, random = case.n, np.random.default_rng(int(kind == "B"))
     shape = (case.r, sizes["ldb"]) if kind == "B" else (n, sizes["m"])
     a = random.uniform(-1, 1, shape)
     if case.precision in "cz":
         a = a + 1j * random.uniform(-1, 1, shape)
-    if kind in "DH":
+    if kind in "DHP":
         a /= 4 * np.sqrt(n)
         np.fill_diagonal(a, 1 + random.permutation(n) / n)
+    if kind == "P":
+        a = a[:, random.permutation(n)]
     if kind == "tau":
         a = 2 / (1 + (abs(np.triu(a, 1)) ** 2).sum(axis=1))
-    return a.astype(TYPES[case.precision])
+    return a.astype(TYPES[case.precision], order="C")
 
 
 def argument(case: Case, name: str) -> Array:
     n, sizes, scalar = case.n, case.sizes(), TYPES[case.precision]
     if name in sizes:
         return np.array([sizes[name]], np.int32)
-    if name in ("G", "D", "H", "B", "V", "tau"):
+    if name in ("G", "D", "H", "P", "B", "V", "tau"):
         return matrix(case, name)
     if len(name) == 1:
         return np.frombuffer(name.encode(), np.uint8)
