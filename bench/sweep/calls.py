@@ -153,4 +153,6 @@ class Timer:
         blocks = (outputs.ctypes.data, inputs.ctypes.data, inputs.nbytes)
         time = self.loop(routine, lists.ctypes.data, count, *blocks, seconds)
         failed = names[-1] == "info" and arrays[-1][0] != 0
+        if case.routine in ("gels", "gelsy"):  # what is left under X is not a result
+            result = result.reshape(case.r, -1)[:, : case.n].ravel()
         return time, result[:: (len(result) // 500) | 1] * (np.nan if failed else 1)

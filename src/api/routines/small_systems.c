@@ -1,7 +1,7 @@
 #include "api/routines/small_systems.h"
 
-/* A share packs the triangle for itself, and is whole slivers. */
-enum { WIDEST_SHARE = 96, SHARE_UNIT = 12 };
+/* Each share packs the triangle for itself. */
+enum { WIDEST_SHARE = 96 };
 
 struct shares {
     const struct call *call;
@@ -27,8 +27,8 @@ static void solve_share(void *shares, int64_t i, char *scratch)
 void TYPED(solve_in_shares)(struct call *call, const struct executor *x, enum factors factors,
                             struct view a, const int64_t *ipiv, char trans, struct view b)
 {
-    int64_t width =
-        round_up(ceil_div(b.cols, round_up(ceil_div(b.cols, WIDEST_SHARE), 2)), SHARE_UNIT);
+    int64_t even = ceil_div(b.cols, round_up(ceil_div(b.cols, WIDEST_SHARE), 2));
+    int64_t sliver = x->ops->sliver, width = round_up(even, even > 2 * sliver ? sliver : 4);
     struct shares s = {call, *x, factors, a, b, ipiv, trans, width};
     direct_loop(call, x, ceil_div(b.cols, width), solve_share, &s);
 }

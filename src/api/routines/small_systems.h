@@ -97,7 +97,7 @@ void TYPED(solve_in_shares)(struct call *call, const struct executor *x, enum fa
 INLINE void solve_small(struct call *call, const struct executor *x, enum factors factors,
                         struct view a, const int64_t *ipiv, char trans, struct view b)
 {
-    enum { SHARED_SIDES = 40, SHARED_PRODUCTS = (200 << 10) / (PARTS * PARTS) };
+    enum { SHARED_SIDES = 8, SHARED_PRODUCTS = (1600 << 10) / REAL_BYTES / (PARTS * PARTS) };
     if (USUALLY(b.cols < SHARED_SIDES || a.rows * a.rows * b.cols < SHARED_PRODUCTS))
         solve_alone(call, x, factors, a, ipiv, trans, b);
     else

@@ -5,7 +5,7 @@
 #include "kernels_cpu/native/plain.h"
 
 /* Packing pays only beyond these. */
-enum { SMALL_TRIANGLE = 11, SMALL_SOLVE = 100, SMALL_CHOLESKY = 20 };
+enum { SMALL_TRIANGLE = 12, SMALL_SOLVE = 100, SMALL_CHOLESKY = 20 };
 
 /* The most scalars of B that are turned into columns. */
 enum { MOST_TURNED = 1 << 15 };
@@ -184,23 +184,35 @@ __attribute__((noinline)) static void solve_rows(const struct executor *x, const
             rows[i + j * b->ld] = conjugate(columns[j + i * b->cols]);
 }
 
-/* A sliver that is not whole is slower than substitution, and the first few do not repay the
- * packing of the triangle. Substitution is at its best when it needs no inner products. */
-static inline int64_t sides_to_pack(const struct view *t, int64_t sides)
+/* Whether B's columns are worth turning into rows, for vectors across the right-hand sides.
+ * Substitution keeps up only with short real vectors, and when it needs no inner products. */
+static inline bool should_turn(const struct view *t, int64_t sides)
 {
-    int64_t least = t->adjoint ? 2 : 1;
-    if (sides <= UNPACKED_SIDES || sides < least * MR || t->rows <= least * SMALL_TRIANGLE)
-        return 0;
-    return sides - sides % MR;
+    if (sides < clamp(WIDTH, 4, UNPACKED_SIDES) || t->rows < SMALL_TRIANGLE)
+        return false;
+    return t->adjoint ? (LANES > 4 || IS_COMPLEX) && t->rows <= LARGEST_TRIANGLE / 2
+                      : t->rows <= 2 * LARGEST_TRIANGLE;
 }
 
+/* Only whole slivers repay the packing of the triangle, and it takes a few of them. */
 __attribute__((noinline)) static void solve_many_columns(const struct executor *x,
                                                          const struct view *t, const struct view *b)
 {
-    int64_t packed = sides_to_pack(t, b->rows);
-    trsm_by_halves(x, *t, view_rows(*b, 0, packed), LARGEST_TRIANGLE);
-    if (packed < b->rows)
-        solve_columns(t, elements(*b) + packed * b->ld, b->ld, b->rows - packed);
+    bool packs = b->rows >= max64(2 * MR, UNPACKED_SIDES + 1) &&
+                 t->rows >= (IS_SINGLE ? LARGEST_TRIANGLE / 3 : 2 * SMALL_TRIANGLE);
+    int64_t done = packs ? b->rows - b->rows % MR : 0;
+    if (packs)
+        trsm_by_halves(x, *t, view_rows(*b, 0, done), LARGEST_TRIANGLE);
+    for (; should_turn(t, b->rows - done); done += min64(MR, b->rows - done)) {
+        struct view part = view_rows(*b, done, min64(MR, b->rows - done));
+        struct view turned = view_of(PRECISION, x->scratch, part.rows, part.cols, MR);
+        move_copy(x, part, turned);
+        if (!plain_solve(t, &turned))
+            break;
+        move_copy(x, turned, part);
+    }
+    if (done < b->rows)
+        solve_columns(t, elements(*b) + done * b->ld, b->ld, b->rows - done);
 }
 
 void trsm_at(const struct executor *x, const struct view *t, const struct view *b)
@@ -209,7 +221,7 @@ void trsm_at(const struct executor *x, const struct view *t, const struct view *
     if (is_plain && !b->adjoint && b->rows > 2 && max64(b->rows, t->rows) <= SMALL_SOLVE &&
         plain_solve(t, b))
         return;
-    if (is_plain && b->adjoint && !sides_to_pack(t, b->rows))
+    if (is_plain && b->adjoint && (b->rows < 4 || t->rows < SMALL_TRIANGLE))
         solve_columns(t, elements(*b), b->ld, b->rows);
     else if (is_plain && b->adjoint)
         solve_many_columns(x, t, b);
