@@ -79,7 +79,7 @@ static inline bool call_has_results(const struct call *call)
 
 /* Puts the routine's name before the message. */
 __attribute__((cold, format(printf, 3, 4))) void call_fail(struct call *call, ashlar_status status,
-                                                     const char *format, ...);
+                                                           const char *format, ...);
 
 /* Ends all tolerance. If the call had failed with a tolerated status, it goes on, and this is true.
  */

@@ -1,5 +1,7 @@
 #include "api/direct.h"
 
+#include "base/machine.h"
+#include "base/topology.h"
 #include "runtime/graph/resources.h"
 #include "runtime/schedule/parallel_loop.h"
 
@@ -29,11 +31,23 @@ bool call_go_direct(struct call *call, struct executor *x)
     return true;
 }
 
+/* A look at the job's CPUs takes a tenth of such a call, so there is one in a tick. */
+int64_t direct_threads(const struct call *call, int64_t useful)
+{
+    static _Thread_local int64_t last_look;
+    int64_t tick = coarse_tick(), set = call->settings.options.value[ASHLAR_OPTION_NUM_THREADS];
+    if (tick != last_look)
+        machine_follow();
+    last_look = tick;
+    return set == ASHLAR_AUTO ? machine_cores_up_to((int)min64(useful, MOST_CPUS))
+                              : min64(set, useful);
+}
+
 void direct_loop(struct call *call, const struct executor *x, int64_t count,
                  void (*body)(void *argument, int64_t i, char *scratch), void *argument)
 {
     call_open(call);
-    int64_t threads = min64(count, options_threads_up_to(&call->settings.options, (int)count));
+    int64_t threads = direct_threads(call, count);
     if (threads < 2 || !call_hold_resources(call)) {
         for (int64_t i = 0; i < count; i++)
             body(argument, i, x->scratch);

@@ -61,6 +61,9 @@ INLINE bool call_stays_small(struct call *call, bool is_small, struct executor *
     return is_small && call_go_direct(call, x);
 }
 
+/* How many of that many threads an open call may use. */
+int64_t direct_threads(const struct call *call, int64_t useful);
+
 /* A parallel loop within a direct call, which it opens. Each pass has as much scratch as `x`. */
 void direct_loop(struct call *call, const struct executor *x, int64_t count,
                  void (*body)(void *argument, int64_t i, char *scratch), void *argument);

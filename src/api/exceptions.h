@@ -64,8 +64,13 @@ INLINE void exceptions_note_result(struct exceptions *exceptions, struct view re
     if (view_is_empty(result))
         return;
     struct view *noted = &exceptions->results[exceptions->result_count++];
-    *noted = (struct view){result.data,      result.rows,  result.cols,           result.ld,
-                           result.precision, result.shape, .adjoint = result.adjoint};
+    *noted = (struct view){result.data,
+                           result.rows,
+                           result.cols,
+                           result.ld,
+                           result.precision,
+                           result.shape,
+                           .adjoint = result.adjoint};
 }
 
 /* It may trap, so it comes when nothing is held any more. */

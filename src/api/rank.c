@@ -50,7 +50,7 @@ static double tolerance_of(const struct rank_probe *probe, int64_t count)
 
 double column_norm(struct view column)
 {
-    double norm;
+    double norm = 0; /* of an empty view */
     kernel_sets[best_kernels()].reflectors[column.precision]->measure(&column, &norm);
     return isfinite(norm) ? norm : INFINITY;
 }

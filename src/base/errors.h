@@ -5,7 +5,7 @@
 #include <ashlar/ashlar.h>
 
 /* Sets this thread's message, and returns the status. */
-__attribute__((cold, format(printf, 2, 3))) ashlar_status fail(ashlar_status status, const char *format,
-                                                         ...);
+__attribute__((cold, format(printf, 2, 3))) ashlar_status fail(ashlar_status status,
+                                                               const char *format, ...);
 
 #endif

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "api/direct.h"
-#include "base/machine.h"
 #include "base/stack.h"
 #include "kernels_cpu/block_kernels.h"
 #include "kernels_cpu/kernel_sets.h"
@@ -88,23 +87,11 @@ static void multiply_slice(void *slicing, int64_t slice, char *scratch)
         s->kernels->plain(&(struct executor){.ops = s->x->ops, .scratch = scratch}, &p);
 }
 
-/* A look at the job's CPUs takes a tenth of such a call, so there is one in a tick. */
-static int64_t threads_up_to(const struct call *call, int64_t useful)
-{
-    static _Thread_local int64_t last_look;
-    int64_t tick = coarse_tick(), set = call->settings.options.value[ASHLAR_OPTION_NUM_THREADS];
-    if (tick != last_look)
-        machine_follow();
-    last_look = tick;
-    return set == ASHLAR_AUTO ? machine_cores_up_to((int)min64(useful, MOST_CPUS))
-                              : min64(set, useful);
-}
-
 static void multiply_slices(void *slicing)
 {
     struct slicing *s = slicing;
     struct call *call = s->call;
-    s->count = threads_up_to(call, s->count);
+    s->count = direct_threads(call, s->count);
     if (s->count > 1 && call_hold_resources(call)) {
         parallel_loop_with_scratch(&call->resources->workers, (int)s->count, s->count,
                                    s->x->scratch, PLAIN_SCRATCH_BYTES, multiply_slice, s);

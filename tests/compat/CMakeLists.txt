@@ -80,12 +80,14 @@ function(lapack_suite name place labels)
     add_test(NAME lapack_suite_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lapack-suite
                                                ${ASHLAR_LAPACK_TESTS} ${drop_in} ${place})
     set_tests_properties(lapack_suite_${name} PROPERTIES LABELS "${labels}" TIMEOUT 600
-                         ENVIRONMENT "OPENBLAS_NUM_THREADS=1;ASHLAR_TILE=8;${ARGN}")
+                         ENVIRONMENT "OPENBLAS_NUM_THREADS=1;${ARGN}")
 endfunction()
 
-lapack_suite(host host lapack_suite ASHLAR_GPUS=none)
-lapack_suite(blas host lapack_suite ASHLAR_GPUS=none ASHLAR_KERNELS=blas)
+lapack_suite(direct host lapack_suite ASHLAR_GPUS=none)
+lapack_suite(host host lapack_suite ASHLAR_GPUS=none ASHLAR_TILE=8)
+lapack_suite(blas host lapack_suite ASHLAR_GPUS=none ASHLAR_TILE=8 ASHLAR_KERNELS=blas)
 if(simulator)
-    lapack_suite(gpus gpus "lapack_suite;simulator" ASHLAR_GPUS=all ASHLAR_HOST_WIDTH=3 ${simulator})
+    lapack_suite(gpus gpus "lapack_suite;simulator" ASHLAR_GPUS=all ASHLAR_TILE=8
+                 ASHLAR_HOST_WIDTH=3 ${simulator})
     set_tests_properties(lapack_suite_gpus PROPERTIES COST 20)
 endif()
