@@ -4,6 +4,7 @@
 
 #include "algorithms/level3/kernels.h"
 #include "base/element.h"
+#include "base/primitives/operations.h"
 #include "base/stack.h"
 #include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/kernel_sets.h"
@@ -123,7 +124,7 @@ struct solve {
 static void run_solve(void *argument)
 {
     const struct solve *s = argument;
-    s->x->ops->trsm(s->x, view_adjoint(s->t), view_adjoint(s->b));
+    op_solve(s->x, s->t, s->b);
 }
 
 void solve_here(const struct executor *x, struct view t, struct view b)

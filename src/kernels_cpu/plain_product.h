@@ -88,7 +88,8 @@ INLINE void plain_advance(struct plain_matrix *x, int64_t row, int64_t col, int6
         (const char *)x->data + (x->transposed ? col + row * x->ld : row + col * x->ld) * element;
 }
 
-/* The highest order of a factor with a structure, for which the scratch is enough. */
+/* The most depth. A deeper factor with a structure would not fit the scratch, and a deeper sum
+ * would lose accuracy, since some kernels add to C after every few terms. */
 enum { PLAIN_LARGEST_ORDER = 4096, PLAIN_SCRATCH_BYTES = 1 << 20 };
 
 #endif

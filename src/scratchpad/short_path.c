@@ -36,9 +36,8 @@ int64_t short_path_weigh(const struct plain_product *p, enum precision precision
                   (double)(p->k + 2) * (is_complex(precision) ? 4 : 1) *
                   (is_single(precision) ? 0.5 : 1) * (halved ? 0.7 : 1);
     bool skinny = min64(min64(p->m, p->n), p->k) <= SKINNY;
-    bool structured = p->a.structure != GENERAL || p->b.structure != GENERAL;
     if ((!skinny && work > (p->c.shape == SHAPE_FULL ? MOST_WORK : MOST_UPDATE)) ||
-        (structured && p->k > PLAIN_LARGEST_ORDER) ||
+        p->k > PLAIN_LARGEST_ORDER ||
         (p->solve && (is_triangular(&p->a) ? p->n : p->m) > UNPACKED_SIDES &&
          p->k * p->k * element_bytes(precision) > LARGEST_SOLVE_BYTES))
         return 0;

@@ -10,6 +10,7 @@
 #include "api/lu.h"
 #include "api/solves.h"
 #include "base/element.h"
+#include "base/primitives/operations.h"
 #include "kernels_cpu/batch_kernels.h"
 #include "kernels_cpu/elementwise.h"
 #include "kernels_cpu/reflector_kernels.h"
@@ -41,18 +42,12 @@ static struct least_squares least_squares_of(const struct batch *one)
                                   .tests_rank = true};
 }
 
-/* B = T^-1 B */
-static void solve(const struct executor *x, struct view t, struct view b)
-{
-    x->ops->trsm(x, view_adjoint(t), view_adjoint(b));
-}
-
 static int64_t cholesky_here(const struct executor *x, const struct batch *one)
 {
     int64_t pivot = batch_factors(one) ? x->ops->potrf(x, one->a) : 0;
     if (!pivot && one->b.cols > 0) {
-        solve(x, one->a, one->b);
-        solve(x, view_adjoint(one->a), one->b);
+        op_solve(x, one->a, one->b);
+        op_solve(x, view_adjoint(one->a), one->b);
     }
     return pivot;
 }
@@ -81,8 +76,8 @@ static void solve_lu(const struct executor *x, const struct batch *one, struct v
         elementwise(b)->scale(b, 1, -1);
     if (!adjoint)
         x->ops->laswp(x, b, pivots, false);
-    solve(x, lu_triangle(one->a, adjoint, false), b);
-    solve(x, lu_triangle(one->a, adjoint, true), b);
+    op_solve(x, lu_triangle(one->a, adjoint, false), b);
+    op_solve(x, lu_triangle(one->a, adjoint, true), b);
     if (adjoint)
         x->ops->laswp(x, b, pivots, true);
     if (conjugated)

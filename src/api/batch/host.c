@@ -121,7 +121,8 @@ static void share_out(struct batch_job *w, int64_t scratch_bytes)
         call_fail_as_cancelled(call);
 }
 
-/* A graph that finds no memory has written nothing, and this thread then stands in for it. */
+/* A graph that finds no memory has written nothing, and this thread then stands in for it, if
+ * it has the scratch. */
 static void take_in_turn(struct batch_job *w)
 {
     struct call *call = w->call;
@@ -132,7 +133,7 @@ static void take_in_turn(struct batch_job *w)
         struct batch one = batch_part(w->batch, i, 1);
         call->settings.progress.done = w->done_before + (double)i * w->cost;
         note_pivot(w, i, compute_on_graphs(call, &one));
-        if (call->status == ASHLAR_ERROR_OUT_OF_MEMORY) {
+        if (call->status == ASHLAR_ERROR_OUT_OF_MEMORY && w->scratch.data) {
             call->status = ASHLAR_SUCCESS;
             ashlar_private_run_deep(compute_matrices,
                                     &(struct task_of_batch){w, i, i + 1, w->scratch.data});
@@ -180,7 +181,8 @@ void batch_on_host(struct call *call, const struct batch *batch)
 
     bool is_tiled = call->settings.options.value[ASHLAR_OPTION_TILE] != ASHLAR_AUTO;
     if (!stack_reserve() || !call_hold_resources(call) ||
-        !resources_take_workspace(call->resources, bytes, &w.scratch))
+        (!resources_take_workspace(call->resources, bytes, &w.scratch) &&
+         (w.interleaved || bytes <= MOST_SCRATCH_BYTES)))
         call_fail(call, ASHLAR_ERROR_OUT_OF_MEMORY, "out of memory for the workspace");
     else if (w.interleaved ||
              (real_cost(&w) < LEAST_FOR_GRAPHS && bytes <= MOST_SCRATCH_BYTES && !is_tiled))

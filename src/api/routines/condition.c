@@ -7,6 +7,7 @@
 #include "algorithms/level3/triangular.h"
 #include "api/routines/small_systems.h"
 #include "base/element.h"
+#include "base/primitives/operations.h"
 #include "base/stack.h"
 
 enum { MOST_CLIMBS = 4 };
@@ -25,11 +26,11 @@ static void apply_inverse(const struct estimate *e, int64_t cols, bool adjoint)
 {
     struct view x = view_of(PRECISION, e->x, e->t.rows, cols, e->t.rows);
     if (!adjoint)
-        solve_directly(&e->host, e->t, x);
+        op_solve(&e->host, e->t, x);
     if (!view_is_empty(e->s))
-        solve_directly(&e->host, adjoint ? view_adjoint(e->s) : e->s, x);
+        op_solve(&e->host, adjoint ? view_adjoint(e->s) : e->s, x);
     if (adjoint)
-        solve_directly(&e->host, view_adjoint(e->t), x);
+        op_solve(&e->host, view_adjoint(e->t), x);
 }
 
 /* The 1-norm, which is never NaN. */

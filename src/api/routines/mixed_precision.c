@@ -127,8 +127,8 @@ static void solve_single(struct call *call, const struct refinement *w)
     if (!w->host.ops) {
         run_cholesky(call, &cholesky_solve, w->single_a, w->single_r);
     } else if (!view_is_empty(w->b)) {
-        solve_directly(&w->single_host, w->single_a, w->single_r);
-        solve_directly(&w->single_host, view_adjoint(w->single_a), w->single_r);
+        op_solve(&w->single_host, w->single_a, w->single_r);
+        op_solve(&w->single_host, view_adjoint(w->single_a), w->single_r);
     }
 }
 
@@ -358,6 +358,8 @@ static bool refine_on_gpu(struct call *call, const struct refinement *given, int
 
 static void solve_in_double(struct call *call, struct refinement *w)
 {
+    if (!is_on_device(call, w->a))
+        exceptions_note_result(&call->exceptions, w->a);
     bool together = is_on_device(call, w->b) && is_on_device(call, w->x);
     w->b = (together ? for_passes : on_host)(call, w->b);
     w->x = (is_on_device(call, w->b) ? for_passes : on_host)(call, w->x);
@@ -396,9 +398,8 @@ ashlar_status PUBLIC_EITHER(sposv, cposv)(ashlar_context *context, int layout, c
     struct call call;
     struct refinement w = {0};
     call_begin(&call, context, PRECISION, IS_COMPLEX ? "cposv" : "sposv", layout);
-    w.a = check_triangle(&call, uplo, n, ARRAY(a));
-    check_size(&call, "nrhs", nrhs);
-    w.b = check_matrix(&call, "b", ARRAY(b), n, nrhs);
+    w.a = check_triangle(&call, uplo, n, (struct array){a, lda, .written = false});
+    w.b = check_right_sides(&call, n, nrhs, ARRAY(b));
     w.x = check_matrix(&call, "x", ARRAY(x), n, nrhs);
     int64_t steps = call.status || n == 0 ? 0 : solve(&call, &w);
     if (iterations)

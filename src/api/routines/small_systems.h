@@ -20,12 +20,6 @@ INLINE const struct tiny_kernels *tiny_kernels_of(const struct call *call)
     return kernel_sets[call->kernels].tiny[PRECISION];
 }
 
-/* B = T^-1 B */
-INLINE void solve_directly(const struct executor *x, struct view t, struct view b)
-{
-    x->ops->trsm(x, view_adjoint(t), view_adjoint(b));
-}
-
 /* As call_require_full_rank. */
 INLINE bool require_full_rank_directly(struct call *call, struct view t)
 {

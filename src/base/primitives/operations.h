@@ -33,4 +33,10 @@ void op_expand(const struct executor *x, struct view triangle, struct view to);
 /* The same, into scratch. The result keeps the shape, as a hint to op_gemm. */
 struct view op_expanded(struct executor *x, struct view triangle);
 
+/* B = T^-1 B */
+static inline void op_solve(const struct executor *x, struct view t, struct view b)
+{
+    x->ops->trsm(x, view_adjoint(t), view_adjoint(b));
+}
+
 #endif

@@ -34,7 +34,7 @@ INLINE bool plain_takes(const struct view *a, const struct view *b, const struct
     bool is_small =
         (c->rows | c->cols | a->cols) < 128 && c->rows * c->cols * a->cols <= 64 * 64 * 64;
     return !(a->sliver | b->sliver | c->sliver) && (c->shape == SHAPE_FULL || c->rows == c->cols) &&
-           (is_small || min64(c->rows, c->cols) <= 2);
+           (is_small || (min64(c->rows, c->cols) <= 2 && a->cols <= PLAIN_LARGEST_ORDER));
 }
 
 INLINE struct plain_matrix plain_of(const struct view *v)

@@ -270,22 +270,6 @@ static void scale_c(const struct plain_product *p, struct factor factor, bool co
             .scale((scalar *)p->c.data + j * p->c.ld, p->m * run, factor, conjugated);
 }
 
-/* Many real right-hand sides are solved sooner side by side in a vector, if they fit one copy. */
-static bool solve_turned(const struct plain_product *p, const struct view *t, const struct view *c,
-                         char *scratch)
-{
-    if (IS_COMPLEX || p->n < (IS_SINGLE ? 8 : 9) || p->k < (IS_SINGLE ? 8 : 33) || p->n > 128 ||
-        p->k > (IS_SINGLE ? 200 : 100))
-        return false;
-    struct plain_matrix copy = {.data = p->c.data, .ld = p->c.ld, .transposed = true};
-    plain_copy(&copy, p->n, p->m, &scratch);
-    struct view turned = view_of(PRECISION, copy.data, p->n, p->m, copy.ld);
-    if (!plain_solve(t, &turned))
-        return false;
-    move_copy(NULL, turned, *c);
-    return true;
-}
-
 /* conj(T) X = C is T conj(X) = conj(C), and T X = C is X^H T^H = C^H. */
 SEPARATE void solve(const struct executor *x, const struct plain_product *p)
 {
@@ -302,8 +286,7 @@ SEPARATE void solve(const struct executor *x, const struct plain_product *p)
         triangle = view_adjoint(triangle);
     if (left)
         c = view_adjoint(c);
-    if (!left || !solve_turned(p, &triangle, &c, x->scratch))
-        trsm_at(x, &triangle, &c);
+    trsm_at(x, &triangle, &c);
     scale_c(p, FACTOR_ONE, conjugated);
 }
 

@@ -116,6 +116,21 @@ static void an_infinity_raises_no_invalid_flag(void **state)
     }
 }
 
+static void a_long_sum_keeps_its_digits(void **state)
+{
+    (void)state;
+    enum { M = 64, N = 2, K = 100000 };
+    static float a[M * K], b[K * N], c[M * N];
+    for (int i = 0; i < M * K; i++) {
+        a[i] = 0.1F;
+        b[i % (K * N)] = 1;
+    }
+    expect_equal(ashlar_sgemm(NULL, ASHLAR_COL_MAJOR, 'N', 'N', M, N, K, 1, a, M, b, K, 0, c, M),
+                 ASHLAR_SUCCESS);
+    for (int i = 0; i < M * N; i++)
+        expect(fabs(c[i] / (0.1 * K) - 1) < 2e-5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +139,7 @@ int main(void)
         cmocka_unit_test(skinny_products_are_right),
         cmocka_unit_test(a_triangles_zeros_spread_no_infinity),
         cmocka_unit_test(an_infinity_raises_no_invalid_flag),
+        cmocka_unit_test(a_long_sum_keeps_its_digits),
     };
     return run_with_context(tests, COUNT(tests), &context);
 }

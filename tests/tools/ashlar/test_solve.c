@@ -298,27 +298,34 @@ static void a_regression_with_dependent_columns_is_solved(void **state)
 }
 
 /* The singular values of powers fall steadily to rounding error. */
-static void a_rank_with_no_gap_still_gives_a_close_fit(void **state)
+static void check_fit_by_powers(int rows)
 {
-    (void)state;
-    enum { ROWS = 100, POWERS = 40 };
-    double a[POWERS][ROWS], b[ROWS];
-    for (int i = 0; i < ROWS; i++) {
-        b[i] = exp((double)i / ROWS);
+    enum { MOST_ROWS = 100, POWERS = 40 };
+    double a[POWERS * MOST_ROWS], b[MOST_ROWS];
+    for (int i = 0; i < rows; i++) {
+        b[i] = exp((double)i / rows);
         for (int j = 0; j < POWERS; j++)
-            a[j][i] = pow((double)i / ROWS, j);
+            a[i + j * rows] = pow((double)i / rows, j);
     }
-    write_matrix("a.mtx", &(struct matrix){ROWS, POWERS, false, a});
-    write_matrix("b.mtx", &(struct matrix){ROWS, 1, false, b});
+    write_matrix("a.mtx", &(struct matrix){rows, POWERS, false, a});
+    write_matrix("b.mtx", &(struct matrix){rows, 1, false, b});
     expect("ashlar solve a.mtx b.mtx -o x.mtx", 0, " of 40");
     struct matrix x = read_matrix("x.mtx");
-    for (int i = 0; i < ROWS; i++) {
+    for (int i = 0; i < rows; i++) {
         for (int j = 0; j < POWERS; j++)
-            b[i] -= a[j][i] * creal(entry(&x, j, 0));
+            b[i] -= a[i + j * rows] * creal(entry(&x, j, 0));
         assert_true(fabs(b[i]) < 1e-11);
     }
     assert_true(matrix_norm(&x) < 3); /* Taylor's coefficients add up to e */
     matrix_free(&x);
+}
+
+/* Rounding decides, for each size, whether QR accepts a basis that is too large. */
+static void a_rank_with_no_gap_still_gives_a_close_fit(void **state)
+{
+    (void)state;
+    for (int rows = 80; rows <= 100; rows++)
+        check_fit_by_powers(rows);
 }
 
 static void a_solution_that_overflows_is_not_written(void **state)

@@ -204,6 +204,10 @@ static struct solution solve_within(const struct system *system, double toleranc
     struct solution solution = {0};
     if (geometric.rank > plain.rank)
         solution = solve_with(system, &geometric);
+    if (solution.x.data && !plain.has_light_rows && solution.condition * tolerance >= 1) {
+        matrix_free(&solution.x); /* rounding alone let that basis pass QR's test */
+        solution = (struct solution){0};
+    }
     if (!solution.x.data && (geometric.rank <= plain.rank || !plain.has_light_rows))
         solution = solve_with(system, &plain);
     basis_free(&plain), basis_free(&geometric);
