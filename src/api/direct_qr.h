@@ -22,7 +22,7 @@ INLINE bool direct_solve_fits(struct view a, int64_t nrhs)
 {
     return direct_qr_fits(a) && (nrhs <= UNPACKED_SIDES ||
                                  (a.cols <= 384 && a.cols * a.cols * element_bytes(a.precision) <=
-                                                       DIRECT_SCRATCH_BYTES / 4 * 3));
+                                                       (int64_t)DIRECT_SCRATCH_BYTES / 4 * 3));
 }
 
 /* Whether so many multiply-adds are done sooner here than on a graph's threads. */

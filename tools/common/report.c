@@ -57,7 +57,9 @@ static void report_tiles(FILE *out, const int64_t *statistics)
 {
     const int64_t tile = statistics[ASHLAR_STATISTIC_TILE];
     const int64_t host = statistics[ASHLAR_STATISTIC_HOST_WIDTH];
-    if (host == 0)
+    if (tile == 0)
+        report(out, "tiles", "none");
+    else if (host == 0)
         report(out, "tiles", "%" PRId64 " x %" PRId64 ", all on GPUs", tile, tile);
     else
         report(out, "tiles",

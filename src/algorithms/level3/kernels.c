@@ -1,5 +1,6 @@
 #include "algorithms/level3/kernels.h"
 
+#include "base/primitives/hermitian.h"
 #include "base/primitives/operations.h"
 
 static int64_t run_potf2(const struct executor *x, const struct task *task)

@@ -7,6 +7,7 @@
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/level3/triangular.h"
 #include "api/routines/small_systems.h"
+#include "base/primitives/hermitian.h"
 #include "base/primitives/operations.h"
 #include "kernels_cpu/elementwise.h"
 #include "runtime/schedule/parallel_loop.h"

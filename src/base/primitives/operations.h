@@ -16,14 +16,6 @@ void op_herk(const struct executor *x, double alpha, struct view a, double beta,
 void op_trmm(const struct executor *x, double alpha, struct view t, struct view b);
 int64_t trmm_scratch_bytes(enum precision precision, int64_t order);
 
-/* The Hermitian matrix of which this is a triangle, in scratch. Only on the host. */
-struct view op_mirrored(struct executor *x, struct view hermitian);
-
-/* C += alpha A B, where A is Hermitian and given by its lower triangle. Only on the host. Takes
- * scratch for a square of A's order, or of HEMM_LEAF if that is less. */
-enum { HEMM_LEAF = 32 };
-void op_hemm(const struct executor *x, double alpha, struct view a, struct view b, struct view c);
-
 /* Copies the elements within the shape of `from`. */
 void op_copy(const struct executor *x, struct view from, struct view to);
 

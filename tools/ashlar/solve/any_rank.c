@@ -195,7 +195,7 @@ static struct solution solve_with(const struct system *system, const struct basi
 
 /* Both scalings undo any units of the unknowns. The geometric one undoes those of the equations
  * too, and so sees what only light rows tell apart. But where the rows are alike, it may see more
- * than least squares can use. */
+ * than least squares can use, so there its basis must end at a gap in the singular values. */
 static struct solution solve_within(const struct system *system, double tolerance)
 {
     struct basis plain =
@@ -204,8 +204,8 @@ static struct solution solve_within(const struct system *system, double toleranc
     struct solution solution = {0};
     if (geometric.rank > plain.rank)
         solution = solve_with(system, &geometric);
-    if (solution.x.data && !plain.has_light_rows && solution.condition * tolerance >= 1) {
-        matrix_free(&solution.x); /* rounding alone let that basis pass QR's test */
+    if (!plain.has_light_rows && 0x1p10 * solution.condition * tolerance >= 1) {
+        matrix_free(&solution.x);
         solution = (struct solution){0};
     }
     if (!solution.x.data && (geometric.rank <= plain.rank || !plain.has_light_rows))
