@@ -31,8 +31,7 @@ bool plain_solve(const struct view *t, const struct view *b);
 /* Whether the gemm primitive's product is small or skinny, and is one that plain_gemm can do. */
 INLINE bool plain_takes(const struct view *a, const struct view *b, const struct view *c)
 {
-    bool is_small =
-        (c->rows | c->cols | a->cols) < 128 && c->rows * c->cols * a->cols <= 64 * 64 * 64;
+    bool is_small = (c->rows | c->cols | a->cols) < 128 && c->rows * c->cols * a->cols <= 1 << 18;
     return !(a->sliver | b->sliver | c->sliver) && (c->shape == SHAPE_FULL || c->rows == c->cols) &&
            (is_small || (min64(c->rows, c->cols) <= 2 && a->cols <= PLAIN_LARGEST_ORDER));
 }

@@ -3,13 +3,13 @@
 /* A tile's last vector ends at its last row, and so may overlap the one before. Only a tile of one
  * vector needs a mask. */
 struct tile {
-    int vectors, cols;
-    int64_t last; /* the first row of the last vector */
-    lane_mask mask;
-    vec_bits padding; /* NaN, since zeros would raise the invalid flag on meeting an infinity */
-
     /* The signs of A Im B, and the factors of a vector and of it with its parts swapped. */
     vec cross, alpha[2], beta[2];
+
+    vec_bits padding; /* NaN, since zeros would raise the invalid flag on meeting an infinity */
+    lane_mask mask;
+    int64_t last; /* the first row of the last vector */
+    int vectors, cols;
     bool complex_alpha, complex_beta, reads_c;
 };
 

@@ -58,9 +58,10 @@ SPECIALIZED void store_first(scalar *to, int64_t count, vec v)
 /* As vec_dot_terms, but of a^T b unless it `conjugates`. */
 SPECIALIZED vec dot_terms(const vec sum[PARTS], bool conjugates)
 {
+    if (!IS_COMPLEX)
+        return sum[0];
     vec sign = conjugates ? vec_splat(1) : vec_pairs(1, -1);
-    return IS_COMPLEX ? vec_dot_terms((vec[]){sum[0] * sign, sum[PARTS - 1] * vec_swap_parts(sign)})
-                      : sum[0];
+    return vec_dot_terms((vec[]){sum[0] * sign, sum[PARTS - 1] * vec_swap_parts(sign)});
 }
 
 /* Of vectors laid end to end. */

@@ -34,7 +34,7 @@ SPECIALIZED void subtract_columns(const struct step *p, struct form f, scalar *x
                                   scalar y[TOGETHER][STEP])
 {
     /* From the diagonal outwards, with vectors that stay in place from step to step. */
-    int64_t rows = p->end - p->begin, odd = (uint64_t)rows % WIDTH;
+    int64_t rows = p->end - p->begin, odd = rows & (WIDTH - 1);
     for (int64_t k = 0; k < odd; k++) {
         int64_t i = f.forward ? p->begin + k : p->end - 1 - k;
         UNROLLED
@@ -179,7 +179,7 @@ __attribute__((cold, noinline)) static void divide(const struct system *s, bool 
 /* The step with the shortest columns has from 1 to STEP unknowns, so that the others are whole. */
 static inline int64_t corner_of(int64_t n)
 {
-    return (uint64_t)(n - 1) % STEP + 1;
+    return ((n - 1) & (STEP - 1)) + 1;
 }
 
 SPECIALIZED void take_whole_steps(const struct system *system, bool adjoint, bool forward)

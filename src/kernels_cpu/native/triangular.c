@@ -199,7 +199,7 @@ __attribute__((noinline)) static void solve_many_columns(const struct executor *
                                                          const struct view *t, const struct view *b)
 {
     bool packs = b->rows >= max64(2 * MR, UNPACKED_SIDES + 1) &&
-                 t->rows >= (IS_SINGLE ? LARGEST_TRIANGLE / 3 : 2 * SMALL_TRIANGLE);
+                 t->rows >= (IS_SINGLE ? LARGEST_TRIANGLE / 3 : 2 * (int64_t)SMALL_TRIANGLE);
     int64_t done = packs ? b->rows - b->rows % MR : 0;
     if (packs)
         trsm_by_halves(x, *t, view_rows(*b, 0, done), LARGEST_TRIANGLE);

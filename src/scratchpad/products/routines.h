@@ -138,9 +138,9 @@ INLINE ashlar_status level3_rank_update(struct arguments *x, enum structure stru
     check_sizes(x, 0, n, k);
     check_matrix(x, "a", a, general(trans, n, k), factor_on(x, true));
     check_matrix(x, "b", b,
-                 general(trans != 'N' ? 'N'
-                         : hermitian  ? 'C'
-                                      : 'T',
+                 general((char)(trans != 'N' ? 'N'
+                                : hermitian  ? 'C'
+                                             : 'T'),
                          k, n),
                  factor_on(x, false));
     check_matrix(x, "c", c, (struct role){'N', n, n, structure, uplo}, &x->request.product.c);
