@@ -66,6 +66,13 @@ if(ASHLAR_SANITIZE)
                                 COMPILE_OPTIONS -fno-sanitize=undefined)
 endif()
 
+# With a sanitizer, the many copies of the small kernels' bodies take half an hour to compile.
+if(ASHLAR_SANITIZE)
+    set(small ${native})
+    list(FILTER small INCLUDE REGEX "/(plain_|interleaved|substitution|block_reflectors|inverse)[^/]*$")
+    set_source_files_properties(${small} PROPERTIES COMPILE_DEFINITIONS ASHLAR_UNSPECIALIZED)
+endif()
+
 # The native sets are the rows of INSTRUCTION_SETS for this architecture.
 string(TOUPPER ${CMAKE_SYSTEM_PROCESSOR} architecture)
 string(REPLACE AMD64 X86_64 architecture ${architecture})

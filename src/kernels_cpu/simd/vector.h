@@ -26,8 +26,13 @@
 #define VARIANT(name) TYPED(PASTE(name, ASHLAR_ISA))
 
 /* For a body whose constant arguments select its registers. */
+#ifdef ASHLAR_UNSPECIALIZED
+#define SPECIALIZED static inline
+#define UNROLLED
+#else
 #define SPECIALIZED static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 #define LANES (VECTOR_BYTES / REAL_BYTES)
 
