@@ -359,8 +359,6 @@ static bool refine_on_gpu(struct call *call, const struct refinement *given, int
 
 static void solve_in_double(struct call *call, struct refinement *w)
 {
-    if (!is_on_device(call, w->a))
-        exceptions_note_result(&call->exceptions, w->a);
     bool together = is_on_device(call, w->b) && is_on_device(call, w->x);
     w->b = (together ? for_passes : on_host)(call, w->b);
     w->x = (is_on_device(call, w->b) ? for_passes : on_host)(call, w->x);
@@ -402,7 +400,10 @@ ashlar_status PUBLIC_EITHER(sposv, cposv)(ashlar_context *context, int layout, c
     w.a = check_triangle(&call, uplo, n, (struct array){a, lda, .written = false});
     w.b = check_right_sides(&call, n, nrhs, ARRAY(b));
     w.x = check_matrix(&call, "x", ARRAY(x), n, nrhs);
+    struct view given = w.a; /* which solve may replace by a mirror */
     int64_t steps = call.status || n == 0 ? 0 : solve(&call, &w);
+    if (steps < 0 && !is_on_device(&call, given))
+        exceptions_note_result(&call.exceptions, given);
     if (iterations)
         *iterations = steps;
     return call_end(&call, pivot);
