@@ -118,7 +118,7 @@ void report_end(struct call *call)
     if (call->settings.trace) {
         trace_add(call->settings.trace, lane_of(call), "caller",
                   (struct span){name, call->start_ns, end_ns, call->rows, call->cols,
-                                call->settings.experiment.predicted});
+                                .predicted = call->settings.experiment.predicted});
         trace_flush(call->settings.trace);
     }
     if (is_verbose(call))

@@ -5,11 +5,13 @@
 #include "api/backup.h"
 #include "api/report.h"
 
-static struct matrix *add_array(struct call *call, struct view array, enum matrix_use use)
+static struct matrix *add_array(struct call *call, const char *name, struct view array,
+                                enum matrix_use use)
 {
     if (view_is_empty(array))
         return NULL;
     struct matrix *matrix = graph_add_matrix(&call->graph, array, call->graph.plan.tiling, use);
+    matrix->name = name;
     if (call->graph.plan.gpus)
         matrix->home_kind = residence_kind(call, array);
     return matrix;
@@ -18,10 +20,11 @@ static struct matrix *add_array(struct call *call, struct view array, enum matri
 static void add_matrices(struct call *call)
 {
     struct problem *problem = &call->problem;
-    problem->in_graph.a = add_array(
-        call, problem->a, problem->algorithm->effect == READS_A ? MATRIX_READ : MATRIX_FACTORED);
-    problem->in_graph.b = add_array(call, problem->b, MATRIX_UPDATED);
-    problem->in_graph.x = add_array(call, problem->x, MATRIX_READ);
+    problem->in_graph.a =
+        add_array(call, "A", problem->a,
+                  problem->algorithm->effect == READS_A ? MATRIX_READ : MATRIX_FACTORED);
+    problem->in_graph.b = add_array(call, "B", problem->b, MATRIX_UPDATED);
+    problem->in_graph.x = add_array(call, "X", problem->x, MATRIX_READ);
 }
 
 /* False also if the call has failed. */

@@ -18,6 +18,8 @@ enum matrix_use {
 };
 
 struct matrix {
+    const char *name; /* in a trace */
+
     /* The caller's array, or the graph's. It is an adjoint for a row-major array, an upper triangle
      * or an LQ factorization. Its shape is full or lower, and nothing outside that is written. */
     struct view home;
@@ -130,9 +132,17 @@ static inline struct view home_view(struct block b)
     return view_block(b.matrix->home, b.rows.begin, b.cols.begin, length(b.rows), length(b.cols));
 }
 
+/* A task's subject is the first block that it uses. */
+static inline void note_subject(struct task *task, struct block b)
+{
+    if (!task->subject.matrix)
+        task->subject = (struct subject){b.matrix, b.rows, b.cols};
+}
+
 /* Declares an access to the block in its home. */
 static inline void add_home_access(struct task *task, struct block b, bool writes)
 {
+    note_subject(task, b);
     int64_t top = is_in_place(b.matrix) ? 0 : b.cols.begin - b.cols.begin % b.matrix->tiling.tile;
     task_add_access(task, view_block(b.matrix->home, 0, top, 1, 1).data, b.rows, b.cols, writes);
 }

@@ -106,6 +106,12 @@ enum priority { PRIORITY_STAGING, PRIORITY_CRITICAL, PRIORITY_BULK };
 
 enum { TASK_OPERANDS = 6, HOST = -1 };
 
+/* The block that a task writes or moves, by which a trace names it. */
+struct subject {
+    const struct matrix *matrix; /* NULL if the task was made of views alone */
+    struct range rows, cols;
+};
+
 struct task {
     const struct kernel *kernel;
     int place;             /* HOST, or an index among the graph's GPUs */
@@ -129,6 +135,8 @@ struct task {
 
     /* Set by the scheduler: the last ticket of each of its GPU's streams that the task follows. */
     uint64_t after[STREAM_ROLES];
+
+    struct subject subject;
 };
 
 /* All of an object, whatever its size. */

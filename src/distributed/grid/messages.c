@@ -72,6 +72,7 @@ static struct task task_on_wire(const struct messages *messages, const struct ke
     struct task task = {.kernel = kernel, .place = HOST, .priority = PRIORITY_STAGING};
     task.operand[operand] = view_of(b.matrix->home.precision, messages->wire + piece.bytes.begin,
                                     length(b.rows), length(b.cols), length(b.rows));
+    note_subject(&task, b);
     task_add_access(&task, messages->wire, piece.bytes, everything(), writes);
     return task;
 }

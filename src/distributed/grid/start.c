@@ -119,8 +119,11 @@ static void add_matrices(struct call *call)
     graph->lent = &g->workspace;
     g->a = add_cyclic(graph, &problem->a, tiling, factors ? MATRIX_FACTORED : MATRIX_READ);
     g->a.local->axes = g->a.axes;
-    if (!factors)
+    g->a.local->name = "A";
+    if (!factors) {
         g->b = add_cyclic(graph, &problem->b, graph->plan.tiling, MATRIX_UPDATED);
+        g->b.local->name = "B";
+    }
     if (qr) {
         struct cyclic records = records_for(qr);
         g->records = add_cyclic(graph, &records, tiling, factors ? MATRIX_RECORDS : MATRIX_READ);

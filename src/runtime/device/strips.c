@@ -292,6 +292,7 @@ struct view use_device_block(struct task *task, struct device_block d, bool writ
     struct range cols = range(b.cols.begin - first_col, b.cols.end - first_col);
     struct view whole = view_of(home.precision, data, 0, 0,
                                 padded_ld(home.precision, home.rows - replica->first_row));
+    note_subject(task, b);
     task_add_access(task, data, b.rows, cols, writes);
     return view_block(whole, b.rows.begin - replica->first_row, cols.begin, length(b.rows),
                       length(cols));

@@ -21,7 +21,7 @@ struct matrix *graph_add_matrix(struct graph *graph, struct view home, struct ti
                                 enum matrix_use use)
 {
     struct matrix *matrix = &graph->matrices[graph->matrix_count++];
-    *matrix = (struct matrix){.home = home, .tiling = tiling, .use = use, .blank_from = home.cols};
+    *matrix = (struct matrix){"work", home, .tiling = tiling, .use = use, .blank_from = home.cols};
     return matrix;
 }
 
@@ -57,7 +57,8 @@ bool graph_start(struct graph *graph)
 {
     const struct graph_plan *plan = &graph->plan;
     struct engine *engine = &graph->engine;
-    graph->fleet.matrix_count = graph->matrix_count;
+    graph->fleet.matrix_count = graph->timeline.matrix_count = graph->matrix_count;
+    graph->timeline.matrices = graph->matrices;
     engine->stopwatch = graph->timeline.totals ? &graph->timeline.stopwatch : NULL;
     engine->job.threads = plan->threads;
     engine->job.scratch_bytes = plan->host_scratch + plan->kernels->scratch_bytes;

@@ -15,13 +15,37 @@ static void add_work(struct work_total *totals, const struct task *task, double 
     total->seconds += seconds;
 }
 
-static struct span span_of(const struct task *task, int64_t begin, int64_t end)
+/* The block of a matrix's home that a view covers, if it lies in one. */
+static struct subject subject_at(const struct timeline *timeline, struct view v)
 {
+    v = view_stored(v);
+    FOR_MATRICES (matrix, timeline) {
+        struct view home = view_stored(matrix->home);
+        uint64_t offset = ((uintptr_t)v.data - (uintptr_t)home.data) / element_bytes(v.precision);
+        if (offset >= (uint64_t)(home.ld * home.cols) || (int64_t)offset % home.ld >= home.rows)
+            continue;
+        int64_t row = (int64_t)offset % home.ld, col = (int64_t)offset / home.ld;
+        struct range down = range(row, row + v.rows), across = range(col, col + v.cols);
+        return matrix->home.adjoint ? (struct subject){matrix, across, down}
+                                    : (struct subject){matrix, down, across};
+    }
+    return (struct subject){NULL, range(0, v.rows), range(0, v.cols)};
+}
+
+static struct span span_of(const struct timeline *timeline, const struct task *task, int64_t begin,
+                           int64_t end)
+{
+    struct subject s =
+        task->subject.matrix ? task->subject : subject_at(timeline, task->operand[0]);
     return (struct span){.name = task->kernel->name,
                          .begin = begin,
                          .end = end,
-                         .rows = task->operand[0].rows,
-                         .cols = task->operand[0].cols};
+                         .rows = length(s.rows),
+                         .cols = length(s.cols),
+                         .matrix = s.matrix ? s.matrix->name : NULL,
+                         .row = s.rows.begin,
+                         .col = s.cols.begin,
+                         .tile = s.matrix ? s.matrix->tiling.tile : 0};
 }
 
 void timeline_host_task(struct stopwatch *stopwatch, struct seat *seat, const struct task *task,
@@ -36,7 +60,7 @@ void timeline_host_task(struct stopwatch *stopwatch, struct seat *seat, const st
     timeline->busiest = max64(timeline->busiest, seat->busy);
     if (timeline->trace)
         trace_add(timeline->trace, seat->id, seat == &stopwatch->master ? "caller" : "worker",
-                  span_of(task, begin, end));
+                  span_of(timeline, task, begin, end));
 }
 
 /* Credits the time since the GPU's last change to what was running. */
@@ -78,7 +102,7 @@ void timeline_gpu_end(struct timeline *timeline, const struct task *task, int64_
         snprintf(name, sizeof name, "GPU %d %s", gpu->device, roles[task->role]);
         int stream = 1 + gpu->device * STREAM_ROLES + (int)task->role;
         trace_add(timeline->trace, stream * THREAD_IDS + timeline->stopwatch.master.id, name,
-                  span_of(task, gpu->begun[task->role], now));
+                  span_of(timeline, task, gpu->begun[task->role], now));
     }
 }
 

@@ -3,6 +3,7 @@
 #ifndef ASHLAR_RUNTIME_TIMING_TIMELINE_H
 #define ASHLAR_RUNTIME_TIMING_TIMELINE_H
 
+#include "runtime/matrix.h"
 #include "runtime/schedule/engine.h"
 #include "runtime/timing/totals.h"
 #include "runtime/timing/trace.h"
@@ -19,6 +20,8 @@ struct timeline {
     struct trace *trace;   /* may be NULL */
     int64_t busiest;
     struct gpu_activity *gpus; /* by place */
+    struct matrix *matrices;   /* the graph's */
+    int matrix_count;
 };
 
 /* For the stopwatch. */

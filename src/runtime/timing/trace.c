@@ -189,9 +189,14 @@ void trace_add(struct trace *trace, int lane, const char *lane_name, struct span
     int64_t duration = span.end - span.begin;
     print(trace,
           ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"name\":\"%s%s\",\"ts\":%" PRId64
-          ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"rows\":%" PRId64 ",\"cols\":%" PRId64 "}}",
+          ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"rows\":%" PRId64 ",\"cols\":%" PRId64,
           trace->process, lane, span.name, span.predicted ? " (prediction)" : "", span.begin / 1000,
           (int)(span.begin % 1000), duration / 1000, (int)(duration % 1000), span.rows, span.cols);
+    if (span.matrix)
+        print(trace,
+              ",\"row\":%" PRId64 ",\"col\":%" PRId64 ",\"tile\":\"%s(%" PRId64 ",%" PRId64 ")\"",
+              span.row, span.col, span.matrix, span.row / span.tile, span.col / span.tile);
+    print(trace, "}}");
     if (trace->used > BUFFER_BYTES - EVENT_BYTES)
         write_buffer(trace);
     pthread_mutex_unlock(&trace->lock);

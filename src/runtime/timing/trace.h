@@ -14,6 +14,8 @@ struct span {
     int64_t begin, end; /* nanoseconds */
     int64_t rows, cols;
     bool predicted;
+    const char *matrix;     /* NULL if the rows and columns are in none */
+    int64_t row, col, tile; /* where they begin in it, and the order of its tiles */
 };
 
 /* The caller of this group holds the process lock. */

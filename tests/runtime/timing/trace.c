@@ -1,5 +1,6 @@
 /* Traces and time totals, on the host or, with ASHLAR_GPUS=1, on that simulated GPU too. */
 #include <ashlar/ashlar.h>
+#include <ctype.h>
 #include <jansson.h>
 #include <malloc.h>
 #include <math.h>
@@ -13,7 +14,7 @@
 
 #include "support/testing.h"
 
-enum { N = 96, GPU = 1 };
+enum { N = 96, TILE = 32, HOST_WIDTH = 16, GPU = 1 };
 
 static char folder[] = "/tmp/ashlar-trace-XXXXXX";
 
@@ -27,8 +28,8 @@ static ashlar_context *new_context(const char *trace)
     ashlar_context *context;
     expect_equal(ashlar_context_create(&context), ASHLAR_SUCCESS);
     ashlar_set_option(context, ASHLAR_OPTION_NUM_THREADS, 3);
-    ashlar_set_option(context, ASHLAR_OPTION_TILE, 32);
-    ashlar_set_option(context, ASHLAR_OPTION_HOST_WIDTH, 16);
+    ashlar_set_option(context, ASHLAR_OPTION_TILE, TILE);
+    ashlar_set_option(context, ASHLAR_OPTION_HOST_WIDTH, HOST_WIDTH);
     if (!has_gpu())
         ashlar_set_option(context, ASHLAR_OPTION_GPUS, 0);
     if (trace)
@@ -36,11 +37,17 @@ static ashlar_context *new_context(const char *trace)
     return context;
 }
 
-static ashlar_status factor(ashlar_context *context)
+static double *dominant_matrix(void)
 {
     double *a = allocate((int64_t)N * N, sizeof *a);
     for (int i = 0; i < N * N; i++)
         a[i] = i % (N + 1) ? 1 : 2 * N;
+    return a;
+}
+
+static ashlar_status factor(ashlar_context *context)
+{
+    double *a = dominant_matrix();
     ashlar_status status = ashlar_dpotrf(context, ASHLAR_COL_MAJOR, 'L', N, a, N, NULL);
     free(a);
     return status;
@@ -148,6 +155,87 @@ static void a_trace_has_every_task_in_its_lane_and_agrees_with_the_totals(void *
     ashlar_context_destroy(context);
 }
 
+/* How often tasks of one name cover each element of a matrix of order N. */
+struct cover {
+    int count[N][N];
+};
+
+static struct cover cover_of(const json_t *events, const char *name, const char *matrix)
+{
+    struct cover cover = {0};
+    for (size_t k = 0; k < json_array_size(events); k++) {
+        const json_t *event = json_array_get(events, k), *args = json_object_get(event, "args");
+        const int row = (int)number_of(args, "row"), rows = (int)number_of(args, "rows");
+        const int col = (int)number_of(args, "col"), cols = (int)number_of(args, "cols");
+        char tile[32];
+        snprintf(tile, sizeof tile, "%s(%d,%d)", matrix, row / TILE, col / TILE);
+        if (strcmp(text_of(event, "name"), name) != 0 || strcmp(text_of(args, "tile"), tile) != 0)
+            continue;
+        assert_true(row + rows <= N && col + cols <= N);
+        for (int i = row; i < row + rows; i++)
+            for (int j = col; j < col + cols; j++)
+                cover.count[i][j]++;
+    }
+    return cover;
+}
+
+static void expect_tiles_named(const json_t *events)
+{
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        describe_case("%s", text_of(event, "name"));
+        if (isupper(*text_of(event, "name")))
+            expect(*text_of(json_object_get(event, "args"), "tile"));
+    }
+}
+
+static void a_trace_names_each_tasks_tile(void **state)
+{
+    (void)state;
+    ashlar_context *context = new_context("tiles.json");
+    double *a = dominant_matrix(), *b = dominant_matrix();
+    expect_equal(ashlar_dposv(context, ASHLAR_COL_MAJOR, 'L', N, N, a, N, b, N, NULL), 0);
+    json_t *events = load_events("tiles.json");
+    expect_tiles_named(events);
+    const struct cover factored = cover_of(events, "POTF2", "A"),
+                       solved = cover_of(events, "TRSM", "A"), x = cover_of(events, "TRSM", "B"),
+                       uploaded = cover_of(events, "UPLOAD", "A");
+    for (int i = 0; i < N; i++) {
+        for (int j = 0; j <= i; j++) {
+            expect_equal(factored.count[i][j] + solved.count[i][j], 1);
+            expect(x.count[i][j] == 2 && x.count[j][i] == 2); /* by L, and by its transpose */
+            if (j % TILE >= HOST_WIDTH)
+                expect(has_gpu() == (uploaded.count[i][j] > 0));
+        }
+    }
+    json_decref(events);
+    free(a), free(b);
+    ashlar_context_destroy(context);
+}
+
+/* These make some of their tasks of views, with no blocks. */
+static void tiles_are_named_in_any_routine_and_layout(void **state)
+{
+    (void)state;
+    for (int layout = ASHLAR_ROW_MAJOR; layout <= ASHLAR_COL_MAJOR; layout++) {
+        ashlar_context *context = new_context("others.json");
+        double *a = dominant_matrix(), *b = dominant_matrix(), *c = dominant_matrix(), tau[N];
+        int64_t pivots[N], rank;
+        expect_equal(ashlar_dgesv(context, layout, N, N, a, N, pivots, b, N, NULL), 0);
+        expect_equal(ashlar_dgeqrf(context, layout, N, N, a, N, tau), 0);
+        expect_equal(ashlar_dpstrf(context, layout, 'L', N, c, N, pivots, &rank, -1), 0);
+        json_t *events = load_events("others.json");
+        expect_tiles_named(events);
+        const struct cover stored = cover_of(events, "STORE", "A");
+        for (int i = 0; i < N; i++)
+            for (int j = 0; j < i; j++)
+                expect_equal(stored.count[i][j], 1);
+        json_decref(events);
+        free(a), free(b), free(c);
+        ashlar_context_destroy(context);
+    }
+}
+
 static double sum_of_parts(int64_t place)
 {
     return time_of(ASHLAR_TIME_KERNELS, place) + time_of(ASHLAR_TIME_COPIES, place) +
@@ -198,7 +286,7 @@ static void *factor_with_own_context(void *unused)
     ashlar_context *context;
     if (ashlar_context_create(&context))
         return unused;
-    ashlar_set_option(context, ASHLAR_OPTION_TILE, 32);
+    ashlar_set_option(context, ASHLAR_OPTION_TILE, TILE);
     for (int i = 0; i < 5; i++)
         factor(context);
     ashlar_context_destroy(context);
@@ -310,6 +398,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trace_has_every_task_in_its_lane_and_agrees_with_the_totals),
+        cmocka_unit_test(a_trace_names_each_tasks_tile),
+        cmocka_unit_test(tiles_are_named_in_any_routine_and_layout),
         cmocka_unit_test(totals_need_timing_and_add_up_to_the_wall_time),
         cmocka_unit_test(thousands_of_calls_take_no_more_memory),
         cmocka_unit_test(contexts_share_the_variables_file_and_add_to_it),
