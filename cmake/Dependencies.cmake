@@ -1,9 +1,20 @@
 # Finds what the library needs, and what the optional parts need.
 
+function(ashlar_requires found what)
+    if(NOT ${found})
+        message(FATAL_ERROR "Ashlar needs ${what}, which was not found. This installs all it needs:\n"
+                " Debian, Ubuntu: apt install pkg-config libhwloc-dev libjansson-dev libopenblas-dev\n"
+                " conda-forge:    conda install pkg-config libhwloc jansson openblas")
+    endif()
+endfunction()
+
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(HWLOC REQUIRED hwloc>=2.5)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.10)
+find_package(PkgConfig)
+ashlar_requires(PKG_CONFIG_FOUND pkg-config)
+pkg_check_modules(HWLOC hwloc>=2.5)
+ashlar_requires(HWLOC_FOUND "hwloc 2.5 or later, with its headers")
+pkg_check_modules(JANSSON IMPORTED_TARGET jansson>=2.10)
+ashlar_requires(JANSSON_FOUND "Jansson 2.10 or later, with its headers")
 
 if(ASHLAR_CUDA)
     find_package(CUDAToolkit 12.0 QUIET)
@@ -53,11 +64,9 @@ if(NOT BLA_VENDOR AND NOT DEFINED ENV{BLA_VENDOR})
         set(BLA_VENDOR All)
     endif()
 endif()
-find_package(LAPACK REQUIRED)
+find_package(LAPACK)
 list(FILTER LAPACK_LIBRARIES INCLUDE REGEX "\\.so")
-if(NOT LAPACK_LIBRARIES)
-    message(FATAL_ERROR "Ashlar needs a shared LAPACK library, and found only a static one")
-endif()
+ashlar_requires(LAPACK_LIBRARIES "a shared LAPACK library")
 list(GET LAPACK_LIBRARIES 0 lapack_file)
 get_filename_component(lapack_folder ${lapack_file} DIRECTORY)
 if(lapack_file MATCHES "libmkl_")

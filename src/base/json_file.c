@@ -17,7 +17,8 @@ static char why_not_open[256];
 /* Left to its first object, the seeding could be cut short by a fork, and the child would spin. */
 static void open_jansson(void)
 {
-    if (!shared_library_open(ASHLAR_JANSSON_LIBRARY, JANSSON_FUNCTIONS(LIBRARY_NAME), &jansson))
+    if (!shared_library_open(LIBRARY_FILE(ASHLAR_JANSSON_LIBRARY), JANSSON_FUNCTIONS(LIBRARY_NAME),
+                             &jansson))
         snprintf(why_not_open, sizeof why_not_open, "cannot use Jansson: %s", dlerror());
     else
         jansson.object_seed(0);

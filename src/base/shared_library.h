@@ -10,6 +10,13 @@
 #define LIBRARY_POINTER(prefix, name) __typeof__(prefix##_##name) *(name);
 #define LIBRARY_NAME(prefix, name) #prefix "_" #name "\0"
 
+/* What to open for a library. In the Python package that is a stand-in, which links it. */
+#ifdef ASHLAR_STAND_IN
+#define LIBRARY_FILE(name) ASHLAR_STAND_IN
+#else
+#define LIBRARY_FILE(name) name
+#endif
+
 /* Fills a struct of such members, for good. False if it cannot, and then dlerror has the cause. It
  * belongs in a process_once. */
 bool shared_library_open(const char *file, const char *names, void *pointers);

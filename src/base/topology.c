@@ -71,7 +71,7 @@ static void look_up(void)
         topology.core_of[cpu] = (short)cpu;
     hwloc_topology_t machine;
     if (!memory_has_room(HWLOC_BYTES) ||
-        !shared_library_open_apart(ASHLAR_HWLOC_LIBRARY, "HWLOC_PLUGINS_PATH", "",
+        !shared_library_open_apart(LIBRARY_FILE(ASHLAR_HWLOC_LIBRARY), "HWLOC_PLUGINS_PATH", "",
                                    FUNCTIONS(LIBRARY_NAME), &hwloc) ||
         hwloc.topology_init(&machine) != 0)
         return;

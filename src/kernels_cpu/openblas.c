@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/shared_library.h"
 #include "base/stack.h"
 #include "base/threads.h"
 
@@ -85,7 +86,7 @@ static void *open_within_limits(const char *name)
 void *openblas_open(const char *name)
 {
     void *programs = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-    void *handle = programs ? programs : open_within_limits(name);
+    void *handle = programs ? programs : open_within_limits(LIBRARY_FILE(name));
     int (*parallel)(void), (*end_threads)(void);
     if (!handle || !(*(void **)&parallel = dlsym(handle, "openblas_get_parallel")))
         return handle;

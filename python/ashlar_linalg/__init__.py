@@ -1,0 +1,1 @@
+"""SciPy's Cholesky, LU, QR and solvers, on all of a machine's CPU cores and GPUs."""
