@@ -1,18 +1,18 @@
 /* `ashlar scale`: its steps, its CSV and its plots. */
 #include "tools/ashlar/harness.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Cuts the quoted machine off each row, and then keeps some columns: mode is the second. */
 #define COLUMNS(list, file) "sed 's/^\".*\"//' " file " | cut -d, -f" list
 #define RELEASED_CSV SOURCE_FOLDER "/tests/tools/ashlar/scaling-0.1.0.csv"
+#define HEADER "machine,mode,routine,cores,gpus,n,gflops,gflops_min,gflops_max,gflops_bound\n"
 #define IS_PNG(file) "head -c 4 " file " | grep -q PNG"
 
-static const char clean[] =
-    "machine,mode,routine,cores,gpus,n,gflops,gflops_min,gflops_max,gflops_bound\n"
-    "\"A, \"\"big\"\" one\",weak,dpotrf,1,0,100,10.5,10,11,12\n"
-    "\"A, \"\"big\"\" one\",weak,dpotrf,2,0,141,20.5,20,21,24\n";
+static const char clean[] = HEADER "\"A, \"\"big\"\" one\",weak,dpotrf,1,0,100,10.5,10,11,12\n"
+                                   "\"A, \"\"big\"\" one\",weak,dpotrf,2,0,141,20.5,20,21,24\n";
 
 static void strong_scaling_keeps_n(void **state)
 {
@@ -90,40 +90,121 @@ static void a_label_stays_text_and_the_rows_outlive_a_missing_gnuplot(void **sta
     assert_int_equal(hidden_file_size(), -1);
 }
 
-/* The real gnuplot draws in SVG, whose text can be read back. */
+/* The text of an SVG can be read back. */
 static void a_label_is_drawn_as_it_was_given(void **state)
 {
     (void)state;
     static const char *const labels[] = {"'90s box", "''", "a'", "\\047 \\n1 `b` @c $d; #e_f^g",
                                          "Zürich 7"};
-    write_text("gnuplot", "#!/bin/sh\nsed s/pngcairo/svg/ | PATH=${PATH#*:} gnuplot\n");
     for (size_t k = 0; k < COUNT(labels); k++) {
         setenv("LABEL", labels[k], 1);
         expect("(head -1 '" RELEASED_CSV "' | cut -d, -f1-6,11-14; "
                "printf '%s,weak,dpotrf,1,0,9,2,1,3,4\\n' \"$LABEL\" | sed 's/^\\x27\\x27/\\x27&/') "
                ">l.csv; "
-               "chmod +x gnuplot; PATH=$PWD:$PATH ashlar scale plot l.csv -o p.svg && "
-               "grep -F \">$LABEL: weak<\" p.svg",
+               "ashlar scale plot l.csv -o p.svg && grep -F \"; $LABEL<\" p.svg",
                0, "");
     }
+    expect("iconv -f UTF-8 -t LATIN1 l.csv >old.csv; ashlar scale plot old.csv -o old.svg && cmp "
+           "p.svg old.svg",
+           0, "");
+    expect("sed -i 's/^Z[^,]*/<b>\\&/' l.csv; ashlar scale plot l.csv -o p.svg && grep Weak p.svg",
+           0, "; &lt;b>&amp;<");
 }
 
-/* With cat for gnuplot, the plot is its script. That has each point twice. */
-static void expect_points(const char *path, const char *twice)
+/* With cat for gnuplot, the plot is its script. A point there is its count of cores or GPUs, its
+ * median, slowest and fastest values, and its ideal. */
+static void expect_script(const char *paths, const char *filter, const char *text)
 {
-    setenv("CSV", path, 1);
+    char line[1024];
     write_text("gnuplot", "#!/bin/sh\nexec cat\n");
-    expect("chmod +x gnuplot; PATH=$PWD:$PATH ashlar scale plot \"$CSV\" -o script && "
-           "echo \"($(grep -c '^[0-9]' script))\"",
-           0, twice);
+    snprintf(line, sizeof line, "chmod +x gnuplot; PATH=$PWD:$PATH ashlar scale plot %s -o - | %s",
+             paths, filter);
+    expect(line, 0, text);
 }
+
+/* Each of a chart's three panels has a named curve's points twice. */
+#define COUNT_POINTS "echo \"($(grep -c '^[0-9]'))\""
 
 /* Each routine has two rows for its cores, and three for its GPUs. */
 static void the_csv_of_the_first_release_opens_whole(void **state)
 {
     (void)state;
-    expect_points(RELEASED_CSV, "(20)");
+    expect_script("'" RELEASED_CSV "'", COUNT_POINTS, "(60)");
     expect("ashlar scale plot '" RELEASED_CSV "' -o p.png && " IS_PNG("p.png"), 0, "");
+}
+
+static void a_plot_has_the_format_that_its_name_says(void **state)
+{
+    (void)state;
+    write_text("a.csv", clean);
+    expect("ashlar scale plot a.csv -o s.pdf && head -c 5 s.pdf && tail -1 s.pdf", 0, "%PDF-%%EOF");
+    expect("ashlar scale plot a.csv -o s.1.SVG && grep -c '^</*svg' s.1.SVG", 0, "2");
+    expect("mkdir a.pdf; ashlar scale plot a.csv -o a.pdf/s && " IS_PNG("a.pdf/s"), 0, "");
+    expect("ashlar scale plot a.csv -o - >piped && " IS_PNG("piped"), 0, "");
+    expect("ashlar scale plot a.csv -o s.jpg", 2, "names the PNG, PDF or SVG file");
+    assert_int_equal(access("s.jpg", F_OK), -1);
+}
+
+static void a_plot_shows_speed_up_and_efficiency_against_their_ideals(void **state)
+{
+    (void)state;
+    write_text("a.csv", HEADER "m,strong,dpotrf,8,1,900,240,240,240,400\n"
+                               "m,strong,dpotrf,8,0,900,60,50,70,100\n"
+                               "m,strong,dpotrf,1,0,900,10,10,10,12.5\n");
+    expect_script("a.csv", "grep '^[0-9]' | awk '!seen[$0]++'",
+                  "1 1 1 1 1\n8 6 5 7 8\n"
+                  "1 100 100 100 100\n8 75 62.5 87.5 100\n"
+                  "1 10 10 10 12.5\n8 60 50 70 100\n"
+                  "0 1 0.833333 1.16667 1\n1 4 4 4 4\n"
+                  "0 75 62.5 87.5 100\n1 75 75 75 100\n"
+                  "0 60 50 70 100\n1 240 240 240 400\n");
+    write_text("a.csv",
+               HEADER "m,weak,dpotrf,4,0,200,40,40,40,50\nm,weak,dpotrf,8,0,283,60,60,60,100\n");
+    expect_script("a.csv", "grep '^[0-9]'", "4 4 4 4 4\n8 6 6 6 8\n");
+}
+
+static void the_efficiency_of_a_plot_is_that_of_the_table(void **state)
+{
+    (void)state;
+    expect(COLUMNS("16", "'" RELEASED_CSV "'") " | awk 'NR > 1 { printf \"%.1f\\n\", 100 * $1 }' "
+                                               "| sort -u >table",
+           0, "");
+    expect_script("'" RELEASED_CSV "'",
+                  "awk '/^[0-9]/ && $5 == 100 { printf \"%.1f\\n\", $2 }' | sort -u | cmp - table",
+                  "");
+}
+
+static void expect_axis(const char *cores, const char *commands)
+{
+    setenv("CORES", cores, 1);
+    write_text("a.csv", HEADER);
+    expect("for c in $(eval $CORES); do echo m,strong,dpotrf,$c,0,9,2,1,3,4; done >>a.csv", 0, "");
+    expect_script("a.csv", "grep 'logscale x' | sed 's/ set xrange[^;]*;//'", commands);
+    expect("ashlar scale plot a.csv -o a.svg 2>&1 | wc -c; grep -o '>Speed-up' a.svg", 0,
+           "0\n>Speed-up");
+}
+
+static void ticks_are_at_measured_counts_that_have_room(void **state)
+{
+    (void)state;
+    expect_axis("echo 1", "unset logscale x; set xtics (1)");
+    expect_axis("seq 3", "unset logscale x; set xtics (3, 1, 2)");
+    expect_axis("echo 1 6 24 96", "set logscale x; set xtics (96, 1, 6, 24)");
+    expect_axis("seq 192", "set logscale x; set xtics (192, 1, 2, 4, 8, 16, 32, 64)");
+}
+
+static void the_key_names_what_tells_curves_apart(void **state)
+{
+    (void)state;
+    write_text("a.csv", HEADER "m,strong,dpotrf,1,0,900,2,1,3,4\nm,strong,dpotrf,1,0,80,2,1,3,4\n");
+#define TEXTS(files)           \
+    "ashlar scale plot " files \
+    " -o a.svg && grep -o '>[^<]*n = [^<]*<\\|>Strong[^<]*<' a.svg | sort -u | xargs"
+    expect(TEXTS("a.csv"), 0, ">Strong scaling, dpotrf; m< >n = 80< >n = 900<\n");
+    expect("cp a.csv b.csv; " TEXTS("a.csv b.csv"), 0,
+           ">n = 80; a.csv< >n = 80; b.csv< >n = 900; a.csv<");
+    expect("sed -i s/potrf/getrf/ b.csv; " TEXTS("a.csv a.csv b.csv b.csv"), 0,
+           ">Strong scaling, dgetrf; m< >Strong scaling, dpotrf; m<");
 }
 
 static void input_is_read_up_to_the_stated_limits(void **state)
@@ -131,7 +212,8 @@ static void input_is_read_up_to_the_stated_limits(void **state)
     (void)state;
     write_text("a.csv", clean);
     expect("seq 9998 | sed 's/$/,weak,dpotrf,1,0,9,2,1,3,4/' >>a.csv", 0, "");
-    expect_points("a.csv", "(20000)");
+    expect_script("a.csv", COUNT_POINTS, "(30072)"); /* 24 curves are named */
+    expect("ashlar scale plot a.csv -o a.svg && grep -o '>[0-9]* more<' a.svg", 0, ">9975 more<");
     expect("(cat a.csv; tail -1 a.csv) >b.csv; ashlar scale plot b.csv -o p.png", 2,
            "at most 10000 rows");
     expect("ashlar scale plot /dev/zero -o p.png", 2, "over the limit of 32 MiB");
@@ -168,6 +250,8 @@ static void bad_input_is_named_and_touches_no_file(void **state)
            "b.csv:3: gflops is 'fast'");
     expect("head -c 110 strong.csv >b.csv; ashlar scale plot b.csv -o p.png", 2,
            "b.csv:2: there are");
+    expect("sed s/20.5/0/ strong.csv >b.csv; ashlar scale plot b.csv -o p.png", 2,
+           "0 for its cores or for a rate");
     expect("echo a,b >b.csv; ashlar scale plot b.csv -o p.png", 2, "no column 'gflops'");
     expect("ashlar scale plot strong.csv -o strong.csv", 2, "names the PNG");
     expect("ashlar scale strong", 2, "-o must say");
@@ -193,6 +277,11 @@ int main(void)
         SCRATCH_TEST(a_label_stays_text_and_the_rows_outlive_a_missing_gnuplot),
         SCRATCH_TEST(a_label_is_drawn_as_it_was_given),
         SCRATCH_TEST(the_csv_of_the_first_release_opens_whole),
+        SCRATCH_TEST(a_plot_has_the_format_that_its_name_says),
+        SCRATCH_TEST(a_plot_shows_speed_up_and_efficiency_against_their_ideals),
+        SCRATCH_TEST(the_efficiency_of_a_plot_is_that_of_the_table),
+        SCRATCH_TEST(ticks_are_at_measured_counts_that_have_room),
+        SCRATCH_TEST(the_key_names_what_tells_curves_apart),
         SCRATCH_TEST(input_is_read_up_to_the_stated_limits),
         SCRATCH_TEST(a_spreadsheets_copy_gives_the_same_plot),
         SCRATCH_TEST(bad_input_is_named_and_touches_no_file),

@@ -6,7 +6,6 @@
 #include "tools/common/report.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 /* Returns the operands, and gives the output's path. */
 static char **parse(int argc, char **argv, struct study *study, const char **output)
@@ -37,25 +36,13 @@ static char **parse(int argc, char **argv, struct study *study, const char **out
     return operands;
 }
 
-static void plot_files(char *const *paths, struct output_file *picture)
-{
-    struct points points = {0};
-    for (; *paths; paths++)
-        csv_read(*paths, &points);
-    plot_scaling(&points, picture);
-    free(points.list);
-}
-
 static void plot_saved(char *const *paths, const char *output)
 {
-    const char *dot = strrchr(output, '.');
     if (!*paths)
         fail(EXIT_BAD_INPUT, "'plot' needs the CSV files to draw");
-    if (dot && strcasecmp(dot, ".csv") == 0)
-        fail(EXIT_BAD_INPUT, "-o is '%s', but names the PNG file to write", output);
-    struct output_file picture;
-    output_prepare(&picture, output);
-    plot_files(paths, &picture);
+    struct picture picture;
+    picture_prepare(&picture, output);
+    plot_scaling(paths, &picture);
 }
 
 static void run_scale(int argc, char **argv)
@@ -76,28 +63,31 @@ static void run_scale(int argc, char **argv)
         fail(EXIT_BAD_INPUT, "only strong scaling takes several sizes, and only weak --gpu-size");
 
     char csv[PATH_MAX], png[PATH_MAX];
-    struct output_file picture, table;
+    struct output_file table;
+    struct picture picture;
     start_library();
     make_folder(output);
     snprintf(csv, sizeof csv, "%s/%s.csv", output, mode);
     snprintf(png, sizeof png, "%s/%s.png", output, mode);
     output_prepare(&table, csv);
-    output_prepare(&picture, png);
+    picture_prepare(&picture, png);
     run_study(&study, csv);
     putchar('\n');
     report(stdout, "table", "%s", csv);
-    plot_files((char *[]){csv, NULL}, &picture);
+    plot_scaling((char *[]){csv, NULL}, &picture);
     report(stdout, "plot", "%s", png);
 }
 
 const struct subcommand scale_subcommand = {
     .name = "scale",
     .arguments = " weak|strong [--quick] -o DIR [OPTIONS]\n"
-                 "       ashlar scale plot FILE.csv... -o FILE.png",
+                 "       ashlar scale plot FILE.csv... -o FILE.png|FILE.pdf|FILE.svg",
     .summary = "Run a scaling study over cores and then GPUs, or plot saved ones",
     .details =
         "Strong scaling keeps n. Weak scaling keeps the memory for each core and each GPU. The\n"
-        "results go to weak.csv and weak.png, or strong.csv and strong.png, in DIR.\n\n"
+        "results go to weak.csv and weak.png, or strong.csv and strong.png, in DIR. A plot shows "
+        "the\n"
+        "speed-up, the efficiency and the GFLOP/s.\n\n"
         "  --quick               Take under a minute, with the default sizes\n"
         "  -n, --size N,...      Strong: the orders. Weak: the order on one core\n"
         "  --gpu-size N          Weak: the order of the memory that each GPU adds\n"
