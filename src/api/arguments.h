@@ -74,6 +74,12 @@ INLINE struct view check_triangle(struct call *call, char uplo, int64_t n, struc
     return view_anew(is_upper ? view_adjoint(v) : v);
 }
 
+INLINE struct view check_square(struct call *call, int64_t n, struct array a)
+{
+    check_size(call, "n", n);
+    return check_matrix(call, "a", a, n, n);
+}
+
 INLINE struct view check_right_sides(struct call *call, int64_t n, int64_t nrhs, struct array b)
 {
     check_size(call, "nrhs", nrhs);

@@ -34,8 +34,7 @@ ashlar_status PUBLIC(potrs_batch)(ashlar_context *context, int layout, char uplo
     struct call call;
     call_begin(&call, context, PRECISION, "potrs_batch", layout);
     batch.a = check_triangle(&call, uplo, n, FIRST(a));
-    check_size(&call, "nrhs", nrhs);
-    batch.b = check_matrix(&call, "b", FIRST(b), n, nrhs);
+    batch.b = check_right_sides(&call, n, nrhs, FIRST(b));
     return finish(&call, &batch);
 }
 
@@ -48,8 +47,7 @@ ashlar_status PUBLIC(posv_batch)(ashlar_context *context, int layout, char uplo,
     struct call call;
     call_begin(&call, context, PRECISION, "posv_batch", layout);
     batch.a = check_triangle(&call, uplo, n, FIRST(a));
-    check_size(&call, "nrhs", nrhs);
-    batch.b = check_matrix(&call, "b", FIRST(b), n, nrhs);
+    batch.b = check_right_sides(&call, n, nrhs, FIRST(b));
     return finish(&call, &batch);
 }
 
@@ -82,10 +80,8 @@ ashlar_status PUBLIC(getrs_batch)(ashlar_context *context, int layout, char tran
     struct call call;
     call_begin(&call, context, PRECISION, "getrs_batch", layout);
     batch.trans = check_letter(&call, "trans", trans, "NTC");
-    check_size(&call, "n", n);
-    batch.a = check_matrix(&call, "a", FIRST(a), n, n);
-    check_size(&call, "nrhs", nrhs);
-    batch.b = check_matrix(&call, "b", FIRST(b), n, nrhs);
+    batch.a = check_square(&call, n, FIRST(a));
+    batch.b = check_right_sides(&call, n, nrhs, FIRST(b));
     return finish(&call, &batch);
 }
 
@@ -99,10 +95,8 @@ ashlar_status PUBLIC(gesv_batch)(ashlar_context *context, int layout, int64_t n,
                           .pivots = pivots};
     struct call call;
     call_begin(&call, context, PRECISION, "gesv_batch", layout);
-    check_size(&call, "n", n);
-    batch.a = check_matrix(&call, "a", FIRST(a), n, n);
-    check_size(&call, "nrhs", nrhs);
-    batch.b = check_matrix(&call, "b", FIRST(b), n, nrhs);
+    batch.a = check_square(&call, n, FIRST(a));
+    batch.b = check_right_sides(&call, n, nrhs, FIRST(b));
     return finish(&call, &batch);
 }
 
@@ -135,7 +129,6 @@ ashlar_status PUBLIC(gels_batch)(ashlar_context *context, int layout, char trans
     check_size(&call, "m", m);
     check_size(&call, "n", n);
     batch.a = check_matrix(&call, "a", FIRST(a), m, n);
-    check_size(&call, "nrhs", nrhs);
-    batch.b = check_matrix(&call, "b", FIRST(b), max64(m, n), nrhs);
+    batch.b = check_right_sides(&call, max64(m, n), nrhs, FIRST(b));
     return finish(&call, &batch);
 }

@@ -8,12 +8,6 @@
 #include "api/routines/small_systems.h"
 #include "base/element.h"
 
-INLINE struct view check_square(struct call *call, int64_t n, struct array a)
-{
-    check_size(call, "n", n);
-    return check_matrix(call, "a", a, n, n);
-}
-
 INLINE void check_pivots(struct call *call, int64_t n, const int64_t *ipiv)
 {
     check_pointer(call, "ipiv", ipiv, n > 0);
