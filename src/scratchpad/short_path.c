@@ -6,8 +6,6 @@
 #include "base/stack.h"
 #include "kernels_cpu/block_kernels.h"
 #include "kernels_cpu/kernel_sets.h"
-#include "runtime/graph/resources.h"
-#include "runtime/schedule/parallel_loop.h"
 
 /* Work is counted in the time of a multiply-add in double precision. */
 enum {
@@ -89,23 +87,15 @@ static void multiply_slice(void *slicing, int64_t slice, char *scratch)
 static void multiply_slices(void *slicing)
 {
     struct slicing *s = slicing;
-    struct call *call = s->call;
-    s->count = direct_threads(call, s->count);
-    if (s->count > 1 && call_hold_resources(call)) {
-        parallel_loop_with_scratch(&call->resources->workers, (int)s->count, s->count,
-                                   s->x->scratch, PLAIN_SCRATCH_BYTES, multiply_slice, s);
-    } else {
-        s->count = 1;
-        s->kernels->plain(s->x, s->p);
-    }
+    s->count = direct_threads(s->call, s->count);
+    direct_loop(s->call, s->x, s->count, multiply_slice, s);
 }
 
 int64_t short_path_share(struct call *call, const struct executor *x, const struct plain_product *p,
                          int64_t shares)
 {
-    int64_t *statistics = call->statistics;
     call_open(call);
     struct slicing s = {call, x, p, kernel_sets[call->kernels].blocks[call->precision], shares};
     ashlar_private_run_deep(multiply_slices, &s);
-    return statistics[ASHLAR_STATISTIC_THREADS] = statistics[ASHLAR_STATISTIC_HOST_TASKS] = s.count;
+    return call->statistics[ASHLAR_STATISTIC_THREADS];
 }
