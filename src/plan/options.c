@@ -190,12 +190,6 @@ int options_threads_up_to(const struct options *options, int useful)
     return threads == ASHLAR_AUTO ? machine_cores_up_to(useful) : (int)threads;
 }
 
-int options_threads_as_last(const struct options *options)
-{
-    int64_t threads = options->value[ASHLAR_OPTION_NUM_THREADS];
-    return threads == ASHLAR_AUTO ? machine_cores() : (int)threads;
-}
-
 ashlar_kernels options_kernels(const struct options *options)
 {
     int64_t kernels = options->value[ASHLAR_OPTION_KERNELS];

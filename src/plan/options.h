@@ -28,7 +28,4 @@ ashlar_kernels options_kernels(const struct options *options);
 /* For work that can use only so many threads. A count that the user has set stands. */
 int options_threads_up_to(const struct options *options, int useful);
 
-/* options_threads looks at the job's CPUs. This is for calls too small to afford that. */
-int options_threads_as_last(const struct options *options);
-
 #endif

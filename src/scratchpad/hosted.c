@@ -1,6 +1,7 @@
 /* The core's surroundings on Linux: contexts and their threads, the environment, the heap. */
 #include "scratchpad/hosted.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -129,7 +130,7 @@ static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_wo
     struct session session = {
         .pad = &hosted->pad,
         .kernels = kernel_sets[options_kernels(options)].blocks[call->precision],
-        .threads = (small ? options_threads_as_last : options_threads)(options),
+        .threads = small ? (int)direct_threads(call, INT_MAX) : options_threads(options),
         .platform = call};
     struct turn turn = {.work = work, .session = &session};
     if (!hosted->pad.pooled)
