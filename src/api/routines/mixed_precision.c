@@ -192,8 +192,8 @@ static int64_t scratch_bytes(const struct call *call)
 }
 
 /* With many right-hand sides for its order, a share of them goes through all its steps on one
- * thread, and in its cache. The shares do not depend on the threads, and so neither do the bits. */
-enum { SHARED_ORDER = 1024, LEAST_SHARED_SIDES = 64, WIDEST_SHARE = 96, SHARE_UNIT = 12 };
+ * thread, and in its cache. */
+enum { SHARED_ORDER = 1024, LEAST_SHARED_SIDES = 64, SHARE_UNIT = 12 };
 
 struct shares {
     struct call *call;
@@ -224,8 +224,8 @@ static void iterate_share(void *argument, int64_t i, char *scratch)
 
 static int64_t iterate_in_shares(struct call *call, const struct refinement *w)
 {
-    int64_t cols = w->b.cols, pairs = ceil_div(cols, 2 * (int64_t)WIDEST_SHARE);
-    struct shares s = {call, w, round_up(ceil_div(cols, 2 * pairs), SHARE_UNIT), 0, INT64_MIN};
+    int64_t cols = w->b.cols;
+    struct shares s = {call, w, round_up(share_width(cols), SHARE_UNIT), 0, INT64_MIN};
     parallel_loop_with_scratch(&call->resources->workers, options_threads(&call->settings.options),
                                ceil_div(cols, s.width), w->scratch, scratch_bytes(call),
                                iterate_share, &s);

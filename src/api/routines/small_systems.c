@@ -1,8 +1,5 @@
 #include "api/routines/small_systems.h"
 
-/* Each share packs the triangle for itself. */
-enum { WIDEST_SHARE = 96 };
-
 struct shares {
     const struct call *call;
     struct executor x;
@@ -23,11 +20,10 @@ static void solve_share(void *shares, int64_t i, char *scratch)
                 view_cols(s->b, first, min64(s->width, s->b.cols - first)));
 }
 
-/* The shares do not depend on the threads, and so neither do the bits. */
 void TYPED(solve_in_shares)(struct call *call, const struct executor *x, enum factors factors,
                             struct view a, const int64_t *ipiv, char trans, struct view b)
 {
-    int64_t even = ceil_div(b.cols, round_up(ceil_div(b.cols, WIDEST_SHARE), 2));
+    int64_t even = share_width(b.cols);
     int64_t sliver = x->ops->sliver, width = round_up(even, even > 2 * sliver ? sliver : 4);
     struct shares s = {call, *x, factors, a, b, ipiv, trans, width};
     direct_loop(call, x, ceil_div(b.cols, width), solve_share, &s);

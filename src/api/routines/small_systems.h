@@ -83,7 +83,15 @@ INLINE void solve_alone(const struct call *call, const struct executor *x, enum 
     conjugate_if(IS_COMPLEX && trans == 'T', b);
 }
 
-/* The same on several threads, each with some of B's columns. */
+/* Cuts right-hand sides into an even number of shares, each of which packs the triangle for itself.
+ * The shares do not depend on the threads, and so neither do the bits. */
+static inline int64_t share_width(int64_t nrhs)
+{
+    enum { WIDEST_SHARE = 96 };
+    return ceil_div(nrhs, round_up(ceil_div(nrhs, WIDEST_SHARE), 2));
+}
+
+/* As solve_alone, on several threads. */
 void TYPED(solve_in_shares)(struct call *call, const struct executor *x, enum factors factors,
                             struct view a, const int64_t *ipiv, char trans, struct view b);
 
