@@ -43,7 +43,7 @@ target_link_libraries(checking PUBLIC testing ashlar_headers PkgConfig::LAPACKE 
 add_library(setups STATIC support/setups.c)
 target_link_libraries(setups PUBLIC testing ashlar ${CMAKE_DL_LIBS})
 
-file(GLOB suites CONFIGURE_DEPENDS api/routines/*.c)
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS api/routines/*.c)
 list(FILTER suites EXCLUDE REGEX "main.c$")
 add_library(suites OBJECT ${suites})
 target_link_libraries(suites PUBLIC checking setups)

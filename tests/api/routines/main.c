@@ -10,7 +10,8 @@ int main(int argc, char **argv)
     int failed = cholesky_suite() + pivot_suite() + solver_suite() + semidefinite_suite() +
                  update_suite() + lu_suite() + qr_suite() + pivoted_qr_suite() +
                  least_squares_suite() + condition_suite() + small_system_suite() +
-                 host_batch_suite() + size_suite() + control_suite();
+                 batch_result_suite() + batch_flaw_suite() + batch_thread_suite() +
+                 batch_argument_suite() + size_suite() + control_suite();
     setups_end();
     return failed != 0;
 }

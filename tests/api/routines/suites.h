@@ -16,7 +16,10 @@ int pivoted_qr_suite(void);
 int least_squares_suite(void);
 int condition_suite(void);
 int small_system_suite(void);
-int host_batch_suite(void);
+int batch_result_suite(void);
+int batch_flaw_suite(void);
+int batch_thread_suite(void);
+int batch_argument_suite(void);
 int size_suite(void);
 int control_suite(void);
 
