@@ -8,10 +8,10 @@ int main(int argc, char **argv)
     if (!setups_begin(ON_GPUS))
         return 1;
     int failed = cholesky_suite() + pivot_suite() + solver_suite() + semidefinite_suite() +
-                 update_suite() + lu_suite() + qr_suite() + pivoted_qr_suite() +
-                 least_squares_suite() + condition_suite() + small_system_suite() +
-                 batch_result_suite() + batch_flaw_suite() + batch_thread_suite() +
-                 batch_argument_suite() + size_suite() + control_suite();
+                 update_suite() + lu_suite() + qr_suite() + geqp3_suite() + gelsy_suite() +
+                 pivoting_suite() + least_squares_suite() + condition_suite() +
+                 small_system_suite() + batch_result_suite() + batch_flaw_suite() +
+                 batch_thread_suite() + batch_argument_suite() + size_suite() + control_suite();
     setups_end();
     return failed != 0;
 }
