@@ -26,7 +26,7 @@ function(ashlar_install_pkgconfig name)
     install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${pkgconfig_folder})
 endfunction()
 
-ashlar_install(ashlar-shared ashlar ashlar_lapack ashlar_blas ashlar_fortran)
+ashlar_install(ashlar-shared ashlar ashlar_lapack ashlar_lapack64 ashlar_blas ashlar_fortran)
 ashlar_install(ashlar-static ashlar_static ashlar_fortran_static)
 install(DIRECTORY include/ashlar TYPE INCLUDE)
 install(FILES ${ASHLAR_FORTRAN_SOURCE} src/scratchpad/nests/keystone2.json

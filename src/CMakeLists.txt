@@ -100,24 +100,27 @@ target_link_options(ashlar PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURC
 set_target_properties(ashlar PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C
                                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/ashlar.map)
 
-# A shared library beside libashlar, with a version script. Its typed source is compiled for each
-# precision, with the given OPTIONS and the headers of the targets in USES.
-function(ashlar_typed_library name exports typed)
-    cmake_parse_arguments(PARSE_ARGV 3 library "" "" "SOURCES;OPTIONS;USES")
+# A shared library beside libashlar, with a version script. The other arguments are its sources.
+function(ashlar_side_library name exports)
     set(target ashlar_${name})
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
-    add_library(${target} SHARED ${library_SOURCES})
+    add_library(${target} SHARED ${ARGN})
     add_library(ashlar::${name} ALIAS ${target})
     target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:ashlar_headers> ${CMAKE_DL_LIBS})
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
     set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                           EXPORT_NAME ${name} LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
+endfunction()
+
+# Compiles sources into it for each precision, with OPTIONS and the headers of the targets in USES.
+function(ashlar_typed_objects target stem typed)
+    cmake_parse_arguments(PARSE_ARGV 3 objects "" "" "OPTIONS;USES")
     foreach(precision RANGE 3)
-        set(part ${target}_${precision})
+        set(part ${stem}_${precision})
         add_library(${part} OBJECT ${typed})
-        target_link_libraries(${part} PRIVATE ashlar_headers ${library_USES})
+        target_link_libraries(${part} PRIVATE ashlar_headers ${objects_USES})
         target_compile_definitions(${part} PRIVATE ASHLAR_PRECISION=${precision})
-        target_compile_options(${part} PRIVATE ${library_OPTIONS})
+        target_compile_options(${part} PRIVATE ${objects_OPTIONS})
         target_sources(${target} PRIVATE $<TARGET_OBJECTS:${part}>)
     endforeach()
 endfunction()

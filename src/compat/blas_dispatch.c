@@ -29,7 +29,7 @@ static bool find_scratchpad(struct fortran_call *call)
     return call->pad != NULL;
 }
 
-bool dispatch_fully(struct fortran_call *call)
+bool next_attempt(struct fortran_call *call)
 {
     if (call->attempts++ == 0)
         return begin_call(call) && find_scratchpad(call);

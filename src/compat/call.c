@@ -5,82 +5,76 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "api/context.h"
+#include "api/drop_ins.h"
 #include "base/stderr_line.h"
+#include "compat/tally.h"
 #include "kernels_cpu/lapack_library.h"
 
-static _Atomic(ashlar_context *) context;
+/* The second stays NULL while calls are counted. */
+static _Atomic(ashlar_context *) context, usual;
 
 void warn_of_variable(const char *message)
 {
     stderr_line("ashlar: warning: %s; using the default\n", message);
 }
 
-static void make_context(void)
+static void start(void)
 {
-    ashlar_context *made;
-    ashlar_private_context_create(&made, warn_of_variable);
-    context = made;
+    context = ashlar_private_drop_in_context(warn_of_variable);
+    if (!tally_is_kept())
+        usual = context;
 }
 
 static void set_info(const struct fortran_call *call, int info)
 {
     if (call->info)
-        *call->info = info;
+        set_integer(call->info, 0, call->naming.is_wide, info);
 }
 
-/* Set while a library with 64-bit integers makes a call, since its tail calls hide it. */
-static _Thread_local void *const *wide_scope;
+/* Set while a misfit's library makes its call, since that library's tail calls hide it. */
+static _Thread_local const void *misfit;
 
 /* Until a call has gone to the real library, none can come from it. */
 static atomic_bool has_forwarded;
 
-ashlar_context *usual_context(const void *caller)
+ashlar_context *usual_context(void)
 {
-    bool is_inner = has_forwarded ? wide_scope || real_is_calling() : ashlar_private_inside();
-    return !is_inner && is_known_narrow(caller) ? context : NULL;
+    bool is_inner = has_forwarded ? real_is_calling() : ashlar_private_inside();
+    return is_inner ? NULL : usual;
 }
 
-/* The arguments as the real library takes them, which is about to be called. */
-static const void *const *hand_over(const struct fortran_call *call,
-                                    const void *arguments[MOST_ARGUMENTS])
+static void *real_routine_for(const struct fortran_call *call)
 {
-    if (!has_forwarded)
-        has_forwarded = true;
-    for (int i = 0; i < MOST_ARGUMENTS; i++)
-        arguments[i] = i < call->argument_count ? call->arguments[i] : NULL;
-    return arguments;
+    return real_routine(call->symbol, call->naming, call->caller);
 }
 
-static void forward_wide(const struct fortran_call *call, void *scope)
+static void forward_misfit(struct fortran_call *call)
 {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&warned))
-        stderr_line("ashlar: warning: this program's BLAS takes 64-bit integers (ILP64), and the "
-                    "drop-in 32-bit ones; calls go to the program's own library\n");
-    void *const *outer = wide_scope;
-    wide_scope = &scope;
-    const void *arguments[MOST_ARGUMENTS];
-    bool called = real_call_in(scope, call->symbol, hand_over(call, arguments));
-    wide_scope = outer;
-    if (called)
-        return;
-    stderr_line("ashlar: error: no other library has %s\n", call->symbol);
-    if (call->info)
-        memcpy(call->info, &(int64_t){INFO_NO_RESULT}, sizeof(int64_t));
+    bool is_wide = call->naming.is_wide = !call->naming.is_wide;
+    if (!ashlar_private_inside() && !atomic_flag_test_and_set(&warned))
+        stderr_line("ashlar: warning: this program's BLAS takes %d-bit integers, and the drop-in "
+                    "%d-bit ones; calls go to the program's own library. libashlar_lapack%s.so "
+                    "serves such a program\n",
+                    is_wide ? 64 : 32, is_wide ? 32 : 64, is_wide ? "64" : "");
+    const void *outer = misfit;
+    misfit = call->caller = outer ? outer : call->caller;
+    forward(call);
+    misfit = outer;
 }
 
-bool accept_call_from(struct fortran_call *call, const void *caller)
+bool accept_fully(struct fortran_call *call)
 {
-    void *scope = wide_scope ? *wide_scope : NULL;
-    if ((call->wide = wide_scope || has_wide_integers(caller, &scope))) {
-        forward_wide(call, scope);
+    struct naming *naming = &call->naming;
+    naming->is_misfit = !naming->is_renamed && (misfit || is_misfit(call->caller, naming->is_wide));
+    if (naming->is_misfit) {
+        forward_misfit(call);
         return false;
     }
     for (int position = 1; position < MOST_ARGUMENTS; position++) {
         if (call->illegal[position]) {
             set_info(call, -position);
-            real_xerbla(call->symbol, position);
+            real_xerbla(call->symbol, *naming, call->caller, position);
             return false;
         }
     }
@@ -110,28 +104,59 @@ void give_up(const struct fortran_call *call, const char *sequel)
                 info, sequel);
     fill_with_nan(&call->outputs[0]);
     fill_with_nan(&call->outputs[1]);
-    for (int k = 0; call->indices && call->indices->out && k < call->indices->count; k++)
-        call->indices->out[k] = k + 1;
+    for (int64_t k = 0; call->indices && call->indices->out && k < call->indices->count; k++)
+        set_integer(call->indices->out, k, call->naming.is_wide, k + 1);
     set_info(call, INFO_NO_RESULT);
 }
 
-void forward(const struct fortran_call *call)
+/* The sizes of a misfit, and those that CBLAS was refused for, say nothing of the arrays. */
+void *routine_to_forward_to(const struct fortran_call *call)
 {
-    const void *arguments[MOST_ARGUMENTS];
-    if (!real_call(call->symbol, hand_over(call, arguments)))
+    void *routine = real_routine_for(call);
+    if (routine)
+        return routine;
+    if (call->naming.is_misfit || (!call->arguments && call->status == ASHLAR_ERROR_ARGUMENT)) {
+        stderr_line("ashlar: error: a call of %s was refused, and no other library has it\n",
+                    call->symbol);
+        set_info(call, INFO_NO_RESULT);
+    } else {
         give_up(call, call->info ? "no other LAPACK was found" : "no other BLAS was found");
+    }
+    return NULL;
+}
+
+void forward(struct fortran_call *call)
+{
+    if (!real_is_calling())
+        tally_passed_on(call->symbol);
+    if (!has_forwarded)
+        has_forwarded = true;
+    call->is_timed = false;
+    call->pass_on = true;
+    void *routine = call->arguments ? routine_to_forward_to(call) : NULL;
+    if (routine)
+        real_call(routine, call->arguments, call->argument_count);
 }
 
 bool begin_call(struct fortran_call *call)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (call->pass_on) {
+    if (real_is_calling() || (call->pass_on && real_routine_for(call))) {
         call->context = NULL;
-    } else if (!call->context && !real_is_calling()) {
-        pthread_once(&once, make_context);
+    } else if (!call->context) {
+        pthread_once(&once, start);
         call->context = context;
+        call->is_timed = tally_begin();
     }
     if (!call->context)
         forward(call);
     return call->context != NULL;
+}
+
+bool dispatch_fully(struct fortran_call *call)
+{
+    bool goes_on = next_attempt(call);
+    if (!goes_on && call->is_timed)
+        tally_end(call->symbol);
+    return goes_on;
 }

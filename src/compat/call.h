@@ -1,9 +1,5 @@
-/* Takes one call of a Fortran symbol to Ashlar or to the real library, and turns the outcome into
- * info.
- *
- *     while (is_for_ashlar(&call))
- *         call.status = ashlar_routine(call.context, ..., &call.pivot);
- */
+/* Takes one call of a drop-in's symbol to Ashlar or to the real library, and turns the outcome into
+ * info. These are the unusual courses of a call; typed.h has the usual one. */
 #ifndef ASHLAR_COMPAT_CALL_H
 #define ASHLAR_COMPAT_CALL_H
 
@@ -19,8 +15,8 @@ enum { INFO_NO_RESULT = -1100 };
 /* An array that a routine writes: all of it, or the triangle 'L' or 'U'. */
 struct output {
     void *data;
-    size_t element_bytes;
-    int rows, cols, ld;
+    int64_t rows, cols, ld;
+    uint8_t element_bytes;
     char triangle;
 };
 
@@ -28,9 +24,9 @@ enum { FEW_INDICES = 64 };
 
 /* A routine's pivots or permutation. Ashlar is given a copy in its own integers. */
 struct indices {
-    const int *in; /* NULL unless it reads them */
-    int *out;      /* NULL unless it writes them; 1, 2, 3, ... if there is no result */
-    int count;
+    const void *in; /* NULL unless it reads them */
+    void *out;      /* NULL unless it writes them; 1, 2, 3, ... if there is no result */
+    int64_t count;
     int64_t *copy; /* `few`, or on the heap */
     int64_t few[FEW_INDICES];
 };
@@ -38,20 +34,24 @@ struct indices {
 /* It points to its larger parts, since a compiler is slow to clear a struct of over 88 bytes. */
 struct fortran_call {
     const char *symbol;
-    int *info; /* NULL in BLAS */
-    const void *const *arguments;
-    struct output *outputs; /* two, which are filled with NaN if there is no result */
+    void *info;                   /* NULL in BLAS */
+    const void *const *arguments; /* NULL in CBLAS, which takes some by value */
+    struct output *outputs;       /* two, which are filled with NaN if there is no result */
     struct indices *indices;
     bool illegal[MOST_ARGUMENTS + 1]; /* by position, from 1 */
     uint8_t argument_count;
     bool pass_on; /* to the real library, without trying Ashlar */
 
-    bool wide; /* its integers have 64 bits */
+    struct naming naming;
+    bool is_timed;
     uint8_t attempts;
-    ashlar_status status;
+    uint8_t status; /* an ashlar_status */
+    const void *caller;
     ashlar_context *context;
-    ashlar_scratchpad *pad;
-    int64_t pivot;
+    union {
+        ashlar_scratchpad *pad; /* in BLAS */
+        int64_t pivot;          /* in LAPACK */
+    };
 };
 
 /* For its initializer. */
@@ -60,75 +60,50 @@ struct fortran_call {
     .argument_count = sizeof((const void *[]){__VA_ARGS__}) / sizeof(void *)
 #define OUTPUTS(...) .outputs = ((struct output[2]){__VA_ARGS__})
 
-/* The drop-in's context, if it has one and a legal call from there is known to be for Ashlar. */
-ashlar_context *usual_context(const void *caller);
+/* The drop-in's context, if it has one and this thread's calls may take the usual course. */
+ashlar_context *usual_context(void);
 
 /* Sets info. False, after xerbla_ has been told of the first, if an argument is illegal. False too
- * if the caller has 64-bit integers, and then its own library has made the call. */
-bool accept_call_from(struct fortran_call *call, const void *caller);
+ * if the call is a misfit, which is forwarded. */
+bool accept_fully(struct fortran_call *call);
 
-/* For a function between a Fortran symbol and accept_call, so that the caller is the program. */
-#define PART_OF_ITS_CALLER __attribute__((always_inline)) inline
-
-static PART_OF_ITS_CALLER bool accept_call(struct fortran_call *call)
-{
-    const void *caller = __builtin_return_address(0);
-    bool is_legal = true;
-#pragma GCC unroll 16
-    for (int position = 1; position <= MOST_ARGUMENTS; position++)
-        is_legal &= !call->illegal[position];
-    if (!USUALLY(is_legal && (call->context = usual_context(caller))))
-        return accept_call_from(call, caller);
-    if (call->info)
-        *call->info = 0;
-    return true;
-}
-
-/* True while Ashlar is to be tried. Once it is false, the call is complete. Each drop-in has its
- * own: lapack_dispatch.c sets the call's context, and blas_dispatch.c its pad. */
+/* True while Ashlar is to be tried. Once it is false, the call is complete. */
 bool dispatch_fully(struct fortran_call *call);
 
-static inline void widen(struct indices *indices)
+/* The part of that which each drop-in has its own of: lapack_dispatch.c sets the call's context,
+ * and blas_dispatch.c its pad. */
+bool next_attempt(struct fortran_call *call);
+
+/* Of the caller's integers. */
+INLINE void set_integer(void *array, int64_t k, bool is_wide, int64_t value)
 {
-    for (int k = 0; indices->in && k < indices->count; k++)
-        indices->copy[k] = indices->in[k];
+    if (is_wide)
+        ((int64_t *)array)[k] = value;
+    else
+        ((int *)array)[k] = (int)value;
 }
 
-static inline void narrow(const struct indices *indices)
+INLINE void copy_in(struct indices *indices, bool is_wide)
 {
-    for (int k = 0; indices->out && k < indices->count; k++)
-        indices->out[k] = (int)indices->copy[k];
+    for (int64_t k = 0; indices->in && k < indices->count; k++)
+        indices->copy[k] =
+            is_wide ? ((const int64_t *)indices->in)[k] : ((const int *)indices->in)[k];
 }
 
-/* The same, with the usual course of a small call of LAPACK made here. */
-INLINE bool dispatch(struct fortran_call *call)
+INLINE void copy_out(const struct indices *indices, bool is_wide)
 {
-    struct indices *indices = call->indices;
-    if (!USUALLY(call->info && call->context && !call->pass_on && !call->status) ||
-        (indices && indices->count > FEW_INDICES))
-        return dispatch_fully(call);
-    if (call->attempts++ == 0) {
-        if (indices)
-            widen(indices);
-        return true;
-    }
-    if (indices)
-        narrow(indices);
-    *call->info = (int)call->pivot;
-    return false;
-}
-
-/* The same, for a call that has not been accepted yet. */
-static PART_OF_ITS_CALLER bool is_for_ashlar(struct fortran_call *call)
-{
-    return (call->attempts > 0 || accept_call(call)) && dispatch(call);
+    for (int64_t k = 0; indices->out && k < indices->count; k++)
+        set_integer(indices->out, k, is_wide, indices->copy[k]);
 }
 
 /* Gives the call the drop-in's context. If it is not for Ashlar, forwards it and is false. */
 bool begin_call(struct fortran_call *call);
 
-/* To the real library. */
-void forward(const struct fortran_call *call);
+/* To the real library. A call of CBLAS is only marked `pass_on`, for its own function to make. */
+void forward(struct fortran_call *call);
+
+/* The real library's routine for such a call. If there is none, it reports that and gives NULL. */
+void *routine_to_forward_to(const struct fortran_call *call);
 
 /* Reports the last error, and then `sequel`. */
 void give_up(const struct fortran_call *call, const char *sequel);

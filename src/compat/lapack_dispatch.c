@@ -28,9 +28,9 @@ static bool must_try_again(struct fortran_call *call)
     case ASHLAR_SUCCESS:
     case ASHLAR_ERROR_NOT_POSITIVE_DEFINITE:
     case ASHLAR_ERROR_RANK_DEFICIENT:
-        *call->info = (int)call->pivot;
+        set_integer(call->info, 0, call->naming.is_wide, call->pivot);
         if (call->indices)
-            narrow(call->indices);
+            copy_out(call->indices, call->naming.is_wide);
         return false;
     case ASHLAR_ERROR_DEVICE:
     case ASHLAR_ERROR_CANCELLED:
@@ -54,14 +54,14 @@ static bool must_try_again(struct fortran_call *call)
     return false;
 }
 
-bool dispatch_fully(struct fortran_call *call)
+bool next_attempt(struct fortran_call *call)
 {
     struct indices *indices = call->indices;
     if (call->attempts == 0 && indices) {
         if (indices->count > FEW_INDICES)
             indices->copy = malloc(indices->count * sizeof *indices->copy);
         if (indices->copy)
-            widen(indices);
+            copy_in(indices, call->naming.is_wide);
         else
             call->pass_on = true;
     }

@@ -5,34 +5,37 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "compat/symbol.h"
+
 /* Of any routine here, with the hidden lengths of its letters. */
 enum { MOST_ARGUMENTS = 15 };
 
-/* Calls the real library's routine `symbol`, a constant string. `arguments` is NULL after the last
- * that is declared. False if there is no such routine. */
-bool real_call(const char *symbol, const void *const arguments[MOST_ARGUMENTS]);
+/* Defined by Julia's libblastrampoline, whose every symbol leads to another library or to none. */
+extern void lbt_forward(void) __attribute__((weak, visibility("default")));
 
-/* The same, but the library is never Ashlar's own: it follows the drop-in, or is in this scope. */
-bool real_call_in(void *scope, const char *symbol, const void *const arguments[MOST_ARGUMENTS]);
+/* The real library's routine for the code at `caller`, or NULL. `symbol` is a constant string. */
+void *real_routine(const char *symbol, struct naming naming, const void *caller);
+
+/* Calls a Fortran routine with its declared arguments. */
+void real_call(void *routine, const void *const *arguments, int count);
 
 /* Whether the real library is this thread's caller, on behalf of real_call or of Ashlar's kernels.
  * Its inner calls then go back to it, so that a call enters Ashlar at most once. */
 bool real_is_calling(void);
 
-/* Whether the code at `caller` has a BLAS and LAPACK that take 64-bit integers under the plain
- * names (ILP64). If so, *scope is where dlsym finds them. */
-bool has_wide_integers(const void *caller, void **scope);
+/* Whether the BLAS of the code at `caller` takes the other width of integers under plain names. */
+bool is_misfit(const void *caller, bool is_wide);
 
-/* Call sites that it has found to pass 32-bit integers. One that falls out is looked at again. */
+/* Call sites for which that was false. One that falls out is looked at again. */
 enum { KNOWN_CALLERS = 509 };
-extern _Atomic(const void *) narrow_callers[KNOWN_CALLERS];
+extern __attribute__((visibility("hidden"))) _Atomic(const void *) fitting_callers[KNOWN_CALLERS];
 
-static inline bool is_known_narrow(const void *caller)
+static inline bool is_known_to_fit(const void *caller)
 {
-    return narrow_callers[(uintptr_t)caller % KNOWN_CALLERS] == caller;
+    return fitting_callers[(uintptr_t)caller % KNOWN_CALLERS] == caller;
 }
 
-/* Tells the program's xerbla_ that an argument of `symbol` is illegal. It need not return. */
-void real_xerbla(const char *symbol, int position);
+/* Tells the xerbla of the same naming that an argument is illegal. It need not return. */
+void real_xerbla(const char *symbol, struct naming naming, const void *caller, int64_t position);
 
 #endif

@@ -148,14 +148,21 @@ ashlar_status options_check_together(const struct options *options)
     return ASHLAR_SUCCESS;
 }
 
-/* The variable is OpenMP's, so a value that makes no sense is passed over, as OpenMP does. It may
- * list a count for each level of nesting. */
-static int64_t openmp_threads(void)
+/* The variable is another library's, so a value that makes no sense is passed over, as it is there.
+ * It may list a count for each level of nesting. */
+static int64_t threads_in(const char *variable)
 {
-    const char *text = getenv("OMP_NUM_THREADS");
+    const char *text = getenv(variable);
     int64_t threads;
     return text && parse_number(&text, &threads) && threads > 0 ? min64(threads, MOST_THREADS)
                                                                 : ASHLAR_AUTO;
+}
+
+/* A drop-in stands in for either library, so it keeps within both limits. */
+static int64_t blas_threads(void)
+{
+    int64_t openblas = threads_in("OPENBLAS_NUM_THREADS"), mkl = threads_in("MKL_NUM_THREADS");
+    return openblas == ASHLAR_AUTO || (mkl != ASHLAR_AUTO && mkl < openblas) ? mkl : openblas;
 }
 
 ashlar_status options_from_environment(struct options *options, void (*warn)(const char *message))
@@ -173,8 +180,10 @@ ashlar_status options_from_environment(struct options *options, void (*warn)(con
         warn(ashlar_last_error());
         value[option] = ASHLAR_AUTO;
     }
+    if (value[ASHLAR_OPTION_NUM_THREADS] == ASHLAR_AUTO && warn)
+        value[ASHLAR_OPTION_NUM_THREADS] = blas_threads();
     if (value[ASHLAR_OPTION_NUM_THREADS] == ASHLAR_AUTO)
-        value[ASHLAR_OPTION_NUM_THREADS] = openmp_threads();
+        value[ASHLAR_OPTION_NUM_THREADS] = threads_in("OMP_NUM_THREADS");
     return ASHLAR_SUCCESS;
 }
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct subcommand *const subcommands[] = {&solve_subcommand,   &info_subcommand,
+static const struct subcommand *const subcommands[] = {&solve_subcommand, &run_subcommand, &info_subcommand,
                                                        &tune_subcommand,    &scale_subcommand,
                                                        &predict_subcommand, NULL};
 

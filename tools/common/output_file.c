@@ -32,6 +32,12 @@ static void clean_up_and_die(int number)
     raise(number);
 }
 
+/* It then has a cause to report. Unlike SIG_IGN, this does not pass to a program that is run. */
+static void let_the_write_fail(int number)
+{
+    (void)number;
+}
+
 void clean_up_on_any_exit(void)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
@@ -42,7 +48,8 @@ void clean_up_on_any_exit(void)
             sigaction(fatal[k], &action, NULL);
         }
     }
-    signal(SIGXFSZ, SIG_IGN); /* the write then fails, with a cause to report */
+    if (signal(SIGXFSZ, let_the_write_fail) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
     atexit(discard_temporary);
 }
 

@@ -2,8 +2,8 @@
 #include "compat/lapack/routines.h"
 
 static PART_OF_ITS_CALLER void on_triangle(const char *symbol, __typeof__(ASHLAR(potrf)) *routine,
-                                           const char *uplo, const int *n, scalar *a,
-                                           const int *lda, int *info)
+                                           const char *uplo, const integer *n, scalar *a,
+                                           const integer *lda, integer *info)
 {
     struct fortran_call call = {
         symbol,
@@ -16,19 +16,19 @@ static PART_OF_ITS_CALLER void on_triangle(const char *symbol, __typeof__(ASHLAR
         call.status = routine(call.context, ASHLAR_COL_MAJOR, *uplo, *n, a, *lda, &call.pivot);
 }
 
-void FORTRAN(potrf)(const char *uplo, const int *n, scalar *a, const int *lda, int *info)
+void FORTRAN(potrf)(const char *uplo, const integer *n, scalar *a, const integer *lda, integer *info)
 {
     on_triangle(__func__, ASHLAR(potrf), uplo, n, a, lda, info);
 }
 
-void FORTRAN(potri)(const char *uplo, const int *n, scalar *a, const int *lda, int *info)
+void FORTRAN(potri)(const char *uplo, const integer *n, scalar *a, const integer *lda, integer *info)
 {
     on_triangle(__func__, ASHLAR(potri), uplo, n, a, lda, info);
 }
 
 /* The first seven arguments of potrs, posv and the mixed-precision posv. */
-INLINE void check_system(struct fortran_call *call, const char *uplo, int n, int nrhs, int lda,
-                         int ldb)
+INLINE void check_system(struct fortran_call *call, const char *uplo, integer n, integer nrhs, integer lda,
+                         integer ldb)
 {
     call->illegal[1] = !is_among(*uplo, "UL");
     call->illegal[2] = n < 0;
@@ -37,8 +37,8 @@ INLINE void check_system(struct fortran_call *call, const char *uplo, int n, int
     call->illegal[7] = too_small(ldb, n);
 }
 
-void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, const scalar *a,
-                    const int *lda, scalar *b, const int *ldb, int *info)
+void FORTRAN(potrs)(const char *uplo, const integer *n, const integer *nrhs, const scalar *a,
+                    const integer *lda, scalar *b, const integer *ldb, integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -52,8 +52,8 @@ void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, const scala
             ASHLAR(potrs)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, *nrhs, a, *lda, b, *ldb);
 }
 
-void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, scalar *a, const int *lda,
-                   scalar *b, const int *ldb, int *info)
+void FORTRAN(posv)(const char *uplo, const integer *n, const integer *nrhs, scalar *a, const integer *lda,
+                   scalar *b, const integer *ldb, integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -82,9 +82,9 @@ void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, scalar *a, c
  * the size of the rounding itself, so only the real library can keep the promise. */
 enum { SMALLEST_REFINED = 8 };
 
-void FORTRAN(MIXED_POSV)(const char *uplo, const int *n, const int *nrhs, scalar *a, const int *lda,
-                         const scalar *b, const int *ldb, scalar *x, const int *ldx,
-                         MIXED_WORK_PARAMETERS, int *iter, int *info)
+void FORTRAN(MIXED_POSV)(const char *uplo, const integer *n, const integer *nrhs, scalar *a, const integer *lda,
+                         const scalar *b, const integer *ldb, scalar *x, const integer *ldx,
+                         MIXED_WORK_PARAMETERS, integer *iter, integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -94,22 +94,24 @@ void FORTRAN(MIXED_POSV)(const char *uplo, const int *n, const int *nrhs, scalar
         OUTPUTS(whole(x, *n, *nrhs, *ldx)),
         .pass_on = (*n < SMALLEST_REFINED),
     };
-    *iter = 0;
     check_system(&call, uplo, *n, *nrhs, *lda, *ldb);
-    while (is_for_ashlar(&call)) {
+    bool is_accepted = accept_call(&call);
+    if (!call.naming.is_misfit)
+        *iter = 0;
+    while (is_accepted && dispatch(&call)) {
         int64_t steps;
         call.status = ASHLAR(MIXED_POSV)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, *nrhs, a, *lda,
                                          b, *ldb, x, *ldx, &steps, &call.pivot);
-        *iter = (int)steps;
+        *iter = (integer)steps;
         if (steps < 0)
             call.outputs[1] = triangle(uplo, a, *n, *lda);
     }
 }
 #endif
 
-void FORTRAN(trtrs)(const char *uplo, const char *trans, const char *diag, const int *n,
-                    const int *nrhs, const scalar *a, const int *lda, scalar *b, const int *ldb,
-                    int *info)
+void FORTRAN(trtrs)(const char *uplo, const char *trans, const char *diag, const integer *n,
+                    const integer *nrhs, const scalar *a, const integer *lda, scalar *b, const integer *ldb,
+                    integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -129,7 +131,7 @@ void FORTRAN(trtrs)(const char *uplo, const char *trans, const char *diag, const
                                     a, *lda, b, *ldb, &call.pivot);
 }
 
-static bool diagonal_exceeds(const scalar *a, int n, int lda, real tol)
+static bool diagonal_exceeds(const scalar *a, integer n, integer lda, real tol)
 {
     for (int64_t i = 0; i < n; i++)
         if (isgreater(creal(a[i + i * lda]), tol))
@@ -137,8 +139,8 @@ static bool diagonal_exceeds(const scalar *a, int n, int lda, real tol)
     return false;
 }
 
-void FORTRAN(pstrf)(const char *uplo, const int *n, scalar *a, const int *lda, int *piv, int *rank,
-                    const real *tol, real *work, int *info)
+void FORTRAN(pstrf)(const char *uplo, const integer *n, scalar *a, const integer *lda, integer *piv, integer *rank,
+                    const real *tol, real *work, integer *info)
 {
     struct indices indices;
     struct fortran_call call = {
@@ -157,7 +159,7 @@ void FORTRAN(pstrf)(const char *uplo, const int *n, scalar *a, const int *lda, i
         int64_t steps = *n; /* so that a NaN factor is all read */
         call.status = ASHLAR(pstrf)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, a, *lda,
                                     indices.copy, &steps, *tol);
-        *rank = (int)steps;
+        *rank = (integer)steps;
         call.pivot = steps < *n;
     }
 }

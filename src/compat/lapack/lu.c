@@ -5,7 +5,7 @@
  * an anorm of 1, at orders up to this. */
 enum { LARGEST_FOR_LATDF = 8 };
 
-void FORTRAN(getrf)(const int *m, const int *n, scalar *a, const int *lda, int *ipiv, int *info)
+void FORTRAN(getrf)(const integer *m, const integer *n, scalar *a, const integer *lda, integer *ipiv, integer *info)
 {
     struct indices indices;
     struct fortran_call call = {
@@ -14,15 +14,15 @@ void FORTRAN(getrf)(const int *m, const int *n, scalar *a, const int *lda, int *
         ARGUMENTS(m, n, a, lda, ipiv, info),
         .illegal = {[1] = (*m < 0), [2] = (*n < 0), [4] = too_small(*lda, *m)},
         OUTPUTS(whole(a, *m, *n, *lda)),
-        .indices = indices_of(&indices, NULL, ipiv, (int)min64(*m, *n)),
+        .indices = indices_of(&indices, NULL, ipiv, min64(*m, *n)),
     };
     while (is_for_ashlar(&call))
         call.status = ASHLAR(getrf)(call.context, ASHLAR_COL_MAJOR, *m, *n, a, *lda, indices.copy,
                                     &call.pivot);
 }
 
-void FORTRAN(getrs)(const char *trans, const int *n, const int *nrhs, const scalar *a,
-                    const int *lda, const int *ipiv, scalar *b, const int *ldb, int *info)
+void FORTRAN(getrs)(const char *trans, const integer *n, const integer *nrhs, const scalar *a,
+                    const integer *lda, const integer *ipiv, scalar *b, const integer *ldb, integer *info)
 {
     struct indices indices;
     struct fortran_call call = {
@@ -42,8 +42,8 @@ void FORTRAN(getrs)(const char *trans, const int *n, const int *nrhs, const scal
                                     indices.copy, b, *ldb);
 }
 
-void FORTRAN(gesv)(const int *n, const int *nrhs, scalar *a, const int *lda, int *ipiv, scalar *b,
-                   const int *ldb, int *info)
+void FORTRAN(gesv)(const integer *n, const integer *nrhs, scalar *a, const integer *lda, integer *ipiv, scalar *b,
+                   const integer *ldb, integer *info)
 {
     struct indices indices;
     struct fortran_call call = {
@@ -62,8 +62,8 @@ void FORTRAN(gesv)(const int *n, const int *nrhs, scalar *a, const int *lda, int
                                    b, *ldb, &call.pivot);
 }
 
-void FORTRAN(getri)(const int *n, scalar *a, const int *lda, const int *ipiv, scalar *work,
-                    const int *lwork, int *info)
+void FORTRAN(getri)(const integer *n, scalar *a, const integer *lda, const integer *ipiv, scalar *work,
+                    const integer *lwork, integer *info)
 {
     struct indices indices;
     struct fortran_call call = {
@@ -83,8 +83,8 @@ void FORTRAN(getri)(const int *n, scalar *a, const int *lda, const int *ipiv, sc
 }
 
 /* `more_work` is iwork, or in a complex routine rwork. */
-void FORTRAN(gecon)(const char *norm, const int *n, const scalar *a, const int *lda,
-                    const real *anorm, real *rcond, scalar *work, void *more_work, int *info)
+void FORTRAN(gecon)(const char *norm, const integer *n, const scalar *a, const integer *lda,
+                    const real *anorm, real *rcond, scalar *work, void *more_work, integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -94,7 +94,7 @@ void FORTRAN(gecon)(const char *norm, const int *n, const scalar *a, const int *
                     [2] = (*n < 0),
                     [4] = too_small(*lda, *n),
                     [5] = isless(*anorm, 0)},
-        OUTPUTS({rcond, sizeof *rcond, 1, 1, 1, 0}),
+        OUTPUTS({rcond, 1, 1, 1, sizeof *rcond, 0}),
         .pass_on = *n <= LARGEST_FOR_LATDF && is_among(*norm, "I") && *anorm == 1,
     };
     while (is_for_ashlar(&call))

@@ -9,11 +9,11 @@
 #define TRANS_LETTERS "NT"
 #endif
 
-void FORTRAN(geqrf)(const int *m, const int *n, scalar *a, const int *lda, scalar *tau,
-                    scalar *work, const int *lwork, int *info)
+void FORTRAN(geqrf)(const integer *m, const integer *n, scalar *a, const integer *lda, scalar *tau,
+                    scalar *work, const integer *lwork, integer *info)
 {
     int64_t least = *m > 0 ? *n : 0;
-    int k = (int)min64(*m, *n);
+    int64_t k = min64(*m, *n);
     struct fortran_call call = {
         __func__,
         info,
@@ -31,9 +31,9 @@ void FORTRAN(geqrf)(const int *m, const int *n, scalar *a, const int *lda, scala
     *work = work_size(least, least * BLOCK);
 }
 
-void FORTRAN(ormqr)(const char *side, const char *trans, const int *m, const int *n, const int *k,
-                    const scalar *a, const int *lda, const scalar *tau, scalar *c, const int *ldc,
-                    scalar *work, const int *lwork, int *info)
+void FORTRAN(ormqr)(const char *side, const char *trans, const integer *m, const integer *n, const integer *k,
+                    const scalar *a, const integer *lda, const scalar *tau, scalar *c, const integer *ldc,
+                    scalar *work, const integer *lwork, integer *info)
 {
     bool from_left = capital(*side) == 'L';
     int64_t order = from_left ? *m : *n, least = max64(from_left ? *n : *m, 1);
@@ -60,8 +60,8 @@ void FORTRAN(ormqr)(const char *side, const char *trans, const int *m, const int
     *work = did_nothing ? 1 : work_size(least, least * BLOCK + T_FACTOR);
 }
 
-void FORTRAN(orgqr)(const int *m, const int *n, const int *k, scalar *a, const int *lda,
-                    const scalar *tau, scalar *work, const int *lwork, int *info)
+void FORTRAN(orgqr)(const integer *m, const integer *n, const integer *k, scalar *a, const integer *lda,
+                    const scalar *tau, scalar *work, const integer *lwork, integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -81,12 +81,12 @@ void FORTRAN(orgqr)(const int *m, const int *n, const int *k, scalar *a, const i
     *work = work_size(*n, (int64_t)*n * BLOCK);
 }
 
-void FORTRAN(gels)(const char *trans, const int *m, const int *n, const int *nrhs, scalar *a,
-                   const int *lda, scalar *b, const int *ldb, scalar *work, const int *lwork,
-                   int *info)
+void FORTRAN(gels)(const char *trans, const integer *m, const integer *n, const integer *nrhs, scalar *a,
+                   const integer *lda, scalar *b, const integer *ldb, scalar *work, const integer *lwork,
+                   integer *info)
 {
     int64_t k = min64(*m, *n), widest = max64(k, *nrhs);
-    int rows = (int)max64(*m, *n);
+    int64_t rows = max64(*m, *n);
     struct fortran_call call = {
         __func__,
         info,
@@ -108,10 +108,10 @@ void FORTRAN(gels)(const char *trans, const int *m, const int *n, const int *nrh
     *work = work_size(k + widest, k + widest * BLOCK);
 }
 
-void FORTRAN(geqp3)(const int *m, const int *n, scalar *a, const int *lda, int *jpvt, scalar *tau,
-                    scalar *work, const int *lwork, IF_COMPLEX(real *rwork) int *info)
+void FORTRAN(geqp3)(const integer *m, const integer *n, scalar *a, const integer *lda, integer *jpvt, scalar *tau,
+                    scalar *work, const integer *lwork, IF_COMPLEX(real *rwork) integer *info)
 {
-    int k = (int)min64(*m, *n);
+    int64_t k = min64(*m, *n);
     int64_t cols = k > 0 ? *n : 0, norms = IS_COMPLEX ? 0 : 2 * cols, least = norms + cols + 1;
     struct indices indices;
     struct fortran_call call = {
@@ -133,12 +133,12 @@ void FORTRAN(geqp3)(const int *m, const int *n, scalar *a, const int *lda, int *
     *work = work_size(least, k > 0 ? norms + (cols + 1) * BLOCK : 1);
 }
 
-void FORTRAN(gelsy)(const int *m, const int *n, const int *nrhs, scalar *a, const int *lda,
-                    scalar *b, const int *ldb, int *jpvt, const real *rcond, int *rank,
-                    scalar *work, const int *lwork, IF_COMPLEX(real *rwork) int *info)
+void FORTRAN(gelsy)(const integer *m, const integer *n, const integer *nrhs, scalar *a, const integer *lda,
+                    scalar *b, const integer *ldb, integer *jpvt, const real *rcond, integer *rank,
+                    scalar *work, const integer *lwork, IF_COMPLEX(real *rwork) integer *info)
 {
     int64_t k = min64(*m, *n), widest = max64((int64_t)*n + 1, *nrhs);
-    int rows = (int)max64(*m, *n);
+    int64_t rows = max64(*m, *n);
     bool is_empty = k == 0 || *nrhs == 0;
     int64_t least = is_empty && !IS_COMPLEX ? 1 : k + max64(k + max64(k, *nrhs), widest);
     struct indices indices;
@@ -165,7 +165,7 @@ void FORTRAN(gelsy)(const int *m, const int *n, const int *nrhs, scalar *a, cons
         int64_t found = k;
         call.status = ASHLAR(gelsy)(call.context, ASHLAR_COL_MAJOR, *m, *n, *nrhs, a, *lda, b, *ldb,
                                     indices.copy, *rcond, &found);
-        *rank = (int)found;
+        *rank = (integer)found;
     }
     *work = work_size(least, is_empty ? 1 : k + widest * (BLOCK + 2));
 }

@@ -1,10 +1,10 @@
-ashlar_typed_library(mpi mpi.map entry_points.c USES MPI::MPI_C
-                     SOURCES blacs.c grid.c network.c shares.c)
+ashlar_side_library(mpi mpi.map blacs.c grid.c network.c shares.c)
+ashlar_typed_objects(ashlar_mpi ashlar_mpi entry_points.c USES MPI::MPI_C)
 target_link_libraries(ashlar_mpi PUBLIC ashlar MPI::MPI_C)
 
 # The drop-in opens libashlar_mpi from its own folder, at its first call.
-ashlar_typed_library(scalapack scalapack/scalapack.map scalapack/routines.c
-                     SOURCES scalapack/libraries.c)
+ashlar_side_library(scalapack scalapack/scalapack.map scalapack/libraries.c)
+ashlar_typed_objects(ashlar_scalapack ashlar_scalapack scalapack/routines.c)
 target_compile_definitions(ashlar_scalapack PRIVATE
                            ASHLAR_MPI_LIBRARY="$<TARGET_SONAME_FILE_NAME:ashlar_mpi>")
 set_target_properties(ashlar_scalapack PROPERTIES BUILD_WITH_INSTALL_RPATH ON)

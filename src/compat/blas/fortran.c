@@ -1,22 +1,9 @@
-/* Level-3 BLAS's Fortran symbols, with the argument checks of BLAS 3.11. This file is compiled once
- * for each precision. */
-#include "compat/fortran.h"
-#include "scratchpad/pool.h"
+/* Level-3 BLAS's Fortran symbols, with the argument checks of BLAS 3.11. */
+#include "compat/blas/routines.h"
 
-/* As is_for_ashlar, with the usual course of a call on the `direct` back end made here. */
-static PART_OF_ITS_CALLER bool is_for_a_pad(struct fortran_call *call)
-{
-    if (call->attempts > 0)
-        return (call->status || call->pad != pool_shared) && dispatch_fully(call);
-    if (!accept_call(call))
-        return false;
-    call->attempts = call->context && (call->pad = pool_shared);
-    return USUALLY(call->attempts) || dispatch_fully(call);
-}
-
-void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const int *n, const int *k,
-                   const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
-                   const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+void FORTRAN(gemm)(const char *transa, const char *transb, const integer *m, const integer *n, const integer *k,
+                   const scalar *alpha, const scalar *a, const integer *lda, const scalar *b,
+                   const integer *ldb, const scalar *beta, scalar *c, const integer *ldc)
 {
     struct fortran_call call = {
         __func__,
@@ -38,10 +25,10 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const i
 
 static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
                                                  __typeof__(ASHLAR(symm)) *routine,
-                                                 const char *side, const char *uplo, const int *m,
-                                                 const int *n, const scalar *alpha, const scalar *a,
-                                                 const int *lda, const scalar *b, const int *ldb,
-                                                 const scalar *beta, scalar *c, const int *ldc)
+                                                 const char *side, const char *uplo, const integer *m,
+                                                 const integer *n, const scalar *alpha, const scalar *a,
+                                                 const integer *lda, const scalar *b, const integer *ldb,
+                                                 const scalar *beta, scalar *c, const integer *ldc)
 {
     struct fortran_call call = {
         symbol,
@@ -62,9 +49,9 @@ static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
 
 static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(trmm)) *routine,
                                           const char *side, const char *uplo, const char *trans,
-                                          const char *diag, const int *m, const int *n,
-                                          const scalar *alpha, const scalar *a, const int *lda,
-                                          scalar *b, const int *ldb)
+                                          const char *diag, const integer *m, const integer *n,
+                                          const scalar *alpha, const scalar *a, const integer *lda,
+                                          scalar *b, const integer *ldb)
 {
     struct fortran_call call = {
         symbol,
@@ -85,10 +72,10 @@ static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(
 }
 
 /* `letters` are those that `trans` may be. Returns the rows of A. */
-INLINE int check_update(struct fortran_call *call, const char *letters, const char *uplo,
-                        const char *trans, int n, int k, int lda)
+INLINE integer check_update(struct fortran_call *call, const char *letters, const char *uplo,
+                        const char *trans, integer n, integer k, integer lda)
 {
-    int rows = capital(*trans) == 'N' ? n : k;
+    integer rows = capital(*trans) == 'N' ? n : k;
     call->illegal[1] = !is_among(*uplo, "UL");
     call->illegal[2] = !is_among(*trans, letters);
     call->illegal[3] = n < 0;
@@ -98,30 +85,30 @@ INLINE int check_update(struct fortran_call *call, const char *letters, const ch
 }
 
 void FORTRAN(trmm)(const char *side, const char *uplo, const char *trans, const char *diag,
-                   const int *m, const int *n, const scalar *alpha, const scalar *a, const int *lda,
-                   scalar *b, const int *ldb)
+                   const integer *m, const integer *n, const scalar *alpha, const scalar *a, const integer *lda,
+                   scalar *b, const integer *ldb)
 {
     triangular(__func__, ASHLAR(trmm), side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);
 }
 
 void FORTRAN(trsm)(const char *side, const char *uplo, const char *trans, const char *diag,
-                   const int *m, const int *n, const scalar *alpha, const scalar *a, const int *lda,
-                   scalar *b, const int *ldb)
+                   const integer *m, const integer *n, const scalar *alpha, const scalar *a, const integer *lda,
+                   scalar *b, const integer *ldb)
 {
     triangular(__func__, ASHLAR(trsm), side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);
 }
 
-void FORTRAN(symm)(const char *side, const char *uplo, const int *m, const int *n,
-                   const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
-                   const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+void FORTRAN(symm)(const char *side, const char *uplo, const integer *m, const integer *n,
+                   const scalar *alpha, const scalar *a, const integer *lda, const scalar *b,
+                   const integer *ldb, const scalar *beta, scalar *c, const integer *ldc)
 {
     symmetric_product(__func__, ASHLAR(symm), side, uplo, m, n, alpha, a, lda, b, ldb, beta, c,
                       ldc);
 }
 
-void FORTRAN(syrk)(const char *uplo, const char *trans, const int *n, const int *k,
-                   const scalar *alpha, const scalar *a, const int *lda, const scalar *beta,
-                   scalar *c, const int *ldc)
+void FORTRAN(syrk)(const char *uplo, const char *trans, const integer *n, const integer *k,
+                   const scalar *alpha, const scalar *a, const integer *lda, const scalar *beta,
+                   scalar *c, const integer *ldc)
 {
     struct fortran_call call = {
         __func__,
@@ -135,9 +122,9 @@ void FORTRAN(syrk)(const char *uplo, const char *trans, const int *n, const int 
                                    *lda, *beta, c, *ldc);
 }
 
-void FORTRAN(syr2k)(const char *uplo, const char *trans, const int *n, const int *k,
-                    const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
-                    const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+void FORTRAN(syr2k)(const char *uplo, const char *trans, const integer *n, const integer *k,
+                    const scalar *alpha, const scalar *a, const integer *lda, const scalar *b,
+                    const integer *ldb, const scalar *beta, scalar *c, const integer *ldc)
 {
     struct fortran_call call = {
         __func__,
@@ -153,17 +140,17 @@ void FORTRAN(syr2k)(const char *uplo, const char *trans, const int *n, const int
 }
 
 #if IS_COMPLEX
-void FORTRAN(hemm)(const char *side, const char *uplo, const int *m, const int *n,
-                   const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
-                   const int *ldb, const scalar *beta, scalar *c, const int *ldc)
+void FORTRAN(hemm)(const char *side, const char *uplo, const integer *m, const integer *n,
+                   const scalar *alpha, const scalar *a, const integer *lda, const scalar *b,
+                   const integer *ldb, const scalar *beta, scalar *c, const integer *ldc)
 {
     symmetric_product(__func__, ASHLAR(hemm), side, uplo, m, n, alpha, a, lda, b, ldb, beta, c,
                       ldc);
 }
 
-void FORTRAN(herk)(const char *uplo, const char *trans, const int *n, const int *k,
-                   const real *alpha, const scalar *a, const int *lda, const real *beta, scalar *c,
-                   const int *ldc)
+void FORTRAN(herk)(const char *uplo, const char *trans, const integer *n, const integer *k,
+                   const real *alpha, const scalar *a, const integer *lda, const real *beta, scalar *c,
+                   const integer *ldc)
 {
     struct fortran_call call = {
         __func__,
@@ -177,9 +164,9 @@ void FORTRAN(herk)(const char *uplo, const char *trans, const int *n, const int 
                                    *lda, *beta, c, *ldc);
 }
 
-void FORTRAN(her2k)(const char *uplo, const char *trans, const int *n, const int *k,
-                    const scalar *alpha, const scalar *a, const int *lda, const scalar *b,
-                    const int *ldb, const real *beta, scalar *c, const int *ldc)
+void FORTRAN(her2k)(const char *uplo, const char *trans, const integer *n, const integer *k,
+                    const scalar *alpha, const scalar *a, const integer *lda, const scalar *b,
+                    const integer *ldb, const real *beta, scalar *c, const integer *ldc)
 {
     struct fortran_call call = {
         __func__,

@@ -1,4 +1,4 @@
-/* Finds the callers whose BLAS and LAPACK take 64-bit integers. */
+/* Finds which integers a caller's BLAS and LAPACK take under the plain names. */
 #include "compat/real_library.h"
 
 #include <dlfcn.h>
@@ -10,7 +10,7 @@
 /* The program's, if it was linked with a BLAS. */
 extern idamax_function idamax_ __attribute__((weak, visibility("default")));
 
-_Atomic(const void *) narrow_callers[KNOWN_CALLERS];
+_Atomic(const void *) fitting_callers[KNOWN_CALLERS];
 
 struct scan {
     uintptr_t caller;
@@ -33,33 +33,47 @@ static int scan_object(struct dl_phdr_info *object, size_t size, void *argument)
     return 0;
 }
 
+enum width { UNKNOWN, NARROW, WIDE };
+
+static enum width width_of(idamax_function *idamax)
+{
+    return !idamax ? UNKNOWN : takes_64_bit_integers(idamax) ? WIDE : NARROW;
+}
+
+static enum width width_in(void *scope)
+{
+    idamax_function *idamax;
+    *(void **)&idamax = dlsym(scope, "lbt_forward") ? NULL : dlsym(scope, "idamax_");
+    return width_of(idamax);
+}
+
 /* A module, as under Python, may bring a BLAS that only it sees. dlopen waits for any library's
  * constructor, which may be waiting for this thread. So it is called only when some library has 64
  * in its name, as libopenblas64 and libmkl_intel_ilp64 have. */
-static bool module_has_wide_integers(const void *caller, void **scope)
+static enum width modules_width(const void *caller)
 {
     struct scan scan = {.caller = (uintptr_t)caller};
     ashlar_private_scan_objects(scan_object, &scan);
     if (!scan.may_be_wide)
-        return false;
-    idamax_function *idamax;
-    *scope = RTLD_DEFAULT;
-    if ((*(void **)&idamax = dlsym(*scope, "idamax_")))
-        return takes_64_bit_integers(idamax);
-    if (!scan.callers_file || !(*scope = dlopen(scan.callers_file, RTLD_LAZY | RTLD_NOLOAD)))
-        return false;
-    *(void **)&idamax = dlsym(*scope, "idamax_");
-    dlclose(*scope); /* the caller's own is still open */
-    return takes_64_bit_integers(idamax);
+        return UNKNOWN;
+    enum width width = width_in(RTLD_DEFAULT);
+    void *scope;
+    if (!width && scan.callers_file && (scope = dlopen(scan.callers_file, RTLD_LAZY | RTLD_NOLOAD))) {
+        width = width_in(scope);
+        dlclose(scope);
+    }
+    return width;
 }
 
-bool has_wide_integers(const void *caller, void **scope)
+bool is_misfit(const void *caller, bool is_wide)
 {
-    if (is_known_narrow(caller) || ashlar_private_inside())
+    if (ashlar_private_inside())
+        return is_wide;
+    if (is_known_to_fit(caller))
         return false;
-    *scope = RTLD_DEFAULT;
-    if (idamax_ ? takes_64_bit_integers(idamax_) : module_has_wide_integers(caller, scope))
+    enum width width = idamax_ && !lbt_forward ? width_of(idamax_) : modules_width(caller);
+    if (width == (is_wide ? NARROW : WIDE))
         return true;
-    narrow_callers[(uintptr_t)caller % KNOWN_CALLERS] = caller;
+    fitting_callers[(uintptr_t)caller % KNOWN_CALLERS] = caller;
     return false;
 }
