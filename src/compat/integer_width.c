@@ -58,7 +58,8 @@ static enum width modules_width(const void *caller)
         return UNKNOWN;
     enum width width = width_in(RTLD_DEFAULT);
     void *scope;
-    if (!width && scan.callers_file && (scope = dlopen(scan.callers_file, RTLD_LAZY | RTLD_NOLOAD))) {
+    if (!width && scan.callers_file &&
+        (scope = dlopen(scan.callers_file, RTLD_LAZY | RTLD_NOLOAD))) {
         width = width_in(scope);
         dlclose(scope);
     }

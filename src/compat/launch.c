@@ -56,7 +56,8 @@ static bool preload_all(bool no_blas, bool ilp64)
     bool has_space = strchr(folder, ' ');
     if (strpbrk(folder, has_space ? ":;" : ":")) {
         stderr_line("ashlar: the loader would split the name of the drop-ins' folder at its colon "
-                    "or semicolon; install Ashlar elsewhere than in %.800s\n", folder);
+                    "or semicolon; install Ashlar elsewhere than in %.800s\n",
+                    folder);
         return false;
     }
     const char *ending = strchr(basename(own.dli_fname), '.');
@@ -85,7 +86,8 @@ static void relay(int number, siginfo_t *info, void *context)
 
 static void relay_signals(void)
 {
-    static const int relayed[] = {SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGUSR1, SIGUSR2, SIGALRM, SIGTERM};
+    static const int relayed[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGABRT,
+                                  SIGUSR1, SIGUSR2, SIGALRM, SIGTERM};
     const struct sigaction action = {.sa_sigaction = relay, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t k = 0; k < sizeof relayed / sizeof *relayed; k++)
         sigaction(relayed[k], &action, NULL);
@@ -131,7 +133,8 @@ static int watch(char *const arguments[])
 
 int ashlar_private_launch(char *const arguments[], bool summary, bool no_blas, bool ilp64)
 {
-    if (!preload_all(no_blas, ilp64) || (summary && !tally_create() && !complain("keep", "a summary")))
+    if (!preload_all(no_blas, ilp64) ||
+        (summary && !tally_create() && !complain("keep", "a summary")))
         return RUNNER_FAILED;
     return summary ? watch(arguments) : become(arguments);
 }

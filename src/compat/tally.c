@@ -13,7 +13,10 @@
 
 #define VARIABLE "ASHLAR_TALLY"
 
-enum { ROWS = 251 /* over twice the routines */, SEALS = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL };
+enum {
+    ROWS = 251 /* over twice the routines */,
+    SEALS = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL
+};
 
 struct row {
     _Atomic uint64_t name; /* its letters */
@@ -31,7 +34,8 @@ static bool map_rows(int file)
     return rows;
 }
 
-/* The name is the runner's descriptor, since a program may close its own before it starts others. */
+/* The name is the runner's descriptor, since a program may close its own before it starts others.
+ */
 bool tally_create(void)
 {
     char path[64];
@@ -70,7 +74,8 @@ static struct row *row_of(const char *symbol)
     memcpy(&name, routine, length);
     for (uint64_t k = name % ROWS;; k = (k + 1) % ROWS) {
         uint64_t holder = rows[k].name;
-        if ((!holder && atomic_compare_exchange_strong(&rows[k].name, &holder, name)) || holder == name)
+        if ((!holder && atomic_compare_exchange_strong(&rows[k].name, &holder, name)) ||
+            holder == name)
             return &rows[k];
     }
 }

@@ -3,17 +3,25 @@
 #include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { M = 45, N = 29, NRHS = 3, RANK = 11 };
 
 void *lapack_scope = RTLD_DEFAULT;
 
-int call_lapack(char type, const char *stem, const void *const arguments[MOST_ARGUMENTS])
+static const char *affix(const char *variable)
 {
-    char symbol[16];
+    const char *text = getenv(variable);
+    return text ? text : "";
+}
+
+integer call_lapack(char type, const char *stem, const void *const arguments[MOST_ARGUMENTS])
+{
+    char symbol[32];
     bool unitary = is_complex_type(type) && strncmp(stem, "or", 2) == 0;
-    snprintf(symbol, sizeof symbol, "%c%.2s%s_", type, unitary ? "un" : stem, stem + 2);
+    snprintf(symbol, sizeof symbol, "%s%c%.2s%s_%s", affix("PREFIX_OF_SYMBOLS"), type,
+             unitary ? "un" : stem, stem + 2, affix("SUFFIX_OF_SYMBOLS"));
     describe_case("%s", symbol);
     typedef const void *word;
     void (*routine)(word, word, word, word, word, word, word, word, word, word, word, word, word,
@@ -21,7 +29,7 @@ int call_lapack(char type, const char *stem, const void *const arguments[MOST_AR
     *(void **)&routine = dlsym(lapack_scope, symbol);
     expect(routine != NULL);
 
-    int info = 12345;
+    integer info = -12345;
     word w[MOST_ARGUMENTS];
     for (int i = 0; i < MOST_ARGUMENTS; i++)
         w[i] = arguments[i] ? arguments[i] : &info;
@@ -46,7 +54,7 @@ double first_element(struct stored work)
     return creal(*load(work).data);
 }
 
-double getrf_ratio(char type, struct dense a, struct stored factors, const int *ipiv)
+double getrf_ratio(char type, struct dense a, struct stored factors, const integer *ipiv)
 {
     int64_t *wide = keep(a.cols, sizeof *wide);
     for (int64_t k = 0; k < a.rows && k < a.cols; k++)
@@ -54,7 +62,7 @@ double getrf_ratio(char type, struct dense a, struct stored factors, const int *
     return lu_ratio(type, a, load(factors), wide);
 }
 
-struct dense columns_in_order(struct dense a, const int *order)
+struct dense columns_in_order(struct dense a, const integer *order)
 {
     struct dense p = zeros(a.cols, a.cols);
     for (int64_t k = 0; k < a.cols; k++) {
@@ -93,7 +101,7 @@ static void check_mixed(char type, const char *uplo)
     struct dense a = definite_matrix(type, N, 10), b = random_matrix(type, N, NRHS);
     struct stored l = by_columns(type, a), given = by_columns(type, b), x = duplicate(given);
     void *work = workspace(type, N * NRHS).data, *single = workspace(type, N * (N + NRHS)).data;
-    int steps = -1;
+    integer steps = -1;
     expect_equal(type == 'd'
                      ? LAPACK(type, "sposv", uplo, INT(N), INT(NRHS), MATRIX(l), MATRIX(given),
                               MATRIX(x), work, single, &steps)
@@ -108,7 +116,7 @@ static void check_semidefinite(char type, const char *uplo)
 {
     struct dense g = random_matrix(type, N, RANK), a = product(g, op('C', g));
     struct stored l = by_columns(type, triangle('L', a, NAN));
-    int piv[N], rank = -1;
+    integer piv[N], rank = -1;
     expect_equal(LAPACK(type, "pstrf", uplo, INT(N), MATRIX(l), piv, &rank, REAL(type, 1e-3),
                         workspace(type, 2 * N).data),
                  1);
@@ -124,7 +132,7 @@ static void check_lu(char type, const char *transpose, const char *by_rows)
     struct dense a = conditioned_matrix(type, N, N, 10), b = random_matrix(type, N, NRHS);
     struct stored f = by_columns(type, a), again = duplicate(f), work = workspace(type, N);
     struct stored x = by_columns(type, b), y = duplicate(x);
-    int ipiv[N + 1] = {0};
+    integer ipiv[N + 1] = {0};
     expect_equal(LAPACK(type, "gesv", INT(N), INT(NRHS), MATRIX(again), ipiv, MATRIX(y)), 0);
     expect_small(getrf_ratio(type, a, again, ipiv));
     expect_small(solve_ratio(type, a, load(y), b));
@@ -184,9 +192,10 @@ static void check_least_squares(char type, const char *no)
 /* Two columns are fixed, and the others come longest first. */
 static void check_pivoted_qr(char type)
 {
-    int jpvt[N] = {[7] = -3, [20] = 1}, least = is_complex_type(type) ? N + 1 : 3 * N + 1;
+    integer jpvt[N] = {[7] = -3, [20] = 1}, least = is_complex_type(type) ? N + 1 : 3 * N + 1;
     struct dense a = random_matrix(type, M, N);
-    struct stored v = by_columns(type, a), tau = workspace(type, N), work = workspace(type, least);
+    struct stored v = by_columns(type, a), tau = workspace(type, N),
+                  work = workspace(type, (int)least);
     expect_equal(LAPACK(type, "geqp3", INT(M), INT(N), MATRIX(v), jpvt, tau.data, work.data, &least,
                         RWORK(type, N)),
                  0);
@@ -201,10 +210,11 @@ static void check_pivoted_qr(char type)
 /* The solution of least norm is the one in the span of A^H. */
 static void check_any_rank(char type)
 {
-    int jpvt[N] = {0}, rank = -1, least = is_complex_type(type) ? 3 * N : 4 * N + 1;
+    integer jpvt[N] = {0}, rank = -1, least = is_complex_type(type) ? 3 * N : 4 * N + 1;
     struct dense a = product(random_matrix(type, M, RANK), random_matrix(type, RANK, N));
     struct dense want = product(op('C', a), random_matrix(type, M, NRHS)), b = product(a, want);
-    struct stored v = by_columns(type, a), x = by_columns(type, b), work = workspace(type, least);
+    struct stored v = by_columns(type, a), x = by_columns(type, b),
+                  work = workspace(type, (int)least);
     expect_equal(LAPACK(type, "gelsy", INT(M), INT(N), INT(NRHS), MATRIX(v), MATRIX(x), jpvt,
                         REAL(type, 1e-4), &rank, work.data, &least, RWORK(type, N)),
                  0);

@@ -39,7 +39,7 @@ static void factor_pinned_or_get_nan(void)
 {
     struct dense a = dominant_matrix('d', N);
     struct stored l = pinned_copy(a);
-    int info = LAPACK('d', "potrf", "L", INT(N), MATRIX(l));
+    integer info = LAPACK('d', "potrf", "L", INT(N), MATRIX(l));
     struct dense factor = load(l);
     if (info == 0) {
         expect_small(cholesky_ratio('d', 'L', a, factor));
@@ -56,11 +56,11 @@ static void factor_by_lu_or_get_nan(void)
 {
     struct dense a = random_matrix('d', N, N);
     struct stored f = by_columns('d', a);
-    int ipiv[N], more[N] = {0};
+    integer ipiv[N], more[N] = {0};
     expect_equal(LAPACK('d', "getrf", INT(N), INT(N), MATRIX(f), ipiv), 0);
     expect_small(getrf_ratio('d', a, f, ipiv));
     f = pinned_copy(a);
-    int info = LAPACK('d', "getrf", INT(N), INT(N), MATRIX(f), more);
+    integer info = LAPACK('d', "getrf", INT(N), INT(N), MATRIX(f), more);
     if (info == 0) {
         expect_small(getrf_ratio('d', a, f, more));
         return;

@@ -1,4 +1,4 @@
-/* Code that is built on ilp64_blas.c: a program, or a module for ilp64_host.c. It gives 0 if
+/* Code that is built on ilp64_blas.c: a program, or a module for module_host.c. It gives 0 if
  * every call has reached that library with its integers whole. */
 #include <stdint.h>
 

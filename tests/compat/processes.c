@@ -72,6 +72,49 @@ static void every_call_reaches_ashlar(void **state)
     }
 }
 
+static void every_naming_reaches_ashlar(void **state)
+{
+    (void)state;
+    static const char *const commands[] = {
+        "PREFIX_OF_SYMBOLS=scipy_ LD_PRELOAD='" DROP_IN "' '" CLIENT "'",
+        "SUFFIX_OF_SYMBOLS=64_ LD_PRELOAD='" DROP_IN "' '" WIDE_CLIENT "'",
+        "PREFIX_OF_SYMBOLS=scipy_ SUFFIX_OF_SYMBOLS=64_ LD_PRELOAD='" DROP_IN "' '" WIDE_CLIENT "'",
+        "LD_PRELOAD='" DROP_IN_64 " " ILP64_BLAS "' '" WIDE_CLIENT "'",
+    };
+    for (size_t k = 0; k < sizeof commands / sizeof *commands; k++) {
+        char command[4096];
+        snprintf(command, sizeof command, "ASHLAR_VERBOSE=1 %s routines 2>&1", commands[k]);
+        describe_case("%s", command);
+        run(command);
+        expect_every_call("status=ASHLAR_SUCCESS");
+    }
+}
+
+static void each_module_falls_back_on_its_own_library(void **state)
+{
+    (void)state;
+    run("ASHLAR_TILE=bad LD_PRELOAD='" DROP_IN " " BLAS_DROP_IN "' '" MODULE_HOST "' '" OWN_MODULE_1
+        "' '" OWN_MODULE_2 "' 2>&1");
+    expect_equal(count("warning: ASHLAR_TILE"), 1);
+}
+
+static void the_blas_librarys_variables_limit_the_threads(void **state)
+{
+    (void)state;
+    static const char *const cases[] = {
+        "ASHLAR_NUM_THREADS=3 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1",
+        "ASHLAR_NUM_THREADS= OPENBLAS_NUM_THREADS=3 OMP_NUM_THREADS=1",
+        "ASHLAR_NUM_THREADS= OPENBLAS_NUM_THREADS=0 MKL_NUM_THREADS=3 OMP_NUM_THREADS=1",
+        "ASHLAR_NUM_THREADS= OPENBLAS_NUM_THREADS=4 MKL_NUM_THREADS=3",
+        "ASHLAR_NUM_THREADS= OPENBLAS_NUM_THREADS=3 MKL_NUM_THREADS=4",
+        "ASHLAR_NUM_THREADS= OPENBLAS_NUM_THREADS=many OMP_NUM_THREADS=3",
+    };
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        run_client(PRELOADED, "", cases[k], "routines");
+        expect(count(" threads=3 ") > 0 && count(" threads=4 ") == 0 && count("warning") == 0);
+    }
+}
+
 static void it_is_silent_unless_asked(void **state)
 {
     (void)state;
@@ -115,13 +158,21 @@ static void calls_with_64_bit_integers_go_to_the_callers_own_library(void **stat
             char command[4096];
             snprintf(command, sizeof command, "ASHLAR_VERBOSE=1 LD_PRELOAD='%s' %s 2>&1",
                      blas ? BLAS_DROP_IN : DROP_IN,
-                     in_module ? "'" ILP64_HOST "' '" ILP64_MODULE "'" : "'" ILP64_CLIENT "'");
+                     in_module ? "'" MODULE_HOST "' '" ILP64_MODULE "'" : "'" ILP64_CLIENT "'");
             describe_case("%s", command);
             run(command);
             expect_equal(count("warning: this program's BLAS takes 64-bit integers"), 1);
             expect_equal(count(" status="), in_module && !blas ? 2 : 0);
         }
     }
+}
+
+static void the_64_bit_drop_in_leaves_32_bit_callers_to_their_library(void **state)
+{
+    (void)state;
+    run("ASHLAR_VERBOSE=1 LD_PRELOAD='" DROP_IN_64 " liblapack.so.3' '" CLIENT "' routines 2>&1");
+    expect_equal(count("warning: this program's BLAS takes 32-bit integers"), 1);
+    expect_equal(count(" status="), 0);
 }
 
 static void an_ilp64_blas_is_refused_by_the_blas_kernels(void **state)
@@ -182,11 +233,15 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_call_reaches_ashlar),
+        cmocka_unit_test(every_naming_reaches_ashlar),
+        cmocka_unit_test(each_module_falls_back_on_its_own_library),
+        cmocka_unit_test(the_blas_librarys_variables_limit_the_threads),
         cmocka_unit_test(it_is_silent_unless_asked),
         cmocka_unit_test(calls_from_inside_a_kernel_go_to_the_real_library),
         cmocka_unit_test(a_bad_variable_warns_once),
         cmocka_unit_test(without_memory_the_real_library_does_the_work),
         cmocka_unit_test(calls_with_64_bit_integers_go_to_the_callers_own_library),
+        cmocka_unit_test(the_64_bit_drop_in_leaves_32_bit_callers_to_their_library),
         cmocka_unit_test(an_ilp64_blas_is_refused_by_the_blas_kernels),
         cmocka_unit_test(serial_openblas_is_refused_by_the_blas_kernels),
         cmocka_unit_test(a_missing_gpu_warns_once),

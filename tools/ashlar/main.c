@@ -7,9 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct subcommand *const subcommands[] = {&solve_subcommand, &run_subcommand, &info_subcommand,
-                                                       &tune_subcommand,    &scale_subcommand,
-                                                       &predict_subcommand, NULL};
+static const struct subcommand *const subcommands[] = {&solve_subcommand,
+                                                       &run_subcommand,
+                                                       &info_subcommand,
+                                                       &tune_subcommand,
+                                                       &scale_subcommand,
+                                                       &predict_subcommand,
+                                                       NULL};
 
 static void print_overview(void)
 {

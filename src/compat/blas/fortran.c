@@ -1,9 +1,10 @@
 /* Level-3 BLAS's Fortran symbols, with the argument checks of BLAS 3.11. */
 #include "compat/blas/routines.h"
 
-void FORTRAN(gemm)(const char *transa, const char *transb, const integer *m, const integer *n, const integer *k,
-                   const scalar *alpha, const scalar *a, const integer *lda, const scalar *b,
-                   const integer *ldb, const scalar *beta, scalar *c, const integer *ldc)
+void FORTRAN(gemm)(const char *transa, const char *transb, const integer *m, const integer *n,
+                   const integer *k, const scalar *alpha, const scalar *a, const integer *lda,
+                   const scalar *b, const integer *ldb, const scalar *beta, scalar *c,
+                   const integer *ldc)
 {
     struct fortran_call call = {
         __func__,
@@ -23,12 +24,11 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const integer *m, con
                                    a, *lda, b, *ldb, *beta, c, *ldc);
 }
 
-static PART_OF_ITS_CALLER void symmetric_product(const char *symbol,
-                                                 __typeof__(ASHLAR(symm)) *routine,
-                                                 const char *side, const char *uplo, const integer *m,
-                                                 const integer *n, const scalar *alpha, const scalar *a,
-                                                 const integer *lda, const scalar *b, const integer *ldb,
-                                                 const scalar *beta, scalar *c, const integer *ldc)
+static PART_OF_ITS_CALLER void
+symmetric_product(const char *symbol, __typeof__(ASHLAR(symm)) *routine, const char *side,
+                  const char *uplo, const integer *m, const integer *n, const scalar *alpha,
+                  const scalar *a, const integer *lda, const scalar *b, const integer *ldb,
+                  const scalar *beta, scalar *c, const integer *ldc)
 {
     struct fortran_call call = {
         symbol,
@@ -73,7 +73,7 @@ static PART_OF_ITS_CALLER void triangular(const char *symbol, __typeof__(ASHLAR(
 
 /* `letters` are those that `trans` may be. Returns the rows of A. */
 INLINE integer check_update(struct fortran_call *call, const char *letters, const char *uplo,
-                        const char *trans, integer n, integer k, integer lda)
+                            const char *trans, integer n, integer k, integer lda)
 {
     integer rows = capital(*trans) == 'N' ? n : k;
     call->illegal[1] = !is_among(*uplo, "UL");
@@ -85,15 +85,15 @@ INLINE integer check_update(struct fortran_call *call, const char *letters, cons
 }
 
 void FORTRAN(trmm)(const char *side, const char *uplo, const char *trans, const char *diag,
-                   const integer *m, const integer *n, const scalar *alpha, const scalar *a, const integer *lda,
-                   scalar *b, const integer *ldb)
+                   const integer *m, const integer *n, const scalar *alpha, const scalar *a,
+                   const integer *lda, scalar *b, const integer *ldb)
 {
     triangular(__func__, ASHLAR(trmm), side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);
 }
 
 void FORTRAN(trsm)(const char *side, const char *uplo, const char *trans, const char *diag,
-                   const integer *m, const integer *n, const scalar *alpha, const scalar *a, const integer *lda,
-                   scalar *b, const integer *ldb)
+                   const integer *m, const integer *n, const scalar *alpha, const scalar *a,
+                   const integer *lda, scalar *b, const integer *ldb)
 {
     triangular(__func__, ASHLAR(trsm), side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);
 }
@@ -149,8 +149,8 @@ void FORTRAN(hemm)(const char *side, const char *uplo, const integer *m, const i
 }
 
 void FORTRAN(herk)(const char *uplo, const char *trans, const integer *n, const integer *k,
-                   const real *alpha, const scalar *a, const integer *lda, const real *beta, scalar *c,
-                   const integer *ldc)
+                   const real *alpha, const scalar *a, const integer *lda, const real *beta,
+                   scalar *c, const integer *ldc)
 {
     struct fortran_call call = {
         __func__,

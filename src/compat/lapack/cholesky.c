@@ -16,19 +16,21 @@ static PART_OF_ITS_CALLER void on_triangle(const char *symbol, __typeof__(ASHLAR
         call.status = routine(call.context, ASHLAR_COL_MAJOR, *uplo, *n, a, *lda, &call.pivot);
 }
 
-void FORTRAN(potrf)(const char *uplo, const integer *n, scalar *a, const integer *lda, integer *info)
+void FORTRAN(potrf)(const char *uplo, const integer *n, scalar *a, const integer *lda,
+                    integer *info)
 {
     on_triangle(__func__, ASHLAR(potrf), uplo, n, a, lda, info);
 }
 
-void FORTRAN(potri)(const char *uplo, const integer *n, scalar *a, const integer *lda, integer *info)
+void FORTRAN(potri)(const char *uplo, const integer *n, scalar *a, const integer *lda,
+                    integer *info)
 {
     on_triangle(__func__, ASHLAR(potri), uplo, n, a, lda, info);
 }
 
 /* The first seven arguments of potrs, posv and the mixed-precision posv. */
-INLINE void check_system(struct fortran_call *call, const char *uplo, integer n, integer nrhs, integer lda,
-                         integer ldb)
+INLINE void check_system(struct fortran_call *call, const char *uplo, integer n, integer nrhs,
+                         integer lda, integer ldb)
 {
     call->illegal[1] = !is_among(*uplo, "UL");
     call->illegal[2] = n < 0;
@@ -52,8 +54,8 @@ void FORTRAN(potrs)(const char *uplo, const integer *n, const integer *nrhs, con
             ASHLAR(potrs)(call.context, ASHLAR_COL_MAJOR, *uplo, *n, *nrhs, a, *lda, b, *ldb);
 }
 
-void FORTRAN(posv)(const char *uplo, const integer *n, const integer *nrhs, scalar *a, const integer *lda,
-                   scalar *b, const integer *ldb, integer *info)
+void FORTRAN(posv)(const char *uplo, const integer *n, const integer *nrhs, scalar *a,
+                   const integer *lda, scalar *b, const integer *ldb, integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -82,9 +84,9 @@ void FORTRAN(posv)(const char *uplo, const integer *n, const integer *nrhs, scal
  * the size of the rounding itself, so only the real library can keep the promise. */
 enum { SMALLEST_REFINED = 8 };
 
-void FORTRAN(MIXED_POSV)(const char *uplo, const integer *n, const integer *nrhs, scalar *a, const integer *lda,
-                         const scalar *b, const integer *ldb, scalar *x, const integer *ldx,
-                         MIXED_WORK_PARAMETERS, integer *iter, integer *info)
+void FORTRAN(MIXED_POSV)(const char *uplo, const integer *n, const integer *nrhs, scalar *a,
+                         const integer *lda, const scalar *b, const integer *ldb, scalar *x,
+                         const integer *ldx, MIXED_WORK_PARAMETERS, integer *iter, integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -110,8 +112,8 @@ void FORTRAN(MIXED_POSV)(const char *uplo, const integer *n, const integer *nrhs
 #endif
 
 void FORTRAN(trtrs)(const char *uplo, const char *trans, const char *diag, const integer *n,
-                    const integer *nrhs, const scalar *a, const integer *lda, scalar *b, const integer *ldb,
-                    integer *info)
+                    const integer *nrhs, const scalar *a, const integer *lda, scalar *b,
+                    const integer *ldb, integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -139,8 +141,8 @@ static bool diagonal_exceeds(const scalar *a, integer n, integer lda, real tol)
     return false;
 }
 
-void FORTRAN(pstrf)(const char *uplo, const integer *n, scalar *a, const integer *lda, integer *piv, integer *rank,
-                    const real *tol, real *work, integer *info)
+void FORTRAN(pstrf)(const char *uplo, const integer *n, scalar *a, const integer *lda, integer *piv,
+                    integer *rank, const real *tol, real *work, integer *info)
 {
     struct indices indices;
     struct fortran_call call = {

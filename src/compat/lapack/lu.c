@@ -5,7 +5,8 @@
  * an anorm of 1, at orders up to this. */
 enum { LARGEST_FOR_LATDF = 8 };
 
-void FORTRAN(getrf)(const integer *m, const integer *n, scalar *a, const integer *lda, integer *ipiv, integer *info)
+void FORTRAN(getrf)(const integer *m, const integer *n, scalar *a, const integer *lda,
+                    integer *ipiv, integer *info)
 {
     struct indices indices;
     struct fortran_call call = {
@@ -22,7 +23,8 @@ void FORTRAN(getrf)(const integer *m, const integer *n, scalar *a, const integer
 }
 
 void FORTRAN(getrs)(const char *trans, const integer *n, const integer *nrhs, const scalar *a,
-                    const integer *lda, const integer *ipiv, scalar *b, const integer *ldb, integer *info)
+                    const integer *lda, const integer *ipiv, scalar *b, const integer *ldb,
+                    integer *info)
 {
     struct indices indices;
     struct fortran_call call = {
@@ -42,8 +44,8 @@ void FORTRAN(getrs)(const char *trans, const integer *n, const integer *nrhs, co
                                     indices.copy, b, *ldb);
 }
 
-void FORTRAN(gesv)(const integer *n, const integer *nrhs, scalar *a, const integer *lda, integer *ipiv, scalar *b,
-                   const integer *ldb, integer *info)
+void FORTRAN(gesv)(const integer *n, const integer *nrhs, scalar *a, const integer *lda,
+                   integer *ipiv, scalar *b, const integer *ldb, integer *info)
 {
     struct indices indices;
     struct fortran_call call = {
@@ -62,8 +64,8 @@ void FORTRAN(gesv)(const integer *n, const integer *nrhs, scalar *a, const integ
                                    b, *ldb, &call.pivot);
 }
 
-void FORTRAN(getri)(const integer *n, scalar *a, const integer *lda, const integer *ipiv, scalar *work,
-                    const integer *lwork, integer *info)
+void FORTRAN(getri)(const integer *n, scalar *a, const integer *lda, const integer *ipiv,
+                    scalar *work, const integer *lwork, integer *info)
 {
     struct indices indices;
     struct fortran_call call = {

@@ -31,9 +31,10 @@ void FORTRAN(geqrf)(const integer *m, const integer *n, scalar *a, const integer
     *work = work_size(least, least * BLOCK);
 }
 
-void FORTRAN(ormqr)(const char *side, const char *trans, const integer *m, const integer *n, const integer *k,
-                    const scalar *a, const integer *lda, const scalar *tau, scalar *c, const integer *ldc,
-                    scalar *work, const integer *lwork, integer *info)
+void FORTRAN(ormqr)(const char *side, const char *trans, const integer *m, const integer *n,
+                    const integer *k, const scalar *a, const integer *lda, const scalar *tau,
+                    scalar *c, const integer *ldc, scalar *work, const integer *lwork,
+                    integer *info)
 {
     bool from_left = capital(*side) == 'L';
     int64_t order = from_left ? *m : *n, least = max64(from_left ? *n : *m, 1);
@@ -60,8 +61,9 @@ void FORTRAN(ormqr)(const char *side, const char *trans, const integer *m, const
     *work = did_nothing ? 1 : work_size(least, least * BLOCK + T_FACTOR);
 }
 
-void FORTRAN(orgqr)(const integer *m, const integer *n, const integer *k, scalar *a, const integer *lda,
-                    const scalar *tau, scalar *work, const integer *lwork, integer *info)
+void FORTRAN(orgqr)(const integer *m, const integer *n, const integer *k, scalar *a,
+                    const integer *lda, const scalar *tau, scalar *work, const integer *lwork,
+                    integer *info)
 {
     struct fortran_call call = {
         __func__,
@@ -81,9 +83,9 @@ void FORTRAN(orgqr)(const integer *m, const integer *n, const integer *k, scalar
     *work = work_size(*n, (int64_t)*n * BLOCK);
 }
 
-void FORTRAN(gels)(const char *trans, const integer *m, const integer *n, const integer *nrhs, scalar *a,
-                   const integer *lda, scalar *b, const integer *ldb, scalar *work, const integer *lwork,
-                   integer *info)
+void FORTRAN(gels)(const char *trans, const integer *m, const integer *n, const integer *nrhs,
+                   scalar *a, const integer *lda, scalar *b, const integer *ldb, scalar *work,
+                   const integer *lwork, integer *info)
 {
     int64_t k = min64(*m, *n), widest = max64(k, *nrhs);
     int64_t rows = max64(*m, *n);
@@ -108,8 +110,9 @@ void FORTRAN(gels)(const char *trans, const integer *m, const integer *n, const 
     *work = work_size(k + widest, k + widest * BLOCK);
 }
 
-void FORTRAN(geqp3)(const integer *m, const integer *n, scalar *a, const integer *lda, integer *jpvt, scalar *tau,
-                    scalar *work, const integer *lwork, IF_COMPLEX(real *rwork) integer *info)
+void FORTRAN(geqp3)(const integer *m, const integer *n, scalar *a, const integer *lda,
+                    integer *jpvt, scalar *tau, scalar *work, const integer *lwork,
+                    IF_COMPLEX(real *rwork) integer *info)
 {
     int64_t k = min64(*m, *n);
     int64_t cols = k > 0 ? *n : 0, norms = IS_COMPLEX ? 0 : 2 * cols, least = norms + cols + 1;
@@ -133,9 +136,10 @@ void FORTRAN(geqp3)(const integer *m, const integer *n, scalar *a, const integer
     *work = work_size(least, k > 0 ? norms + (cols + 1) * BLOCK : 1);
 }
 
-void FORTRAN(gelsy)(const integer *m, const integer *n, const integer *nrhs, scalar *a, const integer *lda,
-                    scalar *b, const integer *ldb, integer *jpvt, const real *rcond, integer *rank,
-                    scalar *work, const integer *lwork, IF_COMPLEX(real *rwork) integer *info)
+void FORTRAN(gelsy)(const integer *m, const integer *n, const integer *nrhs, scalar *a,
+                    const integer *lda, scalar *b, const integer *ldb, integer *jpvt,
+                    const real *rcond, integer *rank, scalar *work, const integer *lwork,
+                    IF_COMPLEX(real *rwork) integer *info)
 {
     int64_t k = min64(*m, *n), widest = max64((int64_t)*n + 1, *nrhs);
     int64_t rows = max64(*m, *n);

@@ -57,7 +57,10 @@ static void take(const struct parameter *p, const char *text)
 char **read_options(const struct subcommand *command, int argc, char **argv,
                     const struct parameter *parameters, int least_operands, int most_operands)
 {
-    char letters[2 * MOST_PARAMETERS + 4], *end = stpcpy(letters, !command ? "+:" : command->passes_words_on ? "+:h" : ":h");
+    char letters[2 * MOST_PARAMETERS + 4],
+        *end = stpcpy(letters, !command                   ? "+:"
+                               : command->passes_words_on ? "+:h"
+                                                          : ":h");
     struct option options[MOST_PARAMETERS + 2] = {{0}}, *option = options;
     for (const struct parameter *p = parameters; p->name; p++) {
         *option++ =

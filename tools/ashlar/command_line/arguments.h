@@ -8,7 +8,7 @@ enum { LARGEST_ORDER = 200000, MOST_LISTED = 64, MOST_PARAMETERS = 16 };
 
 struct subcommand {
     const char *name, *arguments, *summary, *details;
-    bool passes_words_on; /* its options end at the first operand */
+    bool passes_words_on;               /* its options end at the first operand */
     void (*run)(int argc, char **argv); /* argv[0] is the name; returns only on success */
 };
 

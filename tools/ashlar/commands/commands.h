@@ -5,8 +5,8 @@
 
 #include "tools/ashlar/command_line/arguments.h"
 
-extern const struct subcommand info_subcommand, predict_subcommand, run_subcommand, scale_subcommand,
-    solve_subcommand, tune_subcommand;
+extern const struct subcommand info_subcommand, predict_subcommand, run_subcommand,
+    scale_subcommand, solve_subcommand, tune_subcommand;
 
 /* What `ashlar` does with no arguments. */
 void run_demonstration(void);
