@@ -91,7 +91,6 @@ static void relay_signals(void)
     const struct sigaction action = {.sa_sigaction = relay, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t k = 0; k < sizeof relayed / sizeof *relayed; k++)
         sigaction(relayed[k], &action, NULL);
-    signal(SIGPIPE, SIG_IGN);
 }
 
 /* Leaves no core file over the program's. */
@@ -100,13 +99,17 @@ static int end_as(const siginfo_t *end)
     if (end->si_code == CLD_EXITED)
         _exit(end->si_status);
     prctl(PR_SET_DUMPABLE, 0);
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, end->si_status);
     signal(end->si_status, SIG_DFL);
     raise(end->si_status);
+    pthread_sigmask(SIG_UNBLOCK, &fatal, NULL);
     _exit(128 + end->si_status);
 }
 
 /* The program starts with the runner's own mask and dispositions, and dies if the runner is killed.
- * It is not reaped, so its id stays its own while signals are relayed. */
+ * It is reaped only once no signal can be relayed to its id. */
 static int watch(char *const arguments[])
 {
     sigset_t all, mask;
@@ -127,6 +130,8 @@ static int watch(char *const arguments[])
         complain("run", arguments[0]);
         return RUNNER_FAILED;
     }
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    waitpid(program, NULL, 0);
     tally_print();
     return end_as(&end);
 }
