@@ -17,6 +17,7 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI ${sources})
 target_link_libraries(_native PRIVATE ashlar m)
+target_compile_options(_native PRIVATE -fopenmp-simd)
 ashlar_in_wheel(_native . $ORIGIN/lib)
 
 foreach(target ashlar ashlar_lapack ashlar_lapack64 ashlar_blas)
