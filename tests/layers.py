@@ -15,7 +15,7 @@ LAYERS = """
     tools/ashlar/scaling tools/translate/analysis
     tools/ashlar/solve tools/translate/read
     tools/ashlar/matrices tools/translate/source
-    tools/ashlar/command_line tools/translate/model
+    tools/ashlar/command_line tools/ashlar/input tools/translate/model
     autotune tools/translate/base
     autotune/trials
     tools/common

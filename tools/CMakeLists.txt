@@ -8,7 +8,7 @@ target_link_libraries(ashlar_tools_common PUBLIC ashlar::ashlar ashlar_headers m
 add_subdirectory(ashlar)
 add_subdirectory(translate)
 
-if(TARGET ashlar-translate AND ASHLAR_TESTS AND TARGET PkgConfig::CMOCKA
+if(TARGET ashlar-translate AND TARGET ashlar_command AND ASHLAR_TESTS AND TARGET PkgConfig::CMOCKA
    AND TARGET PkgConfig::LAPACKE)
     add_subdirectory(${PROJECT_SOURCE_DIR}/tests/tools/translate ${PROJECT_BINARY_DIR}/tests/tools/translate)
 endif()

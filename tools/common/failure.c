@@ -30,11 +30,20 @@ void require(ashlar_status status)
         fail(EXIT_BAD_INPUT, "%s", ashlar_last_error());
 }
 
-void *allocate(int64_t count, size_t size)
+static void *allocated(void *array, int64_t count, size_t size)
 {
-    void *array = calloc(count > 0 ? (size_t)count : 1, size);
     if (!array)
         fail(EXIT_BAD_INPUT, "out of memory: no room for another %.3g GB",
              1e-9 * (double)count * (double)size);
     return array;
+}
+
+void *allocate(int64_t count, size_t size)
+{
+    return allocated(calloc(count > 0 ? (size_t)count : 1, size), count, size);
+}
+
+void *reallocate(void *array, int64_t count, size_t size)
+{
+    return allocated(reallocarray(array, count > 0 ? (size_t)count : 1, size), count, size);
 }

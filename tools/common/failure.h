@@ -17,4 +17,7 @@ void require(ashlar_status status);
 /* A zeroed array, never NULL. Fails if there is no memory for it. */
 void *allocate(int64_t count, size_t size) __attribute__((returns_nonnull));
 
+/* The same for realloc, which zeroes nothing. */
+void *reallocate(void *array, int64_t count, size_t size) __attribute__((returns_nonnull));
+
 #endif

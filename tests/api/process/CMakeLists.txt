@@ -45,7 +45,7 @@ ashlar_test(first_call SOURCES first_call.c LIBRARIES probes process_files
 set_target_properties(test_foreign_symbols test_missing_libraries test_first_call test_threads
                       PROPERTIES ENABLE_EXPORTS ON)
 
-if(ASHLAR_TOOLS)
+if(TARGET ashlar_command)
     add_test(NAME faulty_firmware COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faulty-firmware
                                           $<TARGET_FILE:ashlar_command>)
 endif()

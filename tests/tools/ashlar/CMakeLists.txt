@@ -8,7 +8,7 @@ target_compile_definitions(command_harness PRIVATE
 target_link_libraries(command_harness PUBLIC ashlar_solver PkgConfig::CMOCKA)
 add_dependencies(command_harness ashlar_command)
 
-foreach(name reader usage solve output)
+foreach(name reader tables binary usage solve output)
     ashlar_test(command_${name} SOURCES test_${name}.c LIBRARIES command_harness LABELS quick)
 endforeach()
 

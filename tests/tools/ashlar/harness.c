@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "tools/ashlar/matrices/matrix_market.h"
+#include "tools/ashlar/matrices/matrix_file.h"
 #include "tools/common/progress.h"
 
 #include <ftw.h>
@@ -54,7 +54,7 @@ void write_text(const char *path, const char *text)
 void write_matrix(const char *path, const struct matrix *a)
 {
     FILE *file = open_file(path, "w");
-    mm_write(file, a);
+    assert_true(matrix_file_write(fileno(file), type_by_name(path), a, false));
     assert_int_equal(fclose(file), 0);
 }
 
@@ -69,9 +69,11 @@ const char *read_text(const char *path)
 
 struct matrix read_matrix(const char *path)
 {
-    struct mm_reader reader;
-    mm_open(&reader, path);
-    return mm_read(&reader, false);
+    struct matrix_file file;
+    matrix_file_open(&file, path,
+                     &(struct table_hints){.traits.option = "", .limit = memory_limit()});
+    matrix_file_settle(&file, NULL);
+    return matrix_file_read(&file);
 }
 
 pid_t start(const char *line)

@@ -67,6 +67,26 @@ static void an_unwritable_output_is_found_before_any_reading(void **state)
         expect("touch x; chmod 444 x; ashlar solve absent.mtx -o x", 2, "Permission denied");
 }
 
+static void x_has_the_format_that_its_name_says(void **state)
+{
+    (void)state;
+    write_text("a.txt", "2\n");
+    write_text("b.txt", "1 4\n");
+#define SOLVE "ashlar solve a.txt b.txt -o "
+    expect(SOLVE "x.CSV && cat x.CSV", 0, "\n0.5,2.0\n");
+    expect(SOLVE "x.tsv && cat x.tsv", 0, "\n0.5\t2.0\n");
+    expect(SOLVE "x.v2.txt.gz && zcat x.v2.txt.gz", 0, "\n0.5 2.0\n");
+    expect(SOLVE "x.npy && head -c 6 x.npy", 0, "\n\x93NUMPY");
+    expect("mkdir d.csv; " SOLVE "d.csv/x && cat d.csv/x", 0, ARRAY);
+    expect(SOLVE "x.gz && zcat x.gz", 0, ARRAY);
+    expect("ln -s /dev/null null.out; " SOLVE "null.out", 0, "method");
+    write_text("x.xlsx", "old");
+    expect("ashlar solve absent -o x.xlsx", 2, "x.xlsx: cannot write that format");
+    expect("ashlar solve absent -o x.npz.gz", 2, "x.npz.gz: cannot write that format");
+    assert_string_equal(read_text("x.xlsx"), "old");
+    assert_int_equal(access("x.npz.gz", F_OK), -1);
+}
+
 static void a_link_is_written_through(void **state)
 {
     (void)state;
@@ -119,6 +139,7 @@ int main(void)
         SCRATCH_TEST(anothers_file_keeps_its_owner_and_group),
         SCRATCH_TEST(a_file_keeps_its_access_control_list),
         SCRATCH_TEST(an_unwritable_output_is_found_before_any_reading),
+        SCRATCH_TEST(x_has_the_format_that_its_name_says),
         SCRATCH_TEST(a_link_is_written_through),
         SCRATCH_TEST(standard_output_gets_x_alone),
         SCRATCH_TEST(pipes_devices_and_descriptors_stay_what_they_are),

@@ -11,6 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Enough to fill the buffer that a reader waits for. */
+#define COMMENTS "yes % | head -n 30000"
+
 /* A short file for a large matrix, twice the identity. */
 static void write_diagonal(const char *path, int n)
 {
@@ -72,14 +75,15 @@ static void progress_shows_on_a_terminal_alone_and_is_erased(void **state)
     (void)state;
     write_diagonal("a.mtx", 1100);
     const int terminal = open_terminal();
-    const pid_t process =
-        start("(head -n 9 a.mtx; sleep 1.5; tail -n +10 a.mtx) | ashlar solve - 2>tty");
+    const pid_t process = start("(head -n 9 a.mtx; " COMMENTS
+                                "; sleep 1.5; tail -n +10 a.mtx) | ashlar solve - 2>tty");
     const char *shown = read_until(terminal, "the end");
     assert_int_equal(finish(process), 0);
     assert_contains(shown, "\r 93% reading A");
     assert_string_equal(shown + strlen(shown) - 4, "   \r");
     close(terminal);
-    expect("(head -n 9 a.mtx; sleep 0.7; tail -n +10 a.mtx) | ashlar solve -", 0, "Cholesky");
+    expect("(head -n 9 a.mtx; " COMMENTS "; sleep 0.7; tail -n +10 a.mtx) | ashlar solve -", 0,
+           "Cholesky");
     assert_string_equal(read_text("err.txt"), "");
 }
 
@@ -135,6 +139,13 @@ static void resource_limits_count_both_copies_of_the_matrix(void **state)
     expect("ulimit -v 500000; ASHLAR_NUM_THREADS=2 ashlar solve small.mtx", 0, "Cholesky");
 }
 
+static void an_endless_table_is_refused_at_the_memory_limit(void **state)
+{
+    (void)state;
+    expect("ulimit -d 20000; yes '1 2 3 4' | ashlar solve -", 2, "rows already takes more memory");
+    assert_contains(read_text("err.txt"), "ulimit -d");
+}
+
 static void info_ends_with_no_room_for_blas_threads(void **state)
 {
     (void)state;
@@ -150,6 +161,7 @@ int main(void)
         SCRATCH_TEST(a_signal_stops_the_factorization),
         SCRATCH_TEST(a_signal_stops_the_writing),
         SCRATCH_TEST(resource_limits_count_both_copies_of_the_matrix),
+        SCRATCH_TEST(an_endless_table_is_refused_at_the_memory_limit),
         SCRATCH_TEST(info_ends_with_no_room_for_blas_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

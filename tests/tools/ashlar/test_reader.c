@@ -1,7 +1,5 @@
 #include "harness.h"
 
-#include "tools/ashlar/matrices/matrix_market.h"
-
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,28 +49,31 @@ static void each_symmetry_and_field_fills_the_right_entries(void **state)
                     (struct matrix){2, 2, false, (double[]){0, 1, 1, 0}});
 }
 
-static void only_a_comment_may_be_very_long(void **state)
+static void lines_may_be_long_but_not_endless(void **state)
 {
     (void)state;
-    char text[3 * MM_MAX_LINE];
-    snprintf(text, sizeof text, "%s%%%0*d\n1 1\n7\n", ARRAY "real general\n", 2 * MM_MAX_LINE, 0);
+    char text[100000];
+    snprintf(text, sizeof text, "%s%%%0*d\n1 1\n%0*d\n", ARRAY "real general\n", 40000, 0, 40000,
+             7);
     assert_reads_as(text, (struct matrix){1, 1, false, (double[]){7}});
-    snprintf(text, sizeof text, "%s1 1\n%0*d\n", ARRAY "real general\n", 2 * MM_MAX_LINE, 7);
-    write_text("a.mtx", text);
-    expect("ashlar solve a.mtx", 2, "a.mtx:3: the line is longer");
     write_text("a.mtx", ARRAY "real general\n1 1\n7 %");
-    expect("(cat a.mtx; yes | tr -d '\\n') | ashlar solve -", 2, "the limit of 16 MiB");
-    expect("(cat a.mtx; yes '% more') | ashlar solve -", 2, "the limit of 16 MiB");
-    expect("yes '       ' | ashlar solve -", 2, "the limit of 16 MiB");
+    expect("(cat a.mtx; yes | tr -d '\\n') | ashlar solve -", 2, "the limit of 32 MiB");
+    expect("(cat a.mtx; yes '% more') | ashlar solve -", 2, "the limit of 32 MiB");
+    expect("yes '       ' | ashlar solve -", 2, "the limit of 32 MiB");
 }
 
 static void any_finite_bits_survive_writing_and_reading(void **state)
 {
     (void)state;
-    const double edges[] = {-0.0, DBL_MAX, -DBL_MIN, DBL_TRUE_MIN, 1 + DBL_EPSILON};
+    const double edges[] = {-0.0, DBL_MAX, -DBL_MIN, DBL_TRUE_MIN, 1 + DBL_EPSILON, 0, 1};
     unsigned short seed[3] = {1, 2, 3};
-    for (int round = 0; round < 100; round++) {
-        struct matrix a = matrix_zeros(nrand48(seed) % 12, nrand48(seed) % 12, round % 2);
+    static const char *const paths[] = {"a.csv",    "a.tsv.gz", "a.txt",   "a.mtx",
+                                        "a.mtx.gz", "a.npy",    "a.npy.gz"};
+    for (size_t round = 0; round < 100 * COUNT(paths); round++) {
+        const char *path = paths[round / 100];
+        const int least = round < 300; /* an empty table has no size */
+        struct matrix a =
+            matrix_zeros(least + nrand48(seed) % 12, least + nrand48(seed) % 12, round % 2);
         const size_t count = (size_t)(a.rows * a.columns) * (a.is_complex ? 2 : 1);
         double *parts = a.data;
         for (size_t k = 0; k < count; k++) {
@@ -81,8 +82,8 @@ static void any_finite_bits_survive_writing_and_reading(void **state)
             if (!isfinite(parts[k]) || k % 7 == 0)
                 parts[k] = edges[bits % COUNT(edges)];
         }
-        write_matrix("a.mtx", &a);
-        struct matrix b = read_matrix("a.mtx");
+        write_matrix(path, &a);
+        struct matrix b = read_matrix(path);
         assert_true(b.rows == a.rows && b.columns == a.columns && b.is_complex == a.is_complex);
         assert_memory_equal(a.data, b.data, count * sizeof(double));
         matrix_free(&a);
@@ -93,11 +94,11 @@ static void any_finite_bits_survive_writing_and_reading(void **state)
 static const struct {
     const char *text, *message;
 } faults[] = {
-    {"", "a.mtx:1: the file is empty"},
+    {"", "a.mtx: the file is empty"},
     {"2 2\n1\n", "a.mtx:1: '2' stands where the banner %%MatrixMarket should"},
-    {"\x1f\x8b\x08", "a.mtx:1: the file is compressed with gzip"},
-    {"BZh91AY", "a.mtx:1: the file is compressed with bzip2"},
-    {"\xff\xfe%", "a.mtx:1: the file is UTF-16"},
+    {"\x1f\x8b\x08", "a.mtx: the gzip file is truncated"},
+    {"BZh91AY", "a.mtx: the file is compressed with bzip2"},
+    {"\xff\xfe%", "a.mtx: the UTF-16 text is truncated"},
     {ARRAY "real\n", "a.mtx:1: the banner needs five words"},
     {ARRAY "quaternion general\n", "a.mtx:1: 'quaternion' is not a field"},
     {ARRAY "pattern general\n1 1\n", "a.mtx:1: a pattern needs the coordinate format"},
@@ -141,7 +142,7 @@ static void a_bad_file_is_refused_with_its_line_and_the_cause(void **state)
     }
     expect("ashlar solve /dev/zero", 2, "/dev/zero:1: a zero byte");
     expect("ashlar solve missing.mtx", 2, "missing.mtx: cannot open");
-    expect("ashlar solve .", 2, ".:1: cannot read");
+    expect("ashlar solve .", 2, ".: cannot read: Is a directory");
 }
 
 static void a_bad_right_hand_side_is_refused_before_a_is_read(void **state)
@@ -169,7 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(every_spelling_of_a_matrix_reads_the_same),
         SCRATCH_TEST(each_symmetry_and_field_fills_the_right_entries),
-        SCRATCH_TEST(only_a_comment_may_be_very_long),
+        SCRATCH_TEST(lines_may_be_long_but_not_endless),
         SCRATCH_TEST(any_finite_bits_survive_writing_and_reading),
         SCRATCH_TEST(a_bad_file_is_refused_with_its_line_and_the_cause),
         SCRATCH_TEST(a_bad_right_hand_side_is_refused_before_a_is_read),

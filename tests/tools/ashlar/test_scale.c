@@ -216,7 +216,7 @@ static void input_is_read_up_to_the_stated_limits(void **state)
     expect("ashlar scale plot a.csv -o a.svg && grep -o '>[0-9]* more<' a.svg", 0, ">9975 more<");
     expect("(cat a.csv; tail -1 a.csv) >b.csv; ashlar scale plot b.csv -o p.png", 2,
            "at most 10000 rows");
-    expect("ashlar scale plot /dev/zero -o p.png", 2, "over the limit of 32 MiB");
+    expect("ashlar scale plot /dev/zero -o p.png", 2, "a zero byte");
     expect("yes '' | ashlar scale plot /dev/stdin -o p.png", 2, "over the limit of 32 MiB");
 }
 
@@ -236,6 +236,9 @@ static void a_spreadsheets_copy_gives_the_same_plot(void **state)
         0, "");
     expect(
         "tr '\\n' '\\r' <clean.csv >cr.csv; ashlar scale plot cr.csv -o 4.png && cmp 1.png 4.png",
+        0, "");
+    expect(
+        "tr ';' '\\t' <saved.csv >tabs.csv; ashlar scale plot tabs.csv -o 5.png && cmp 1.png 5.png",
         0, "");
     expect("sed s/20.5/fast/ cr.csv >b.csv; ashlar scale plot b.csv -o 4.png", 2,
            "b.csv:3: gflops");

@@ -85,6 +85,34 @@ static void rectangular_systems_get_least_squares_and_least_norm(void **state)
     assert_solves(COMPLEX(1, 2, I, 8), REAL(1, 1, 65), COMPLEX(2, 1, -I, 8), "minimum norm");
 }
 
+static void assert_misses_by(struct matrix a, struct matrix b, double norm)
+{
+    write_matrix("a.npy", &a);
+    write_matrix("b.npy", &b);
+    expect("ashlar solve a.npy b.npy", 0, "");
+    assert_true(fabs(reported("|A x - b|") - norm) <= 1e-7 * norm);
+}
+
+static void the_report_has_the_plain_norm_of_the_residual(void **state)
+{
+    (void)state;
+    assert_misses_by(REAL(3, 1, 2, 0, 0), REAL(3, 1, 8, 3e300, 4e300), 5e300);
+    assert_misses_by(REAL(2, 1, 1, 1), COMPLEX(2, 2, 1, -1, 3 * I, I), 2);
+    assert_misses_by(COMPLEX(2, 3, I, I, 1, 1, 2, 2), REAL(2, 1, 1, 3), sqrt(2));
+    assert_misses_by(REAL(1, 1, 3), REAL(1, 1, 1), 0x1p-54); /* 1 - 3 fl(1 / 3) */
+
+    /* Enough columns for several parts, and for products in doubles. */
+    struct matrix a = matrix_zeros(600, 10, false), b = matrix_zeros(600, 900, false);
+    for (int j = 0; j < b.columns; j++) {
+        set_entry(&a, j % 10, j % 10, 1);
+        set_entry(&b, j % 10, j, 7);
+        set_entry(&b, 599, j, 2);
+    }
+    assert_misses_by(a, b, 60);
+    matrix_free(&a);
+    matrix_free(&b);
+}
+
 static void bad_scaling_alone_is_no_failure(void **state)
 {
     (void)state;
@@ -392,6 +420,7 @@ int main(void)
         SCRATCH_TEST(a_method_that_is_asked_for_is_used_or_refused),
         SCRATCH_TEST(real_and_complex_files_mix),
         SCRATCH_TEST(rectangular_systems_get_least_squares_and_least_norm),
+        SCRATCH_TEST(the_report_has_the_plain_norm_of_the_residual),
         SCRATCH_TEST(bad_scaling_alone_is_no_failure),
         SCRATCH_TEST(a_band_matrix_may_be_badly_scaled_on_both_sides),
         SCRATCH_TEST(heavy_weights_are_kept),

@@ -6,8 +6,8 @@ static void help_and_version_are_printed(void **state)
 {
     (void)state;
     expect("ashlar --help", 0, "\n  solve ");
-    expect("ashlar solve a.mtx -h", 0, "Usage: ashlar solve A.mtx");
-    expect("ashlar help solve", 0, "Usage: ashlar solve A.mtx");
+    expect("ashlar solve a.mtx -h", 0, "Usage: ashlar solve A [B]");
+    expect("ashlar help solve", 0, "Usage: ashlar solve A [B]");
     expect("ASHLAR_TILE=wide ashlar info --help", 0, "Usage: ashlar info");
     expect("ashlar --version", 0, ashlar_version());
     expect("ashlar --version >/dev/full", 2, "cannot write to standard output");

@@ -1,9 +1,8 @@
 #include "tools/ashlar/commands/commands.h"
 
-#include "tools/ashlar/matrices/matrix_market.h"
+#include "tools/ashlar/matrices/matrix_file.h"
 #include "tools/ashlar/solve/any_rank.h"
 #include "tools/common/failure.h"
-#include "tools/common/memory_limit.h"
 #include "tools/common/output_file.h"
 #include "tools/common/progress.h"
 #include "tools/common/report.h"
@@ -15,7 +14,28 @@
 struct request {
     const char *a_path, *b_path, *x_path;
     enum method method;
+    struct traits a_has, b_has;
 };
+
+/* For each of a table's traits, the word for NO and the word for YES. */
+static const char *const trait_words[] = {
+    "no-header", "header", "no-row-names", "row-names", "decimal-point", "decimal-comma", NULL};
+
+static struct traits parse_traits(const char *option, const char *list)
+{
+    enum answer answers[3] = {UNSAID};
+    for (char word[32]; *list; list += *list == ',') {
+        const size_t length = strcspn(list, ",");
+        snprintf(word, sizeof word, "%.*s", (int)length, list);
+        const int k = one_of(option, word, trait_words);
+        if (answers[k / 2])
+            fail(EXIT_BAD_INPUT, "%s takes only one of %s and %s", option, trait_words[k | 1],
+                 trait_words[k & ~1]);
+        answers[k / 2] = k % 2 ? YES : NO;
+        list += length;
+    }
+    return (struct traits){answers[0], answers[1], answers[2], option};
+}
 
 static struct request parse_request(int argc, char **argv)
 {
@@ -24,12 +44,19 @@ static struct request parse_request(int argc, char **argv)
                                           [METHOD_QR] = "qr",
                                           [METHOD_LU] = "lu",
                                           NULL};
-    const char *output = NULL, *method = "auto";
-    const struct parameter parameters[] = {
-        {"output", 'o', .text = &output}, {"method", .text = &method}, {0}};
+    const char *output = NULL, *method = "auto", *a_has = "", *b_has = "";
+    const struct parameter parameters[] = {{"output", 'o', .text = &output},
+                                           {"method", .text = &method},
+                                           {"a-has", .text = &a_has},
+                                           {"b-has", .text = &b_has},
+                                           {0}};
     char **paths = read_options(&solve_subcommand, argc, argv, parameters, 1, 2);
-    const struct request request = {paths[0], paths[1], output,
-                                    one_of("--method", method, methods)};
+    const struct request request = {paths[0],
+                                    paths[1],
+                                    output,
+                                    one_of("--method", method, methods),
+                                    parse_traits("--a-has", a_has),
+                                    parse_traits("--b-has", b_has)};
     if (request.b_path && strcmp(request.a_path, "-") == 0 && strcmp(request.b_path, "-") == 0)
         fail(EXIT_BAD_INPUT, "A and B cannot both come from standard input");
     return request;
@@ -37,38 +64,64 @@ static struct request parse_request(int argc, char **argv)
 
 /* ---- Reading --------------------------------------------------------------------------------- */
 
-/* A real A solves for the real and imaginary parts of a complex B as separate columns. */
-static void check_memory(const struct mm_reader *a, const struct mm_reader *b)
+/* Returns the bytes needed. A real A solves for the real and imaginary parts of a complex B as
+ * separate columns. */
+static double check_memory(const struct matrix_file *a, const struct matrix_file *b,
+                           struct memory_limit limit)
 {
-    const bool is_complex = a->field == MM_COMPLEX;
-    const double sides =
-        !b ? 1 : (double)b->columns * (b->field == MM_COMPLEX && !is_complex ? 2 : 1);
-    const double needed = solver_memory((double)a->rows, (double)a->columns, sides, is_complex);
-    const struct memory_limit limit = memory_limit();
-    const struct mm_reader *culprit = b ? b : a;
+    const double sides = !b ? 1 : (double)b->columns * (b->is_complex && !a->is_complex ? 2 : 1);
+    const double needed = solver_memory((double)a->rows, (double)a->columns, sides, a->is_complex);
+    const struct matrix_file *culprit = b ? b : a;
     if (needed > limit.bytes)
-        mm_fail(culprit,
-                "solving with this %" PRId64 " x %" PRId64 " matrix, stored dense, takes %.3g GB "
-                "of memory, more than the %.3g GB %s",
-                culprit->rows, culprit->columns, 1e-9 * needed, 1e-9 * limit.bytes, limit.source);
+        source_fail(
+            &culprit->source,
+            "solving with this %" PRId64 " x %" PRId64 " matrix, stored dense, takes %.3g GB "
+            "of memory, more than the %.3g GB %s",
+            culprit->rows, culprit->columns, 1e-9 * needed, 1e-9 * limit.bytes, limit.source);
+    return needed;
 }
 
-/* Both headers are checked before the entries of either file are read. */
-static void open_files(const struct request *request, struct mm_reader *a, struct mm_reader *b)
+static void open_file(struct matrix_file *file, const char *path, const struct table_hints *hints)
 {
-    mm_open(a, request->a_path);
+    const struct traits *said = &hints->traits;
+    matrix_file_open(file, path, hints);
+    if (file->format != FORMAT_TABLE && (said->header || said->row_names || said->decimal_comma))
+        fail(EXIT_BAD_INPUT, "%s: %s is only for a table of text", path, said->option);
+}
+
+/* Both sizes are checked before any entries are read, but for a table's. B may be NULL. */
+static void open_files(const struct request *request, struct matrix_file *a, struct matrix_file *b)
+{
+    struct table_hints hints = {request->a_has, .limit = memory_limit()};
+    progress_phase("reading A");
+    open_file(a, request->a_path, &hints);
+    hints.reserved = check_memory(a, NULL, hints.limit);
+    if (b) {
+        hints.traits = request->b_has;
+        hints.beside_decimal_commas =
+            a->format == FORMAT_TABLE && a->table.traits.decimal_comma == YES;
+        progress_phase("reading B");
+        open_file(b, request->b_path, &hints);
+    }
+    matrix_file_settle(a, b);
     if ((request->method == METHOD_CHOLESKY || request->method == METHOD_LU) &&
         a->rows != a->columns)
-        mm_fail(a, "%s needs a square matrix, not %" PRId64 " x %" PRId64 "; use --method qr",
-                method_title(request->method), a->rows, a->columns);
-    check_memory(a, NULL);
-    if (!request->b_path)
-        return;
-    mm_open(b, request->b_path);
-    if (b->rows != a->rows)
-        mm_fail(b, "the right-hand side has %" PRId64 " row%s, but %s has %" PRId64, b->rows,
-                plural(b->rows), a->name, a->rows);
-    check_memory(a, b);
+        source_fail(&a->source,
+                    "%s needs a square matrix, not %" PRId64 " x %" PRId64 "; use --method qr",
+                    method_title(request->method), a->rows, a->columns);
+    if (b && b->rows != a->rows)
+        source_fail(&b->source, "the right-hand side has %" PRId64 " row%s, but %s has %" PRId64,
+                    b->rows, plural(b->rows), a->source.name, a->rows);
+    check_memory(a, b, hints.limit);
+}
+
+static void report_traits(FILE *out, const char *name, const struct matrix_file *file)
+{
+    const struct traits *has = &file->table.traits;
+    if (file->format == FORMAT_TABLE)
+        report(out, name, "%s, %s, %s", trait_words[has->header == YES],
+               trait_words[2 + (has->row_names == YES)],
+               trait_words[4 + (has->decimal_comma == YES)]);
 }
 
 static struct matrix times_ones(const struct matrix *a)
@@ -111,20 +164,29 @@ static struct matrix join_parts(const struct matrix *parts)
     return x;
 }
 
-/* Sets *is_split if the system's B holds the parts of a complex one. */
-static struct system read_system(const struct request *request, FILE *out, bool *is_split)
+/* What X takes from B. */
+struct form {
+    bool is_split; /* the system's B holds the parts of a complex one */
+    bool is_vector;
+};
+
+static struct system read_system(const struct request *request, FILE *out, struct form *form)
 {
-    struct mm_reader a_file, b_file;
+    struct matrix_file a_file, b_file = {0};
+    open_files(request, &a_file, request->b_path ? &b_file : NULL);
     progress_phase("reading A");
-    open_files(request, &a_file, &b_file);
-    struct matrix a = mm_read(&a_file, false);
+    struct matrix a = matrix_file_read(&a_file);
     progress_phase("reading B");
-    struct matrix b = request->b_path ? mm_read(&b_file, a.is_complex) : times_ones(&a);
+    struct matrix b = request->b_path ? matrix_file_read(&b_file) : times_ones(&a);
+    if (a.is_complex)
+        matrix_make_complex(&b);
     report(out, "matrix", "%" PRId64 " x %" PRId64 ", %s, %" PRId64 " right-hand side%s%s", a.rows,
            a.columns, a.is_complex ? "complex" : "real", b.columns, plural(b.columns),
            request->b_path ? "" : " (A times ones)");
-    *is_split = b.is_complex && !a.is_complex;
-    if (*is_split)
+    report_traits(out, "A has", &a_file);
+    report_traits(out, "B has", &b_file);
+    *form = (struct form){b.is_complex && !a.is_complex, b_file.is_vector};
+    if (form->is_split)
         replace(&b, split_parts(&b));
     const bool is_wide = a.rows < a.columns;
     if (is_wide)
@@ -228,6 +290,8 @@ static void judge(const struct request *request, const struct system *system,
     report_run(out, &solution->run);
     report(out, "residual", "%.2g (scaled, of the worst equation; under 30 is rounding error)",
            solution->residual);
+    report(out, "|A x - b|", "%.8Lg (%s, in your units)", residual_norm(system, &solution->x),
+           solution->x.columns == 1 ? "2-norm" : "2-norm of all entries");
     report(out, "condition", "%.2g (1-norm estimate, after equilibration)", solution->condition);
     if (!request->b_path && !is_wide && !solution->is_deficient)
         report(out, "error", "%.2g (the largest |x - 1|)", distance_from_ones(&solution->x));
@@ -235,28 +299,42 @@ static void judge(const struct request *request, const struct system *system,
         fail(EXIT_NUMERICAL, "the residual is too large for the solution to be trusted%s", advice);
 }
 
+/* A pipe or a device may have any name. */
+static struct file_type prepare_output(struct output_file *output, const char *path)
+{
+    const struct file_type type = type_by_name(path);
+    output_prepare(output, path);
+    if (type.format == FORMAT_UNKNOWN && !type.is_bare && output->target[0])
+        fail(EXIT_BAD_INPUT,
+             "%s: cannot write that format; end the name in .mtx, .npy, .csv, .tsv or .txt, and "
+             "add .gz to compress it",
+             path);
+    return type;
+}
+
 static void run_solve(int argc, char **argv)
 {
     const struct request request = parse_request(argc, argv);
     start_library();
     struct output_file output = {0};
-    if (request.x_path)
-        output_prepare(&output, request.x_path);
+    const struct file_type type =
+        request.x_path ? prepare_output(&output, request.x_path) : (struct file_type){0};
     FILE *out = output.stream == stdout ? stderr : stdout;
 
-    bool is_split = false;
-    struct system system = read_system(&request, out, &is_split);
+    struct form form;
+    struct system system = read_system(&request, out, &form);
     struct solution solution = solve(&request, &system, out);
     judge(&request, &system, &solution, out);
     matrix_free(&system.a);
     matrix_free(&system.b);
 
-    if (is_split)
+    if (form.is_split)
         replace(&solution.x, join_parts(&solution.x));
     if (request.x_path) {
-        FILE *stream = output_begin(&output);
-        progress_phase(isatty(fileno(stream)) ? NULL : "writing X");
-        mm_write(stream, &solution.x);
+        const int descriptor = fileno(output_begin(&output));
+        progress_phase(isatty(descriptor) ? NULL : "writing X");
+        check_writing(output.name,
+                      matrix_file_write(descriptor, type, &solution.x, form.is_vector));
         output_commit(&output);
     }
     matrix_free(&solution.x);
@@ -264,17 +342,21 @@ static void run_solve(int argc, char **argv)
 
 const struct subcommand solve_subcommand = {
     .name = "solve",
-    .arguments = " A.mtx [B.mtx] [-o X.mtx] [--method auto|cholesky|lu|qr]",
-    .summary = "Solve A X = B, given as Matrix Market files",
+    .arguments = " A [B] [-o X] [--method auto|cholesky|lu|qr] [--a-has LIST] [--b-has LIST]",
+    .summary = "Solve A X = B, given as .npy, CSV, text or Matrix Market files",
     .details =
         "With no B, it is A times a vector of ones. A tall A gets the least-squares solution,\n"
         "and a wide one the solution of least norm. If either is rank-deficient, X is the\n"
         "least-squares solution of least norm. A file named - is standard input or output.\n"
         "\n"
-        "  -o, --output X.mtx  Write X as a dense array at full precision, whole or not at all\n"
+        "  -o, --output X      Write X at full precision, whole or not at all, as its name says:\n"
+        "                      .npy, .csv, .tsv, .txt or .mtx, and then .gz to compress it.\n"
+        "                      With no extension, X is in Matrix Market format\n"
         "  --method METHOD     auto, the default, takes Cholesky for a positive definite matrix,\n"
         "                      LU for another square one, and QR for the rest or if LU fails.\n"
         "                      qr refuses a rank-deficient matrix\n"
+        "  --a-has LIST        Settle what a table of text leaves in doubt: header or no-header,\n"
+        "  --b-has LIST        row-names or no-row-names, decimal-comma or decimal-point\n"
         "\n"
         "Exit status: 0 on success, 1 for a numerical failure such as a singular matrix,\n"
         "2 for bad usage or input.\n",

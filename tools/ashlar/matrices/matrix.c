@@ -27,6 +27,18 @@ struct matrix matrix_random(int64_t rows, int64_t columns, bool is_complex)
     return a;
 }
 
+void matrix_make_complex(struct matrix *a)
+{
+    if (a->is_complex)
+        return;
+    double *parts = a->data = reallocate(a->data, a->rows * a->columns, sizeof(double complex));
+    for (int64_t k = a->rows * a->columns - 1; k >= 0; k--) {
+        parts[2 * k] = parts[k];
+        parts[2 * k + 1] = 0;
+    }
+    a->is_complex = true;
+}
+
 struct matrix matrix_adjoint(const struct matrix *a)
 {
     struct matrix adjoint = matrix_zeros(a->columns, a->rows, a->is_complex);

@@ -76,6 +76,9 @@ void matrix_free(struct matrix *a);
 /* Real entries, uniform in [-1, 1) and the same in every run. */
 struct matrix matrix_random(int64_t rows, int64_t columns, bool is_complex);
 
+/* In place, unless it is so already. */
+void matrix_make_complex(struct matrix *a);
+
 struct matrix matrix_adjoint(const struct matrix *a);
 
 /* The 1-norm: NaN if any entry is. */

@@ -1,13 +1,14 @@
 #include "tools/ashlar/scaling/csv.h"
 
+#include "tools/ashlar/input/record.h"
 #include "tools/common/failure.h"
-#include "tools/common/input_file.h"
 #include "tools/common/output_file.h"
 
+#include <csv.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_ROWS = 10000, MOST_FIELDS = 256 };
+enum { MOST_ROWS = 10000 };
 
 /* A spreadsheet takes text that starts with one of these for a formula, unless an apostrophe comes
  * first. */
@@ -19,10 +20,9 @@ static bool needs_apostrophe(const char *text)
 
 static void write_text(FILE *file, const char *text)
 {
-    fputs(needs_apostrophe(text) ? "\"'" : "\"", file);
-    for (; *text; text++)
-        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
-    fputc('"', file);
+    char cell[MACHINE_TEXT_BYTES + 1];
+    snprintf(cell, sizeof cell, "%s%s", needs_apostrophe(text) ? "'" : "", text);
+    csv_fwrite(file, cell, strlen(cell));
 }
 
 static void start_file(struct csv_writer *writer)
@@ -36,7 +36,7 @@ static void start_file(struct csv_writer *writer)
     fputc('\n', writer->file);
 }
 
-void csv_write(struct csv_writer *writer, const struct result *r)
+void csv_add_row(struct csv_writer *writer, const struct result *r)
 {
     if (!writer->file)
         start_file(writer);
@@ -63,130 +63,80 @@ void csv_close(struct csv_writer *writer)
     check_writing(writer->path, fclose(writer->file) == 0);
 }
 
-struct line {
-    const char *path;
-    int number, count;
-    char *fields[MOST_FIELDS];
+struct reader {
+    struct source source;
+    struct record header, row;
 };
 
-/* The text that is yet to be read. */
-struct rest {
-    char *text, separator;
-    int number;
-};
-
-/* A line ends with LF, CRLF or CR. */
-static bool ends_line(const char *c)
+static int column(const struct reader *r, const char *name)
 {
-    return *c == '\n' || (*c == '\r' && c[1] != '\n');
-}
-
-/* Passes over lines that hold no value. False at the end of the text. */
-static bool find_line(struct rest *rest)
-{
-    char *c = rest->text;
-    for (; *c && strchr(" \t,;\r\n", *c); c++) {
-        rest->number += ends_line(c);
-        rest->text = ends_line(c) ? c + 1 : rest->text;
-    }
-    return *c;
-}
-
-/* Cuts the next line into its fields, in place and without their quotes. */
-static void split(struct rest *rest, struct line *line)
-{
-    char *from = rest->text, *to = line->fields[0] = rest->text;
-    bool quoted = false;
-    line->number = rest->number;
-    for (line->count = 1; *from && (quoted || !ends_line(from)); from++) {
-        rest->number += ends_line(from);
-        if (*from == '"' && !(quoted && from[1] == '"')) {
-            quoted = !quoted;
-        } else if (*from == rest->separator && !quoted) {
-            *to++ = '\0';
-            if (line->count < MOST_FIELDS)
-                line->fields[line->count++] = to;
-        } else if (*from != '\r') {
-            from += *from == '"';
-            *to++ = *from;
-        }
-    }
-    if (quoted)
-        fail(EXIT_BAD_INPUT, "%s:%d: a quote is never closed", line->path, line->number);
-    rest->text = from + (*from != '\0');
-    rest->number++;
-    *to = '\0';
-}
-
-static char *trimmed(char *text)
-{
-    text += strspn(text, " ");
-    for (char *end = text + strlen(text); end > text && end[-1] == ' '; end--)
-        end[-1] = '\0';
-    return text;
-}
-
-static char *field(const struct line *header, const struct line *row, const char *name)
-{
-    for (int i = 0; i < header->count; i++)
-        if (strcasecmp(trimmed(header->fields[i]), name) == 0)
-            return trimmed(row->fields[i]);
-    fail(EXIT_BAD_INPUT, "%s: there is no column '%s'; is it from 'ashlar scale'?", row->path,
+    for (int i = 0; i < r->header.count; i++)
+        if (strcasecmp(r->header.fields[i], name) == 0)
+            return i;
+    fail(EXIT_BAD_INPUT, "%s: there is no column '%s'; is it from 'ashlar scale'?", r->source.name,
          name);
 }
 
-/* Where fields are separated by semicolons, numbers have decimal commas. */
-static double number(const struct line *header, const struct line *row, const char *name)
+static char *field(const struct reader *r, const char *name)
 {
-    char *text = field(header, row, name), *end, *comma = strchr(text, ',');
+    return r->row.fields[column(r, name)];
+}
+
+/* Where fields are separated by semicolons, numbers have decimal commas. */
+static double number(const struct reader *r, const char *name)
+{
+    char *text = field(r, name), *end, *comma = strchr(text, ',');
     if (comma)
         *comma = '.';
     const double value = strtod(text, &end);
     if (end == text || *end || !isfinite(value) || value < 0)
-        fail(EXIT_BAD_INPUT, "%s:%d: %s is '%.40s', which is no number from 0 up", row->path,
-             row->number, name, text);
+        source_fail(&r->source, "%s is '%.40s', which is no number from 0 up", name, text);
     return value;
 }
 
-static void read_point(const struct line *header, const struct line *row, struct point *p)
+static void read_point(const struct reader *r, struct point *p)
 {
-    if (row->count < header->count)
-        fail(EXIT_BAD_INPUT, "%s:%d: there are %d fields, and the header has %d", row->path,
-             row->number, row->count, header->count);
-    const char *machine = field(header, row, "machine");
+    if (r->row.count < r->header.count)
+        source_fail(&r->source, "there are %d fields, and the header has %d", r->row.count,
+                    r->header.count);
+    const char *machine = field(r, "machine");
     snprintf(p->machine, sizeof p->machine, "%s",
              machine + (*machine == '\'' && needs_apostrophe(machine + 1)));
-    snprintf(p->mode, sizeof p->mode, "%s", field(header, row, "mode"));
-    snprintf(p->routine, sizeof p->routine, "%s", field(header, row, "routine"));
-    p->cores = number(header, row, "cores");
-    p->gpus = number(header, row, "gpus");
-    p->n = number(header, row, "n");
-    p->gflops = number(header, row, "gflops");
-    p->slowest = number(header, row, "gflops_min");
-    p->fastest = number(header, row, "gflops_max");
-    p->bound = number(header, row, "gflops_bound");
+    snprintf(p->mode, sizeof p->mode, "%s", field(r, "mode"));
+    snprintf(p->routine, sizeof p->routine, "%s", field(r, "routine"));
+    p->cores = number(r, "cores");
+    p->gpus = number(r, "gpus");
+    p->n = number(r, "n");
+    p->gflops = number(r, "gflops");
+    p->slowest = number(r, "gflops_min");
+    p->fastest = number(r, "gflops_max");
+    p->bound = number(r, "gflops_bound");
 }
 
 void csv_read(const char *path, struct points *points)
 {
-    char *text = input_text(path);
-    struct rest rest = {text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), .number = 1};
-    struct line header = {.path = path}, row = header;
-    find_line(&rest);
-    rest.separator = memchr(rest.text, ';', strcspn(rest.text, "\r\n")) ? ';' : ',';
-    split(&rest, &header);
-    field(&header, &header, "gflops");
+    struct reader r = {0};
+    source_open(&r.source, path);
+    if (!record_read(&r.header, &r.source, NULL))
+        source_fail(&r.source, "the file is empty");
+    const char *separator = ";,\t";
+    while (separator[1] && !record_has(&r.header, *separator))
+        separator++;
+    record_split(&r.header, *separator);
+    column(&r, "gflops");
     if (!points->list)
         points->list = allocate(MOST_ROWS, sizeof *points->list);
     const int before = points->count;
-    while (find_line(&rest)) {
+    while (record_read(&r.row, &r.source, NULL)) {
         if (points->count == MOST_ROWS)
             fail(EXIT_BAD_INPUT, "%s: a plot takes at most %d rows", path, MOST_ROWS);
-        split(&rest, &row);
+        record_split(&r.row, *separator);
         points->list[points->count].file = before;
-        read_point(&header, &row, &points->list[points->count++]);
+        read_point(&r, &points->list[points->count++]);
     }
-    free(text);
     if (points->count == before)
         fail(EXIT_BAD_INPUT, "%s: there are no rows", path);
+    record_free(&r.header);
+    record_free(&r.row);
+    source_close(&r.source);
 }

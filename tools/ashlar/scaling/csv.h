@@ -13,7 +13,7 @@ struct csv_writer {
     FILE *file; /* opened by the first row */
 };
 
-void csv_write(struct csv_writer *writer, const struct result *result);
+void csv_add_row(struct csv_writer *writer, const struct result *result);
 void csv_close(struct csv_writer *writer);
 
 /* What a plot needs of a row. */

@@ -169,7 +169,7 @@ static void run_steps(struct rig *rig, const struct study *study, const struct s
         }
         first_share = i == 0 ? result.gflops / result.bound : first_share;
         result.efficiency = result.gflops / result.bound / first_share;
-        csv_write(csv, &result);
+        csv_add_row(csv, &result);
         print_result(&result);
     }
 }

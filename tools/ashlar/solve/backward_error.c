@@ -169,3 +169,17 @@ double iterate_measure(struct iterate *z)
         worst = fmax(worst, z->errors[k]);
     return worst / (DBL_EPSILON * sqrt(fmax(1, (double)a->rows)));
 }
+
+long double iterate_misfit(struct iterate *z, const struct matrix *x)
+{
+    const bool is_wide = z->system->trans == 'C';
+    for (int64_t k = 0; k < z->columns; k++)
+        for (int64_t i = 0; i < x->rows; i++)
+            z->unknowns[k * z->height + first_of_x(z->system) + i] = entry(x, i, z->first + k);
+    z->noise = -1; /* no residual is taken for 0 */
+    measure(z, is_wide);
+    long double sum = 0;
+    for (int64_t k = 0; k < z->height * z->columns; k++)
+        sum += creall(z->residuals[k] * conjl(z->residuals[k]));
+    return sum;
+}

@@ -52,6 +52,9 @@ static inline long double size_of(wide z)
 /* Sets the residuals and errors. Returns the largest error, in the roundings to be expected. */
 double iterate_measure(struct iterate *z);
 
+/* The sum of the squares of B - op(A) X, in the iterate's columns. It must hold zeros. */
+long double iterate_misfit(struct iterate *z, const struct matrix *x);
+
 /* LAPACK's test of such a ratio. False for NaN. */
 static inline bool is_rounding_error(double ratio)
 {

@@ -28,6 +28,20 @@ double solver_memory(double m, double n, double right_hand_sides, bool is_comple
            (m + n) * (48 + 112 * columns_at_once(m, n, right_hand_sides));
 }
 
+long double residual_norm(const struct system *system, const struct matrix *x)
+{
+    const int64_t count = x->columns;
+    const int64_t step =
+        (int64_t)columns_at_once((double)system->a.rows, (double)system->a.columns, (double)count);
+    long double sum = 0;
+    for (int64_t first = 0; first < count; first += step) {
+        struct iterate z = iterate_make(system, first, count - first < step ? count - first : step);
+        sum += iterate_misfit(&z, x);
+        iterate_free(&z);
+    }
+    return sqrtl(sum);
+}
+
 /* Whether some rows depend on each other although they are so heavy that their rounding errors
  * outweigh the light ones. A right-hand side in those rows then leaves a residual in them alone. */
 static bool heavy_rows_are_dependent(const struct scaled_factors *s)

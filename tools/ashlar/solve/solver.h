@@ -32,6 +32,9 @@ struct solution solve_by(enum method method, const struct system *system);
 /* Whether QR could add nothing to a solution by LU. */
 bool needs_no_qr(const struct system *system, const struct solution *solution);
 
+/* The Frobenius norm of op(A) X - B, with no scaling. */
+long double residual_norm(const struct system *system, const struct matrix *x);
+
 /* The bytes that these need for an m x n matrix, the system itself included. */
 double solver_memory(double m, double n, double right_hand_sides, bool is_complex);
 
