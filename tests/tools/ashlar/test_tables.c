@@ -103,6 +103,7 @@ static const struct {
     {"dose,0.1,0.5\nmouse,7,8\n", "may be a header"},
     {"x,2020\n7,8\n", "'x' in column 1 is not a number"},
     {"1.234;5\n6;7\n", "a.csv:1: '1.234' may have a decimal mark or a thousands separator"},
+    {"1.234\t567\n", "a.csv:1: '1.234' may have a decimal mark or"},
     {"5\t6\n1,234\t7\n", "a.csv:2: '1,234' may have a decimal mark or"},
     {"\"1,234\",2.5\n3,4\n", "'2.5' has a point, but line 1 has '1,234'"},
     {"x;y\n1.234,5;2\n", "'1.234,5' in column 1 is not a plain number"},
@@ -123,7 +124,7 @@ static const struct {
     {"1 2\n3 1e999\n", "'1e999' in column 2 is a missing value, or not finite"},
     {"x,y,z\n1,2,\n3,4,\n", "a.csv:2: the line has 2 values, but the header has 3 names"},
     {"1.5,2\n3\n", "a.csv:2: the line has 1 field, but line 1 has 2"},
-    {"1 2\n3 4 5\n", "a.csv:2: the line has 3 fields, but line 1 has 2"},
+    {"1 2\n3 4 5\n", "a.csv:2: the line has 3 fields, but line 1 has 2; if that is a header"},
     {"x,y\nkg,m\n1,2\n", "a.csv:2: line 1 and this one are both text"},
     {"A title\n\nx,y\n1,2\n", "start a title, or a row of units, with #"},
     {"x,y\n1,ok\n", "'ok' in column 2 is not a number"},
@@ -181,6 +182,9 @@ static void the_other_file_settles_a_doubt(void **state)
     assert_x_is("2 0\n0 2\n", "0\n3\n", "", "0.0\n1.5\n");
     assert_x_is("2 0\n0 2\n", "0\n3\n1\n", "", "1.5\n0.5\n");
     assert_x_is("0,5;0\n0;2\n", "b\n1,5\n3\n", "", "3.0\n1.5\n");
+    assert_x_is("0,5;0\n0;2\n", "b\n3\n1.5\n", "", "6.0\n0.75\n");
+    write_text("b.csv", "567\n1.234\n");
+    expect("ashlar solve a.csv b.csv", 2, "b.csv:2: '1.234' may have a decimal mark or");
     write_text("a.csv", "0,1\n2.0,0.0\n0.0,4.0\n");
     write_text("b.csv", "2\n1.0\n1.0\n"); /* the next column of the same frame */
     expect("ashlar solve a.csv b.csv", 2, "a.csv:1: these numbers may be a header");

@@ -22,10 +22,10 @@ struct mark {
 struct reader {
     struct source *source;
     struct traits said;
-    const char *option;
     struct layout layout;
     char separator;
     struct mark point, comma;
+    bool commas_are_usual, has_tabs, has_unmarked;
     bool may_be_one_column; /* so far, no comma need be a separator */
     void *names;            /* the rows', as a tree */
     int64_t first_line, rows;
@@ -39,7 +39,7 @@ static _Noreturn void refuse_commas(const struct reader *r)
     source_fail(r->source,
                 "the commas may be within numbers, as in 1,5 for 1.5, or between two columns; say "
                 "which with %s decimal-comma or %s decimal-point",
-                r->option, r->option);
+                r->said.option, r->said.option);
 }
 
 /* ---- Cells ----------------------------------------------------------------------------------- */
@@ -67,10 +67,10 @@ static _Noreturn void refuse_cell(const struct reader *r, const char *cell, int 
         cause = "is not a plain number; save it with no thousands separators, brackets or units";
     char advice[160] = "";
     if (r->rows == 0 && !r->layout.has_header)
-        sprintf(advice, ". If the line is a header, use %s header", r->option);
+        sprintf(advice, ". If the line is a header, use %s header", r->said.option);
     if (r->rows == 0 && field == r->layout.margin)
         sprintf(advice + strlen(advice), ". If the column names the rows, use %s row-names",
-                r->option);
+                r->said.option);
     source_refuse(r->source, cell, "in column %d %s%s", field + 1, cause, advice);
 }
 
@@ -94,18 +94,20 @@ static void note_mark(struct reader *r, const char *cell, bool is_comma)
     own->is_proven = own->is_proven || !may_have_thousands(cell);
 }
 
-/* Semicolons go with decimal commas, and other separators with points. */
-static void check_unusual_mark(const struct reader *r)
+/* Only the usual mark is trusted in 1,234 or 1.234. Spreadsheets of every country write tabs, so
+ * there neither is, beside a number that has no mark. */
+static void check_mark(const struct reader *r, bool is_comma)
 {
-    const bool is_comma = r->separator != ';';
     const struct mark *mark = is_comma ? &r->comma : &r->point;
+    if (is_comma == r->commas_are_usual && !(r->has_tabs && r->has_unmarked))
+        return;
     if (r->said.decimal_comma || !mark->line || mark->is_proven)
         return;
     r->source->line = mark->line;
     source_refuse(r->source, mark->number,
                   "may have a decimal mark or a thousands separator; use %s decimal-%s, or save "
                   "the numbers with no separators",
-                  r->option, is_comma ? "comma" : "point");
+                  r->said.option, is_comma ? "comma" : "point");
 }
 
 static void add_cell(struct reader *r, const struct record *row, int field, int first)
@@ -115,6 +117,7 @@ static void add_cell(struct reader *r, const struct record *row, int field, int 
     const enum cell_kind kind = parse_cell(cell, &value);
     if (kind != CELL_REAL && kind != CELL_COMPLEX)
         refuse_cell(r, cell, field);
+    r->has_unmarked = r->has_unmarked || !strpbrk(cell, ".,");
     if (strchr(cell, '.'))
         note_mark(r, cell, false);
     if (strchr(cell, ','))
@@ -157,7 +160,7 @@ static void check_name(struct reader *r, const struct record *row)
             source_refuse(r->source, name,
                           "is in a column of text, but repeats or is no name; code the column as "
                           "numbers, or leave it out with %s row-names",
-                          r->option);
+                          r->said.option);
         return;
     }
     char expected[24];
@@ -168,13 +171,18 @@ static void check_name(struct reader *r, const struct record *row)
         source_refuse(r->source, name,
                       "may name its row or be a value, as the first line has nothing above it; "
                       "fill that in, or use %s row-names or %s no-row-names",
-                      r->option, r->option);
+                      r->said.option, r->said.option);
 }
 
 static void check_width(const struct reader *r, const struct record *row)
 {
     const int end = r->layout.end, count = row->count < end ? row->count : row->filled;
-    if (count != end && (row->count < end || row->filled > end))
+    if (r->rows == 1 && !r->layout.has_header && row->filled == end + 1)
+        source_fail(r->source,
+                    "the line has %d fields, but line %" PRId64 " has %d; if that is a header, use "
+                    "%s header, or else fill in what is missing",
+                    row->filled, r->first_line, end, r->said.option);
+    if (row->count < end || row->filled > end)
         source_fail(r->source,
                     "the line has %d field%s, but line %" PRId64 " has %d; a value is missing, a "
                     "number has a separator in it, or a title lacks its #",
@@ -236,15 +244,16 @@ static void check_header(const struct reader *r, const struct record *top,
 }
 
 /* The second row tells the separator if it has one, since a header's names may hold anything. */
-static void start(struct reader *r, struct record *top, struct record *next, bool prefers_commas)
+static void start(struct reader *r, struct record *top, struct record *next, bool beside_commas)
 {
     const bool is_one_column =
         may_be_one_number(next->text) && (may_be_one_number(top->text) || !record_has(top, ','));
-    if (prefers_commas && is_one_column && !r->said.decimal_comma)
-        r->said.decimal_comma = YES;
-    r->may_be_one_column = is_one_column && !r->said.decimal_comma;
-    r->separator =
-        separator_of(strpbrk(next->text, ",; \t") ? next : top, r->said.decimal_comma == YES);
+    const bool has_commas =
+        r->said.decimal_comma ? r->said.decimal_comma == YES : beside_commas && is_one_column;
+    r->may_be_one_column = is_one_column && !r->said.decimal_comma && !has_commas;
+    r->separator = separator_of(strpbrk(next->text, ",; \t") ? next : top, has_commas);
+    r->commas_are_usual = has_commas || r->separator == ';';
+    r->has_tabs = r->separator == ' ' && record_has(next, '\t');
     split_row(top, r->separator);
     split_row(next, r->separator);
     r->source->line = next->line;
@@ -272,11 +281,7 @@ void table_open(struct matrix_file *file, const struct table_hints *hints)
 {
     struct source *source = &file->source;
     struct text_table *table = &file->table;
-    struct reader r = {source,
-                       hints->traits,
-                       hints->traits.option,
-                       .transpose = &table->transpose,
-                       .limit = hints->limit,
+    struct reader r = {source, hints->traits, .transpose = &table->transpose, .limit = hints->limit,
                        .reserved = hints->reserved};
     struct record top = {0}, row = {0};
     if (!record_read(&top, source, is_comment))
@@ -292,14 +297,15 @@ void table_open(struct matrix_file *file, const struct table_hints *hints)
     source->line = r.first_line;
     if (r.may_be_one_column && r.separator == ',')
         refuse_commas(&r);
-    check_unusual_mark(&r);
+    check_mark(&r, false);
+    check_mark(&r, true);
     source->line = 0;
 
     file->rows = r.rows;
     file->columns = table->transpose.rows;
     file->is_complex = table->transpose.is_complex;
     table->traits = (struct traits){r.layout.has_header ? YES : NO, r.layout.names ? YES : NO,
-                                    r.comma.line ? YES : NO, r.option};
+                                    r.comma.line ? YES : NO, r.said.option};
     table->labels = r.layout.labels;
     table->first_line = r.first_line;
     table->transpose.columns = r.rows;
