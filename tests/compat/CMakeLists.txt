@@ -58,7 +58,7 @@ add_test(NAME blas_drop_in_settings
                  $<TARGET_FILE:ashlar_blas> $<TARGET_FILE:mock_no_memory>
                  ${simulator_file})
 
-if(ASHLAR_TOOLS)
+if(TARGET ashlar_command)
     add_test(NAME drop_in_runner
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runner $<TARGET_FILE:ashlar_command>
                      $<TARGET_FILE_DIR:ashlar> $<TARGET_FILE:drop_in_client>
