@@ -3,6 +3,7 @@
 import argparse
 import ctypes
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -16,7 +17,7 @@ SWITCHES = {
 def _interpreter() -> list[str]:
     """Return this interpreter's command up to its `-m`, which may end a group such as `-um`."""
     words = sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]
-    group = words.pop().removesuffix(__package__) or words.pop()
+    group = words.pop().partition("ashlar_linalg")[0] or words.pop()
     return [sys.executable, *words, *([] if group == "-m" else [group.removesuffix("m")])]
 
 
@@ -31,9 +32,7 @@ def main() -> int:
     for names, text in SWITCHES.items():
         parser.add_argument(*names, action="store_true", help=text)
     own, program = [], sys.argv[1:]
-    while program and program[0].startswith("-") and program[0][:2] not in ("-", "-m", "-c"):
-        if program[0] == "--":
-            break
+    while program and re.match("-[^-mc]|--.", program[0]):
         own.append(program.pop(0))
     options = parser.parse_args(own)
     if program in ([], ["--"]):
