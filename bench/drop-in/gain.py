@@ -68,11 +68,11 @@ def prepare(row: str, n: int) -> Job:
         return prepare_fit(n)
     name = row.removeprefix(PRODUCT)
     random = np.random.default_rng(1)
-    a: Matrix = np.asfortranarray(random.random((n, n)) - 0.5)
+    a: Matrix = random.random((n, n)) - 0.5
     if "cho" in name:
-        a = np.asfortranarray(a + a.T + n * np.eye(n))
+        a = a + a.T + n * np.eye(n)
     x: Matrix = random.random((n, 1))
-    before, panel = a, np.asfortranarray(random.random((n, 256)) - 0.5)
+    before, panel = np.asfortranarray(a), np.asfortranarray(random.random((n, 256)) - 0.5)
 
     def of_factors(left: Matrix, right: Matrix) -> float:
         return backward_error(a, x, left @ (right @ x))

@@ -24,13 +24,13 @@ typedef int integer;
 /* As accept_fully, with the usual course made here. */
 static PART_OF_ITS_CALLER bool accept_call(struct fortran_call *call)
 {
-    const void *caller = call->caller = __builtin_return_address(0);
+    call->caller = __builtin_return_address(0);
     call->naming = (struct naming){.is_wide = IS_WIDE, .is_renamed = IS_RENAMED};
     bool is_legal = true;
 #pragma GCC unroll 16
     for (int position = 1; position <= MOST_ARGUMENTS; position++)
         is_legal &= !call->illegal[position];
-    if (!USUALLY(is_legal && (IS_RENAMED || is_known_to_fit(caller)) &&
+    if (!USUALLY(is_legal && (IS_RENAMED || is_known_to_fit(call->caller)) &&
                  (call->context = usual_context())))
         return accept_fully(call);
     if (call->info)
