@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Times ashlar_linalg beside SciPy, in turns, and prints a table in Markdown.
+"""Times small calls of ashlar_linalg beside SciPy's, in turns, and prints a table in Markdown.
 
 Usage: bench/python_calls.py [ORDER [COUNT]]    One matrix of order 10, or a stack of COUNT.
+At orders where SciPy uses threads, those spin on during Ashlar's turn.
 """
 
 import sys

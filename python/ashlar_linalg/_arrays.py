@@ -54,17 +54,15 @@ def _floating_on_device(values: tuple[Array, ...], like: Array) -> tuple[Array, 
     common = xp.result_type(*(array.dtype for array in arrays))
     if xp.isdtype(common, ("bool", "integral")):
         common = xp.asarray(0.0).dtype
-    elif xp.finfo(common).bits < 32:
+    if xp.finfo(common).bits < 32:
         common = xp.complex64 if xp.isdtype(common, "complex floating") else xp.float32
     return tuple(x if x.dtype == common else xp.astype(x, common) for x in arrays)
 
 
 def floating(*values: Array) -> tuple[Array, ...]:
-    """The values as arrays of one of the four types, in one place."""
-    for x in values:
-        if type(x) is not ndarray or x.dtype not in EPSILON or x.dtype != values[0].dtype:
-            break
-    else:
+    """One or two values as arrays of one of the four types, in one place."""
+    a, b = values[0], values[-1]
+    if type(a) is ndarray is type(b) and a.dtype in EPSILON and (a is b or a.dtype == b.dtype):
         return values
     for x in values:
         if not isinstance(x, ndarray) and hasattr(x, "__dlpack__"):
@@ -125,9 +123,12 @@ def writable(
     a: Array, overwrite: bool, check: bool = False, name: str = "a", layout: int = 0
 ) -> Array:
     """A copy of `a`, or with `overwrite` itself, if the routines can write it in the layout."""
-    layout = layout or layout_of(a)
-    if not overwrite or ~_native.traits(a) & (layout | WRITABLE) or _is_frozen(a):
-        a = _copied(a, layout)
+    if type(a) is ndarray and a.ndim == 2 and not overwrite and not layout:
+        a = a.copy("K")
+    else:
+        layout = layout or layout_of(a)
+        if not overwrite or ~_native.traits(a) & (layout | WRITABLE) or _is_frozen(a):
+            a = _copied(a, layout)
     if check:
         _require_finite(a, name)
     return a
@@ -201,7 +202,10 @@ def first_rows(a: Array, counts: Any) -> Array:
 
 
 def mirrored(a: Array, lower: bool, conjugate: bool) -> Array:
-    """A new symmetric or Hermitian matrix, from one triangle."""
+    """The symmetric or Hermitian matrix of a triangle of a writable array, which it may replace."""
+    if type(a) is ndarray:
+        _native.mirror(("L" if lower else "U") + ("C" if conjugate else "T"), a)
+        return a
     xp = namespace(a)
     is_lower = beside(a, np.tri(a.shape[-1], dtype=bool))
     is_own = is_lower if lower else transposed(is_lower)

@@ -14,11 +14,14 @@ R = TypeVar("R")
 # DLPack's device types. Pinned memory is the host's, and managed memory counts as a GPU's.
 _HOST_TYPES = (1, 3)
 _CUDA_TYPES = (2, 13)
+_NEVER_FOREIGN = frozenset((np.ndarray, bool, str))
 
 
 def _foreign(values: Iterable[Any]) -> list[Any]:
     found = []
     for value in values:
+        if type(value) in _NEVER_FOREIGN:
+            continue
         if type(value) is tuple:
             found += _foreign(value)
         elif not isinstance(value, np.ndarray) and hasattr(value, "__dlpack__"):
@@ -77,7 +80,7 @@ def any_array(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-        arrays = _foreign((*args, *kwargs.values()))
+        arrays = _foreign((*args, *kwargs.values()) if kwargs else args)
         if not arrays:
             return function(*args, **kwargs)
         if len({_place(array) for array in arrays}) > 1:

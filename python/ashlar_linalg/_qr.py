@@ -27,7 +27,7 @@ from ._arrays import (
     writable,
     zeros,
 )
-from ._dlpack import any_array
+from ._dlpack import any_array, on_host
 from ._factors import estimate_rcond, norm, substitute
 
 
@@ -81,20 +81,20 @@ def _default_cond(a: Array) -> float:
 
 
 def _working_copies(
-    a: Array, b: Array, overwrite_a: bool, overwrite_b: bool, check: bool
+    a: Array, b: Array, overwrite: tuple[bool, bool], check: bool
 ) -> tuple[Array, Array]:
     """A, and B with room for X."""
     m, n = a.shape[-2:]
-    is_apart = (overwrite_a or overwrite_b) and are_apart(a, b)
-    a = writable(a, overwrite_a and is_apart, check)
+    is_apart = any(overwrite) and are_apart(a, b)
+    a = writable(a, overwrite[0] and is_apart, check)
     if m < n:
         return a, writable(padded(b, n), True, check, "b", layout_of(a))
-    return a, writable(b, overwrite_b and is_apart, check, "b", layout_of(a))
+    return a, writable(b, overwrite[1] and is_apart, check, "b", layout_of(a))
 
 
 def _solve_full_rank(a: Array, b: Array, cond: float, check: bool) -> tuple[Array, Array] | None:
     """R and X of a stack by the batched routine, or None if a rank may not be full."""
-    a, x = _working_copies(a, b, False, False, check)
+    a, x = _working_copies(a, b, (False, False), check)
     if 0 in a.shape or 0 in x.shape or _native.gels(a, x):
         return None
     m, n = a.shape[-2:]
@@ -106,6 +106,28 @@ def _solve_full_rank(a: Array, b: Array, cond: float, check: bool) -> tuple[Arra
         r, norm(r), lambda y, adjoint: substitute(_native.getrs, "NC"[adjoint], r, y, unmoved)
     )
     return (r, x) if (rcond > 16 * k * cond).all() else None
+
+
+def _solve_by_qr(
+    a: Array, b: Array, cond: float, overwrite: tuple[bool, bool], check: bool
+) -> tuple[Array, Array, Any]:
+    """An array that starts with R, one that starts with X, and the ranks."""
+    *stack, m, n = a.shape
+    if stack and (solved := _solve_full_rank(a, b, cond, check)):
+        return *solved, np.full(stack, min(m, n))
+    r, x = _working_copies(a, b, overwrite, check)
+    rank = np.empty(stack)
+    _native.gelsy(r, x, np.empty((*stack, n), np.int32), rank, cond)
+    return r, x, rank
+
+
+def _singular_values(r: Array, rank: Any) -> Array:
+    """Those past the rank are rounding errors, which gelsy does not keep."""
+    k = min(r.shape[-2:])
+    r = trimmed(r[..., :k, :k], False)
+    if rank.ndim or rank.item() < k:
+        r = first_rows(transposed(r), rank)
+    return namespace(r).linalg.svdvals(r)
 
 
 def _residues(x: Array, b: Array, n: int, rank: Any, is_wanted: bool) -> Array:
@@ -131,10 +153,10 @@ def lstsq(
 ) -> tuple[Array, Array, Array, Array | None]:
     """`(x, residues, rank, s)`, where X has the least norm among those that minimize |A X - B|.
 
-    A may have any shape and rank. The rank is that of the largest part of A, by QR with pivoting,
-    whose condition number is under 1 / `cond`. The default is just above rounding error. `residues`
-    is each column's squared residual if A is tall and of full rank, and otherwise empty. `s` has A's
-    singular values. Those can cost more than X, and `lapack_driver="gelsy"` gives None for them.
+    A may have any shape and rank. Singular values under `cond` times the largest count as zero; the
+    default is just above rounding error. `residues` is each column's squared residual if A is tall
+    and of full rank, and otherwise empty. `s` has A's singular values. Those can cost more than X,
+    and `lapack_driver="gelsy"` gives neither them nor the residues.
 
     >>> x, residues, rank, s = lstsq([[1, 1], [1, 1]], [2, 2])
     >>> x, rank
@@ -145,25 +167,19 @@ def lstsq(
     a, b = floating(a, b)
     a, xp, wants_s = matrices(a, square=False), namespace(a), lapack_driver != "gelsy"
     m, n = a.shape[-2:]
-    k, given = min(m, n), columns(b, m)
-    a, given = spread(a, given), spread(given, a)
-    is_rounding = cond is None or cond < 0  # as in LAPACK
-    limit = _default_cond(a) if cond is None or cond < 0 else cond
-    rank, s = np.empty(a.shape[:-2]), None
-    if a.ndim > 2 and (solved := _solve_full_rank(a, given, limit, check_finite)):
-        r, x = solved
-        rank[...] = k
-    else:
-        r, x = _working_copies(a, given, overwrite_a, overwrite_b, check_finite)
-        if wants_s and not is_rounding:  # gelsy loses the values that it drops
-            s = xp.linalg.svdvals(a)
-        _native.gelsy(r, x, np.empty((*rank.shape, n), np.int32), rank, limit)
-        if wants_s and is_rounding:
-            r = trimmed(r[..., :k, :k], False)
-            if rank.ndim or rank.item() < k:
-                r = first_rows(transposed(r), rank)
-    if wants_s and s is None:
-        s = xp.linalg.svdvals(r)
+    sides = columns(b, m)
+    a, sides = spread(a, sides), spread(sides, a)
+    limit = _default_cond(a)
+    cond = limit if cond is None or cond < 0 else cond
+    may_cut = wants_s and cond > limit
+    overwrite = (overwrite_a and not may_cut, overwrite_b and not may_cut)
+    r, x, rank = _solve_by_qr(a, sides, limit if may_cut else cond, overwrite, check_finite)
+    s = _singular_values(r, rank) if wants_s else None
+    solution = x[..., :n, :]
+    if may_cut:
+        values = on_host(s)
+        kept = np.asarray((values > cond * values[..., :1]).sum(axis=-1))
+        if (kept < rank).any():
+            solution, rank = xp.linalg.pinv(a, rtol=cond) @ sides, kept
     residues = _residues(x, b, n, rank, wants_s and m > n)
-    x = shaped_as(x[..., :n, :], b)
-    return x, residues, rank.astype(np.int64) if rank.ndim else int(rank), s
+    return shaped_as(solution, b), residues, rank.astype(np.int64) if rank.ndim else int(rank), s

@@ -37,6 +37,8 @@ class _System:
         self.method, self.piv = "lu", None
         a = writable(a, overwrite, check)
         match assume_a:
+            case None if a.ndim == 2 and type(a) is np.ndarray:
+                self.method = "detect"
             case None | "gen" | "general" | "banded":
                 pass
             case "pos" | "positive definite":
@@ -53,18 +55,32 @@ class _System:
                 raise ValueError(f"{assume_a} is not a recognized matrix structure")
         if flip:
             a, lower = writable(_arrays.transposed(a), True), not lower
-        self.a, self.lower, self.uplo = a, lower, "L" if lower else "U"
+        self.a, self.lower = a, lower
 
     def factor(self) -> None:
-        if self.method == "triangle":
-            self.a = readable(trimmed(self.a, self.lower), layout=layout_of(self.a))
-        self.norms = norm(self.a, self.uplo if self.method == "cholesky" else "")
-        if self.method == "cholesky":
-            factor_cholesky(self.a, self.lower)
-        elif self.method == "lu":
-            self.piv, failure = factor_lu(self.a)
+        a = self.a
+        found = _native.classify(a) if self.method == "detect" else None
+        if found and found[1] & (_native.IS_LOWER | _native.IS_UPPER):
+            self.method, self.lower = "triangle", not found[1] & _native.IS_UPPER
+        elif self.method == "triangle":
+            a = self.a = readable(trimmed(a, self.lower), layout=layout_of(a))
+        self.uplo = "L" if self.lower else "U"
+        self.norms = norm(a, self.uplo if self.method == "cholesky" else "")
+        if self.method == "detect":
+            self.method = "cholesky" if found and self._is_factored_as_definite() else "lu"
+        elif self.method == "cholesky":
+            factor_cholesky(a, self.lower)
+        if self.method == "lu":
+            self.piv, failure = factor_lu(a)
             if failure:
-                raise failed(failure, self.a, SINGULAR)
+                raise failed(failure, a, SINGULAR)
+
+    def _is_factored_as_definite(self) -> bool:
+        """Tries Cholesky on a Hermitian matrix. If that fails, the other triangle restores it."""
+        diagonal = self.a.diagonal().copy()
+        if failure := _native.potrf(self.uplo, self.a):
+            np.fill_diagonal(mirrored(self.a, not self.lower, True), diagonal)
+        return not failure
 
     def solve(self, x: Array, adjoint: bool = False) -> Array:
         trans = "C" if adjoint else "N"
@@ -83,7 +99,7 @@ class _System:
             _native.getri(a, self.piv)
             return a
         _native.potri(self.uplo, a)
-        return readable(mirrored(a, self.lower, True))
+        return mirrored(a, self.lower, True)
 
     def rcond(self) -> Any:
         if self.a.ndim > 2 or type(self.a) is not np.ndarray:
@@ -125,9 +141,9 @@ def solve(
 ) -> Array:
     """The X of A X = B, or with `transposed` of A^T X = B.
 
-    `assume_a` takes SciPy's names. "pos" uses Cholesky, for half the work of LU. It, "sym" and "her"
-    read the triangle that `lower` names. Raises LinAlgError if A is singular, and gives a
-    LinAlgWarning if its condition number is over 1 / eps.
+    `assume_a` takes SciPy's names. "pos", "sym" and "her" read the triangle that `lower` names. With
+    None, a single host matrix is examined for being triangular or positive definite. Raises
+    LinAlgError if A is singular, and gives a LinAlgWarning if its condition number is over 1 / eps.
 
     >>> solve([[1, 3], [2, 4]], [7, 10])
     array([1., 2.])

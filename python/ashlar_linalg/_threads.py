@@ -14,7 +14,7 @@ class _Controller(threadpoolctl.LibController):  # type: ignore[misc, unused-ign
         return _native.get_threads()
 
     def set_num_threads(self, num_threads: int) -> None:
-        _native.set_threads(num_threads)
+        _native.set_threads(min(max(num_threads, 1), 4096))
 
     def get_version(self) -> str:
         return _native.version

@@ -1,5 +1,5 @@
 /* ashlar_linalg._native. _native.pyi says what its functions do. */
-#include "job.h"
+#include "passes.h"
 #include "routines.h"
 #include "watch.h"
 
@@ -78,6 +78,15 @@ static PyObject *imported(const char *module_name, const char *name)
     return found;
 }
 
+static bool fill(PyObject *module)
+{
+    return !(PyModule_AddFunctions(module, routine_methods) ||
+             PyModule_AddIntMacro(module, BY_ROWS) || PyModule_AddIntMacro(module, BY_COLUMNS) ||
+             PyModule_AddIntMacro(module, WRITABLE) || PyModule_AddIntMacro(module, IS_LOWER) ||
+             PyModule_AddIntMacro(module, IS_UPPER) ||
+             PyModule_AddStringConstant(module, "version", ashlar_version()));
+}
+
 PyMODINIT_FUNC PyInit__native(void);
 
 /* The references last as long as the process. */
@@ -92,10 +101,7 @@ PyMODINIT_FUNC PyInit__native(void)
     if (status)
         return raise_status(status);
     PyObject *module = PyModule_Create(&definition);
-    if (module &&
-        (PyModule_AddFunctions(module, routine_methods) || PyModule_AddIntMacro(module, BY_ROWS) ||
-         PyModule_AddIntMacro(module, BY_COLUMNS) || PyModule_AddIntMacro(module, WRITABLE) ||
-         PyModule_AddStringConstant(module, "version", ashlar_version())))
+    if (module && !fill(module))
         Py_CLEAR(module);
     return module;
 }

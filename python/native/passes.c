@@ -123,3 +123,69 @@ ashlar_status trim(const struct job *job)
     }
     return ASHLAR_SUCCESS;
 }
+
+/* So many lines are read together, so that their mirror images are read in whole cache lines. */
+enum { STRIP = 16 };
+
+static int64_t strip_end(const struct lines *lines, int64_t begin)
+{
+    return begin + STRIP < lines->count ? begin + STRIP : lines->count;
+}
+
+static char *element_at(const struct lines *lines, int64_t j, int64_t i)
+{
+    return lines->data + j * lines->step_bytes + i * lines->parts * lines->part_bytes;
+}
+
+/* Which of the three hold for line j's element i and its mirror image, where j <= i. */
+static inline int structure_at(const struct lines *lines, int64_t j, int64_t i)
+{
+    const char *past = element_at(lines, j, i), *before = element_at(lines, i, j);
+    int found = ~0;
+    for (int64_t p = 0; p < lines->parts; p++) {
+        double x = part(past, p, lines->part_bytes), y = part(before, p, lines->part_bytes);
+        double above = lines->by_rows ? x : y, below = lines->by_rows ? y : x;
+        found &= (i == j || above == 0 ? IS_LOWER : 0) | (i == j || below == 0 ? IS_UPPER : 0) |
+                 (x == (p ? -y : y) ? IS_HERMITIAN : 0);
+    }
+    return found;
+}
+
+ashlar_status classify(const struct job *job)
+{
+    const struct lines lines = lines_of(job);
+    int found = IS_LOWER | IS_UPPER | IS_HERMITIAN;
+    for (int64_t begin = 0; begin < lines.count; begin += STRIP)
+        for (int64_t i = begin; found && i < lines.count; i++)
+            for (int64_t j = begin; j < strip_end(&lines, begin) && j <= i; j++)
+                found &= structure_at(&lines, j, i);
+    *job->pivot = found;
+    return ASHLAR_SUCCESS;
+}
+
+static inline void set_part(char *element, int64_t p, int64_t bytes, double x)
+{
+    if (bytes == 4)
+        ((float *)element)[p] = (float)x;
+    else
+        ((double *)element)[p] = x;
+}
+
+ashlar_status mirror(const struct job *job)
+{
+    const struct lines lines = lines_of(job);
+    bool is_past = (job->letters[0] == 'U') == lines.by_rows, conjugates = job->letters[1] == 'C';
+    int64_t bytes = lines.part_bytes;
+    for (int64_t begin = 0; begin < lines.count; begin += STRIP)
+        for (int64_t i = begin; i < lines.count; i++)
+            for (int64_t j = begin; j < strip_end(&lines, begin) && j <= i; j++) {
+                char *from = element_at(&lines, is_past ? j : i, is_past ? i : j);
+                char *to = element_at(&lines, is_past ? i : j, is_past ? j : i);
+                set_part(to, 0, bytes, part(from, 0, bytes));
+                if (lines.parts == 2) {
+                    double y = part(from, 1, bytes);
+                    set_part(to, 1, bytes, !conjugates ? y : i == j ? 0 : -y);
+                }
+            }
+    return ASHLAR_SUCCESS;
+}

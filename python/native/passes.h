@@ -15,4 +15,11 @@ ashlar_status norm(const struct job *job);
 /* Sets all but the triangle to zero. */
 ashlar_status trim(const struct job *job);
 
+/* The pivot has a bit for each of these that holds of a square A. */
+enum { IS_LOWER = 1, IS_UPPER = 2, IS_HERMITIAN = 4 };
+ashlar_status classify(const struct job *job);
+
+/* Makes A symmetric from the triangle, or if letters[1] is C, Hermitian. */
+ashlar_status mirror(const struct job *job);
+
 #endif

@@ -192,6 +192,8 @@ static ashlar_status gelsy(const struct job *j)
     X(gelsy, "ABIFx", true, NULL)        \
     X(scan, "a", false, NULL)            \
     X(norm, "laF", false, NULL)          \
+    X(classify, "a", false, NULL)        \
+    X(mirror, "lA", false, NULL)         \
     X(trim, "lA", false, NULL)
 
 #define FUNCTION(name, letters, is_cubic, batch)                                              \

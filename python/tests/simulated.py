@@ -129,12 +129,12 @@ def _lifted(function):
     return on_device
 
 
-for _name in ("eq", "and", "mul", "truediv", "pow"):
+for _name in ("eq", "and", "mul", "truediv", "matmul"):
     setattr(Array, f"__{_name}__", _lifted(getattr(operator, f"__{_name}__")))
 
 
 class linalg:
-    svdvals = _lifted(np.linalg.svdvals)
+    svdvals, pinv = _lifted(np.linalg.svdvals), _lifted(np.linalg.pinv)
 
 
 def __getattr__(name):

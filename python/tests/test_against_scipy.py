@@ -123,6 +123,22 @@ def test_inv(stack, dtype, assume_a, lower):
     agree("inv", a)
 
 
+@pytest.mark.parametrize("n", [3, 40])
+@pytest.mark.parametrize("lower", [False, True])
+def test_structure_is_detected_only_where_it_is_exact(dtype, n, lower):
+    general, hermitian, b = dominant((n, n), dtype), definite((n, n), dtype), random((n,), dtype)
+    indefinite = hermitian.copy()
+    indefinite[-1, -1] *= -1
+    for a in (np.triu(general), np.tril(general), hermitian, indefinite, general + general.T):
+        for i, j, change in ((0, 0, 0), (n - 1, n - 2, 1), (0, n - 1, 1), (1, 1, 1j)):
+            changed = a.copy()
+            changed[i, j] += change if dtype in "FD" else abs(change)
+            for x in (changed, np.asfortranarray(changed)):
+                assert_same(al.solve(x, b, lower), np.linalg.solve(x, b))
+                assert_same(al.inv(x, lower=lower), np.linalg.inv(x))
+    assert not np.triu(al.inv(np.tril(general) * np.arange(1, 99 * n, 99)[:, None]), 1).any()
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("mode", ["full", "r", "economic", "raw"])
 def test_qr(stack, dtype, shape, mode):
@@ -168,6 +184,24 @@ def test_lstsq_of_a_stack_with_mixed_ranks_and_of_a_given_cond():
     assert list(rank) == [3, 2, 3] and list(np.isnan(residues)) == [False, True, False]
     assert_same(s, sl.svdvals(a))
     np.testing.assert_allclose(x, np.linalg.pinv(a, 1e-8) @ b, atol=1e-10)
+
+
+@pytest.mark.parametrize("shape", [(30, 12), (12, 30)])
+def test_lstsq_cuts_singular_values_that_have_no_gap(dtype, shape):
+    u, _, vh = np.linalg.svd(random(shape, dtype), full_matrices=False)
+    a, b = u * 0.8 ** np.arange(12, dtype="f") @ vh, random(shape[:1], dtype)
+    for cond in (0.01, 0.3, 0.7):
+        want = sl.lstsq(a, b, cond)
+        got = al.lstsq(a.copy(), b.copy(), cond, overwrite_a=True, overwrite_b=True)
+        assert_same(got, (want[0], want[1].real, *want[2:]))
+
+
+@pytest.mark.parametrize("scale", [1e-305, 1e305])
+def test_extreme_scales(stack, scale):
+    a, b = dominant((*stack, 6, 6)), random((6,))
+    assert_same(al.solve(scale * a, scale * b), sl.solve(a, b))
+    x, _, rank, s = al.lstsq(scale * a, scale * b)
+    assert_same((x, rank, s / scale), (sl.solve(a, b), 6, sl.svdvals(a)))
 
 
 def test_lstsq_keeps_the_rank_of_a_very_tall_single_precision_matrix():

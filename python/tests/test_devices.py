@@ -232,6 +232,7 @@ def test_a_low_rank_is_found(library):
     a, b = random((2, 8, 2)) @ random((2, 2, 5), seed=1), random((8,))
     x = library.put(a)
     assert_same(library, x, al.lstsq(x, library.put(b)), al.lstsq(a, b))
+    assert_same(library, x, al.lstsq(x, library.put(b), 0.99), al.lstsq(a, b, 0.99))
 
 
 def test_two_cards_are_refused():

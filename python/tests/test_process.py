@@ -35,6 +35,13 @@ al.cho_solve(al.cho_factor(a), b), al.solve(a, b), al.inv(a), al.qr(a, mode="r")
     }
 
 
+def test_a_definite_or_triangular_matrix_needs_no_lu():
+    code = "a = np.eye(9) + 1; al.solve(a, a), al.solve(np.tril(a), a)"
+    assert [routine for routine, _ in verbose_lines(code)] == [
+        f"d{name}" for name in ("potrf", "potrs", "pocon", "trtrs", "trcon")
+    ]
+
+
 def test_threadpoolctl_limits_the_threads():
     code = """
 import threadpoolctl
@@ -85,8 +92,10 @@ def test_threads_may_call_at_once():
             np.testing.assert_array_equal(c, al.cholesky(a))
 
 
-@pytest.mark.parametrize("shape", [(4000, 4000), (100, 400, 400)])
-def test_ctrl_c_cancels_a_long_call(shape):
+@pytest.mark.parametrize(
+    ("function", "shape"), [(al.cholesky, (5000, 5000)), (al.pivoted_cholesky, (200, 400, 400))]
+)
+def test_ctrl_c_cancels_a_long_call(function, shape):
     """The signal comes once the first element shows that the factorization has begun."""
     a = np.broadcast_to(4 * np.eye(shape[-1]), shape).copy()
 
@@ -99,7 +108,7 @@ def test_ctrl_c_cancels_a_long_call(shape):
     try:
         with pytest.raises(KeyboardInterrupt), threadpoolctl.threadpool_limits(1):
             threading.Thread(target=interrupt).start()
-            al.inv(a, overwrite_a=True) if a.ndim == 2 else al.pivoted_cholesky(a, overwrite_a=True)
+            function(a, overwrite_a=True)
     finally:
         signal.signal(signal.SIGINT, before)
     assert a.item(-1) == 4
