@@ -206,8 +206,8 @@ def mirrored(a: Array, lower: bool, conjugate: bool) -> Array:
     if type(a) is ndarray:
         _native.mirror(("L" if lower else "U") + ("C" if conjugate else "T"), a)
         return a
-    xp = namespace(a)
-    is_lower = beside(a, np.tri(a.shape[-1], dtype=bool))
+    xp, index = namespace(a), beside(a, np.arange(a.shape[-1]))
+    is_lower = index[:, None] >= index
     is_own = is_lower if lower else transposed(is_lower)
     if not conjugate or host_type(a).kind != "c":
         return xp.where(is_own, a, transposed(a))

@@ -31,6 +31,8 @@ def _foreign(values: Iterable[Any]) -> list[Any]:
 
 def _place(array: Any) -> int | None:
     """The number of the array's GPU, or None for the host."""
+    if not hasattr(array, "__dlpack_device__"):
+        raise ValueError(f"a {type(array).__name__} has no memory to use, as under jax.jit")
     kind, number = array.__dlpack_device__()
     if kind not in _HOST_TYPES + _CUDA_TYPES:
         raise ValueError(f"an array is on {compat.device(array)}, which is neither CPU nor CUDA")
@@ -57,6 +59,9 @@ def _take(value: Any) -> Any:
         value = value.resolve_conj().resolve_neg()  # DLPack cannot carry these marks
     if _place(value) is not None:
         return value
+    if str(getattr(value, "dtype", "")).endswith("bfloat16"):  # which NumPy lacks
+        xp = compat.array_namespace(value)
+        value = xp.astype(value, xp.float32)
     view = np.from_dlpack(value)
     if compat.is_jax_array(value):
         view.flags.writeable = False

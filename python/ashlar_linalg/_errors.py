@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-NOT_DEFINITE = "the {}-th leading minor is not positive definite"
+NOT_DEFINITE = "singular or indefinite: the leading minor of order {} is not positive definite"
 SINGULAR = "the matrix is singular: diagonal element {} of its factor is exactly zero"
 
 

@@ -116,8 +116,9 @@ def _solve_by_qr(
     if stack and (solved := _solve_full_rank(a, b, cond, check)):
         return *solved, np.full(stack, min(m, n))
     r, x = _working_copies(a, b, overwrite, check)
-    rank = np.empty(stack)
-    _native.gelsy(r, x, np.empty((*stack, n), np.int32), rank, cond)
+    rank = np.zeros(stack)
+    if n:  # with no columns, gelsy clears the residual
+        _native.gelsy(r, x, np.empty((*stack, n), np.int32), rank, cond)
     return r, x, rank
 
 

@@ -125,7 +125,7 @@ def _warn_if_ill_conditioned(a: Array, rcond: Any) -> None:
     flat = int(np.argmin(np.fmin(rcond, 1))) if a.ndim > 2 else 0
     worst = rcond.item(flat) if a.ndim > 2 else rcond
     if worst < EPSILON[host_type(a)]:
-        warn(flat, a, f"ill-conditioned matrix (rcond = {worst:.3g}): the result may be wrong", 2)
+        warn(flat, a, f"Ill-conditioned matrix (rcond = {worst:.3g}): the result may be wrong", 2)
 
 
 @any_array
@@ -152,12 +152,13 @@ def solve(
     a = matrices(a)
     overwrite_a = overwrite_a and _arrays.are_apart(a, b)
     system = _System(a, assume_a, lower, overwrite_a, check_finite, transposed)
-    x = right_sides(system.a, b, overwrite_b, check_finite)
+    is_number = a.shape == (1, 1) and b.ndim == 1  # which, as in SciPy, divides any vector
+    x = right_sides(system.a, b[None, :] if is_number else b, overwrite_b, check_finite)
     system.factor()
     system.solve(x)
     if 0 not in a.shape:
         _warn_if_ill_conditioned(a, system.rcond())
-    return shaped_as(x, b)
+    return x[0, :] if is_number else shaped_as(x, b)
 
 
 @any_array

@@ -129,7 +129,7 @@ def _lifted(function):
     return on_device
 
 
-for _name in ("eq", "and", "mul", "truediv", "matmul"):
+for _name in ("eq", "ge", "and", "mul", "truediv", "matmul"):
     setattr(Array, f"__{_name}__", _lifted(getattr(operator, f"__{_name}__")))
 
 

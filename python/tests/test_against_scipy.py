@@ -123,6 +123,10 @@ def test_inv(stack, dtype, assume_a, lower):
     agree("inv", a)
 
 
+def test_a_number_is_a_matrix():
+    agree("solve", 2, 4), agree("solve", 2, [4, 6]), agree("cholesky", [4.0])
+
+
 @pytest.mark.parametrize("n", [3, 40])
 @pytest.mark.parametrize("lower", [False, True])
 def test_structure_is_detected_only_where_it_is_exact(dtype, n, lower):

@@ -125,7 +125,8 @@ def test_empty_arrays(dtype):
         assert_same(al.lu_factor(a), sl.lu_factor(a))
         for mode in ("full", "r", "economic", "raw"):
             assert_same(al.qr(a, mode=mode, pivoting=True), sl.qr(a, mode=mode, pivoting=True))
-        assert_same(al.lstsq(a, b)[::2], sl.lstsq(a, b)[::2])
+        for got, want in zip(al.lstsq(a, b), sl.lstsq(a, b), strict=True):
+            np.testing.assert_allclose(got, want, 1e-6)
     for stack, n, k in (((), 0, 2), ((), 3, 0), ((0,), 3, 2), ((2,), 0, 2), ((2,), 3, 0)):
         a, b = definite((*stack, n, n), dtype), np.ones((*stack, n, k), dtype)
         for name, call in CALLS.items():

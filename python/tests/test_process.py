@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import ashlar_linalg as al
 import joblib
@@ -137,6 +138,12 @@ def test_the_bar_goes_to_stderr(capsys):
     with al.progress():
         al.cholesky(np.eye(LONG))
     assert capsys.readouterr().err.endswith(f"\rpotrf [{'#' * 40}] 100%\n")
+
+
+def test_the_manuals_examples_run():
+    manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    assert "order 2 is not positive definite" in run_python("\n".join(examples))
 
 
 def test_a_bad_setting_is_named():
