@@ -182,5 +182,5 @@ def lstsq(
         kept = np.asarray((values > cond * values[..., :1]).sum(axis=-1))
         if (kept < rank).any():
             solution, rank = xp.linalg.pinv(a, rtol=cond) @ sides, kept
-    residues = _residues(x, b, n, rank, wants_s and m > n)
+    residues = _residues(x, b, n, rank, wants_s and (m > n or n == 0))
     return shaped_as(solution, b), residues, rank.astype(np.int64) if rank.ndim else int(rank), s

@@ -28,52 +28,48 @@ from ._factors import estimate_rcond, factor_cholesky, factor_lu, norm, substitu
 from ._lu import trans_letter
 
 
-class _System:
-    """A matrix that is made ready for the method that `assume_a` calls for, and then factored."""
+def _structured(a: Array, assume_a: str | None, lower: bool) -> tuple[Array, str, bool]:
+    """The matrix that `assume_a` makes of a writable array, the method for it, and its triangle."""
+    match assume_a:
+        case None if a.ndim == 2 and type(a) is np.ndarray:
+            found = (_native.classify(a) or (0, 0))[1]
+            if found & (_native.IS_LOWER | _native.IS_UPPER):
+                return a, "triangle", not found & _native.IS_UPPER
+            return a, "hermitian" if found else "lu", lower
+        case None | "gen" | "general" | "banded":
+            return a, "lu", lower
+        case "pos" | "positive definite":
+            return a, "cholesky", lower
+        case "sym" | "symmetric" | "her" | "hermitian":
+            whole, method = mirrored(a, lower, assume_a.startswith("her")), "lu"
+        case "tridiagonal":
+            whole, method = namespace(a).triu(namespace(a).tril(a, k=1), k=-1), "lu"
+        case "lower triangular" | "upper triangular":
+            whole, method = trimmed(a, lower), "triangle"
+        case "diagonal":
+            whole, method = trimmed(trimmed(a, True), False), "triangle"
+        case _:
+            raise ValueError(f"{assume_a} is not a recognized matrix structure")
+    return writable(whole, True, layout=layout_of(a)), method, lower
 
-    def __init__(
-        self, a: Array, assume_a: str | None, lower: bool, overwrite: bool, check: bool, flip: bool
-    ) -> None:
-        self.method, self.piv = "lu", None
-        a = writable(a, overwrite, check)
-        match assume_a:
-            case None if a.ndim == 2 and type(a) is np.ndarray:
-                self.method = "detect"
-            case None | "gen" | "general" | "banded":
-                pass
-            case "pos" | "positive definite":
-                self.method = "cholesky"
-            case "sym" | "symmetric" | "her" | "hermitian":
-                a = writable(mirrored(a, lower, assume_a.startswith("her")), True)
-            case "tridiagonal":
-                a = writable(namespace(a).triu(namespace(a).tril(a, k=1), k=-1), True)
-            case "lower triangular" | "upper triangular":
-                self.method, lower = "triangle", assume_a.startswith("lower")
-            case "diagonal":
-                self.method, a = "triangle", trimmed(a, not lower)
-            case _:
-                raise ValueError(f"{assume_a} is not a recognized matrix structure")
-        if flip:
-            a, lower = writable(_arrays.transposed(a), True), not lower
-        self.a, self.lower = a, lower
 
-    def factor(self) -> None:
-        a = self.a
-        found = _native.classify(a) if self.method == "detect" else None
-        if found and found[1] & (_native.IS_LOWER | _native.IS_UPPER):
-            self.method, self.lower = "triangle", not found[1] & _native.IS_UPPER
-        elif self.method == "triangle":
-            a = self.a = readable(trimmed(a, self.lower), layout=layout_of(a))
+class _Factors:
+    """A writable array, factored in place by the method that `assume_a` calls for."""
+
+    def __init__(self, a: Array, assume_a: str | None, lower: bool, is_transposed: bool) -> None:
+        if assume_a in ("lower triangular", "upper triangular"):
+            lower = assume_a == "lower triangular"
+        self.a, self.method, self.lower = _structured(a, assume_a, bool(lower) != is_transposed)
         self.uplo = "L" if self.lower else "U"
-        self.norms = norm(a, self.uplo if self.method == "cholesky" else "")
-        if self.method == "detect":
-            self.method = "cholesky" if found and self._is_factored_as_definite() else "lu"
+        self.norms = norm(self.a, self.uplo if self.method == "cholesky" else "")
+        if self.method == "hermitian":
+            self.method = "cholesky" if self._is_factored_as_definite() else "lu"
         elif self.method == "cholesky":
-            factor_cholesky(a, self.lower)
+            factor_cholesky(self.a, self.lower)
         if self.method == "lu":
-            self.piv, failure = factor_lu(a)
+            self.piv, failure = factor_lu(self.a)
             if failure:
-                raise failed(failure, a, SINGULAR)
+                raise failed(failure, self.a, SINGULAR)
 
     def _is_factored_as_definite(self) -> bool:
         """Tries Cholesky on a Hermitian matrix. If that fails, the other triangle restores it."""
@@ -151,13 +147,13 @@ def solve(
     a, b = floating(a, b)
     a = matrices(a)
     overwrite_a = overwrite_a and _arrays.are_apart(a, b)
-    system = _System(a, assume_a, lower, overwrite_a, check_finite, transposed)
+    a = writable(_arrays.transposed(a) if transposed else a, overwrite_a, check_finite)
     is_number = a.shape == (1, 1) and b.ndim == 1  # which, as in SciPy, divides any vector
-    x = right_sides(system.a, b[None, :] if is_number else b, overwrite_b, check_finite)
-    system.factor()
-    system.solve(x)
+    x = right_sides(a, b[None, :] if is_number else b, overwrite_b, check_finite)
+    factors = _Factors(a, assume_a, lower, bool(transposed))
+    factors.solve(x)
     if 0 not in a.shape:
-        _warn_if_ill_conditioned(a, system.rcond())
+        _warn_if_ill_conditioned(a, factors.rcond())
     return x[0, :] if is_number else shaped_as(x, b)
 
 
@@ -176,11 +172,11 @@ def inv(
     array([[-2. ,  1.5],
            [ 1. , -0.5]])
     """
-    system = _System(matrices(*floating(a)), assume_a, lower, overwrite_a, check_finite, False)
-    system.factor()
-    inverse = system.invert()
+    a = writable(matrices(*floating(a)), overwrite_a, check_finite)
+    factors = _Factors(a, assume_a, lower, False)
+    inverse = factors.invert()
     if 0 not in inverse.shape:
-        _warn_if_ill_conditioned(inverse, system.exact_rcond(inverse))
+        _warn_if_ill_conditioned(inverse, factors.exact_rcond(inverse))
     return inverse
 
 

@@ -90,8 +90,10 @@ static bool lay_out(struct job *job, const struct operands *all)
     job->figure = array_of(all, FIGURE, job->layout).data;
     int64_t integers = job->count * (job->length + 1);
     job->pivot = PyMem_Calloc(integers + (job->figure ? 3 * job->n : 0), sizeof(int64_t));
-    if (!job->pivot)
-        return PyErr_NoMemory();
+    if (!job->pivot) {
+        PyErr_NoMemory();
+        return false;
+    }
     job->indices = job->pivot + job->count;
     job->room = (double *)(job->pivot + integers);
     return true;

@@ -303,9 +303,9 @@ def test_values_that_are_not_finite_are_refused_before_anything_is_written(stack
     for call in (al.cholesky, al.cho_factor, al.lu_factor, al.qr, al.inv, al.pivoted_cholesky):
         with pytest.raises(ValueError, match="infs or NaNs"):
             call(spoiled)
-    for call in (al.solve, al.lstsq):
+    for call, options in ((al.solve, {"assume_a": "diagonal"}), (al.lstsq, {})):
         with pytest.raises(ValueError, match="but b does"):
-            call(a, np.full_like(b, bad), overwrite_a=True)
+            call(a, np.full_like(b, bad), overwrite_a=True, **options)
     np.testing.assert_array_equal(a, before)
     with warnings.catch_warnings(action="ignore", category=sl.LinAlgWarning):
         al.solve(spoiled, b, check_finite=False)
