@@ -49,15 +49,15 @@ def cholesky(
 def cho_factor(
     a: Array, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
 ) -> tuple[Array, bool]:
-    """The pair `(c, lower)` for `cho_solve`. It is `cholesky`, but leaves A in the other triangle.
+    """The pair `(c, lower)` for `cho_solve`. With `overwrite_a`, the other triangle is not cleared.
 
     >>> cho_factor([[4, 2], [2, 10]])[0]
     array([[2., 1.],
-           [2., 3.]])
+           [0., 3.]])
     """
     c = writable(matrices(*floating(a)), overwrite_a, check_finite)
     factor_cholesky(c, lower)
-    return c, lower
+    return c if overwrite_a else trimmed(c, lower), lower
 
 
 @any_array

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 CALLS = {
     "cholesky": lambda a, b, over: al.cholesky(a, overwrite_a=over),
-    "cho_factor": lambda a, b, over: al.cho_factor(a, overwrite_a=over)[0],
+    "cho_factor": lambda a, b, over: al.cho_solve(al.cho_factor(a, overwrite_a=over), b, over),
     "cho_solve": lambda a, b, over: al.cho_solve((a, True), b, overwrite_b=over),
     "pivoted_cholesky": lambda a, b, over: al.pivoted_cholesky(a, overwrite_a=over)[0],
     "update": lambda a, b, over: al.cholesky_update(a, b, overwrite_c=over),
@@ -130,7 +130,7 @@ def test_empty_arrays(dtype):
     for stack, n, k in (((), 0, 2), ((), 3, 0), ((0,), 3, 2), ((2,), 0, 2), ((2,), 3, 0)):
         a, b = definite((*stack, n, n), dtype), np.ones((*stack, n, k), dtype)
         for name, call in CALLS.items():
-            is_solve = "solve" in name or name == "lstsq"
+            is_solve = "solve" in name or name in ("cho_factor", "lstsq")
             want = stack if name == "slogdet" else b.shape if is_solve else a.shape
             assert call(a, b, False).shape == want
 

@@ -183,7 +183,7 @@ def test_overwrite_uses_the_array_unless_it_is_immutable(library, by_columns):
     a = definite((40, 40))
     x = library.transposed(library.put(a)) if by_columns else library.put(a)
     c, _ = al.cho_factor(x, overwrite_a=True)
-    want, _ = al.cho_factor(a)
+    want, _ = al.cho_factor(a.copy(), overwrite_a=True)
     assert_same(library, x, (c, x), (want, want if library.is_mutable else a))
 
 
