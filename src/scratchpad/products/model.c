@@ -8,6 +8,9 @@ enum {
     TASK_ROWS = 96,
     LONG_REUSE = 2048,
 
+    /* A step's sum is made term by term, so its rounding errors grow with its depth. */
+    MOST_DEPTH = 1536,
+
     /* Cycles to call a micro-kernel, and to hand a step from helpers to computing threads. */
     CALL_CYCLES = 40,
     STEP_CYCLES = 2000,
@@ -169,7 +172,7 @@ static int64_t cached_depth(const struct problem *s)
 {
     const int64_t *caches = s->chip->cache_bytes;
     int64_t bytes = max64(caches[0] * 3 / 4 / s->tile_cols, caches[1] / 2 / TASK_ROWS);
-    return whole_tiles(bytes / s->element, 8);
+    return whole_tiles(min64(bytes / s->element, MOST_DEPTH), 8);
 }
 
 /* A task's part of A takes half of the L2 cache. A step's B takes half of the L3 if it is packed,

@@ -125,10 +125,16 @@ static void a_long_sum_keeps_its_digits(void **state)
         a[i] = 0.1F;
         b[i % (K * N)] = 1;
     }
-    expect_equal(ashlar_sgemm(NULL, ASHLAR_COL_MAJOR, 'N', 'N', M, N, K, 1, a, M, b, K, 0, c, M),
-                 ASHLAR_SUCCESS);
-    for (int i = 0; i < M * N; i++)
-        expect(fabs(c[i] / (0.1 * K) - 1) < 2e-5);
+    ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("direct"), ASHLAR_AUTO);
+    for (int kib = 256; kib <= 16384; kib *= 2) {
+        describe_case("an L2 cache of %d KiB", kib);
+        set_pad(pad, ASHLAR_SCRATCHPAD_L2_BYTES, kib << 10);
+        expect_equal(ashlar_sgemm(pad, ASHLAR_COL_MAJOR, 'N', 'N', M, N, K, 1, a, M, b, K, 0, c, M),
+                     ASHLAR_SUCCESS);
+        for (int i = 0; i < M * N; i++)
+            expect(fabs(c[i] / (0.1 * K) - 1) < 2e-5);
+    }
+    ashlar_scratchpad_destroy(pad);
 }
 
 int main(void)
