@@ -63,12 +63,14 @@ bool round_may_pay(const struct partial_qr *f, struct candidates c)
            (double)break_even_gain(f, c);
 }
 
+enum { PROBES = 8 };
+
 struct round {
     struct partial_qr *f;
     double scale;        /* a power of two that keeps the squares in range */
     bool is_gathered;    /* or else `columns` is the whole trailing part */
     struct view columns; /* its column j is the trailing part's column places[j], scaled */
-    struct view gram, probe;
+    struct view gram, probes;
     struct view squares; /* for finish_from_cholesky, or empty */
 };
 
@@ -78,7 +80,7 @@ static void lay_out(struct round *r, int64_t count, struct carver *carver)
     r->columns = r->is_gathered ? carve_view(carver, rest.precision, rest.rows, count) : rest;
     int64_t n = r->columns.cols;
     r->gram = carve_view(carver, rest.precision, gram_parts(r->columns) * n, n);
-    r->probe = carve_view(carver, rest.precision, n, 1);
+    r->probes = carve_view(carver, rest.precision, n * PROBES, 1);
     if (!r->is_gathered && may_finish_from_cholesky(r->f))
         r->squares = carve_view(carver, rest.precision, n, CHOLESKY_SQUARES * n);
 }
@@ -109,19 +111,23 @@ static void gather(struct round *r, double bound)
         share_out(f->host, r->columns.cols, r->columns.rows, gather_share, r);
 }
 
-/* Rounding moves the square of a later pivot by a share of about epsilon |A|^2 |L^-1|^2. L's
- * diagonal usually shows that, but not on a matrix like Kahan's. So L x = b is solved for a random
- * b, and the pivots count until x, whose elements are as large as L^-1's rows, has grown too far.
- */
+/* Rounding moves the square of a later pivot by a share of about epsilon |A|^2 |L^-1|^2, which must
+ * stay under the root of epsilon. L's diagonal usually shows that, but not on a matrix like
+ * Kahan's. So L X = B is solved for a random B, whose elements have a mean square of 1/3, and X's
+ * rows measure those of L^-1. Kahan's all point one way, which a single column of B could miss. */
 static int64_t count_trusted(const struct round *r, int64_t count, double longest)
 {
-    struct view x = view_rows(r->probe, 0, count);
-    fill_at_random(x);
-    solve_triangle(r->f->host, view_diagonal_block(factor_of(r), 0, count), x);
-    int64_t k = 1;
-    while (k < count && element_size(x, k, 0) * longest * trusted_drop(x.precision) < 4)
-        k++;
-    return k;
+    struct view x = view_of(r->probes.precision, r->probes.data, count, PROBES, count);
+    fill_at_random(view_rows(r->probes, 0, count * PROBES));
+    solve_here(&r->f->host->x, view_diagonal_block(factor_of(r), 0, count), x);
+    double most = (is_single(x.precision) ? 48 : 5000) * sqrt(PROBES / 3.0) / longest, size;
+    for (int64_t k = 1; k < count; k++) {
+        struct view row = view_adjoint(view_rows(x, k, 1));
+        r->f->host->kernels->measure(&row, &size);
+        if (!(size < most))
+            return k;
+    }
+    return count;
 }
 
 /* Sets `picks` to columns of the trailing part, and returns how many. */

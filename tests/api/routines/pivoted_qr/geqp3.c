@@ -86,11 +86,13 @@ static void geqp3_is_greedy_on_kahans_matrix(void **state)
         int64_t *jpvt = check_free(s, a);
         for (int64_t j = 0; j < a.cols; j++)
             expect_equal(jpvt[j], j + 1);
-        int64_t k = is_single_type(s.type) ? 35 : 70;
-        for (int64_t j = k; j < a.cols; j++)
-            for (int64_t i = k; i < a.rows; i++)
-                *at(a, i, j) = random_real() * *at(a, k - 1, k - 1) / 8;
-        check_free(s, product(conditioned_matrix(s.type, 100, 90, 1), a));
+        int64_t first = is_single_type(s.type) ? 35 : 70;
+        for (int64_t k = first; k >= (s.on_gpus ? first : first - 20); k -= 4) {
+            for (int64_t j = k; j < a.cols; j++)
+                for (int64_t i = k; i < a.rows; i++)
+                    *at(a, i, j) = random_real() * *at(a, k - 1, k - 1) / 8;
+            check_free(s, product(conditioned_matrix(s.type, 100, 90, 1), a));
+        }
     }
 }
 
