@@ -26,8 +26,10 @@ struct operands {
 void tour_prepare(void)
 {
     if (!dlopen(LAPACK_DROP_IN, RTLD_NOW | RTLD_GLOBAL) ||
-        !dlopen(BLAS_DROP_IN, RTLD_NOW | RTLD_GLOBAL))
+        !dlopen(BLAS_DROP_IN, RTLD_NOW | RTLD_GLOBAL)) {
+        print_error("%s\n", dlerror());
         abort();
+    }
 }
 
 static bool is_complex_type(char type)

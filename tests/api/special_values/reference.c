@@ -19,7 +19,11 @@ int call_reference(char type, const char *name, const void *arguments[16])
     routine *function;
     Dl_info library;
     *(void **)&function = dlsym(RTLD_DEFAULT, symbol);
-    expect(dladdr(*(void **)&function, &library) && !strstr(library.dli_fname, "openblas"));
+    expect(dladdr(*(void **)&function, &library));
+    void *handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (dlsym(handle, "openblas_get_config"))
+        fail_msg("%s is OpenBLAS, not the reference library", library.dli_fname);
+    dlclose(handle);
     const void **a = arguments;
     begin_watching(false);
     function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13],
