@@ -23,7 +23,7 @@ static void check_solution(char type, struct dense a, struct dense solved, struc
     struct dense rest = part(solved, a.cols, 0, a.rows - a.cols, b.cols);
     struct dense gap =
         difference(product(op('C', rest), rest), product(op('C', residual), residual));
-    expect_small(norm(gap) / (norm(b) * norm(b) * (double)a.rows * epsilon(type)));
+    expect_small(norm(gap) / (norm(op('C', b)) * norm(b) * (double)a.rows * epsilon(type)));
 }
 
 static void check_gels(struct setup s, int64_t most, double a_scale, double b_scale)

@@ -280,7 +280,8 @@ static void lapacks_reflectors_are_applied_and_formed(void **state)
     }
 }
 
-/* With fewer columns of tiles than threads, each update is cut by rows. */
+/* With fewer columns of tiles than threads, each update is cut by rows. A smaller matrix would
+ * stay on the calling thread in single precision. */
 static void many_threads_share_the_updates_of_few_columns(void **state)
 {
     (void)state;
@@ -288,7 +289,7 @@ static void many_threads_share_the_updates_of_few_columns(void **state)
         if (s.on_gpus)
             return;
         set_tiles(s, ASHLAR_AUTO, ASHLAR_AUTO, ASHLAR_AUTO);
-        int64_t m = random_between(1000, 1300), n = random_between(100, 200);
+        int64_t m = random_between(1000, 1300), n = random_between(150, 200);
         struct dense a = random_matrix(s.type, m, n), x = random_matrix(s.type, n, 60);
         int64_t tasks[2];
         for (int many = 0; many < 2; many++) {
