@@ -72,16 +72,16 @@ for method in ("fork", "spawn"):
 
 
 def test_each_wheels_library_makes_the_calls_that_are_passed_on():
-    """The 64-bit call goes through a pointer, so its caller has no LAPACK in its scope."""
+    """The 64-bit calls go through pointers. No library has the second, so Ashlar takes it."""
     code = """
 from ctypes import CDLL, byref, c_double, c_int64
 import numpy as np, scipy.linalg
 assert scipy.linalg.lapack.dgecon(np.diag([1, 0.25]), 1, "I") == (0.25, 0)
-a, one, rcond, info = c_double(0.5), byref(c_int64(1)), c_double(), c_int64(-1)
-work = [(c_double * 4)() for _ in range(2)]
-CDLL(None).scipy_dgecon_64_(
-    b"I", one, byref(a), one, byref(c_double(1)), byref(rcond), *work, byref(info))
-assert (rcond.value, info.value) == (0.5, 0)
+one, work = byref(c_int64(1)), [(c_double * 4)() for _ in range(2)]
+for gecon in (CDLL(None).scipy_dgecon_64_, CDLL(None).dgecon_64_):
+    a, rcond, info = c_double(0.5), c_double(), c_int64(-1)
+    gecon(b"I", one, byref(a), one, byref(c_double(1)), byref(rcond), *work, byref(info))
+    assert (rcond.value, info.value) == (0.5, 0)
 np.ones((9, 9)) @ np.ones((9, 9))
 """
-    assert summary_of(code, "--no-blas") == {"dgecon": (0, 2), "total": (0, 2)}
+    assert summary_of(code, "--no-blas") == {"dgecon": (1, 2), "total": (1, 2)}

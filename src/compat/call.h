@@ -40,7 +40,7 @@ struct fortran_call {
     struct indices *indices;
     bool illegal[MOST_ARGUMENTS + 1]; /* by position, from 1 */
     uint8_t argument_count;
-    bool pass_on; /* to the real library, without trying Ashlar */
+    bool pass_on; /* to the real library, if there is one, without trying Ashlar */
 
     struct naming naming;
     bool is_timed;

@@ -101,8 +101,7 @@ static void *find(const char *symbol, struct naming naming, const void *caller)
     return find_anywhere(renamed);
 }
 
-/* A search takes 0.1 ms or more, so its result is kept. A slot is written once, its routine last.
- */
+/* A search takes 0.1 ms or more, so it is kept. A slot is written once, its routine last. */
 void *real_routine(const char *symbol, struct naming naming, const void *caller)
 {
     enum { SLOTS = 1021, PROBES = 8 };
