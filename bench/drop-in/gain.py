@@ -153,7 +153,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("drop_in", type=Path, nargs="?", help="path of libashlar_lapack.so")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[256, 2000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[2000])
     parser.add_argument("--calls", nargs="+", choices=ROWS, default=ROWS, metavar="CALL")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--time", nargs=2, help=argparse.SUPPRESS)
