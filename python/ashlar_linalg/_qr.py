@@ -117,8 +117,7 @@ def _solve_by_qr(
         return *solved, np.full(stack, min(m, n))
     r, x = _working_copies(a, b, overwrite, check)
     rank = np.zeros(stack)
-    if n:  # with no columns, gelsy clears the residual
-        _native.gelsy(r, x, np.empty((*stack, n), np.int32), rank, cond)
+    _native.gelsy(r, x, np.empty((*stack, n), np.int32), rank, cond)
     return r, x, rank
 
 

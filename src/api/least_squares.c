@@ -122,7 +122,7 @@ void run_gels(struct call *call, struct view a, bool least_norm, struct view b)
 int64_t run_gelsy(struct call *call, struct view a, struct view b, int64_t *jpvt, double rcond)
 {
     struct any_rank solver;
-    if (!any_rank_begin(&solver, call, a, b, jpvt, rcond))
+    if (a.cols == 0 || !any_rank_begin(&solver, call, a, b, jpvt, rcond))
         return 0;
     struct view given = view_rows(b, 0, a.rows);
     double a_scale = scale_of_matrix(call->precision, solver.largest);

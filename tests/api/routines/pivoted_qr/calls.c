@@ -44,12 +44,14 @@ static void pivoting_takes_zero_and_empty_matrices(void **state)
             struct dense a = zeros(shapes[i][0], shapes[i][1]);
             struct stored f = store(s.type, s.layout, a), tau;
             struct stored x = store_sides(s, a, random_matrix(s.type, a.rows, 2));
+            struct dense given = load(x);
             int64_t rank = -1, *jpvt = no_fixed_columns(a.cols);
             expect_equal(geqp3(s, f, jpvt, &tau), 0);
             for (int64_t j = 0; j < a.cols; j++)
                 expect_equal(jpvt[j], j + 1);
             expect_equal(gelsy(s, f, x, no_fixed_columns(a.cols), 1e-4, &rank), 0);
             expect(rank == 0 && norm(part(load(x), 0, 0, a.cols, 2)) == 0);
+            expect(a.cols > 0 || norm(load(x)) == norm(given)); /* all of B is the residual */
         }
     }
 }
