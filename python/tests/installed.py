@@ -34,3 +34,6 @@ if "--bundled" in sys.argv:
     assert not [f for f in foreign if re.search("hwloc|udev|jansson|blas|fortran|quadmath", f)], (
         foreign
     )
+    notices = " ".join(file.name for file in folder.parent.glob("ashlar*/licenses/*.copyright"))
+    for name in ("hwloc", "jansson", "openblas", "gfortran"):
+        assert name in notices, f"{name} is not in {notices}"
