@@ -1,5 +1,6 @@
 """`python -m ashlar_linalg` gives a program the drop-ins, and changes nothing else about it."""
 
+import os
 import re
 import signal
 import subprocess
@@ -85,3 +86,25 @@ for gecon in (CDLL(None).scipy_dgecon_64_, CDLL(None).dgecon_64_):
 np.ones((9, 9)) @ np.ones((9, 9))
 """
     assert summary_of(code, "--no-blas") == {"dgecon": (1, 2), "total": (1, 2)}
+
+
+@pytest.mark.parametrize("options", [[], ["--summary"]])
+@pytest.mark.parametrize("own", [None, "2"])
+def test_threadpoolctl_limits_both_drop_ins(monkeypatch, options, own):
+    code = """
+import numpy as np, scipy.linalg, threadpoolctl
+a = np.eye(900) + 1
+for limit in (1, None, 1):
+    with threadpoolctl.threadpool_limits(limit):
+        a @ a, scipy.linalg.cho_factor(a)
+"""
+    for name in [name for name in os.environ if name.endswith("_NUM_THREADS")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    monkeypatch.setenv("ASHLAR_VERBOSE", "1")
+    if own:
+        monkeypatch.setenv("ASHLAR_NUM_THREADS", own)
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("OpenBLAS takes no more threads than there are CPUs")
+    log = python("-m", "ashlar_linalg", *options, "-c", code).stderr
+    assert "".join(re.findall(r" threads=(\d+)", log)) == ("222222" if own else "112211")

@@ -10,4 +10,8 @@
 __attribute__((visibility("default"))) ashlar_context *
 ashlar_private_drop_in_context(void (*warn)(const char *message));
 
+/* Holds that context to so many threads, or to those that it was made with if they are fewer. It
+ * is quick if the number is as it was. */
+__attribute__((visibility("default"))) void ashlar_private_drop_in_limit(int threads);
+
 #endif

@@ -1,8 +1,10 @@
 #include "compat/call.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "api/drop_ins.h"
@@ -25,6 +27,32 @@ static void start(void)
         usual = context;
 }
 
+/* threadpoolctl limits the wheels' OpenBLAS libraries all alike, so the drop-in follows the first
+ * that calls it. Those never report more than 64 threads, so that number is no limit. */
+static int (*_Atomic wheel_threads)(void);
+enum { MOST_WHEEL_THREADS = 64 };
+
+static void find_wheel(const struct fortran_call *call)
+{
+    static atomic_flag has_looked = ATOMIC_FLAG_INIT;
+    if (strstr(call->symbol, "scipy_") != call->symbol || atomic_flag_test_and_set(&has_looked) ||
+        getenv("ASHLAR_NUM_THREADS"))
+        return;
+    int (*found)(void);
+    *(void **)&found = real_routine(call->naming.is_wide ? "scipy_openblas_get_num_threads64_"
+                                                         : "scipy_openblas_get_num_threads",
+                                    call->naming, call->caller);
+    wheel_threads = found;
+}
+
+static inline void follow_wheel(void)
+{
+    if (!wheel_threads)
+        return;
+    int threads = wheel_threads();
+    ashlar_private_drop_in_limit(threads < MOST_WHEEL_THREADS ? threads : INT_MAX);
+}
+
 static void set_info(const struct fortran_call *call, int info)
 {
     if (call->info)
@@ -39,8 +67,10 @@ static atomic_bool has_forwarded;
 
 ashlar_context *usual_context(void)
 {
-    bool is_inner = has_forwarded ? real_is_calling() : ashlar_private_inside();
-    return is_inner ? NULL : usual;
+    if (has_forwarded ? real_is_calling() : ashlar_private_inside())
+        return NULL;
+    follow_wheel();
+    return usual;
 }
 
 static void *real_routine_for(const struct fortran_call *call)
@@ -145,7 +175,9 @@ bool begin_call(struct fortran_call *call)
         call->context = NULL;
     } else if (!call->context) {
         pthread_once(&once, start);
-        call->context = context;
+        if ((call->context = context))
+            find_wheel(call);
+        follow_wheel();
         call->is_timed = tally_begin();
     }
     if (!call->context)

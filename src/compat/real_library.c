@@ -22,7 +22,7 @@ typedef const void *word;
 typedef void fortran_routine(word, word, word, word, word, word, word, word, word, word, word, word,
                              word, word, word);
 
-enum { LONGEST_SYMBOL = 32 };
+enum { LONGEST_SYMBOL = 40 };
 
 static _Thread_local int depth;
 
