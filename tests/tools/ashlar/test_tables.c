@@ -185,6 +185,10 @@ static void the_other_file_settles_a_doubt(void **state)
     assert_x_is("0,5;0\n0;2\n", "b\n3\n1.5\n", "", "6.0\n0.75\n");
     write_text("b.csv", "567\n1.234\n");
     expect("ashlar solve a.csv b.csv", 2, "b.csv:2: '1.234' may have a decimal mark or");
+    write_text("a.csv", "1000;0\n0;4\n");
+    expect("ashlar solve a.csv b.csv", 2, "b.csv:2: '1.234' may have a decimal mark or");
+    assert_x_is("0.5;0\n0;1\n", "3\n1.125\n", "", "6.0\n1.125\n");
+    assert_x_is("2;0\n0;1\n", "0.5\n1.125\n", "", "0.25\n1.125\n");
     write_text("a.csv", "0,1\n2.0,0.0\n0.0,4.0\n");
     write_text("b.csv", "2\n1.0\n1.0\n"); /* the next column of the same frame */
     expect("ashlar solve a.csv b.csv", 2, "a.csv:1: these numbers may be a header");

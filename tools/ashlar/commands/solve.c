@@ -100,6 +100,7 @@ static void open_files(const struct request *request, struct matrix_file *a, str
         hints.traits = request->b_has;
         hints.beside_decimal_commas =
             a->format == FORMAT_TABLE && a->table.traits.decimal_comma == YES;
+        hints.doubts_points = a->format == FORMAT_TABLE && a->table.doubts_points;
         progress_phase("reading B");
         open_file(b, request->b_path, &hints);
     }

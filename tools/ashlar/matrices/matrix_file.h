@@ -48,6 +48,7 @@ struct text_table {
     struct traits traits;
     enum labels labels;
     int64_t first_line;
+    bool doubts_points; /* it has none, and is of a kind in which they separate thousands */
 };
 
 struct matrix_file {
@@ -67,6 +68,7 @@ struct matrix_file {
 struct table_hints {
     struct traits traits;
     bool beside_decimal_commas; /* the other file has them */
+    bool doubts_points;         /* as the other file does */
     struct memory_limit limit;
     double reserved; /* the bytes of it that the other file needs */
 };

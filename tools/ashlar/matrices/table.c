@@ -25,7 +25,7 @@ struct reader {
     struct layout layout;
     char separator;
     struct mark point, comma;
-    bool commas_are_usual, has_tabs, has_unmarked;
+    bool commas_are_usual, has_tabs, has_unmarked, doubts_points;
     bool may_be_one_column; /* so far, no comma need be a separator */
     void *names;            /* the rows', as a tree */
     int64_t first_line, rows;
@@ -99,7 +99,8 @@ static void note_mark(struct reader *r, const char *cell, bool is_comma)
 static void check_mark(const struct reader *r, bool is_comma)
 {
     const struct mark *mark = is_comma ? &r->comma : &r->point;
-    if (is_comma == r->commas_are_usual && !(r->has_tabs && r->has_unmarked))
+    const bool is_usual = is_comma == r->commas_are_usual && (is_comma || !r->doubts_points);
+    if (is_usual && !(r->has_tabs && r->has_unmarked))
         return;
     if (r->said.decimal_comma || !mark->line || mark->is_proven)
         return;
@@ -281,7 +282,11 @@ void table_open(struct matrix_file *file, const struct table_hints *hints)
 {
     struct source *source = &file->source;
     struct text_table *table = &file->table;
-    struct reader r = {source, hints->traits, .transpose = &table->transpose, .limit = hints->limit,
+    struct reader r = {source,
+                       hints->traits,
+                       .doubts_points = hints->doubts_points,
+                       .transpose = &table->transpose,
+                       .limit = hints->limit,
                        .reserved = hints->reserved};
     struct record top = {0}, row = {0};
     if (!record_read(&top, source, is_comment))
@@ -306,6 +311,7 @@ void table_open(struct matrix_file *file, const struct table_hints *hints)
     file->is_complex = table->transpose.is_complex;
     table->traits = (struct traits){r.layout.has_header ? YES : NO, r.layout.names ? YES : NO,
                                     r.comma.line ? YES : NO, r.said.option};
+    table->doubts_points = r.commas_are_usual && !r.point.line;
     table->labels = r.layout.labels;
     table->first_line = r.first_line;
     table->transpose.columns = r.rows;
