@@ -6,8 +6,10 @@ function(add_simulated_kernels target)
 endfunction()
 
 add_library(ashlar_cuda_sim SHARED arithmetic.c batched.c control.c cublas.c cuda_device.c
-                                   cuda_memory.c cuda_stream.c cusolver.c libcuda.c machine.c
-                                   memory.c queue.c threads.c)
+                                   cuda_memory.c cuda_stream.c cusolver.c fibers.c libcuda.c
+                                   machine.c memory.c queue.c threads.c)
+# A sanitizer would count the calls that its jumps leave.
+set_source_files_properties(fibers.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels_gpu/own/*.cu)
 add_simulated_kernels(ashlar_cuda_sim ${kernels})
 target_include_directories(ashlar_cuda_sim PUBLIC ${PROJECT_SOURCE_DIR}/tests)

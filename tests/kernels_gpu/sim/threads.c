@@ -1,24 +1,16 @@
 #include "kernels_gpu/sim/threads.h"
 
+#include "kernels_gpu/sim/fibers.h"
 #include "kernels_gpu/sim/queue.h"
 
 #include <string.h>
-#include <ucontext.h>
 
-enum { MOST_THREADS = 1024, MOST_DEPTH = 64, MOST_BLOCKS_ACROSS = 65535, STACK_BYTES = 64 << 10 };
+enum { MOST_THREADS = FIBERS, MOST_DEPTH = 64, MOST_BLOCKS_ACROSS = 65535 };
 
 struct sim_place sim_place;
 
-static struct fiber {
-    ucontext_t context;
-    bool waiting; /* at a barrier */
-    _Alignas(64) char stack[STACK_BYTES];
-} fibers[MOST_THREADS];
-
 static struct running {
     const struct operation *op;
-    struct fiber *fiber; /* NULL while a thread runs as a plain call */
-    ucontext_t scheduler;
     bool trapped;
 } running;
 
@@ -64,13 +56,8 @@ void sim_raise(void *address, double value)
 
 void sim_barrier(void)
 {
-    struct fiber *fiber = running.fiber;
-    if (!fiber) {
+    if (!fiber_yield())
         sim_trap("only some of a block's threads reach a barrier");
-        return;
-    }
-    fiber->waiting = true;
-    swapcontext(&fiber->context, &running.scheduler);
 }
 
 static void run_thread(void)
@@ -78,27 +65,17 @@ static void run_thread(void)
     running.op->kernel->enter(running.op->arguments);
 }
 
-static void become(unsigned thread, struct fiber *fiber)
+static void become(unsigned thread)
 {
     dim3 size = sim_place.block_size;
     sim_place.thread = (dim3){thread % size.x, thread / size.x % size.y, thread / size.x / size.y};
-    running.fiber = fiber;
 }
 
 /* Runs a thread to its next barrier, and says so, or to its end. */
 static bool resume(unsigned thread)
 {
-    struct fiber *fiber = &fibers[thread];
-    if (!fiber->waiting) {
-        getcontext(&fiber->context);
-        fiber->context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = STACK_BYTES};
-        fiber->context.uc_link = &running.scheduler;
-        makecontext(&fiber->context, run_thread, 0);
-    }
-    fiber->waiting = false;
-    become(thread, fiber);
-    swapcontext(&running.scheduler, &fiber->context);
-    return fiber->waiting;
+    become(thread);
+    return fiber_run(thread, run_thread);
 }
 
 static void shuffle(unsigned *order, unsigned count)
@@ -120,7 +97,7 @@ static void run_block(unsigned *order, unsigned count)
     memset(kernel->first_shared, NAN_BYTE, kernel->end_shared - kernel->first_shared);
     if (!resume(order[0])) {
         for (unsigned i = 1; i < count; i++) {
-            become(order[i], NULL);
+            become(order[i]);
             run_thread();
         }
         return;
@@ -134,7 +111,7 @@ static void run_block(unsigned *order, unsigned count)
         shuffle(order, count);
         waiting = 0;
         for (unsigned i = 0; i < count; i++)
-            waiting += fibers[order[i]].waiting && resume(order[i]);
+            waiting += fiber_is_aside(order[i]) && resume(order[i]);
     }
 }
 
