@@ -31,7 +31,7 @@ endif()
 if(nvcc_failed)
     message(STATUS "Ashlar: no working nvcc, so the plug-in has none of its own kernels")
 else()
-    foreach(name batches integers passes pivoting reflectors)
+    foreach(name batches integers passes pivoting reflectors triangles)
         add_custom_command(OUTPUT ${name}.cu.o
                            COMMAND ${nvcc} -o ${name}.cu.o ${CMAKE_CURRENT_SOURCE_DIR}/own/${name}.cu
                            DEPENDS own/${name}.cu own/kernels.h own/language.h

@@ -80,19 +80,32 @@ static void vet(const struct copies *w, struct stack s, double most)
     LAUNCH(w->stream, vet, elements_of(s), s, most, w->notes->declined);
 }
 
+/* cuBLAS does not choose LAPACK's pivots among complex numbers. Returns the `info` to vet. */
+static const int *factor_lu(const struct copies *w)
+{
+    if (!is_complex(w->a.first.precision)) {
+        blas_getrf_batch(w->stream, w->a, w->notes->ipiv, w->info);
+        return w->info;
+    }
+    struct grid grid = {w->a.count, (unsigned)min64(w->a.first.rows, GETF2_THREADS), 1};
+    LAUNCH(w->stream, getf2_each, grid, w->a, w->notes->ipiv);
+    return NULL;
+}
+
 static void factor(const struct copies *w)
 {
     const struct batch *batch = w->batch;
     bool is_qr = w->tau.count > 0, factors = batch_factors(batch);
     int *ipiv = is_qr || is_cholesky(batch) ? NULL : w->notes->ipiv;
+    const int *info = factors && !is_qr ? w->info : NULL;
     if (is_qr)
         blas_geqrf_batch(w->stream, w->a, w->tau);
     else if (factors && ipiv)
-        blas_getrf_batch(w->stream, w->a, ipiv, w->info);
+        info = factor_lu(w);
     else if (factors)
         solver_potrf_batch(w->stream, w->a, w->info);
     LAUNCH(w->stream, vet_steps, elements_of(with_first(w->a, diagonal_as_row(w->a.first))), w->a,
-           w->tau, factors && !is_qr ? w->info : NULL, ipiv, w->notes->declined);
+           w->tau, info, ipiv, w->notes->declined);
     if (factors)
         vet(w, with_first(w->a, view_shaped(w->a.first, batch->a.shape)), DBL_MAX);
 }

@@ -1,5 +1,7 @@
 #include "kernels_gpu/blas.h"
 
+#include "kernels_gpu/launch.h"
+
 #include <stdlib.h>
 
 /* Calls the cuBLAS routine of a precision. Arrays are passed as void pointers, which suit all. */
@@ -115,17 +117,19 @@ void blas_herk(const struct executor *x, double alpha, struct view a, double bet
                            a.ld, scalar(&room[1], p, beta), elements(c), c.ld));
 }
 
+/* cuBLAS has faster kernels for one large product than for a batch of them. */
 void blas_multiply_residues(struct stream *stream, struct residues l, int64_t i, int64_t rows,
                             int64_t j, int64_t cols, int32_t *sums)
 {
     const int32_t one = 1, zero = 0;
-    if (!stream_failure(stream))
+    int at_once = rows * cols * l.depth < INT64_C(1) << 35 ? MODULI : 1;
+    for (int m = 0; m < MODULI && !stream_failure(stream); m += at_once, l.bytes += l.plane)
         cublas_ok(&stream->failure, "cuBLAS int8 gemm",
                   cublasGemmStridedBatchedEx_64(
                       stream->blas->handle, CUBLAS_OP_T, CUBLAS_OP_N, rows, cols, l.depth, &one,
                       l.bytes + i * l.pitch, CUDA_R_8I, l.pitch, l.plane, l.bytes + j * l.pitch,
-                      CUDA_R_8I, l.pitch, l.plane, &zero, sums, CUDA_R_32I, rows, rows * cols,
-                      MODULI, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
+                      CUDA_R_8I, l.pitch, l.plane, &zero, sums + m * rows * cols, CUDA_R_32I, rows,
+                      rows * cols, at_once, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
 }
 
 static void solve_whole(const struct executor *x, struct view t, struct view b)
@@ -146,15 +150,26 @@ static void solve_whole(const struct executor *x, struct view t, struct view b)
                         scalar(&room, p, 1), elements(t), t.ld, elements(b), b.ld));
 }
 
+/* cuBLAS launches several kernels for this, and beside a large product each waits for its turn. */
+static void solve_by_own_kernel(const struct executor *x, struct view t, struct view b)
+{
+    struct grid grid = {ceil_div(b.rows, SOLVE_ROWS), SOLVE_ROWS,
+                        (unsigned)ceil_div(t.cols, SOLVE_RUN)};
+    LAUNCH(x->stream, solve, grid, t, b);
+}
+
 /* By halves, which leaves most of the work to gemm. One half of X T = B needs only its own block of
  * T: the first if T is upper, and the second if it is lower. */
 void blas_trsm(const struct executor *x, struct view t, struct view b)
 {
-    if (t.cols <= TRSM_LEAF || b.rows < TRSM_LEAF) {
-        solve_whole(x, t, b);
+    bool own = x->methods & FAST_PASSES && b.precision == PRECISION_D &&
+               min64(b.rows, b.cols) >= SOLVE_ROWS;
+    int64_t leaf = own ? SOLVE_LANES * SOLVE_RUN : TRSM_LEAF;
+    if (t.cols <= leaf || (!own && b.rows < leaf)) {
+        (own ? solve_by_own_kernel : solve_whole)(x, t, b);
         return;
     }
-    int64_t half = round_up(t.cols / 2, TRSM_LEAF / 2);
+    int64_t half = round_up(t.cols / 2, leaf / 2);
     int64_t starts[2] = {0, half}, sizes[2] = {half, t.cols - half};
     int early = t.shape == SHAPE_LOWER, late = !early;
     struct view known = view_cols(b, starts[early], sizes[early]);

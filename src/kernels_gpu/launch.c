@@ -1,6 +1,6 @@
 #include "kernels_gpu/launch.h"
 
-enum { WARP = 32, MOST_THREADS = 256 };
+enum { WARP = 32 };
 
 struct grid thread_each(int64_t count)
 {
@@ -10,7 +10,7 @@ struct grid thread_each(int64_t count)
 struct grid segments(struct view v)
 {
     return (struct grid){ceil_div(v.rows, SEGMENT_ROWS) * v.cols,
-                         (unsigned)min64(round_up(v.rows, WARP), MOST_THREADS), 1};
+                         (unsigned)min64(round_up(v.rows, WARP), SEGMENT_THREADS), 1};
 }
 
 void launch(struct stream *stream, const struct own_kernel *kernel, struct grid grid,

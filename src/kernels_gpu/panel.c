@@ -9,6 +9,9 @@
 #include "kernels_gpu/methods.h"
 #include "kernels_gpu/solver.h"
 
+/* With fewer rows under its square, the last steps of the LU magnify Q's loss of orthogonality. */
+enum { LEAST_TAIL = 4 };
+
 struct panel {
     const struct executor *x;
     struct view a;
@@ -63,12 +66,19 @@ static struct view rows_from(struct panel *p, int64_t first, bool solved)
     return rows;
 }
 
-/* By gemm, which unlike herk shares a long sum among multiprocessors. */
+/* By gemm, which unlike herk shares a long sum among multiprocessors. Heavy rows come first by
+ * custom, and the squares of light ones would vanish one by one beside theirs. So the first rows of
+ * Q1, whose sums decide how orthogonal Q is, are summed apart. */
 static void gram(struct panel *p, bool solved, struct view g)
 {
     for (int64_t first = 0; first < p->a.rows; first += p->chunk.rows) {
         struct view rows = rows_from(p, first, solved);
-        blas_gemm(p->x, 1, view_adjoint(rows), rows, first > 0, g);
+        int64_t apart = solved && first == 0 && rows.rows > g.cols ? g.cols : 0;
+        struct view top = view_rows(rows, 0, apart),
+                    rest = view_rows(rows, apart, rows.rows - apart);
+        blas_gemm(p->x, 1, view_adjoint(rest), rest, first > 0, g);
+        if (apart)
+            blas_gemm(p->x, 1, view_adjoint(top), top, 1, g);
     }
 }
 
@@ -92,7 +102,7 @@ static bool factor_gram(const struct executor *x, struct view g)
 static bool is_near_identity(const struct executor *x, struct view g)
 {
     struct view sums = solver_results(x->stream, g.cols);
-    LAUNCH(x->stream, distance, thread_each(g.cols), g, sums);
+    LAUNCH(x->stream, distance, ((struct grid){g.cols, segments(g).threads, 1}), g, sums);
     const double *collected = solver_collect(x->stream, g.cols);
     double total = 0;
     for (int64_t j = 0; collected && j < g.cols; j++)
@@ -113,7 +123,7 @@ static bool orthogonalize(struct panel *p)
 static void signed_lu(const struct executor *x, struct view a)
 {
     if (a.cols <= LU_ORDER) {
-        struct grid grid = {1, (unsigned)a.cols, (unsigned)ceil_div(a.cols, LU_ORDER / 2)};
+        struct grid grid = {1, (unsigned)a.cols, (unsigned)ceil_div(a.cols, 4)};
         LAUNCH(x->stream, signed_lu, grid, a);
         return;
     }
@@ -135,8 +145,6 @@ static void form_v(struct panel *p, struct view inverse)
     blas_copy(p->x, view_rows(rows_from(p, 0, true), 0, n), p->lu);
     blas_trsm(p->x, l_adjoint(p->l2), p->lu);
     signed_lu(p->x, p->lu);
-    if (p->a.rows == n)
-        return;
     blas_clear(p->x, view_unit(inverse, SHAPE_FULL));
     blas_trsm(p->x, l_adjoint(p->l2), inverse);
     blas_trsm(p->x, view_shaped(p->lu, SHAPE_UPPER), inverse);
@@ -161,7 +169,7 @@ bool panel_geqrt(const struct executor *outer, struct view a, struct view t, str
 {
     struct executor x = *outer;
     struct panel p = {.x = &x, .a = a, .first = -1};
-    if (!lay_out(&p, &x) || !orthogonalize(&p))
+    if (a.rows < a.cols + LEAST_TAIL || !lay_out(&p, &x) || !orthogonalize(&p))
         return false;
     form_v(&p, head);
 

@@ -301,6 +301,7 @@ static const struct check {
     {"geqrf", 0, geqrf_holds},
     {"the passes over a matrix", FAST_PASSES | FAST_BATCHES, passes_hold},
     {"the pivoting kernels", FAST_PASSES | FAST_BATCHES, pivoting_holds},
+    {"the triangular solve", FAST_PASSES, level3_holds},
     {"the QR panel from products", FAST_PANELS, panel_holds},
     {"getrf", FAST_PANELS, getrf_holds},
     {"the integer product", FAST_INTEGERS, integers_hold},
@@ -320,6 +321,7 @@ static void run_check(struct trial *t, const struct check *check, struct proof *
 {
     struct stream *stream = t->x.stream;
     bool holds = true;
+    t->x.methods = check->method;
     for (t->precision = 0; holds && t->precision < PRECISIONS; t->precision++)
         if (check->method != FAST_INTEGERS || t->precision == PRECISION_D)
             holds = check->holds(t);

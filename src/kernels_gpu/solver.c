@@ -2,7 +2,9 @@
 
 #include "base/element.h"
 #include "kernels_gpu/blas.h"
+#include "kernels_gpu/methods.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -253,14 +255,18 @@ void solver_geqrf(const struct executor *x, struct view a, struct view t)
     blas_copy(x, tau, view_cols(diagonal_as_row(t), 0, a.cols));
 }
 
-/* cuSOLVER does not say what it does with a pivot that is zero, NaN or has no reciprocal. */
+/* cuSOLVER puts zeros in the place of NaN, and fills a column with infinities where its pivot has
+ * no reciprocal. An overflow within the panel reaches a pivot, so the diagonal shows it. */
 bool solver_getrf(const struct executor *outer, struct view a, struct view pivots)
 {
     struct executor x = *outer;
     struct stream *stream = x.stream;
     struct view kept = scratch_view(&x, a.precision, a.rows, a.cols);
-    if (x.scratch > x.scratch_end || !ready(stream, "getrf", a) ||
-        !prepare_getrf(stream, &stream->failure, a))
+    if (x.scratch > x.scratch_end || !ready(stream, "getrf", a))
+        return false;
+    double largest;
+    passes_largest(&x, a, 1, &largest);
+    if (!isfinite(largest) || !prepare_getrf(stream, &stream->failure, a))
         return false;
     struct solver *solver = stream->solver;
     struct report *report = solver->buffers[DEVICE_REPORT], *pinned = solver->buffers[HOST_REPORT];

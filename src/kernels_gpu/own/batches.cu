@@ -13,13 +13,6 @@ DEVICE struct place my_place(int64_t rows, int64_t cols)
     return place;
 }
 
-DEVICE struct view member(struct stack stack, int64_t matrix)
-{
-    stack.first.data +=
-        matrix * stack.stride * (part_bytes(stack.first) << has_two_parts(stack.first));
-    return stack.first;
-}
-
 /* Of its larger part, and infinite unless it is finite. */
 DEVICE double magnitude(number z)
 {

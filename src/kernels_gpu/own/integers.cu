@@ -1,11 +1,6 @@
 /* From doubles to residues, and from sums of their products back to doubles. */
 #include "kernels_gpu/own/language.h"
 
-DEVICE double get_double(struct view v, int64_t i, int64_t j)
-{
-    return LOAD(double, address_of(v, i, j));
-}
-
 /* From -128 to 127. A GPU has no 64-bit division, so it goes by parts of 20 bits. */
 DEVICE uint32_t residue_byte(int64_t value, int p)
 {

@@ -20,7 +20,14 @@ struct own_kernel {
     extern const struct own_kernel own_##name __attribute__((weak, visibility("hidden")))
 
 /* Unless stated, a block takes up to this many rows of one column of the first view. */
-enum { SEGMENT_ROWS = 4096 };
+enum { SEGMENT_ROWS = 4096, SEGMENT_THREADS = 256 };
+
+/* Matrices that are `stride` elements apart. A library takes them as an array of `pointers`. */
+struct stack {
+    struct view first;
+    int64_t stride, count;
+    void *pointers;
+};
 
 /* ---- passes.cu ---- */
 
@@ -46,12 +53,19 @@ OWN_KERNEL(norm);
 
 /* ---- pivoting.cu ---- */
 
-/* As primitives.getf2. One block takes it all, with at least a thread for each column. */
+/* As primitives.getf2. One block takes it all. */
 enum { GETF2_THREADS = 256 };
 struct getf2_arguments {
     struct view a, pivots;
 };
 OWN_KERNEL(getf2);
+
+/* The same for each square matrix of a stack, with LAPACK's ipiv. A block takes a matrix. */
+struct getf2_each_arguments {
+    struct stack a;
+    int *ipiv;
+};
+OWN_KERNEL(getf2_each);
 
 /* As primitives.laswp. A block takes LASWP_COLS columns, with two lanes of up to LASWP_RUN threads.
  */
@@ -62,9 +76,19 @@ struct laswp_arguments {
 };
 OWN_KERNEL(laswp);
 
+/* ---- triangles.cu ---- */
+
+/* As primitives.trsm, in doubles. A block takes SOLVE_ROWS rows of B, and has a lane of threads for
+ * each run of SOLVE_RUN columns. */
+enum { SOLVE_ROWS = 32, SOLVE_RUN = 8, SOLVE_LANES = 16 };
+struct solve_arguments {
+    struct view t, b;
+};
+OWN_KERNEL(solve);
+
 /* ---- reflectors.cu ---- */
 
-/* The squares of G - I, summed over each column. A thread takes a column. */
+/* The squares of G - I, summed over each column. A block takes a column. */
 struct distance_arguments {
     struct view g, sums;
 };
@@ -92,13 +116,6 @@ struct finish_panel_arguments {
 OWN_KERNEL(finish_panel);
 
 /* ---- batches.cu ---- */
-
-/* Matrices that are `stride` elements apart. A library takes them as an array of `pointers`. */
-struct stack {
-    struct view first;
-    int64_t stride, count;
-    void *pointers;
-};
 
 /* Unless stated, a thread takes one element of `to`, and there are under 2^31 of those. A kernel
  * declines a matrix by setting its element of `declined`. */

@@ -13,9 +13,14 @@
 #define DEVICE static __device__ __forceinline__
 #define UNROLLED _Pragma("unroll")
 
+/* A file whose blocks have over 256 threads defines this, or they may find too few registers. */
+#ifndef LAUNCH_BOUNDS
+#define LAUNCH_BOUNDS
+#endif
+
 /* The body follows, and has its structure in `k`. */
 #define KERNEL(name)                                                                               \
-    static __global__ void run_##name(struct name##_arguments k);                                  \
+    static __global__ void LAUNCH_BOUNDS run_##name(struct name##_arguments k);                    \
     const struct own_kernel own_##name = {"cudaLaunchKernel of " #name, (const void *)run_##name}; \
     static __global__ void run_##name(struct name##_arguments k)
 
@@ -53,6 +58,13 @@ DEVICE char *address_of(struct view v, int64_t i, int64_t j)
     return v.data + (v.adjoint ? j + i * v.ld : i + j * v.ld) * (part_bytes(v) << has_two_parts(v));
 }
 
+DEVICE struct view member(struct stack stack, int64_t matrix)
+{
+    stack.first.data +=
+        matrix * stack.stride * (part_bytes(stack.first) << has_two_parts(stack.first));
+    return stack.first;
+}
+
 DEVICE double load_part(struct view v, const char *address)
 {
     return has_floats(v) ? LOAD(float, address) : LOAD(double, address);
@@ -81,6 +93,19 @@ DEVICE void set(struct view v, int64_t i, int64_t j, number z)
         store_part(v, address + part_bytes(v), v.adjoint ? -z.y : z.y);
 }
 
+/* For kernels that take only doubles. */
+
+DEVICE char *address_of_double(struct view v, int64_t i, int64_t j)
+{
+    v.precision = PRECISION_D;
+    return address_of(v, i, j);
+}
+
+DEVICE double get_double(struct view v, int64_t i, int64_t j)
+{
+    return LOAD(double, address_of_double(v, i, j));
+}
+
 DEVICE number real(double x)
 {
     return make_cuDoubleComplex(x, 0);
@@ -106,6 +131,27 @@ DEVICE int exponent_of(struct view largest, int64_t j)
 DEVICE int64_t my_index(void)
 {
     return (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+/* Unlike fmax, it keeps NaN. */
+DEVICE double larger(double best, double size)
+{
+    return size > best || isnan(size) ? size : best;
+}
+
+/* Gives thread 0 the sum, or else the largest, of a value from each thread of a block of whole
+ * warps. A kernel may call it once. */
+DEVICE double over_block(double value, bool summed)
+{
+    __shared__ double values[SEGMENT_THREADS];
+    for (unsigned count = blockDim.x, left = 16; left > 0; count = left, left /= 16) {
+        if (threadIdx.x < count)
+            values[threadIdx.x] = value;
+        __syncthreads();
+        for (unsigned i = threadIdx.x + left; threadIdx.x < left && i < count; i += left)
+            value = summed ? value + values[i] : larger(value, values[i]);
+    }
+    return value;
 }
 
 /* For kernels whose blocks take segments of columns. */

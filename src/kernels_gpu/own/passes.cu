@@ -14,12 +14,6 @@ KERNEL(convert)
     }
 }
 
-/* Unlike fmax, it keeps NaN. */
-DEVICE double larger(double best, double size)
-{
-    return size > best || isnan(size) ? size : best;
-}
-
 KERNEL(largest)
 {
     int64_t j = my_column(k.a);
@@ -30,7 +24,8 @@ KERNEL(largest)
         number z = get(k.a, i, j);
         best = larger(larger(best, fabs(z.x)), fabs(z.y));
     }
-    if (best != 0)
+    best = over_block(best, false);
+    if (threadIdx.x == 0 && best != 0)
         RAISE(address_of(k.results, 0, j), best);
 }
 

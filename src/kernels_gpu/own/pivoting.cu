@@ -81,26 +81,43 @@ DEVICE int64_t find_pivot(struct view a, int64_t j)
     return best.row;
 }
 
+/* For the whole block: step j of the elimination. Returns the row that it exchanged with j. */
+DEVICE int64_t eliminate(struct view a, int64_t j)
+{
+    int64_t row = find_pivot(a, j);
+    for (int64_t col = threadIdx.x; col < a.cols; col += blockDim.x) {
+        number kept = get(a, j, col);
+        set(a, j, col, get(a, row, col));
+        set(a, row, col, kept);
+    }
+    __syncthreads();
+    number pivot = get(a, j, j);
+    for (int64_t i = j + 1 + threadIdx.x; i < a.rows; i += blockDim.x) {
+        if (pivot.x != 0 || pivot.y != 0)
+            set(a, i, j, quotient(a, get(a, i, j), pivot));
+        number l = get(a, i, j);
+        for (int64_t col = j + 1; col < a.cols; col++)
+            set(a, i, col, cuCsub(get(a, i, col), cuCmul(l, get(a, j, col))));
+    }
+    __syncthreads();
+    return row;
+}
+
 KERNEL(getf2)
 {
     for (int64_t j = 0; j < k.a.cols; j++) {
-        int64_t row = find_pivot(k.a, j), col = threadIdx.x;
-        if (col == 0)
+        int64_t row = eliminate(k.a, j);
+        if (threadIdx.x == 0)
             STORE(pivot_offset, address_of(k.pivots, 0, j), (pivot_offset)(row - j));
-        if (col < k.a.cols) {
-            number kept = get(k.a, j, col);
-            set(k.a, j, col, get(k.a, row, col));
-            set(k.a, row, col, kept);
-        }
-        __syncthreads();
-        number pivot = get(k.a, j, j);
-        for (int64_t i = j + 1 + threadIdx.x; i < k.a.rows; i += blockDim.x) {
-            if (pivot.x != 0 || pivot.y != 0)
-                set(k.a, i, j, quotient(k.a, get(k.a, i, j), pivot));
-            number l = get(k.a, i, j);
-            for (col = j + 1; col < k.a.cols; col++)
-                set(k.a, i, col, cuCsub(get(k.a, i, col), cuCmul(l, get(k.a, j, col))));
-        }
-        __syncthreads();
+    }
+}
+
+KERNEL(getf2_each)
+{
+    struct view a = member(k.a, blockIdx.x);
+    for (int64_t j = 0; j < a.cols; j++) {
+        int64_t row = eliminate(a, j);
+        if (threadIdx.x == 0)
+            STORE(int, k.ipiv + blockIdx.x * a.cols + j, (int)row + 1);
     }
 }

@@ -3,16 +3,15 @@
 
 KERNEL(distance)
 {
-    int64_t j = my_index();
-    if (j >= k.g.cols)
-        return;
+    int64_t j = blockIdx.x;
     double sum = 0;
-    for (int64_t i = 0; i < k.g.rows; i++) {
-        number z =
-            cuCsub(get(k.g, j, i), real(i == j)); /* G is Hermitian, and a row reads faster */
+    for (int64_t i = threadIdx.x; i < k.g.rows; i += blockDim.x) {
+        number z = cuCsub(get(k.g, i, j), real(i == j));
         sum += z.x * z.x + z.y * z.y;
     }
-    set(k.sums, 0, j, real(sum));
+    sum = over_block(sum, true);
+    if (threadIdx.x == 0)
+        set(k.sums, 0, j, real(sum));
 }
 
 /* Of S, for a pivot before or after S is taken from it. LAPACK gives R the same signs. */
@@ -26,6 +25,12 @@ DEVICE number shifted(number pivot)
     return cuCsub(pivot, real(sign_against(pivot)));
 }
 
+/* A shifted pivot is at least 1 in size, so this needs none of cuCdiv's slow scaling. */
+DEVICE number over(number z, number pivot)
+{
+    return times(cuCmul(z, cuConj(pivot)), 1 / (pivot.x * pivot.x + pivot.y * pivot.y));
+}
+
 /* A step leaves its own row and column as they are, so that it needs only one barrier. */
 KERNEL(signed_lu)
 {
@@ -37,13 +42,13 @@ KERNEL(signed_lu)
         __syncthreads();
         if (i <= step)
             continue;
-        number l = cuCdiv(a[i][step], shifted(a[step][step]));
+        number l = over(a[i][step], shifted(a[step][step]));
         for (int j = step + 1 + lane; j < n; j += lanes)
             a[i][j] = cuCsub(a[i][j], cuCmul(l, a[step][j]));
     }
     for (int j = lane; j < n; j += lanes) {
         number pivot = shifted(a[j][j]);
-        set(k.a, i, j, i < j ? a[i][j] : i == j ? pivot : cuCdiv(a[i][j], pivot));
+        set(k.a, i, j, i < j ? a[i][j] : i == j ? pivot : over(a[i][j], pivot));
     }
 }
 

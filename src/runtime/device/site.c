@@ -154,8 +154,11 @@ static enum gpu_answer open_site(struct fleet *fleet, int place, int device)
     }
     enum gpu_answer answer = site_take(fleet->pool, device, &needs, fleet->plan->methods,
                                        &fleet->lacking, &fleet->engine->outcome.faults, gpu);
-    if (*gpu)
-        furnish(fleet, place, (*gpu)->arena, (*gpu)->pinned);
+    if (!*gpu)
+        return answer;
+    /* No plan depends on which kernel solves. */
+    fleet->sites[place].threads.methods |= plugin_proof(device)->methods & FAST_PASSES;
+    furnish(fleet, place, (*gpu)->arena, (*gpu)->pinned);
     return answer;
 }
 

@@ -188,6 +188,10 @@ void run_getrf(const struct operation *op)
     const struct region *r = op->regions;
     struct view a = matrix(op, 2);
     int lda = ld(op, 2), *ipiv = (int *)r[0].data;
+    for (int64_t j = 0; j < a.cols; j++)
+        for (int64_t i = 0; i < a.rows; i++)
+            if (isnan(element_size(a, i, j)))
+                element_set(a, i, j, 0);
     routines(op)->getf2(&op->m, &op->n, a.data, &lda, ipiv, (int *)r[3].data);
     for (int64_t k = 0; k < min64(a.rows, a.cols); k++) {
         ((int64_t *)r[4].data)[k] = ipiv[k];

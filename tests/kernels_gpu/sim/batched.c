@@ -230,6 +230,8 @@ cublasStatus_t any_getrf_batched(struct routine routine, int n, struct operand a
                                  int *info, int count)
 {
     struct operation op = begin(routine, n, n, count, getrf_member);
+    require(!is_complex(op.precision), cudaErrorNotSupported,
+            "a card's complex pivots are not LAPACK's, and are not simulated");
     add_matrices(&op, A, a, n, n);
     op.regions[IPIV] = array_of("PivotArray", ipiv, n * (int64_t)count, sizeof *ipiv);
     op.regions[INFO] = array_of("infoArray", info, count, sizeof *info);

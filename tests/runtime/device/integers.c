@@ -178,7 +178,7 @@ static void a_diagonal_that_gives_no_scale_is_factored_in_doubles(void **state)
 }
 
 /* Half the columns fit in the ring. Each column takes the newest panel, and the rest in one product
- * for each half; and each product is one kernel. */
+ * for each half; and each product is one kernel, as a panel's solve and its encoding are. */
 static void a_panel_is_encoded_once_and_products_are_deep(void **state)
 {
     (void)state;
@@ -189,7 +189,7 @@ static void a_panel_is_encoded_once_and_products_are_deep(void **state)
     expect_equal(run_job(JOB_POTRF, &run), 0);
     int64_t products = statistic(ASHLAR_STATISTIC_INTEGER_TASKS);
     expect_equal(products, (columns - 1) + (columns - 2) + (columns / 2 - 2));
-    expect_equal(run.counts.kernels, products + columns - 1);
+    expect_equal(run.counts.kernels, products + 2 * (columns - 1));
 }
 
 int integer_suite(void)

@@ -141,19 +141,20 @@ static void in_core_each_tile_goes_up_once_and_comes_down_once(void **state)
     expect_equal(c.bytes_up, TRIANGLE + rhs);
     expect_equal(c.bytes_down, TRIANGLE + PIVOTS + rhs);
 
-    /* T and V's triangle come down too, and the guard's two sets of pivots and its sums. */
+    /* T and V's triangle come down too, and the guard's two sets of pivots and its sums. A wide
+     * matrix's last panel is square, and has no guard. */
+    const int64_t guard = (2 * PIVOTS + 8 * ORDER) / COLUMNS;
     for (int job = 0; job < 2; job++) {
         c = traffic(job ? JOB_WIDE_GEQRF : JOB_GEQRF, &run, ASHLAR_AUTO);
         expect_equal(c.bytes_up, tall);
-        expect_equal(c.bytes_down,
-                     tall + INT64_C(2) * (TILE * ORDER * 8 + PIVOTS) + INT64_C(8) * ORDER);
+        expect_equal(c.bytes_down, tall + INT64_C(2) * TILE * ORDER * 8 + (COLUMNS - job) * guard);
     }
 
-    /* An LU panel's diagonal and ipiv come down as three doubles for each column. Its pivots go
-     * back up, and come home with it. */
+    /* An LU panel's diagonal and ipiv come down as three doubles for each column, after its
+     * largest element. Its pivots go back up, and come home with it. */
     c = traffic(JOB_GETRF, &run, ASHLAR_AUTO);
     expect_equal(c.bytes_up, tall + INT64_C(8) * ORDER);
-    expect_equal(c.bytes_down, tall + INT64_C(4 * 8) * ORDER);
+    expect_equal(c.bytes_down, tall + INT64_C(8) * (4 * ORDER + COLUMNS));
 
     /* Between peers, that holds for the owners' tiles, and panels do not cross the host's link. */
     set_option(run.s.context, ASHLAR_OPTION_GPUS, 12);

@@ -111,7 +111,9 @@ static void hard_panels_are_as_accurate_as_householders(void **state)
         compare(ours.by_column, usual.by_column, n, &log_sums[kind]);
         if (kind != COLUMNS_GRADED) /* or else a row is one element, which neither method bounds */
             compare(ours.by_row, usual.by_row, n, &log_sums[kind]);
-        if (simulator() && (kind == ZERO_COLUMN || (kind <= COLUMNS_GRADED && m > 2 * n)))
+        if (simulator() && kind == ZERO_COLUMN && m < n + 4) /* so are the nearly square */
+            expect(got.householder_panels >= 1 && got.householder_panels <= 3);
+        else if (simulator() && (kind == ZERO_COLUMN || (kind <= COLUMNS_GRADED && m > 2 * n)))
             expect_equal(got.householder_panels, kind == ZERO_COLUMN);
     }
     for (int kind = 0; kind < KINDS; kind++)
@@ -130,7 +132,7 @@ static void the_factors_are_those_of_householder_qr(void **state)
         a = s.number % 3 ? a : triangle('U', a, 0);
         set_tiles(s, random_between(4, 80), 0, 8);
         struct factors got = factor(s, a, true), usual = factor(s, a, false);
-        expect_equal(got.householder_panels, 0);
+        expect(got.householder_panels <= (m >= n + 4 ? 0 : 2)); /* the last, if nearly square */
         expect_small(error_ratio(s.type, got.f, usual.f));
         for (int64_t j = 0; j < n; j++) {
             expect_equal(*at(got.tau, j, 0) == 0, *at(usual.tau, j, 0) == 0);
