@@ -1,6 +1,7 @@
 #include "runtime/device/transfers.h"
 
 #include "runtime/device/direct_copies.h"
+#include "runtime/device/far_copy.h"
 #include "runtime/device/site.h"
 
 /* A piece has at least PIECE_COLS columns where it can, so that a transposing copy moves whole
@@ -18,10 +19,11 @@ static int64_t run_accept(const struct executor *x, const struct task *task)
 
 static int64_t run_commit(const struct executor *x, const struct task *task)
 {
-    return *(atomic_int_least64_t *)task->user >= task->number ? run_copy(x, task) : 0;
+    return *(atomic_int_least64_t *)task->user >= task->number ? run_far_copy(x, task) : 0;
 }
 
-static const struct kernel stage = {"STAGE", WORK_COPY, TRANSFER, .outputs = 1, .run = run_copy};
+static const struct kernel stage = {"STAGE", WORK_COPY, TRANSFER, .outputs = 1,
+                                    .run = run_far_copy};
 static const struct kernel accept = {"ACCEPT", WORK_COPY, TRANSFER, .run = run_accept};
 static const struct kernel commit = {"COMMIT", WORK_COPY, KERNEL_COPY | KERNEL_COMMUNICATES,
                                      .outputs = 1, .run = run_commit};
