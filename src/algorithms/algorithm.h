@@ -25,6 +25,7 @@ struct hardware {
     int gpus;
     bool weak_doubles; /* it is in doubles, which these GPUs multiply far faster as integers */
     bool integers;     /* and whether its updates will be so */
+    bool resident;     /* the arrays are on the GPU, so no copy waits for a narrow tile */
 };
 
 /* The widths for an untuned machine. The algorithms on one kind of factor share them. */
@@ -84,6 +85,16 @@ static inline int64_t tile_for_columns(int64_t tile, int64_t least, int64_t shar
     while (tile > least && tile * columns > share)
         tile /= 2;
     return tile;
+}
+
+/* Cholesky or LU of such a matrix is mostly a chain of pivots, which cuSOLVER follows fastest in
+ * one call. */
+enum { SOLVER_TILE = 4096 };
+
+static inline bool suits_solver_tiles(const struct problem *problem, struct hardware hardware)
+{
+    return hardware.resident && !hardware.weak_doubles && !hardware.integers &&
+           max64(problem->a.rows, problem->a.cols) <= 2 * (int64_t)SOLVER_TILE;
 }
 
 /* In bytes: 8% of the matrix plus 32 MiB, or 25% with the GPUs' wider panels. */

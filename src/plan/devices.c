@@ -119,6 +119,7 @@ void choose_methods(struct draft *draft, const struct limits *limits, struct gra
     unsigned off = limits->lacking | draft->settings->experiment.methods_off;
     plan->methods = (algorithm->methods & ~off) | algorithm->needs;
     hardware->gpus = count_gpus(draft->gpus);
+    hardware->resident = limits->resident;
     hardware->weak_doubles = gain >= GAIN_OF_WEAK_DOUBLES;
     hardware->integers = plan->methods & FAST_INTEGERS && plan->precision == PRECISION_D &&
                          !limits->is_part && gain != 0 && integers_pay(draft, gain);

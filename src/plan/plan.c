@@ -69,12 +69,14 @@ static struct tiling hybrid_tiling(struct draft *draft, const struct graph_plan 
 
 /* Tall tasks run a little faster, but one lies on the critical path of each step. With many threads
  * they are kept low enough for that path to be about half of a thread's share of the work, as long
- * as the master can submit them in time. */
+ * as the master can submit them in time. On 16 cores a task costs 3 microseconds of the lock, so it
+ * has at least the work of a tile of 96. */
 static int64_t rows_of_task(struct view a, const struct graph_plan *plan)
 {
     int64_t tile = plan->tiling.tile, high = a.rows / tile, tiles = min64(high / 4, 1536 / tile);
+    int64_t least = max64(high / 24, (int64_t)96 * 96 * 96 / (tile * tile * tile));
     if (plan->threads_to_fill >= MANY_THREADS)
-        tiles = min64(tiles, max64(high * high / 18 / plan->threads_to_fill, high / 24));
+        tiles = min64(tiles, max64(high * high / 18 / plan->threads_to_fill, least));
     return tile * max64(tiles, 1);
 }
 

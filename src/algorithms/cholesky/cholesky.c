@@ -98,7 +98,7 @@ static void cut_rows(struct graph_plan *plan, int64_t n)
  * card. */
 static bool reserve(struct graph *graph, const struct problem *problem)
 {
-    enum { MOST_SUMS = 1 << 23 };
+    enum { MOST_SUMS = 1 << 25 };
     struct graph_plan *plan = &graph->plan;
     int64_t n = problem->a.cols, cols = max64(n, problem->b.cols), tile = plan->tiling.tile;
     reserve_for_solves(graph, problem);
@@ -131,7 +131,8 @@ static struct tiling host_alone(const struct problem *problem, const struct grap
 
 static int64_t with_gpus(const struct problem *problem, struct hardware hardware)
 {
-    return triangle_tiles.with_gpus(problem, hardware);
+    return suits_solver_tiles(problem, hardware) ? SOLVER_TILE
+                                                 : triangle_tiles.with_gpus(problem, hardware);
 }
 
 const struct algorithm cholesky = {

@@ -190,6 +190,8 @@ static struct tiling host_alone(const struct problem *problem, const struct grap
 
 static int64_t with_gpus(const struct problem *problem, struct hardware hardware)
 {
+    if (suits_solver_tiles(problem, hardware))
+        return SOLVER_TILE;
     return tile_for_columns(hardware.weak_doubles ? 512 : 1024, 32, problem->a.cols / hardware.gpus,
                             8);
 }

@@ -64,7 +64,7 @@ static int64_t with_gpus(const struct problem *problem, struct hardware hardware
                     : hardware.weak_doubles ? clamp(share / 16, 32, 128)
                                             : 32;
     return hardware.weak_doubles ? tile_for_columns(512, least, share, 16)
-                                 : tile_for_columns(1024, least, share, 8);
+                                 : tile_for_columns(share < 32768 ? 512 : 1024, least, share, 8);
 }
 
 const struct tile_rules qr_tiles = {FACTOR_QR, host_alone, with_gpus};
