@@ -1,16 +1,21 @@
 /* A batch's threads, on which no bit depends. */
 
+#include <string.h>
+
 #include "api/routines/batches/problems.h"
 
-/* Beyond a group's sizes, the `blas` kernels may round by a matrix's alignment. */
+/* Beyond a group's sizes, OpenBLAS's oldest kernels round by a matrix's alignment. */
 static void the_bits_depend_on_neither_place_count_nor_threads(void **state)
 {
     (void)state;
+    const char *library;
+    expect_equal(ashlar_blas_describe(&library), ASHLAR_SUCCESS);
     FOR_SETUPS_AND_DIRECT (s, 1) {
         int64_t kernels;
         expect_equal(ashlar_get_option(s.context, ASHLAR_OPTION_KERNELS, &kernels), ASHLAR_SUCCESS);
         for (enum routine routine = s.number / 3 % 2; routine < ROUTINES; routine += 2) {
-            bool is_small = random_between(0, 3) || kernels == ASHLAR_KERNELS_BLAS;
+            bool is_small = random_between(0, 3) ||
+                            (kernels == ASHLAR_KERNELS_BLAS && strstr(library, "Prescott"));
             int64_t n = is_small ? random_between(2, 18) : random_between(65, 70);
             struct problem *p =
                 new_problem(s, routine, n + random_between(-1, 1), n, n > 18 ? 4 : MOST);
