@@ -12,7 +12,7 @@
                                   : cublasZ##complex_name(__VA_ARGS__))
 #define TYPED(precision, name, ...) TYPED_AS(precision, name, name, __VA_ARGS__)
 
-enum { ONES = 1024, TRSM_LEAF = 256 };
+enum { ONES = 1024, TRSM_LEAF = 256, WIDE_RESIDUES = 256 };
 
 /* Complex ones. Every second element of the same memory is a real one. */
 struct ones {
@@ -117,12 +117,12 @@ void blas_herk(const struct executor *x, double alpha, struct view a, double bet
                            a.ld, scalar(&room[1], p, beta), elements(c), c.ld));
 }
 
-/* cuBLAS has faster kernels for one large product than for a batch of them. */
+/* cuBLAS has faster kernels for one wide product than for a batch of them. */
 void blas_multiply_residues(struct stream *stream, struct residues l, int64_t i, int64_t rows,
                             int64_t j, int64_t cols, int32_t *sums)
 {
     const int32_t one = 1, zero = 0;
-    int at_once = rows * cols * l.depth < INT64_C(1) << 35 ? MODULI : 1;
+    int at_once = cols < WIDE_RESIDUES ? MODULI : 1;
     for (int m = 0; m < MODULI && !stream_failure(stream); m += at_once, l.bytes += l.plane)
         cublas_ok(&stream->failure, "cuBLAS int8 gemm",
                   cublasGemmStridedBatchedEx_64(

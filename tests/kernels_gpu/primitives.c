@@ -162,6 +162,20 @@ static void a_wide_trsm_goes_by_halves_to_the_same_answer(void **state)
         check_trsm(options % 3 ? PRECISION_D : PRECISION_C, (struct size){0, 263, 256}, options);
 }
 
+/* With a ragged last block and lane, and then by halves. */
+static void the_own_kernel_solves_from_either_side_with_any_triangle(void **state)
+{
+    (void)state;
+    struct proof proof;
+    assert_true(driver->prove(0, &proof));
+    if (!sim && !(proof.methods & FAST_PASSES))
+        skip();
+    executor.methods = FAST_PASSES;
+    for (int options = 0; options < 32; options++)
+        check_trsm(PRECISION_D, (struct size){0, options < 16 ? 125 : 173, 37}, options % 16);
+    executor.methods = 0;
+}
+
 /* Downloads `to`, and asserts that `written` equals `from` and that nothing else changed. */
 static void assert_copied(struct view from, struct matrix to, struct view written)
 {
@@ -369,6 +383,7 @@ int main(void)
         cmocka_unit_test(herk_updates_one_triangle_and_leaves_its_diagonal_real),
         cmocka_unit_test(trsm_solves_from_either_side_with_any_triangle),
         cmocka_unit_test(a_wide_trsm_goes_by_halves_to_the_same_answer),
+        cmocka_unit_test(the_own_kernel_solves_from_either_side_with_any_triangle),
         cmocka_unit_test(copy_of_a_block_or_its_adjoint_is_exact),
         cmocka_unit_test(copy_of_a_triangle_writes_nothing_else),
         cmocka_unit_test(copy_gathers_a_diagonal),

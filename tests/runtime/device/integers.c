@@ -33,6 +33,16 @@ static void any_arrangement_updates_in_integers(void **state)
     }
 }
 
+static void wide_products_go_one_modulus_at_a_time_to_the_same_factor(void **state)
+{
+    (void)state;
+    struct run run = {setup_number(0), .n = 2 * 256 + 9};
+    set_tiles(run.s, 256, 0, 256);
+    use_products(run.s, ASHLAR_PRODUCTS_INTEGER);
+    expect_equal(run_job(JOB_POTRF, &run), 0);
+    expect(statistic(ASHLAR_STATISTIC_INTEGER_TASKS) > 0);
+}
+
 struct outcome {
     ashlar_status status;
     int64_t pivot, integer_tasks;
@@ -196,6 +206,7 @@ int integer_suite(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_arrangement_updates_in_integers),
+        cmocka_unit_test(wide_products_go_one_modulus_at_a_time_to_the_same_factor),
         cmocka_unit_test(the_backward_error_is_within_twice_that_of_doubles),
         cmocka_unit_test(a_matrix_that_is_not_definite_gives_the_same_pivot),
         cmocka_unit_test(an_exactly_singular_matrix_gives_the_same_pivot),
