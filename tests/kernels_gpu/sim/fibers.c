@@ -24,8 +24,10 @@ __attribute__((noinline)) static void go_to(void **place)
 
 __attribute__((noinline)) static void leave(void **here, void (*go)(void **), void **there)
 {
-    if (!__builtin_setjmp(here))
-        go(there);
+    if (__builtin_setjmp(here))
+        return;
+    go(there);
+    __builtin_trap(); /* a tail call would give up this frame, which holds the saved registers */
 }
 
 static void serve(void)
