@@ -10,7 +10,7 @@ struct stream;
 
 /* What a GPU can do beyond the basic primitives, if it has shown that it does it right. */
 enum fast_method {
-    FAST_PASSES = 1,   /* convert, largest, solve_vector, hermitian_norm, getf2 and laswp */
+    FAST_PASSES = 1,   /* convert, largest, solve_vector, hermitian_norm, getf2, laswp; own trsm */
     FAST_PANELS = 2,   /* geqrt and getrf */
     FAST_INTEGERS = 4, /* encode and subtract_gram */
     FAST_BATCHES = 8,  /* batch_scratch and batch */
@@ -110,11 +110,11 @@ struct primitives {
     /* The rest are the methods. The first six need a solver stream. */
 
     /* As householder_factor, from matrix products. False, with A as it was, if A is too
-     * ill-conditioned or the scratch is under four squares and a little more. */
+     * ill-conditioned or nearly square, or the scratch is under four squares and a little more. */
     bool (*geqrt)(const struct executor *x, struct view a, struct view t, struct view head);
 
-    /* As getf2, at any width. False, with A as it was, if a pivot has no safe reciprocal or the
-     * scratch cannot hold A. */
+    /* As getf2, at any width. False, with A as it was, if it is not finite, a pivot has no safe
+     * reciprocal, or the scratch cannot hold A. */
     bool (*getrf)(const struct executor *x, struct view a, struct view pivots);
 
     /* A copy of a contiguous vector in host memory, which lasts until the next of these six. The
