@@ -2,9 +2,11 @@
  * descriptors. The engine is modelled here; on a real chip, `submit` and `wait_for` would write and
  * poll its registers.
  *
- *     cc back_end.c $(pkg-config --cflags --libs ashlar)
+ *     ashlar-translate back_end.c -o translated.c
+ *     cc translated.c $(pkg-config --cflags --libs ashlar)
  *
- * It needs nothing from the C library but for main's messages, so it also runs on bare metal. */
+ * It compiles untranslated too, and its loops then make no transfers. It needs nothing from the C
+ * library but for main's messages, so it also runs on bare metal. */
 #include <ashlar/scratchpad.h>
 #include <stddef.h>
 #if __STDC_HOSTED__
@@ -97,28 +99,77 @@ static const ashlar_dma example_dma = {
     .release = release,
 };
 
+/* Each matrix is over twice the scratchpad. */
+enum { ORDER = 120 };
+static double ones[ORDER][ORDER], square[ORDER][ORDER], sums[ORDER][ORDER];
+
+/* The translator makes a product of this nest, and runs it on the default scratchpad. */
+static void add_square(void)
+{
+#pragma scop
+    for (int i = 0; i < ORDER; i++)
+        for (int j = 0; j < ORDER; j++)
+            for (int p = 0; p < ORDER; p++)
+                square[i][j] += ones[i][p] * ones[p][j];
+#pragma endscop
+}
+
+/* This one it streams through buffers, tile by tile. */
+static void add_neighbours(void)
+{
+#pragma scop
+    for (int i = 0; i < ORDER; i++)
+        for (int j = 0; j < ORDER - 1; j++)
+            sums[i][j] = square[i][j] + square[i][j + 1];
+#pragma endscop
+}
+
+enum { BY_CALL, BY_PRODUCT_NEST, BY_TILED_NEST, STAGES };
+
+/* Gives the number of wrong elements, or -1 after a failure. It notes each stage's transfers. */
+static int try_out(struct chip *chip, int64_t transfers[STAGES])
+{
+    for (int i = 0; i < ORDER * ORDER; i++)
+        ones[i / ORDER][i % ORDER] = 1;
+
+    /* The queue has no lock, so one thread. */
+    ashlar_scratchpad *pad;
+    if (ashlar_scratchpad_create(NULL, &example_dma, chip, SRAM_BYTES, &pad) ||
+        ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_THREADS, 1) ||
+        ashlar_dgemm(pad, ASHLAR_ROW_MAJOR, 'N', 'N', ORDER, ORDER, ORDER, 1, *ones, ORDER, *ones,
+                     ORDER, 0, *square, ORDER)) {
+        ashlar_scratchpad_destroy(pad);
+        return -1;
+    }
+    transfers[BY_CALL] = chip->completed;
+
+    ashlar_scratchpad_set_default(pad);
+    add_square();
+    transfers[BY_PRODUCT_NEST] = chip->completed - transfers[BY_CALL];
+    add_neighbours();
+    transfers[BY_TILED_NEST] = chip->completed - transfers[BY_CALL] - transfers[BY_PRODUCT_NEST];
+    ashlar_scratchpad_destroy(pad);
+
+    int wrong = 0;
+    for (int i = 0; i < ORDER; i++)
+        for (int j = 0; j < ORDER - 1; j++)
+            wrong += sums[i][j] != 4 * ORDER;
+    return wrong;
+}
+
 #if __STDC_HOSTED__
-/* Squares a matrix of ones that is six times the scratchpad. The queue has no lock, so one thread.
- */
 int main(void)
 {
-    enum { N = 200 };
     static struct chip chip;
-    static double a[N * N], c[N * N];
-    for (int i = 0; i < N * N; i++)
-        a[i] = 1;
-    ashlar_scratchpad *pad;
-    if (ashlar_scratchpad_create(NULL, &example_dma, &chip, SRAM_BYTES, &pad) ||
-        ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_THREADS, 1) ||
-        ashlar_dgemm(pad, ASHLAR_COL_MAJOR, 'N', 'N', N, N, N, 1, a, N, a, N, 0, c, N)) {
+    int64_t transfers[STAGES];
+    int wrong = try_out(&chip, transfers);
+    if (wrong < 0)
         fprintf(stderr, "%s\n", ashlar_last_error());
-        return 1;
-    }
-    ashlar_scratchpad_destroy(pad);
-    int wrong = 0;
-    for (int i = 0; i < N * N; i++)
-        wrong += c[i] != N;
-    printf("%lld transfers, %d wrong elements\n", (long long)chip.completed, wrong);
-    return wrong > 0;
+    else
+        printf("transfers: %lld by the call, %lld by the product nest, %lld by the tiled nest; "
+               "%d wrong elements\n",
+               (long long)transfers[BY_CALL], (long long)transfers[BY_PRODUCT_NEST],
+               (long long)transfers[BY_TILED_NEST], wrong);
+    return wrong != 0;
 }
 #endif

@@ -19,8 +19,8 @@ extern "C" {
 
 /* A started back end and its options. Calls on one scratchpad take turns.
  *
- * A routine also takes NULL, for the default context and the back end that ASHLAR_DMA names. Each
- * thread that is in such a call has a scratchpad to itself. */
+ * A routine also takes NULL, for the default scratchpad. The built-in default has the default
+ * context and the back end that ASHLAR_DMA names, and each thread in a call has one to itself. */
 typedef struct ashlar_scratchpad ashlar_scratchpad;
 
 /* The built-in back end "direct", "memcpy", "threads", "strict" or "cuda"; otherwise NULL. Its
@@ -34,8 +34,21 @@ const ashlar_dma *ashlar_dma_named(const char *name);
 ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma *dma, void *user,
                                        int64_t bytes, ashlar_scratchpad **pad);
 
-/* No call may be running on it. NULL is ignored. */
+/* No call that names it may be running. It ceases to be the default, and calls that have it as that
+ * are waited for. NULL is ignored. */
 void ashlar_scratchpad_destroy(ashlar_scratchpad *pad);
+
+/* Makes `pad` the default for every thread, and so for translated code and the BLAS drop-in. NULL
+ * restores the built-in default. Calls that have begun end where they began. A forked child starts
+ * with the built-in default, and so does a callback of a call that has `pad`'s turn. */
+void ashlar_scratchpad_set_default(ashlar_scratchpad *pad);
+
+/* What NULL would now mean to this thread; or NULL, for the built-in default. */
+ashlar_scratchpad *ashlar_scratchpad_default(void);
+
+/* Not 0 if `pad`, or for NULL the default, is the built-in "direct" with no limit on its size. Work
+ * that is done without it then bypasses no back end. */
+int ashlar_scratchpad_is_direct(ashlar_scratchpad *pad);
 
 /* The table and its state, for a program's own transfers and allocations between calls. */
 ashlar_status ashlar_scratchpad_back_end(ashlar_scratchpad *pad, const ashlar_dma **dma,

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "base/stderr_line.h"
 #include "scratchpad/pool.h"
 
 /* Set once the back end that the environment names has let a call down. */
@@ -29,10 +30,30 @@ static bool find_scratchpad(struct fortran_call *call)
     return call->pad != NULL;
 }
 
+/* The program chose its default, so no failure takes later calls away from it. */
+static bool after_own_default(struct fortran_call *call)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (call->status == ASHLAR_ERROR_SCRATCHPAD) {
+        if (!atomic_flag_test_and_set(&warned))
+            stderr_line("ashlar: warning: %s; such calls run on the built-in default\n",
+                        ashlar_last_error());
+        return find_scratchpad(call);
+    }
+    if (call->status == ASHLAR_ERROR_BACK_END)
+        give_up(call, "the program's scratchpad stays the default");
+    else if (call->status)
+        forward(call);
+    return false;
+}
+
+/* The program's default is passed as NULL, which keeps it from being destroyed during the call. */
 bool next_attempt(struct fortran_call *call)
 {
     if (call->attempts++ == 0)
-        return begin_call(call) && find_scratchpad(call);
+        return begin_call(call) && (ashlar_scratchpad_default() || find_scratchpad(call));
+    if (!call->pad)
+        return after_own_default(call);
     if (call->status == ASHLAR_ERROR_SCRATCHPAD) {
         ashlar_scratchpad_destroy(call->pad);
         if (go_direct())

@@ -11,7 +11,10 @@ enum { MOST_SCRATCHPADS = 4, MESSAGE_BYTES = 200 };
 static struct slot {
     ashlar_scratchpad pad;
     atomic_bool taken, busy;
+    atomic_int users; /* calls that have it as the default */
 } slots[MOST_SCRATCHPADS];
+
+static _Atomic(ashlar_scratchpad *) own_default;
 
 /* There is one for all threads. */
 static char message[MESSAGE_BYTES];
@@ -83,15 +86,50 @@ void ashlar_scratchpad_destroy(ashlar_scratchpad *pad)
 {
     if (!pad)
         return;
+    struct slot *slot = (struct slot *)pad;
+    atomic_compare_exchange_strong(&own_default, &(ashlar_scratchpad *){pad}, NULL);
+    while (slot->users > 0)
+        continue;
     pad->dma.finalize(pad->state);
-    ((struct slot *)pad)->taken = false;
+    slot->taken = false;
+}
+
+void ashlar_scratchpad_set_default(ashlar_scratchpad *pad)
+{
+    own_default = pad;
+}
+
+ashlar_scratchpad *ashlar_scratchpad_default(void)
+{
+    return own_default;
+}
+
+int ashlar_scratchpad_is_direct(ashlar_scratchpad *pad)
+{
+    (void)pad;
+    return 0;
+}
+
+/* A slot outlasts its scratchpad, so a caller can count itself in before it knows that it may. */
+static ashlar_status call_on_default(const struct level3_request *request)
+{
+    for (ashlar_scratchpad *pad; (pad = own_default);) {
+        struct slot *slot = (struct slot *)pad;
+        slot->users++;
+        bool stands = pad == own_default;
+        ashlar_status status = stands ? platform_call(pad, request) : ASHLAR_SUCCESS;
+        slot->users--;
+        if (stands)
+            return status;
+    }
+    return fail(ASHLAR_ERROR_ARGUMENT, "%s: pad is NULL, and no default has been set",
+                request->name);
 }
 
 ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
 {
     if (!pad)
-        return fail(ASHLAR_ERROR_ARGUMENT, "%s: pad is NULL, and this build has no default",
-                    request->name);
+        return call_on_default(request);
     struct slot *slot = (struct slot *)pad;
     while (atomic_exchange(&slot->busy, true))
         continue;
@@ -105,9 +143,12 @@ ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request 
 void platform_parallel(const struct session *session, int64_t threads,
                        void (*body)(void *argument, int64_t i), void *argument)
 {
-    (void)session;
-    for (int64_t i = 0; i < threads; i++)
-        body(argument, i);
+    const ashlar_scratchpad *pad = session->pad;
+    if (pad->dma.parallel)
+        pad->dma.parallel(pad->state, threads, body, argument);
+    else
+        for (int64_t i = 0; i < threads; i++)
+            body(argument, i);
 }
 
 void platform_pause(int64_t *wait)

@@ -17,17 +17,12 @@
 #include "runtime/graph/resources.h"
 #include "runtime/schedule/parallel_loop.h"
 #include "scratchpad/dma/back_ends.h"
+#include "scratchpad/own_default.h"
 #include "scratchpad/pool.h"
 #include "scratchpad/short_path.h"
 
 /* A smaller call looks at the job's CPUs only if it comes to use workers. */
 enum { SMALL_ORDER = 64 };
-
-struct hosted_scratchpad {
-    ashlar_scratchpad pad;
-    ashlar_context *context;
-    pthread_mutex_t turn;
-};
 
 static inline ashlar_context *context_of(const ashlar_scratchpad *pad)
 {
@@ -96,6 +91,7 @@ ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma
     hosted->pad.unbounded = dma == &direct_dma && (bytes == ASHLAR_AUTO || bytes == INT64_MAX);
     topology_caches(hosted->pad.cache_bytes);
     hosted->turn = BRIEF_LOCK;
+    hosted->users = 0;
     *pad = &hosted->pad;
     return ASHLAR_SUCCESS;
 }
@@ -105,6 +101,7 @@ void ashlar_scratchpad_destroy(ashlar_scratchpad *pad)
     DEFER_PTHREAD_CANCEL;
     if (!pad)
         return;
+    own_default_withdraw(pad);
     pad->dma.finalize(pad->state);
     pthread_mutex_destroy(&((struct hosted_scratchpad *)pad)->turn);
     free(pad);
@@ -119,7 +116,10 @@ struct turn {
 static void take_turn(void *argument)
 {
     struct turn *turn = argument;
+    const struct held_turn held = {turn->session->pad, held_turns};
+    held_turns = &held;
     turn->status = turn->work->run(turn->session, turn->work->argument);
+    held_turns = held.outer;
 }
 
 static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_work *work,
@@ -171,23 +171,54 @@ static ashlar_status call_on(ashlar_scratchpad *pad, const struct hosted_work *w
     return call_end(&call, NULL);
 }
 
-/* One of the default scratchpads, which goes back to the pool. */
-static ashlar_status borrow(ashlar_scratchpad **pad)
+/* The default scratchpad, for one call. */
+struct borrowed {
+    ashlar_scratchpad *pad;
+    bool is_own;
+    ashlar_status status; /* of getting it, and then of the call */
+};
+
+static struct borrowed borrow(void)
 {
-    return (*pad = pool_take()) ? ASHLAR_SUCCESS
-                                : ashlar_scratchpad_create(NULL, NULL, NULL, ASHLAR_AUTO, pad);
+    struct borrowed b = {.pad = own_default_take()};
+    if (!(b.is_own = b.pad) && !(b.pad = pool_take()))
+        b.status = ashlar_scratchpad_create(NULL, NULL, NULL, ASHLAR_AUTO, &b.pad);
+    return b;
+}
+
+static ashlar_status give_back(struct borrowed b)
+{
+    if (b.is_own)
+        own_default_return(b.pad);
+    else if (b.pad)
+        pool_return(b.pad, b.status);
+    return b.status;
+}
+
+/* The default, if it needs no borrowing. */
+static inline ashlar_scratchpad *shared_default(void)
+{
+    return own_default ? NULL : pool_shared;
+}
+
+int ashlar_scratchpad_is_direct(ashlar_scratchpad *pad)
+{
+    if (pad || (pad = shared_default()))
+        return pad->unbounded;
+    struct borrowed b = borrow();
+    bool is_direct = b.pad && b.pad->unbounded;
+    give_back(b);
+    return is_direct;
 }
 
 ashlar_status hosted_call(ashlar_scratchpad *pad, const struct hosted_work *work)
 {
     if (pad)
         return call_on(pad, work);
-    ashlar_status status = borrow(&pad);
-    if (pad) {
-        status = call_on(pad, work);
-        pool_return(pad, status);
-    }
-    return status;
+    struct borrowed b = borrow();
+    if (b.pad)
+        b.status = call_on(b.pad, work);
+    return give_back(b);
 }
 
 /* An accelerator may solve by the reciprocals of a triangle's diagonal, and it multiplies the zeros
@@ -230,19 +261,16 @@ static ashlar_status perform_request(struct session *session, const void *argume
 
 __attribute__((noinline)) static ashlar_status call_on_default(const struct level3_request *request)
 {
-    ashlar_scratchpad *pad;
-    ashlar_status status = borrow(&pad);
-    if (pad) {
-        status = platform_call(pad, request);
-        pool_return(pad, status);
-    }
-    return status;
+    struct borrowed b = borrow();
+    if (b.pad)
+        b.status = platform_call(b.pad, request);
+    return give_back(b);
 }
 
 ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
 {
     const struct plain_product *p = &request->product;
-    if (!pad && !(pad = pool_shared))
+    if (!pad && !(pad = shared_default()))
         return call_on_default(request);
     struct call call;
     struct executor x;
@@ -275,14 +303,36 @@ ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request 
     return call_end_lightly(&call, NULL);
 }
 
+/* A thread that works for a call holds the same turns as its caller. */
+struct delegation {
+    void (*body)(void *argument, int64_t i);
+    void *argument;
+    const struct held_turn *turns;
+};
+
+static void run_delegated(void *delegation, int64_t i)
+{
+    const struct delegation *d = delegation;
+    const struct held_turn *before = held_turns;
+    held_turns = d->turns;
+    d->body(d->argument, i);
+    held_turns = before;
+}
+
 /* With no memory for workers, the calling thread takes each one's place. */
 void platform_parallel(const struct session *session, int64_t threads,
                        void (*body)(void *argument, int64_t i), void *argument)
 {
+    const ashlar_scratchpad *pad = session->pad;
     struct call *call = session->platform;
+    struct delegation d = {body, argument, held_turns};
+    if (pad->dma.parallel) {
+        pad->dma.parallel(pad->state, threads, run_delegated, &d);
+        return;
+    }
     machine_follow();
     if (call_hold_resources(call))
-        parallel_loop(&call->resources->workers, (int)threads, threads, body, argument);
+        parallel_loop(&call->resources->workers, (int)threads, threads, run_delegated, &d);
     else
         for (int64_t i = 0; i < threads; i++)
             body(argument, i);

@@ -2,7 +2,16 @@
 #ifndef ASHLAR_SCRATCHPAD_HOSTED_H
 #define ASHLAR_SCRATCHPAD_HOSTED_H
 
+#include <pthread.h>
+
 #include "scratchpad/products/platform.h"
+
+struct hosted_scratchpad {
+    ashlar_scratchpad pad;
+    ashlar_context *context;
+    pthread_mutex_t turn;
+    atomic_int users; /* calls that have it as the program's default */
+};
 
 struct hosted_work {
     ashlar_status (*run)(struct session *session, const void *argument);

@@ -4,6 +4,8 @@ add_library(lapack_calls STATIC calls.c)
 target_link_libraries(lapack_calls PUBLIC checking ${CMAKE_DL_LIBS})
 ashlar_test(drop_in SOURCES contract.c LIBRARIES ashlar_lapack ashlar lapack_calls LABELS quick
             ENVIRONMENT ${threads} ASHLAR_TILE=8)
+ashlar_test(drop_in_own_default SOURCES own_default.c LIBRARIES ashlar_blas level3_cases LABELS quick
+            ENVIRONMENT ${threads})
 
 # The rest preloads the drop-in, which would put it before a sanitizer's runtime.
 if(ASHLAR_SANITIZE)

@@ -2,7 +2,7 @@ add_library(level3_cases STATIC products/cases.c)
 target_link_libraries(level3_cases PUBLIC checking ashlar)
 
 foreach(path products/failures products/level3 products/model products/semirings products/slabs
-             products/short_path dma/strict dma/transfers)
+             products/own_default products/short_path dma/strict dma/transfers)
     cmake_path(GET path FILENAME name)
     ashlar_test(scratchpad_${name} SOURCES ${path}.c LIBRARIES level3_cases LABELS quick
                 ENVIRONMENT OPENBLAS_NUM_THREADS=1)

@@ -16,7 +16,7 @@ static PART_OF_ITS_CALLER bool is_for_a_pad(struct fortran_call *call)
         return (call->status || call->pad != pool_shared || call->is_timed) && dispatch_fully(call);
     if (!accept_call(call))
         return false;
-    call->attempts = call->context && (call->pad = pool_shared);
+    call->attempts = call->context && !ashlar_scratchpad_default() && (call->pad = pool_shared);
     return USUALLY(call->attempts) || dispatch_fully(call);
 }
 

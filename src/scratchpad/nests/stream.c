@@ -23,7 +23,7 @@ static void run_phases(struct stream *s)
     const ashlar_scratchpad *pad = s->session->pad;
     for (s->phase = 0; s->phase < s->tiling->phases && !s->session->failure; s->phase++) {
         if (pad->dma.parallel)
-            pad->dma.parallel(pad->state, s->tiling->workers, run_share, s);
+            platform_parallel(s->session, s->tiling->workers, run_share, s);
         else
             run_on_threads(s->session, s->tiling->workers, run_share, s);
     }

@@ -1,6 +1,6 @@
 /* What the core needs from around it. hosted.c supplies this on Linux and bare_metal.c with no
- * operating system, along with ashlar_scratchpad_create and _destroy. The core's messages go
- * through `fail`, and use only %s, %c and %lld. */
+ * operating system, along with the making of scratchpads and the default one. The core's messages
+ * go through `fail`, and use only %s, %c and %lld. */
 #ifndef ASHLAR_SCRATCHPAD_PRODUCTS_PLATFORM_H
 #define ASHLAR_SCRATCHPAD_PRODUCTS_PLATFORM_H
 
@@ -20,19 +20,16 @@ struct level3_request {
 /* Sets up a session, which has the scratchpad to itself, and passes it to `perform`. */
 ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request);
 
-/* As the `parallel` of a back end that has none. */
+/* On the back end's threads if it has them, and otherwise on the platform's. */
 void platform_parallel(const struct session *session, int64_t threads,
                        void (*body)(void *argument, int64_t i), void *argument);
 
-/* On the back end's threads if it has them, and otherwise on the platform's. */
+/* The same, but a lone thread is the caller. */
 static inline void run_on_threads(const struct session *session, int64_t threads,
                                   void (*body)(void *argument, int64_t i), void *argument)
 {
-    const ashlar_scratchpad *pad = session->pad;
     if (threads == 1)
         body(argument, 0);
-    else if (pad->dma.parallel)
-        pad->dma.parallel(pad->state, threads, body, argument);
     else
         platform_parallel(session, threads, body, argument);
 }

@@ -68,14 +68,15 @@ static int message_is_wrong(ashlar_scratchpad *pad)
 
 static long run(void)
 {
-    ashlar_scratchpad *pad;
-    if (ashlar_scratchpad_create(NULL, &example_dma, &chip, ASHLAR_AUTO, &pad))
+    int64_t transfers[STAGES];
+    if (try_out(&chip, transfers) || !transfers[BY_CALL])
         return 1;
-    return triangles_are_wrong(pad) ? 2
-           : paths_are_wrong(pad)   ? 3
-           : message_is_wrong(pad)  ? 4
-           : chip.completed == 0    ? 5
-                                    : 0;
+    ashlar_scratchpad *pad;
+    if (ashlar_scratchpad_create(NULL, &example_dma, &chip, ASHLAR_AUTO, &pad) ||
+        !paths_are_wrong(NULL))
+        return 2;
+    ashlar_scratchpad_set_default(pad);
+    return triangles_are_wrong(pad) ? 3 : paths_are_wrong(NULL) ? 4 : message_is_wrong(pad) ? 5 : 0;
 }
 
 /* The emulator is told the result by Arm's semihosting call SYS_EXIT. */

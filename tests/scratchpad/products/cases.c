@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 static char one_of(const char *letters)
@@ -247,6 +248,30 @@ int64_t planned(ashlar_scratchpad *pad, ashlar_plan_figure figure)
     int64_t value = -1;
     expect_equal(ashlar_scratchpad_plan(pad, figure, &value), ASHLAR_SUCCESS);
     return value;
+}
+
+static atomic_bool has_put;
+
+static const char *counted_put(void *state, const ashlar_region *from, const ashlar_region *to,
+                               ashlar_event *event)
+{
+    has_put = true;
+    return ashlar_dma_named("strict")->put(state, from, to, event);
+}
+
+ashlar_scratchpad *new_counted_default(ashlar_context *context, int64_t bytes)
+{
+    ashlar_dma dma = *ashlar_dma_named("strict");
+    dma.put = counted_put;
+    ashlar_scratchpad *pad = new_pad(context, &dma, bytes);
+    has_put = false;
+    ashlar_scratchpad_set_default(pad);
+    return pad;
+}
+
+bool moved_data(void)
+{
+    return atomic_exchange(&has_put, false);
 }
 
 struct launched launched;

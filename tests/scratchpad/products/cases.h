@@ -45,6 +45,11 @@ ashlar_scratchpad *new_pad(ashlar_context *context, const ashlar_dma *dma, int64
 void set_pad(ashlar_scratchpad *pad, ashlar_scratchpad_option option, int64_t value);
 int64_t planned(ashlar_scratchpad *pad, ashlar_plan_figure figure);
 
+/* Makes a `strict` scratchpad the default. The second says whether one of those has made a put
+ * since it was made, or since the last time of asking. */
+ashlar_scratchpad *new_counted_default(ashlar_context *context, int64_t bytes);
+bool moved_data(void);
+
 /* A back end's `parallel`, all on the calling thread. It counts its calls, and notes the threads of
  * the latest. */
 void last_to_first(void *state, int64_t threads, void (*body)(void *, int64_t), void *argument);

@@ -1,0 +1,26 @@
+/* The scratchpad that the program has made the default, which any thread may replace or destroy
+ * while others call with NULL. */
+#ifndef ASHLAR_SCRATCHPAD_OWN_DEFAULT_H
+#define ASHLAR_SCRATCHPAD_OWN_DEFAULT_H
+
+#include "scratchpad/hosted.h"
+
+/* It may be followed only between the next two. */
+extern __attribute__((visibility("hidden"))) _Atomic(ashlar_scratchpad *) own_default;
+
+/* As ashlar_scratchpad_default, but it lasts until it is returned. */
+ashlar_scratchpad *own_default_take(void);
+void own_default_return(ashlar_scratchpad *pad);
+
+/* Afterwards `pad` is not the default, and all who took it have returned it. */
+void own_default_withdraw(ashlar_scratchpad *pad);
+
+/* The scratchpads whose turns this thread would wait for in vain, since it works in their calls. */
+struct held_turn {
+    const ashlar_scratchpad *pad;
+    const struct held_turn *outer;
+};
+
+extern _Thread_local const struct held_turn *held_turns;
+
+#endif
