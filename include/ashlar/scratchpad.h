@@ -50,6 +50,12 @@ ashlar_scratchpad *ashlar_scratchpad_default(void);
  * that is done without it then bypasses no back end. */
 int ashlar_scratchpad_is_direct(ashlar_scratchpad *pad);
 
+/* The same for NULL, and one load while the built-in default is direct. Only Ashlar writes this. */
+extern int ashlar_known_direct;
+#define ASHLAR_DEFAULT_IS_DIRECT                                                     \
+    (__builtin_expect(__atomic_load_n(&ashlar_known_direct, __ATOMIC_RELAXED), 1) || \
+     ashlar_scratchpad_is_direct(0))
+
 /* The table and its state, for a program's own transfers and allocations between calls. */
 ashlar_status ashlar_scratchpad_back_end(ashlar_scratchpad *pad, const ashlar_dma **dma,
                                          void **state);

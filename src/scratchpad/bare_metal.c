@@ -15,6 +15,7 @@ static struct slot {
 } slots[MOST_SCRATCHPADS];
 
 static _Atomic(ashlar_scratchpad *) own_default;
+int ashlar_known_direct;
 
 /* There is one for all threads. */
 static char message[MESSAGE_BYTES];

@@ -203,8 +203,12 @@ static inline ashlar_scratchpad *shared_default(void)
 
 int ashlar_scratchpad_is_direct(ashlar_scratchpad *pad)
 {
-    if (pad || (pad = shared_default()))
+    if (pad)
         return pad->unbounded;
+    if (shared_default()) {
+        note_built_in_is_direct();
+        return true;
+    }
     struct borrowed b = borrow();
     bool is_direct = b.pad && b.pad->unbounded;
     give_back(b);

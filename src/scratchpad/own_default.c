@@ -5,11 +5,18 @@
 
 _Atomic(ashlar_scratchpad *) own_default;
 _Thread_local const struct held_turn *held_turns;
+int ashlar_known_direct;
+
+static void set_known_direct(bool known)
+{
+    __atomic_store_n(&ashlar_known_direct, known, __ATOMIC_SEQ_CST);
+}
 
 /* Its engine and its callers stayed with the parent. */
 static void forget_in_child(void)
 {
     struct hosted_scratchpad *hosted = (void *)atomic_exchange(&own_default, NULL);
+    set_known_direct(false);
     if (hosted) {
         hosted->turn = BRIEF_LOCK;
         hosted->users = 0;
@@ -26,7 +33,17 @@ void ashlar_scratchpad_set_default(ashlar_scratchpad *pad)
 {
     process_lock();
     own_default = pad;
+    set_known_direct(false);
     process_unlock();
+}
+
+void note_built_in_is_direct(void)
+{
+    if (__atomic_load_n(&ashlar_known_direct, __ATOMIC_RELAXED))
+        return;
+    pthread_mutex_t *lock = process_lock_to_read();
+    set_known_direct(!own_default);
+    pthread_mutex_unlock(lock);
 }
 
 ashlar_scratchpad *ashlar_scratchpad_default(void)

@@ -15,6 +15,9 @@ void own_default_return(ashlar_scratchpad *pad);
 /* Afterwards `pad` is not the default, and all who took it have returned it. */
 void own_default_withdraw(ashlar_scratchpad *pad);
 
+/* Sets ashlar_known_direct, unless the program has a default. */
+void note_built_in_is_direct(void);
+
 /* The scratchpads whose turns this thread would wait for in vain, since it works in their calls. */
 struct held_turn {
     const ashlar_scratchpad *pad;

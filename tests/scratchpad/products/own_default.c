@@ -26,9 +26,9 @@ static bool squares_rightly(void)
 static void every_routine_takes_it_however_small(void **state)
 {
     (void)state;
-    expect(squares_rightly() && ashlar_scratchpad_is_direct(NULL));
+    expect(squares_rightly() && ASHLAR_DEFAULT_IS_DIRECT && ashlar_known_direct);
     ashlar_scratchpad *pad = new_counted_default(context, 48 << 10);
-    expect(ashlar_scratchpad_default() == pad && !ashlar_scratchpad_is_direct(NULL));
+    expect(ashlar_scratchpad_default() == pad && !ASHLAR_DEFAULT_IS_DIRECT);
     for (int number = 0; number < 2 * CASE_KINDS; number++) {
         struct level3_case c = square_case(number, number < CASE_KINDS ? 1 : 50);
         expect_right(NULL, &c);
@@ -47,9 +47,9 @@ static void the_built_in_one_comes_back(void **state)
     ashlar_scratchpad *pad = new_counted_default(context, 48 << 10);
     ashlar_scratchpad *direct = new_pad(context, ashlar_dma_named("direct"), ASHLAR_AUTO);
     ashlar_scratchpad_set_default(NULL);
-    expect(squares_rightly() && !moved_data() && ashlar_scratchpad_is_direct(NULL));
+    expect(squares_rightly() && !moved_data() && ASHLAR_DEFAULT_IS_DIRECT);
     ashlar_scratchpad_set_default(direct);
-    expect(ashlar_scratchpad_is_direct(NULL) && !ashlar_scratchpad_is_direct(pad));
+    expect(ASHLAR_DEFAULT_IS_DIRECT && !ashlar_scratchpad_is_direct(pad));
     expect(squares_rightly() && planned(direct, ASHLAR_PLAN_ROWS) == N);
     ashlar_scratchpad_set_default(pad);
     ashlar_scratchpad_destroy(direct);
