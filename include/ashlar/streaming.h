@@ -106,11 +106,16 @@ void ashlar_probe_touch(ashlar_probe *probe, int64_t array, const void *element,
 /* Runs the nest, as the routines of scratchpad.h run: in its turn, so the callbacks must make no
  * call on the same `pad`, unless that is NULL. An array that the mapping leaves out is buffered if
  * it is global, and otherwise cached. The model is that of the built-in chip, with the back end's
- * capacities.
+ * capacities. Its choice is kept for later nests with the same callbacks and about the same sizes,
+ * for as long as it fits.
  *
  * After ASHLAR_ERROR_BACK_END the arrays hold unfinished work. After any other failure no kernel
  * has run, so the caller can still do the work another way. */
 ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, const char *mapping);
+
+/* For a caller that weighs ashlar_stream against plain loops: the default context's threads if
+ * ashlar_scratchpad_is_direct(NULL), and otherwise 0. */
+int64_t ashlar_direct_threads(void);
 
 /* ---- The model ------------------------------------------------------------------------------- */
 

@@ -5,12 +5,15 @@
 #include "base/pthread_cancel.h"
 #include "base/stack.h"
 #include "scratchpad/hosted.h"
-#include "scratchpad/nests/model/ranking.h"
+#include "scratchpad/nests/choices.h"
 #include "scratchpad/nests/stream.h"
 #include "scratchpad/nests/timed/probe.h"
 
 /* What a tile should fit when nothing is buffered: a modest second-level cache. */
 enum { CACHED_TILE_BYTES = 512 << 10, MOST_THREADS = 4096 };
+
+/* With no buffers a share costs nothing, and several for each thread even out unequal work. */
+enum { SHARES = 4 };
 
 static ashlar_status begin_search(const ashlar_nest *given, const char *mapping, ashlar_nest *nest,
                                   struct search *search)
@@ -32,50 +35,80 @@ static ashlar_status search_on_chip(const ashlar_chip *chip, struct search *sear
     return ASHLAR_SUCCESS;
 }
 
-/* Makes the given mapping the model's best completion of it. */
-static ashlar_status complete(struct search *search)
+static bool is_open(const struct search *search)
 {
     bool open = !search->given.tile;
     for (int64_t a = 0; a < search->nest->array_count; a++)
         open |= home_is_open(search->given.homes[a]);
+    return open;
+}
+
+static bool is_all_cached(const struct search *search)
+{
+    bool all = true;
+    for (int64_t a = 0; a < search->nest->array_count; a++)
+        all &= search->given.homes[a].level == LEVEL_CACHED;
+    return all;
+}
+
+/* A complete mapping, and tiles whose slots fit. */
+struct mapped {
+    struct mapping mapping;
+    struct tiling tiling;
+};
+
+static ashlar_status cut(const struct search *search, struct mapped *m)
+{
+    m->tiling = tiling_of(search->nest, m->mapping.tile, search->threads);
+    return slots_fit_all(&m->tiling);
+}
+
+/* The model's best completion of the given mapping. */
+static ashlar_status map_by_model(struct search *search, struct mapped *m)
+{
     struct ranking ranking = {0};
+    bool open = is_open(search);
+    m->mapping = search->given;
     ashlar_status status = open ? chip_or_built_in(&search->chip) : ASHLAR_SUCCESS;
     if (open && !status && !(status = rank_mappings(search, &ranking)))
-        search->given = ranking.items[0].mapping;
+        m->mapping = ranking.items[0].mapping;
     free(ranking.items);
+    return status ? status : cut(search, m);
+}
+
+/* With nothing to buffer, the chip's model has nothing to say about the tile size. */
+static ashlar_status map_for_cache(const struct search *search, struct mapped *m)
+{
+    struct search in_cache = {
+        .nest = search->nest, .room.local = CACHED_TILE_BYTES, .threads = 1, .may_cache = true};
+    m->mapping = search->given;
+    ashlar_status status = largest_tile(&in_cache, &m->mapping.tile);
+    return status ? status : cut(search, m);
+}
+
+static ashlar_status map_once(struct search *search, struct mapped *m)
+{
+    struct buffer_layout layout;
+    if (!is_open(search))
+        return map_by_model(search, m);
+    if (choice_recall(search, &m->mapping) && !cut(search, m) &&
+        buffers_lay_out(&m->tiling, &m->mapping, search->room, &layout))
+        return ASHLAR_SUCCESS;
+    ashlar_status status =
+        is_all_cached(search) ? map_for_cache(search, m) : map_by_model(search, m);
+    if (!status)
+        choice_remember(search, &m->mapping);
     return status;
 }
 
-static ashlar_status run(struct search *search, struct session *session, ashlar_probe *probe)
+static ashlar_status run(const struct mapped *m, int64_t threads, struct session *session,
+                         ashlar_probe *probe)
 {
-    ashlar_status status = complete(search);
-    if (status)
-        return status;
-    struct tiling tiling = tiling_of(search->nest, search->given.tile, search->threads);
-    if ((status = slots_fit_all(&tiling)))
-        return status;
-    session->threads_used = tiling.workers;
-    session->tile = search->given.tile;
-    session->host_tasks = tiling.tiles;
-    return stream_run(&(struct stream){session, &tiling, &search->given, .probe = probe});
-}
-
-/* If that leaves nothing to buffer, the chip's model has nothing to say about the tile size. */
-static ashlar_status cache_what_is_not_global(const ashlar_scratchpad *pad, struct search *search)
-{
-    bool all_cached = true;
-    for (int64_t a = 0; a < search->nest->array_count; a++) {
-        struct home *home = &search->given.homes[a];
-        if (home->level == LEVEL_OPEN &&
-            !pad->dma.is_global(pad->state, search->nest->arrays[a].data))
-            home->level = LEVEL_CACHED;
-        all_cached &= home->level == LEVEL_CACHED;
-    }
-    if (!all_cached || search->given.tile)
-        return ASHLAR_SUCCESS;
-    struct search in_cache = {
-        .nest = search->nest, .room.local = CACHED_TILE_BYTES, .threads = 1, .may_cache = true};
-    return largest_tile(&in_cache, &search->given.tile);
+    session->threads_used = min64(threads, m->tiling.workers);
+    session->tile = m->mapping.tile;
+    session->host_tasks = m->tiling.tiles;
+    return stream_run(&(struct stream){session, &m->tiling, &m->mapping, .probe = probe,
+                                       .threads = session->threads_used});
 }
 
 static ashlar_status stream_on(struct session *session, const void *begun)
@@ -86,11 +119,17 @@ static ashlar_status stream_on(struct session *session, const void *begun)
                     "stream: a kernel cannot address the scratchpad of the %s back end",
                     pad->dma.name);
     struct search search = *(const struct search *)begun;
+    for (int64_t a = 0; a < search.nest->array_count; a++)
+        if (search.given.homes[a].level == LEVEL_OPEN &&
+            !pad->dma.is_global(pad->state, search.nest->arrays[a].data))
+            search.given.homes[a].level = LEVEL_CACHED;
     int64_t threads = pad->options[ASHLAR_SCRATCHPAD_THREADS];
+    threads = threads == ASHLAR_AUTO ? session->threads : min64(threads, MOST_THREADS);
     search.room = back_end_room(pad);
-    search.threads = threads == ASHLAR_AUTO ? session->threads : min64(threads, MOST_THREADS);
-    ashlar_status status = cache_what_is_not_global(pad, &search);
-    return status ? status : run(&search, session, NULL);
+    search.threads = pad->unbounded && is_all_cached(&search) ? SHARES * threads : threads;
+    struct mapped m;
+    ashlar_status status = map_once(&search, &m);
+    return status ? status : run(&m, threads, session, NULL);
 }
 
 ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, const char *mapping)
@@ -106,6 +145,14 @@ ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, con
                                                   .routine = "stream",
                                                   .rows = outer->end - outer->begin,
                                                   .cols = inner->end - inner->begin});
+}
+
+int64_t ashlar_direct_threads(void)
+{
+    int64_t threads;
+    if (!ASHLAR_DEFAULT_IS_DIRECT || ashlar_get_option(NULL, ASHLAR_OPTION_NUM_THREADS, &threads))
+        return 0;
+    return threads;
 }
 
 /* A question to a chip's model, which takes no scratchpad. */
@@ -168,7 +215,10 @@ static ashlar_status simulate(const struct question *question, struct search *se
     ashlar_probe *probe = probe_create(&search->chip->description, search->nest, false);
     if (!probe)
         return ASHLAR_ERROR_OUT_OF_MEMORY;
-    ashlar_status status = run(search, &probe->session, probe);
+    struct mapped m;
+    ashlar_status status = map_by_model(search, &m);
+    if (!status)
+        status = run(&m, search->threads, &probe->session, probe);
     if (!status && isnan(probe->cycles))
         status = fail(ASHLAR_ERROR_BACK_END, "stream: the timed back end ran out of memory");
     if (!status)

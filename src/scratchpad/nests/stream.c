@@ -17,15 +17,24 @@ static void run_share(void *stream, int64_t worker)
     pipeline_run(s, worker, s->sample ? *s->sample : tiling_share(s->tiling, s->phase, worker));
 }
 
+static void take_shares(void *stream, int64_t thread)
+{
+    (void)thread;
+    struct stream *s = stream;
+    for (int64_t worker; (worker = s->next_share++) < s->tiling->workers;)
+        run_share(s, worker);
+}
+
 /* Even a lone worker is the back end's to run, since its local memory belongs to one core. */
 static void run_phases(struct stream *s)
 {
     const ashlar_scratchpad *pad = s->session->pad;
     for (s->phase = 0; s->phase < s->tiling->phases && !s->session->failure; s->phase++) {
+        s->next_share = 0;
         if (pad->dma.parallel)
             platform_parallel(s->session, s->tiling->workers, run_share, s);
         else
-            run_on_threads(s->session, s->tiling->workers, run_share, s);
+            run_on_threads(s->session, s->threads, take_shares, s);
     }
 }
 

@@ -11,11 +11,13 @@ struct stream {
     const struct mapping *mapping;   /* complete */
     ashlar_probe *probe;             /* if it is not NULL, each tile is traced before it runs */
     const struct tile_range *sample; /* if it is not NULL, these are traced and none is run */
+    int64_t threads; /* that take the workers' shares, if the back end has no threads of its own */
 
     /* Set by stream_run. */
     struct buffer_layout layout;
     char *shared, **local; /* `local` has one for each worker */
     int64_t phase;
+    _Atomic int64_t next_share;
 };
 
 struct room back_end_room(const ashlar_scratchpad *pad);
