@@ -122,7 +122,7 @@ static void line_ends_and_a_byte_order_mark_change_nothing_else(void **state)
     expect("dress() { printf '\\357\\273\\277'; sed 's/$/\\r/' $1; } && dress in.c >dressed.c &&"
            "ashlar-translate in.c -o out.c && ashlar-translate dressed.c -o dressed.c &&"
            "dress out.c | cmp - dressed.c && cat out.c",
-           0, "ZERO == 0 && ashlar_nest");
+           0, "ZERO == 0 && ashlar_try");
 }
 
 static void feature_macros_stay_ahead_of_all_headers(void **state)
@@ -141,7 +141,7 @@ static void an_else_after_a_nest_keeps_its_if(void **state)
                            "for (int i = 0; i < n; i++)\nx[i] = 1;") "else\nreturn 0;\nreturn "
                                                                      "(int)x[0] + 1;\n}\n");
     expect("ashlar-translate in.c -o out.c 2>&1 &&" COMPILE " -w out.c -L" LIBRARY_FOLDER
-           " -lashlar -Wl,-rpath," LIBRARY_FOLDER " && ./a.out",
+           " -lashlar -Wl,-rpath," LIBRARY_FOLDER " && ASHLAR_DMA=strict ./a.out",
            0, "translated");
 }
 
@@ -168,7 +168,7 @@ static void an_empty_array_or_a_huge_temporary_leaves_the_work_to_the_loop(void 
             "double d = x[i] - x[j] + 1;\nif (j < i)\nf[i] += d;\n}") "return f[7] != 7;\n}\n");
     expect("ashlar-translate in.c -o out.c 2>&1", 0, "in.c:8: translated");
     expect(COMPILE " -w out.c -L" LIBRARY_FOLDER " -lashlar -Wl,-rpath," LIBRARY_FOLDER
-                   " && ASHLAR_VERBOSE=1 ./a.out 2>log && ! grep stream log",
+                   " && ASHLAR_DMA=strict ASHLAR_VERBOSE=1 ./a.out 2>log && ! grep stream log",
            0, "");
 }
 

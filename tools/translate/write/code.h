@@ -12,6 +12,7 @@ struct step {
     const char *call;        /* gives an ashlar_status */
     const char *condition;   /* needed for the call to be right, or "" */
     const char *summary;     /* for the user */
+    const char *gains;       /* the condition on which it beats plain loops on `direct` */
 };
 
 /* How array elements and scalars are written. */

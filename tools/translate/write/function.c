@@ -1,6 +1,7 @@
 #include "tools/translate/write/function.h"
 
 #include "tools/translate/analysis/polyhedra.h"
+#include "tools/translate/write/gain.h"
 #include "tools/translate/write/product.h"
 #include "tools/translate/write/tiled.h"
 
@@ -171,7 +172,7 @@ static const char *in_place(const void *self, const struct access *x)
 /* Once one piece has run, it is too late for the original loop. */
 static const char *fallback(const struct nest *nest, const struct piece *piece)
 {
-    if (piece == nest->pieces)
+    if (!nest->pieces->next)
         return "\n    return 0;\n";
     const struct place place = {nest, term_names(nest, piece->scope)};
     const char *statements = statements_text(piece, (struct spelling){in_place, &place, ""});
@@ -181,6 +182,7 @@ static const char *fallback(const struct nest *nest, const struct piece *piece)
 struct function function_for(const struct nest *nest, const struct mapping *mapping)
 {
     const char *definitions = "", *summary = "", *steps = "", *applies = applicability(nest);
+    struct gate gate = {nest, format("ashlar_try_%u", nest->line), .always = mapping};
     int number = 1;
     for (const struct piece *piece = nest->pieces; piece; piece = piece->next, number++) {
         const char *name = format("ashlar_%u_%d", nest->line, number);
@@ -189,6 +191,7 @@ struct function function_for(const struct nest *nest, const struct mapping *mapp
             step = tiled_step(nest, piece, name, mapping);
         definitions = joined(definitions, "", step.definitions);
         summary = joined(summary, ", then ", step.summary);
+        step.condition = joined(gate_step(&gate, piece, step.gains), " && ", step.condition);
         const char *done = joined(step.condition, " && ", format("ashlar_done(%s)", step.call));
         steps = format("%s%sif (!%s)%s", steps, step.setup, *step.condition ? operand(done) : done,
                        fallback(nest, piece));
@@ -201,10 +204,9 @@ struct function function_for(const struct nest *nest, const struct mapping *mapp
         format("%s%s%sreturn 1;\n", decline_if(same(applies, "1") ? "" : format("!(%s)", applies)),
                memory_checks(nest), steps);
     definitions = format("/* The nest at line %u of the original: %s. */\n\n"
-                         "%sstatic int ashlar_nest_%u(%s)\n{\n%s}\n\n",
-                         nest->line, summary, definitions, nest->line,
+                         "%s%sstatic __attribute__((noinline)) int ashlar_nest_%u(%s)\n{\n%s}\n\n",
+                         nest->line, summary, definitions, gate_definition(&gate), nest->line,
                          passing_all(nest, parameters_for), indented(body));
-    return (struct function){
-        definitions, format("ashlar_nest_%u(%s)", nest->line, passing_all(nest, arguments_for)),
-        summary};
+    const char *call = format("ashlar_nest_%u(%s)", nest->line, passing_all(nest, arguments_for));
+    return (struct function){definitions, joined(gate_call(&gate), " && ", call), summary};
 }

@@ -1,5 +1,6 @@
 #include "tools/translate/write/product.h"
 
+#include "tools/translate/write/gain.h"
 #include "tools/translate/write/micro_kernel.h"
 
 struct product {
@@ -144,14 +145,21 @@ bool product_step(const struct nest *nest, const struct piece *piece, const char
         const char *call =
             format("ashlar_%cgemm(NULL, %s, %s, %s, 1, %s)",
                    same(u->c->array->type, "float") ? 's' : 'd', shape, scale, ab, c);
-        *step = (struct step){"", "", call, same(scale, "1") ? "" : format("%s != 0", scale),
-                              "a matrix product"};
+        *step = (struct step){"",
+                              "",
+                              call,
+                              same(scale, "1") ? "" : format("%s != 0", scale),
+                              "a matrix product",
+                              gemm_gains(nest, piece)};
         return true;
     }
     const char *arguments =
         format("NULL, &%s, %s, NULL, %s, NULL, %s, &ashlar_scalars", name, shape, c, ab);
-    *step = (struct step){micro_kernel(nest, u, name), "",
-                          format("ashlar_semiring_product(%s)", arguments), "",
-                          "a product with a generated micro-kernel"};
+    *step = (struct step){micro_kernel(nest, u, name),
+                          "",
+                          format("ashlar_semiring_product(%s)", arguments),
+                          "",
+                          "a product with a generated micro-kernel",
+                          semiring_gains(nest, piece)};
     return true;
 }

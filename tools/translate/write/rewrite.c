@@ -57,9 +57,7 @@ static const char *guarded_loop(const char *text, const struct change *change, c
     const char *margin = indentation_at(text, loop->begin);
     const char *level = strchr(margin, '\t') ? "\t" : "    ";
     const char *done = joined(change->condition, " && ", change->function.call);
-    const char *test = has_else_nearby(loop) ? format("if (%s) {} else", done)
-                       : *change->condition  ? format("if (!(%s))", done)
-                                             : format("if (!%s)", done);
+    const char *test = format(has_else_nearby(loop) ? "if (%s) {} else" : "if (!(%s))", done);
     test = folded(format("%s\n", test), strlen(margin));
     return format("%s%s", with_breaks(joined(test, "", level), joined(newline, "", margin)),
                   deepened(text + loop->begin, loop->end - loop->begin, level));

@@ -3,6 +3,7 @@
 #include "tools/translate/analysis/dependences.h"
 #include "tools/translate/analysis/polyhedra.h"
 #include "tools/translate/base/refusal.h"
+#include "tools/translate/write/gain.h"
 
 enum { LONGEST_NAME = 63 };
 
@@ -19,6 +20,7 @@ struct tiling {
     const struct nest *nest;
     const struct piece *piece;
     const char **names;
+    bool is_mapped; /* by the user */
     struct stream streams[ASHLAR_NEST_ARRAYS];
     int count;
 };
@@ -111,8 +113,7 @@ static const char *windowed(const void *tiling, const struct access *x)
                   element_row(x, t->names), affine_text(x->index[COL], t->names));
 }
 
-static const char *callback(const struct tiling *t, const char *name, const char *last_parameters,
-                            const char *body)
+static const char *callback(const char *name, const char *last_parameters, const char *body)
 {
     const char *parameters =
         format("void *ashlar_user, const int64_t *ashlar_begin, const int64_t *ashlar_end, %s",
@@ -120,9 +121,13 @@ static const char *callback(const struct tiling *t, const char *name, const char
     const char *unused = mentions(body, "ashlar_begin") && mentions(body, "ashlar_end")
                              ? ""
                              : "(void)ashlar_begin, (void)ashlar_end;\n";
-    return format(
-        "static void %s(%s)\n{\n%s}\n\n", name, parameters,
-        indented(format("%s%s%s", scalars_unpacked(t->nest, "ashlar_user", body), unused, body)));
+    return format("static void %s(%s)\n{\n%s}\n\n", name, parameters,
+                  indented(joined(unused, "", body)));
+}
+
+static const char *with_scalars(const struct tiling *t, const char *code)
+{
+    return joined(scalars_unpacked(t->nest, "ashlar_user", code), "", code);
 }
 
 static const char *planes_exist(const struct tiling *t)
@@ -153,13 +158,15 @@ static const char *footprint_body(const struct tiling *t)
     return text;
 }
 
-static const char *tile_body(const struct tiling *t, const char *statements)
+static const char *tile_body(const struct tiling *t, bool restricted, const char *statements)
 {
     const char *text = "";
-    for (int s = 0; s < t->count; s++)
-        text =
-            format("%sconst ashlar_window %s = ashlar_windows[%d];\n", text, t->streams[s].name, s);
-    return joined(text, "", loops_around(t->nest, t->piece, true, statements));
+    for (int s = 0; s < t->count; s++) {
+        const char *name = t->streams[s].name;
+        text = format("%sashlar_window %s = ashlar_windows[%d];\n%s", text, name, s,
+                      restricted ? format("%s.data = ashlar_data_%d;\n", name, s) : "");
+    }
+    return joined(text, "", with_scalars(t, loops_around(t->nest, t->piece, true, statements)));
 }
 
 static const char *touches(const struct tiling *t)
@@ -171,37 +178,65 @@ static const char *touches(const struct tiling *t)
     return text;
 }
 
+static const char windows[] = "const ashlar_window *ashlar_windows";
+
+/* At -O2 GCC vectorizes only loops of a known length, as the original's may be and no tile's is. */
+static const char vectorized[] = "#if __GNUC__ >= 12 && !defined __clang__\n"
+                                 "__attribute__((optimize(\"vect-cost-model=dynamic\")))\n"
+                                 "#endif\n";
+
+/* A written rectangle meets no other, which compilers believe only of parameters. */
+static const char *kernel(const struct tiling *t, const char *name)
+{
+    const char *parameters = windows, *arguments = "";
+    for (int s = 0; s < t->count; s++) {
+        parameters = format("%s, void *__restrict ashlar_data_%d", parameters, s);
+        arguments = format("%s, ashlar_windows[%d].data", arguments, s);
+    }
+    const char *statements = statements_text(t->piece, (struct spelling){windowed, t, ""});
+    const char *body = tile_body(t, true, statements);
+    const char *call = format("%s_tile(ashlar_user, ashlar_begin, ashlar_end, ashlar_windows%s);\n",
+                              name, arguments);
+    return format("%s%s%s", vectorized, callback(format("%s_tile", name), parameters, body),
+                  callback(format("%s_kernel", name), windows, call));
+}
+
 static const char *callbacks(const struct tiling *t, const char *name)
 {
-    static const char windows[] = "const ashlar_window *ashlar_windows";
-    const char *statements = statements_text(t->piece, (struct spelling){windowed, t, ""});
-    return format(
-        "%s%s%s", callback(t, format("%s_kernel", name), windows, tile_body(t, statements)),
-        callback(t, format("%s_footprint", name), "ashlar_rectangle *ashlar_rectangles",
-                 footprint_body(t)),
-        callback(t, format("%s_trace", name), format("%s, ashlar_probe *ashlar_accesses", windows),
-                 tile_body(t, touches(t))));
+    return format("%s%s%s", kernel(t, name),
+                  callback(format("%s_footprint", name), "ashlar_rectangle *ashlar_rectangles",
+                           with_scalars(t, footprint_body(t))),
+                  callback(format("%s_trace", name),
+                           format("%s, ashlar_probe *ashlar_accesses", windows),
+                           tile_body(t, false, touches(t))));
 }
 
 static const char *description(const struct tiling *t, const char *name)
 {
-    const char *loops = "", *arrays = "";
+    const char *loops = "", *arrays = "", *threads = format("%s_threads", name);
     for (int l = 0; l < t->piece->scope->depth; l++) {
         const struct span span = cut_span(t->nest, t->piece, l);
-        loops = format("%s    {%s, %s, %s, .independent = %d}, /* %s */\n", loops, span.begin,
-                       span.end, t->piece->thin >> l & 1 ? "1" : "ASHLAR_AUTO",
-                       is_independent(t->piece, l), affine_text(t->piece->cuts[l], t->names));
+        const char *tile = t->piece->thin >> l & 1 ? "1"
+                           : t->is_mapped          ? "ASHLAR_AUTO"
+                                                   : format("%s ? %s : ASHLAR_AUTO", threads,
+                                                            direct_tile(t->nest, t->piece, l, threads));
+        loops =
+            format("%s    {%s, %s, %s, .independent = %d}, /* %s */\n", loops, span.begin, span.end,
+                   tile, is_independent(t->piece, l), affine_text(t->piece->cuts[l], t->names));
     }
     for (const struct stream *s = t->streams; s < t->streams + t->count; s++) {
         const struct variable *array = s->accesses[0]->array;
         arrays = format("%s    {\"%s\", (void *)%s, sizeof *%s, %s, %s},\n", arrays, s->name,
                         array->name, array->name, stride_text(t->nest, array), use_of(t, s));
     }
-    return format("const ashlar_loop %s_loops[] = {\n%s};\n"
+    return format("%sconst ashlar_loop %s_loops[] = {\n%s};\n"
                   "const ashlar_array %s_arrays[] = {\n%s};\n"
                   "const ashlar_nest %s = {\n"
                   "    sizeof(ashlar_nest), %d, %d, %s_loops, %s_arrays, &ashlar_scalars,\n"
                   "    %s_footprint, %s_kernel, .trace = %s_trace};\n",
+                  mentions(loops, threads)
+                      ? format("const int64_t %s = ashlar_direct_threads();\n", threads)
+                      : "",
                   name, loops, name, arrays, name, t->piece->scope->depth, t->count, name, name,
                   name, name, name);
 }
@@ -213,7 +248,7 @@ struct step tiled_step(const struct nest *nest, const struct piece *piece, const
     if (uncertain)
         REFUSE(uncertain->line, "'%s' is accessed only under a condition, and so may not exist",
                uncertain->text);
-    struct tiling t = {nest, piece, .names = term_names(nest, piece->scope)};
+    struct tiling t = {nest, piece, .names = term_names(nest, piece->scope), .is_mapped = mapping};
     find_streams(&t);
     const char *items =
         joined(mapping_item(mapping, "tile", "tile"), ",", mapping_item(mapping, "*", "*"));
@@ -221,5 +256,6 @@ struct step tiled_step(const struct nest *nest, const struct piece *piece, const
         items = joined(items, ",", mapping_item(mapping, s->accesses[0]->array->name, s->name));
     const char *call =
         format("ashlar_stream(NULL, &%s, %s)", name, *items ? format("\"%s\"", items) : "NULL");
-    return (struct step){callbacks(&t, name), description(&t, name), call, "", "a tiled loop"};
+    return (struct step){callbacks(&t, name), description(&t, name),   call, "",
+                         "a tiled loop",      tiled_gains(nest, piece)};
 }

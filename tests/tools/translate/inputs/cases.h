@@ -3,7 +3,10 @@
 #define ASHLAR_TESTS_TRANSLATE_CASES_H
 
 /* Each of a, b and c has room for SIDE x SIDE or DEPTH^3 elements, and ld is SIDE. */
-enum { SIDE = 112, DEPTH = 23 };
+#ifndef SIDE
+#define SIDE 112
+#define DEPTH 23
+#endif
 #define PARAMETERS int n, int m, int ld, void *a, void *b, void *c
 #define MATRICES(type)                                  \
     type(*A)[SIDE] = a, (*B)[SIDE] = b, (*C)[SIDE] = c; \

@@ -1,14 +1,13 @@
 /* Runs each case and its translation on the same memory, and demands the same bits. It is linked
  * with the library's entry points wrapped, and prints how many cases reached each. */
-#include "cases.h"
+#include "fill.h"
 
 #include <ashlar/streaming.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { STREAM, SEMIRING, GEMM, KINDS, ELEMENTS = SIDE * SIDE, BYTES = 4 * ELEMENTS * 8 };
+enum { STREAM, SEMIRING, GEMM, KINDS, BYTES = 4 * ELEMENTS * 8 };
 
 static int reached[KINDS];
 
@@ -48,24 +47,6 @@ ashlar_status __wrap_ashlar_dgemm(ashlar_scratchpad *pad, int layout, char ta, c
 {
     return counted(GEMM, __real_ashlar_dgemm(pad, layout, ta, tb, m, n, k, alpha, a, lda, b, ldb,
                                              beta, c, ldc));
-}
-
-static void fill(void *memory, enum data data)
-{
-    uint64_t state = 1;
-    for (int i = 0; i < 4 * ELEMENTS; i++) {
-        state = state * 6364136223846793005U + 1442695040888963407U;
-        const unsigned bits = (unsigned)(state >> 32);
-        const double real = bits / 2147483648.0 - 1;
-        if (data == UNSIGNED)
-            ((unsigned *)memory)[i] = bits;
-        else if (data == FLOATS)
-            ((float *)memory)[i] = (float)real;
-        else if (data == WHOLE_DOUBLES)
-            ((double *)memory)[i] = bits % 8 + 1;
-        else
-            ((double *)memory)[i] = data == ODD_DOUBLES && bits % 8 == 0 ? NAN : real;
-    }
 }
 
 /* Sizes, then where b and c start. The last three make arrays overlap. */
