@@ -4,7 +4,7 @@ add_library(streaming_examples STATIC ${examples}/example.c ${examples}/products
 target_include_directories(streaming_examples PUBLIC ${examples})
 target_link_libraries(streaming_examples PUBLIC testing ashlar_headers)
 
-foreach(name failures kernels pipeline)
+foreach(name choices failures kernels pipeline)
     ashlar_test(streaming_${name} SOURCES ${name}.c LIBRARIES streaming_examples ashlar LABELS quick)
 endforeach()
 foreach(name chips timed)

@@ -7,13 +7,14 @@
 
 /* In iterations, of a whole piece or of one loop. bench/translate/beside.py checks them. */
 enum {
-    GEMM_WORK = 1 << 12,
-    GEMM_SIDE = 4,
-    SEMIRING_WORK = 1 << 15,
+    GEMM_WORK = 1 << 11,
+    GEMM_SIDE = 8,
+    SEMIRING_WORK = 3 << 15,
     SEMIRING_SIDE = 16,
-    SHARE_WORK = 1 << 16,   /* makes another thread worth waking */
+    SLOW_SHARE = 1 << 16,   /* about 50 us, which makes another thread worth waking */
+    FAST_SHARE = 1 << 19,   /* the same in vectors */
     SLAB = 32,              /* keeps threads off each other's cache lines */
-    INNER_SLAB = 512,       /* of an innermost loop: long enough for a prefetcher */
+    INNER_SLAB = 2048,      /* of an innermost loop, whose threads may share a line at every pass */
     SLABS_FOR_A_THREAD = 4, /* evens out a triangle */
     STRIP = 32,             /* of a loop that goes down columns: its lines stay in the cache */
     LONG_COLUMN = 1024,     /* whose lines and pages do not */
@@ -102,6 +103,21 @@ static bool walks_columns(const struct piece *piece)
     return false;
 }
 
+/* Each term of a sum of reals waits for the one before. */
+static int share_work(const struct piece *piece)
+{
+    const unsigned inner = 1U << (piece->scope->depth - 1);
+    bool slow = walks_columns(piece);
+    for (const struct statement *s = piece->statements; s; s = s->next) {
+        const struct access *x = s->target;
+        const unsigned counters = affine_counters(x->index[ROW]) | affine_counters(x->index[COL]) |
+                                  affine_counters(x->index[PLANE]);
+        slow |= x->array->storage != LOCAL && !(counters & inner) &&
+                is_one_of(x->array->type, " float double ");
+    }
+    return slow ? SLOW_SHARE : FAST_SHARE;
+}
+
 static const char *has_long_columns(const struct nest *nest, const struct piece *piece)
 {
     const int inner = piece->scope->depth - 1;
@@ -128,7 +144,7 @@ const char *tiled_gains(const struct nest *nest, const struct piece *piece)
     const char *by_threads =
         format("%s >= %d && %s >= %d && ashlar_direct_threads() > %d", trips(nest, piece, shared),
                2 * least_slab(piece, shared), work_between_meetings(nest, piece, shared),
-               2 * SHARE_WORK, passes);
+               2 * share_work(piece), passes);
     return *by_strips ? format("((%s) || (%s))", by_strips, by_threads) : by_threads;
 }
 
@@ -137,17 +153,26 @@ const char *direct_tile(const struct nest *nest, const struct piece *piece, int 
                         const char *threads)
 {
     const bool innermost = loop == piece->scope->depth - 1;
+    if (same(tiled_gains(nest, piece), "0"))
+        return "ASHLAR_AUTO";
     const char *tile = "INT64_MAX";
     if (loop == shared_loop(piece)) {
         const char *most =
             innermost && loop ? threads : format("%d * %s", SLABS_FOR_A_THREAD, threads);
         tile = format("ashlar_max(%d, 1 + (int64_t)(%s / ashlar_min(%s, 1 + %s / %d)))",
                       least_slab(piece, loop), operand(cut_span(nest, piece, loop).count), most,
-                      work_between_meetings(nest, piece, loop), SHARE_WORK);
+                      work_between_meetings(nest, piece, loop), share_work(piece) / 2);
     }
     if (innermost && walks_columns(piece))
-        return format("(%s ? %d : %s)", has_long_columns(nest, piece), STRIP, tile);
-    return tile;
+        tile = format("(%s ? %d : %s)", has_long_columns(nest, piece), STRIP, tile);
+    return format("%s ? %s : ASHLAR_AUTO", threads, tile);
+}
+
+/* Asking takes longer than a small piece. */
+const char *direct_threads(const struct nest *nest, const struct piece *piece, const char *threads)
+{
+    return format("const int64_t %s = %s < %d ? 0 : ashlar_direct_threads();\n", threads,
+                  iterations_of(nest, piece, ~0U), SLOW_SHARE);
 }
 
 static const char *repays_temporaries(const struct nest *nest, const struct piece *piece)

@@ -9,9 +9,11 @@ const char *gemm_gains(const struct nest *nest, const struct piece *piece);
 const char *semiring_gains(const struct nest *nest, const struct piece *piece);
 const char *tiled_gains(const struct nest *nest, const struct piece *piece);
 
-/* The iterations of a loop that is not thin in a tile on `direct`. `threads` names their number. */
+/* The `tile` of a loop that is not thin: ASHLAR_AUTO, except on `direct`. It may use a variable
+ * called `threads`, which the second declares. */
 const char *direct_tile(const struct nest *nest, const struct piece *piece, int loop,
                         const char *threads);
+const char *direct_threads(const struct nest *nest, const struct piece *piece, const char *threads);
 
 /* An inline function that comes before all other work for a nest. It is true on any back end but
  * `direct`, and there if all the deepest pieces gain. */

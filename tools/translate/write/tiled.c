@@ -211,34 +211,37 @@ static const char *callbacks(const struct tiling *t, const char *name)
                            tile_body(t, false, touches(t))));
 }
 
-static const char *description(const struct tiling *t, const char *name)
+static const char *loops_description(const struct tiling *t, const char *name)
 {
-    const char *loops = "", *arrays = "", *threads = format("%s_threads", name);
+    const char *loops = "", *threads = format("%s_threads", name);
     for (int l = 0; l < t->piece->scope->depth; l++) {
         const struct span span = cut_span(t->nest, t->piece, l);
         const char *tile = t->piece->thin >> l & 1 ? "1"
                            : t->is_mapped          ? "ASHLAR_AUTO"
-                                                   : format("%s ? %s : ASHLAR_AUTO", threads,
-                                                            direct_tile(t->nest, t->piece, l, threads));
+                                                   : direct_tile(t->nest, t->piece, l, threads);
         loops =
             format("%s    {%s, %s, %s, .independent = %d}, /* %s */\n", loops, span.begin, span.end,
                    tile, is_independent(t->piece, l), affine_text(t->piece->cuts[l], t->names));
     }
+    return format("%sconst ashlar_loop %s_loops[] = {\n%s};\n",
+                  mentions(loops, threads) ? direct_threads(t->nest, t->piece, threads) : "", name,
+                  loops);
+}
+
+static const char *description(const struct tiling *t, const char *name)
+{
+    const char *arrays = "";
     for (const struct stream *s = t->streams; s < t->streams + t->count; s++) {
         const struct variable *array = s->accesses[0]->array;
         arrays = format("%s    {\"%s\", (void *)%s, sizeof *%s, %s, %s},\n", arrays, s->name,
                         array->name, array->name, stride_text(t->nest, array), use_of(t, s));
     }
-    return format("%sconst ashlar_loop %s_loops[] = {\n%s};\n"
-                  "const ashlar_array %s_arrays[] = {\n%s};\n"
+    return format("%sconst ashlar_array %s_arrays[] = {\n%s};\n"
                   "const ashlar_nest %s = {\n"
                   "    sizeof(ashlar_nest), %d, %d, %s_loops, %s_arrays, &ashlar_scalars,\n"
                   "    %s_footprint, %s_kernel, .trace = %s_trace};\n",
-                  mentions(loops, threads)
-                      ? format("const int64_t %s = ashlar_direct_threads();\n", threads)
-                      : "",
-                  name, loops, name, arrays, name, t->piece->scope->depth, t->count, name, name,
-                  name, name, name);
+                  loops_description(t, name), name, arrays, name, t->piece->scope->depth, t->count,
+                  name, name, name, name, name);
 }
 
 struct step tiled_step(const struct nest *nest, const struct piece *piece, const char *name,
