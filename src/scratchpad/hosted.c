@@ -68,6 +68,11 @@ static ashlar_status read_variables(const ashlar_dma **dma, int64_t *bytes)
     return ASHLAR_SUCCESS;
 }
 
+static bool is_unbounded(const ashlar_dma *dma, int64_t bytes)
+{
+    return dma == &direct_dma && (bytes == ASHLAR_AUTO || bytes == INT64_MAX);
+}
+
 ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma *dma, void *user,
                                        int64_t bytes, ashlar_scratchpad **pad)
 {
@@ -88,7 +93,7 @@ ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma
         return status;
     }
     hosted->context = context;
-    hosted->pad.unbounded = dma == &direct_dma && (bytes == ASHLAR_AUTO || bytes == INT64_MAX);
+    hosted->pad.unbounded = is_unbounded(dma, bytes);
     topology_caches(hosted->pad.cache_bytes);
     hosted->turn = BRIEF_LOCK;
     hosted->users = 0;
@@ -201,11 +206,19 @@ static inline ashlar_scratchpad *shared_default(void)
     return own_default ? NULL : pool_shared;
 }
 
+/* Making the scratchpad would read the machine's topology, which takes milliseconds. */
+static bool variables_name_direct(void)
+{
+    const ashlar_dma *dma = NULL;
+    int64_t bytes = ASHLAR_AUTO;
+    return !read_variables(&dma, &bytes) && is_unbounded(dma, bytes);
+}
+
 int ashlar_scratchpad_is_direct(ashlar_scratchpad *pad)
 {
     if (pad)
         return pad->unbounded;
-    if (shared_default()) {
+    if (!own_default && (pool_shared || variables_name_direct())) {
         note_built_in_is_direct();
         return true;
     }
