@@ -38,10 +38,10 @@ static bool parse_name(const char *name, struct level3_case *c)
 
 bool parse_level3(const char *text, struct level3_case *c)
 {
-    static char *const keys[] = {"dma",   "m",     "n",   "k",        "transa", "transb",
-                                 "upper", "right", "kib", "barriers", "slow",   NULL};
+    static char *const keys[] = {"dma",   "m",   "n",        "k",    "transa", "transb", "upper",
+                                 "right", "kib", "barriers", "slow", "landed", NULL};
     int64_t *const fields[] = {NULL,      &c->m,     &c->n,   &c->k,        &c->transa, &c->transb,
-                               &c->upper, &c->right, &c->kib, &c->barriers, &c->slow};
+                               &c->upper, &c->right, &c->kib, &c->barriers, &c->slow,   &c->landed};
     char copy[200], *rest = copy, *value;
     snprintf(copy, sizeof copy, "%s", text);
     if (!parse_name(strsep(&rest, ","), c))
@@ -57,8 +57,9 @@ bool parse_level3(const char *text, struct level3_case *c)
     bool sided = c->routine == SYMM || c->routine == TRMM || c->routine == TRSM;
     c->m = c->m && !updates ? c->m : c->n;
     c->k = sided ? (c->right ? c->n : c->m) : c->k ? c->k : c->n;
-    return c->n > 0 && (c->dma || !(c->kib || c->barriers || c->slow)) && (sided || !c->right) &&
-           (c->routine != SYMM || !c->transa) && (!c->transb || !(sided || updates));
+    return c->n > 0 && (c->dma || !(c->kib || c->barriers || c->slow || c->landed)) &&
+           (sided || !c->right) && (c->routine != SYMM || !c->transa) &&
+           (!c->transb || !(sided || updates));
 }
 
 static double flops(const struct level3_case *c)
@@ -113,12 +114,18 @@ static struct level3_arrays new_arrays(const struct level3_case *c)
     return x;
 }
 
+/* With `landed` the cores are taken to be unable to read global memory. */
 static ashlar_scratchpad *new_pad(const struct level3_case *c)
 {
+    if (!c->dma)
+        return NULL;
+    const ashlar_dma *dma = slowed(c->dma, c->slow);
+    ashlar_dma landing = *dma;
+    landing.cores_read_global = 0;
     ashlar_scratchpad *pad = NULL;
-    if (c->dma && (ashlar_scratchpad_create(NULL, slowed(c->dma, c->slow), NULL,
-                                            c->kib ? c->kib << 10 : ASHLAR_AUTO, &pad) ||
-                   ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_SCHEDULE, c->barriers != 0))) {
+    if (ashlar_scratchpad_create(NULL, c->landed ? &landing : dma, NULL,
+                                 c->kib ? c->kib << 10 : ASHLAR_AUTO, &pad) ||
+        ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_SCHEDULE, c->barriers != 0)) {
         fprintf(stderr, "%s\n", ashlar_last_error());
         exit(EXIT_FAILURE);
     }

@@ -18,7 +18,7 @@ struct level3_case {
 
     /* Ashlar only. */
     const ashlar_dma *dma;
-    int64_t kib, barriers;
+    int64_t kib, barriers, landed;
     int64_t slow; /* every thread but the caller takes this many times as long over each task */
 };
 

@@ -18,7 +18,8 @@ static const char usage[] =
     "Settings: m, n, nrhs, upper, rows, batch (by default 16 MiB of matrices).\n"
     "Settings of tasks: qr, n, threads, window.\n"
     "Level 3: BLAS's routines but the complex symmetric ones; s or d, then max-times or min-plus.\n"
-    "Settings: m, n, k, transa, transb, upper, right; and dma=NAME with kib, barriers, slow.\n";
+    "Settings: m, n, k, transa, transb, upper, right; and dma=NAME with kib, barriers, slow,\n"
+    "landed.\n";
 
 union any_case {
     struct tasks_case tasks;

@@ -68,4 +68,5 @@ const ashlar_dma memcpy_dma = {
     .capacity = arena_capacity,
     .allocate = arena_allocate,
     .release = arena_release,
+    .cores_read_global = 1,
 };

@@ -13,6 +13,9 @@ struct chip {
     double fma_latency, fma_units, thread_bandwidth, total_bandwidth;
 };
 
+/* The least scratchpad that leaves a thread of its own good blocks. */
+enum { LEAST_SHARE = 256 << 10 };
+
 struct chip chip_of(const struct session *session, const struct algebra *algebra);
 
 /* Fewer than the chip's, if the product is too small to be worth them. */
@@ -28,5 +31,11 @@ enum route {
 
 /* Of an array, before packing is thought of. */
 enum route route_of(const struct chip *chip, const void *address);
+
+/* Whether an operand at this address is in global memory, and is moved by being packed. */
+static inline bool moves_by_packing(const ashlar_scratchpad *pad, const void *address)
+{
+    return pad->dma.cores_read_global && pad->dma.is_global(pad->state, address);
+}
 
 #endif

@@ -58,6 +58,24 @@ static void solve(const struct product_job *job, int64_t step, const struct part
     scale_band(job->algebra, part->c, part->band, FACTOR_ONE, t.conjugate);
 }
 
+/* Each strip of B is used while the packing has left it in the nearest cache. */
+static void multiply_in_strips(const struct product_job *job, const struct operand *b,
+                               struct block_product q, struct view strip)
+{
+    const struct block_product whole = q;
+    for (int64_t col = 0; col < b->view.cols; col += strip.cols) {
+        struct rectangle r = {0, col, strip.rows, min64(strip.cols, b->view.cols - col)};
+        q.c_band = band_from(whole.c_band, 0, col);
+        q.b_band = band_from(whole.b_band, 0, col);
+        q.c = view_cols(whole.c, col, r.cols);
+        q.b = view_cols(strip, 0, r.cols);
+        q.conjugate_b = false;
+        struct operand source = operand_block(b, r);
+        operand_pack(job->algebra, &source, q.b);
+        job->algebra->kernels->multiply(&q);
+    }
+}
+
 static void multiply(const struct product_job *job, int64_t step, const struct part *part)
 {
     struct rectangle r = part->within;
@@ -83,13 +101,21 @@ static void multiply(const struct product_job *job, int64_t step, const struct p
         a.factor = FACTOR_ONE;
     }
     if ((job->plan->packs_a && !may_touch(part->held, ASHLAR_ACCESS_WRITE, q.a)) ||
-        !may_read(part->held, &a) || !may_touch(part->held, ASHLAR_ACCESS_READ, q.b))
+        !may_read(part->held, &a))
+        return;
+    struct view strip = plain_view(b.view.precision, job->local + job->plan->layout.strip,
+                                   b.view.rows, min64(job->plan->strip_cols, r.cols));
+    if (strip.cols ? !may_touch(part->held, ASHLAR_ACCESS_WRITE, strip) || !may_read(part->held, &b)
+                   : !may_touch(part->held, ASHLAR_ACCESS_READ, q.b))
         return;
     if (job->plan->packs_a)
         operand_pack(job->algebra, &a, q.a);
     if (part->first && q.add && !algebra.alpha)
         scale_band(job->algebra, part->c, part->band, job->product->beta, false);
-    job->algebra->kernels->multiply(&q);
+    if (strip.cols)
+        multiply_in_strips(job, &b, q, strip);
+    else
+        job->algebra->kernels->multiply(&q);
 }
 
 /* An accelerator is not told when the host only scales C. */

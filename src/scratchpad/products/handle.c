@@ -36,6 +36,8 @@ ashlar_status scratchpad_start(ashlar_scratchpad *pad, const ashlar_dma *dma, vo
     *pad = (ashlar_scratchpad){0};
     __builtin_memcpy(&pad->dma, dma, min64(dma->size, sizeof *dma));
     pad->dma.size = sizeof *dma;
+    if (pad->dma.compute)
+        pad->dma.cores_read_global = 0;
     const char *missing = first_missing(&pad->dma);
     if (missing)
         return fail(ASHLAR_ERROR_ARGUMENT, "dma->%s is NULL", missing);

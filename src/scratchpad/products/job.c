@@ -1,23 +1,10 @@
 #include "scratchpad/products/job.h"
 
-static int64_t blocks_down(const struct product_job *job)
-{
-    return ceil_div(job->product->c.rows, job->plan->rows);
-}
-
-static int64_t count_blocks(const struct product_job *job)
-{
-    int64_t down = blocks_down(job);
-    return job->product->c.shape == SHAPE_FULL
-               ? down * ceil_div(job->product->c.cols, job->plan->cols)
-               : down * (down + 1) / 2;
-}
-
 /* A triangle's columns are taken in pairs from both ends, each pair holding down + 1 blocks. */
 struct rectangle job_block(const struct product_job *job, int64_t block)
 {
     struct view c = job->product->c;
-    int64_t down = blocks_down(job), i = block % down, j = block / down;
+    int64_t down = ceil_div(c.rows, job->plan->rows), i = block % down, j = block / down;
     if (c.shape != SHAPE_FULL) {
         int64_t pair = block / (down + 1), along = block % (down + 1);
         int64_t far = along < down - pair ? pair + along : along - 1;
@@ -30,23 +17,18 @@ struct rectangle job_block(const struct product_job *job, int64_t block)
                               min64(job->plan->cols, c.cols - col)};
 }
 
-static struct view plain(enum precision precision, char *memory, int64_t rows, int64_t cols)
-{
-    return view_of(precision, memory, rows, cols, padded_ld(precision, rows));
-}
-
 static struct view lying_as(struct view model, char *memory)
 {
     struct view stored = view_stored(model);
-    struct view v = plain(model.precision, memory, stored.rows, stored.cols);
+    struct view v = plain_view(model.precision, memory, stored.rows, stored.cols);
     return model.adjoint ? view_adjoint(v) : v;
 }
 
 struct view job_buffered_c(const struct product_job *job, int64_t block, char *memory)
 {
     struct rectangle r = job_block(job, block);
-    return plain(job->product->c.precision, memory + job->plan->layout.c[block % 2], r.rows,
-                 r.cols);
+    return plain_view(job->product->c.precision, memory + job->plan->layout.c[block % 2], r.rows,
+                      r.cols);
 }
 
 static const struct operand *term_of(const struct product_job *job, int64_t step)
@@ -91,7 +73,7 @@ struct operand job_buffered(const struct product_job *job, int64_t step, enum si
             o.mirror = lying_as(o.mirror, memory + layout->mirrors[step % 2][side]);
         return o;
     }
-    o.view = plain(v.precision, buffer, v.rows, v.cols);
+    o.view = plain_view(v.precision, buffer, v.rows, v.cols);
     o.conjugate = false;
     o.factor = FACTOR_ONE;
     return o;
@@ -124,13 +106,37 @@ static void count_tasks(const struct product_job *job, int tasks[STAGES])
     tasks[LOAD] = tasks[LOADED] = loads ? tasks[STORE] : 0;
 }
 
+static bool has_barriers(const struct product_job *job)
+{
+    return job->session->pad->options[ASHLAR_SCRATCHPAD_SCHEDULE] == ASHLAR_SCHEDULE_BARRIERS;
+}
+
+/* One thread's blocks, each from its load to its store. The static schedule deals them out. */
+static void run_apart(void *pipeline, int64_t thread)
+{
+    struct pipeline *p = pipeline;
+    struct product_job job = *(struct product_job *)p->work;
+    job.local += thread * (job.plan->layout.bytes / p->threads);
+    for (int64_t dealt = thread; !job.session->failure; dealt += p->threads) {
+        int64_t block = has_barriers(&job) ? dealt : p->queues[COMPUTE].issued++;
+        if (block >= p->blocks)
+            break;
+        for (enum stage stage = LOAD; p->tasks[LOAD] && stage <= LOADED; stage++)
+            run_task(&job, stage, block, 0, 0);
+        for (int64_t step = 0; step < job.steps && !job.session->failure; step++)
+            run_task(&job, COMPUTE, block * job.steps + step, 0, 0);
+        run_task(&job, STORE, block, 0, 0);
+        run_task(&job, STORED, block, 0, 0);
+    }
+}
+
 void job_run(struct product_job *job)
 {
     struct session *session = job->session;
     const struct plan *plan = job->plan;
     job->steps = max64(job->product->terms * ceil_div(product_depth(job->product), plan->depth), 1);
-    job->chunks = (int)min64(plan->first_helpers, MOST_CHUNKS);
-    struct pipeline pipeline = {.blocks = count_blocks(job),
+    job->chunks = plan->apart ? 1 : (int)min64(plan->first_helpers, MOST_CHUNKS);
+    struct pipeline pipeline = {.blocks = plan->blocks,
                                 .steps = job->steps,
                                 .threads = plan->threads,
                                 .helpers = plan->helpers,
@@ -141,8 +147,8 @@ void job_run(struct product_job *job)
     *(plan->c_route == STAGED ? &session->device_tasks : &session->host_tasks) +=
         pipeline.blocks * pipeline.steps * pipeline.tasks[COMPUTE];
 
-    bool barriers = session->pad->options[ASHLAR_SCRATCHPAD_SCHEDULE] == ASHLAR_SCHEDULE_BARRIERS;
-    run_on_threads(session, plan->threads, barriers ? run_with_barriers : percolate, &pipeline);
+    void (*together)(void *, int64_t) = has_barriers(job) ? run_with_barriers : percolate;
+    run_on_threads(session, plan->threads, plan->apart ? run_apart : together, &pipeline);
 
     for (int buffer = 0; session->failure && buffer < 2; buffer++) {
         for (int task = 0; task < pipeline.tasks[FETCHED]; task++)

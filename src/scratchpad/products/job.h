@@ -6,7 +6,7 @@
 #include "scratchpad/products/percolation.h"
 
 /* The most tasks that move one block, and the most regions that one task's kernels touch. */
-enum { MOST_CHUNKS = 16, MOST_REGIONS = 5 };
+enum { MOST_CHUNKS = 16, MOST_REGIONS = 6 };
 
 struct product_job {
     struct session *session;
@@ -44,6 +44,12 @@ void task_move(struct product_job *job, enum stage stage, int64_t set, int task,
 void task_compute(const struct product_job *job, int64_t step, int task, int thread,
                   struct accesses *held);
 
+static inline struct view plain_view(enum precision precision, char *memory, int64_t rows,
+                                     int64_t cols)
+{
+    return view_of(precision, memory, rows, cols, padded_ld(precision, rows));
+}
+
 static inline ashlar_region region_of(struct view v)
 {
     int64_t element = element_bytes(v.precision);
@@ -54,9 +60,12 @@ static inline ashlar_region region_of(struct view v)
     return (ashlar_region){v.data, v.rows * element, v.cols, v.ld * element};
 }
 
+/* A read of global memory is a move's, and no kernel's. */
 static inline bool may_touch(struct accesses *held, ashlar_access access, struct view v)
 {
-    return !held->session->pad->dma.watch || access_begin(held, access, region_of(v));
+    const ashlar_scratchpad *pad = held->session->pad;
+    return !pad->dma.watch || (access == ASHLAR_ACCESS_READ && moves_by_packing(pad, v.data)) ||
+           access_begin(held, access, region_of(v));
 }
 
 static inline bool may_read(struct accesses *held, const struct operand *o)

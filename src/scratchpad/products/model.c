@@ -11,6 +11,10 @@ enum {
     /* A step's sum is made term by term, so its rounding errors grow with its depth. */
     MOST_DEPTH = 1536,
 
+    /* A strip of B stays in the L1 cache. One that is stored by rows is twice as wide, so that
+     * several lines are read from each. */
+    STRIP_COLS = 16,
+
     /* Cycles to call a micro-kernel, and to hand a step from helpers to computing threads. */
     CALL_CYCLES = 40,
     STEP_CYCLES = 2000,
@@ -63,6 +67,7 @@ static bool needs_packing(const struct problem *s, enum side side, enum route ro
     bool needed = s->p->triangle != NO_SIDE;
     for (int term = 0; term < s->p->terms; term++) {
         const struct operand *o = &s->p->operands[term][side];
+        needed |= moves_by_packing(s->chip->pad, o->view.data);
         needed |= o->structure != GENERAL || o->factor.element || o->factor.im != 0;
         if (side == SIDE_A)
             needed |= should_pack_a(&o->view, a_is_slow(s, route) ? s->n : 0) || o->conjugate ||
@@ -73,20 +78,40 @@ static bool needs_packing(const struct problem *s, enum side side, enum route ro
     return needed && s->p->terms && !s->p->solve;
 }
 
+static enum route route_of_side(const struct problem *s, enum side side)
+{
+    const struct product *p = s->p;
+    enum route route = UNUSED;
+    for (int term = 0; term < p->terms && (!p->solve || side == p->triangle); term++)
+        route = max64(route, route_of(s->chip, p->operands[term][side].view.data));
+    return route == LANDED && s->chip->pad->dma.cores_read_global ? IN_PLACE : route;
+}
+
+/* Cores that make their own moves overlap nothing with a second buffer, and lose time by sharing
+ * one. But small shares of the scratchpad move too much, and only percolation caps the helpers.
+ * The answer must be the same for a triangle and for the pieces that it is cut into. */
+static bool work_apart(const struct problem *s)
+{
+    const struct chip *chip = s->chip;
+    return moves_by_packing(chip->pad, s->p->c.data) &&
+           (chip->threads == 1 || chip->capacity / chip->threads >= LEAST_SHARE) &&
+           (chip->helpers == ASHLAR_AUTO || chip->helpers >= chip->threads);
+}
+
 static void choose_routes(const struct problem *s, struct plan *plan)
 {
     const struct product *p = s->p;
-    for (enum side side = SIDE_A; side < SIDES; side++) {
-        plan->routes[side] = UNUSED;
-        for (int term = 0; term < p->terms && (!p->solve || side == p->triangle); term++)
-            plan->routes[side] =
-                max64(plan->routes[side], route_of(s->chip, p->operands[term][side].view.data));
-    }
-    if (plan->routes[SIDE_B] == IN_PLACE && needs_packing(s, SIDE_B, IN_PLACE))
-        plan->routes[SIDE_B] = PACKED;
+    for (enum side side = SIDE_A; side < SIDES; side++)
+        plan->routes[side] = route_of_side(s, side);
     plan->c_route = route_of(s->chip, p->c.data);
     if (plan->c_route == STAGED && !p->terms)
         plan->c_route = IN_PLACE;
+    plan->apart = work_apart(s);
+    bool packs_b = plan->routes[SIDE_B] == IN_PLACE && needs_packing(s, SIDE_B, IN_PLACE);
+    int64_t strip_cols = p->operands[0][SIDE_B].view.adjoint ? 2 * STRIP_COLS : STRIP_COLS;
+    plan->strip_cols = packs_b && plan->apart ? round_up(strip_cols, s->tile_cols) : 0;
+    if (packs_b && !plan->apart)
+        plan->routes[SIDE_B] = PACKED;
     plan->packs_a = plan->c_route != STAGED && needs_packing(s, SIDE_A, plan->routes[SIDE_A]);
 }
 
@@ -122,14 +147,16 @@ static void lay_out(const struct problem *s, struct plan *plan)
             layout->operands[buffer][side] = take(layout, bytes);
             layout->mirrors[buffer][side] = take(layout, mirrored ? bytes : 0);
         }
-        layout->c[buffer] =
-            take(layout, plan->c_route >= LANDED ? plain_bytes(s, plan->rows, plan->cols) : 0);
+        int64_t c_bytes = plan->c_route >= LANDED ? plain_bytes(s, plan->rows, plan->cols) : 0;
+        layout->c[buffer] = plan->apart && buffer > 0 ? layout->c[0] : take(layout, c_bytes);
     }
     layout->own_bytes =
         plan->packs_a ? packed_bytes(s, ceil_div(plan->rows, plan->down), plan->depth) : 0;
     if (s->p->solve && plan->c_route != STAGED)
         layout->own_bytes = packed_bytes(s, s->k, s->k) + packed_bytes(s, 1, s->k);
-    layout->own = take(layout, layout->own_bytes * plan->threads);
+    layout->own = take(layout, layout->own_bytes * (plan->apart ? 1 : plan->threads));
+    layout->strip = take(layout, plain_bytes(s, plan->depth, min64(plan->strip_cols, plan->cols)));
+    layout->bytes *= plan->apart ? plan->threads : 1;
 }
 
 /* A task is some whole rows of the block if that gives every thread one, since no two then pack the
@@ -137,6 +164,11 @@ static void lay_out(const struct problem *s, struct plan *plan)
  * columns. A solve is not cut across its triangle, nor is C across rows that are also A. */
 static void cut_into_parts(const struct problem *s, int64_t most_rows, struct plan *plan)
 {
+    if (plan->apart) {
+        plan->down = plan->across = 1;
+        plan->threads = (int)min64(s->threads, plan->blocks);
+        return;
+    }
     enum side triangle = s->p->triangle;
     int64_t down = min64(ceil_div(plan->rows, most_rows), MOST_PARTS / 2), across = 1;
     if (triangle == SIDE_A && (s->p->solve || down < 2 * s->threads)) {
@@ -164,6 +196,8 @@ static void set_block(const struct problem *s, int64_t rows, int64_t cols, struc
     plan->cols = s->p->triangle == SIDE_B ? s->n
                  : square                 ? plan->rows
                                           : even_step(s->n, cols, s->tile_cols);
+    int64_t down = ceil_div(s->m, plan->rows);
+    plan->blocks = square ? down * (down + 1) / 2 : down * ceil_div(s->n, plan->cols);
 }
 
 /* A step is as deep as either cache allows: with a sliver of B in 3/4 of the L1, or a task's part
@@ -219,11 +253,24 @@ static double moved_bytes(const struct problem *s, const struct plan *plan)
            ((double)(width * plan->depth) + (double)block / (double)steps_of(s, plan));
 }
 
+/* For a step: what its computation tasks pack from global memory. */
+static double gathered_bytes(const struct problem *s, const struct plan *plan)
+{
+    int64_t width =
+        (plan->packs_a ? plan->rows * plan->across : 0) + (plan->strip_cols ? plan->cols : 0);
+    return s->chip->pad->dma.cores_read_global ? (double)(s->element * width * plan->depth) : 0;
+}
+
+/* Threads that work apart take the blocks in rounds, and one on a triangle's diagonal is half. */
 static double total_cycles(const struct problem *s, const struct plan *plan)
 {
-    double work = compute_cycles(s, plan) + moved_bytes(s, plan) / s->chip->thread_bandwidth;
-    double blocks = (double)ceil_div(s->m, plan->rows) * (double)ceil_div(s->n, plan->cols);
-    return blocks * (double)steps_of(s, plan) * (work / plan->threads + STEP_CYCLES);
+    double bytes = moved_bytes(s, plan) + gathered_bytes(s, plan);
+    double work = compute_cycles(s, plan) + bytes / s->chip->thread_bandwidth;
+    double down = (double)ceil_div(s->m, plan->rows), steps = (double)steps_of(s, plan);
+    if (plan->apart)
+        return (double)ceil_div(plan->blocks, plan->threads) * steps * (work + STEP_CYCLES) *
+               (s->p->c.shape == SHAPE_FULL ? 1 : down / (down + 1));
+    return down * (double)ceil_div(s->n, plan->cols) * steps * (work / plan->threads + STEP_CYCLES);
 }
 
 static bool fits(const struct problem *s, int64_t depth, struct plan *plan)
@@ -306,7 +353,7 @@ static void cap_helpers(const struct problem *s, struct plan *plan)
         helpers = (int)max64(min64(most, plan->threads - 1), 1);
     if (chip->helpers != ASHLAR_AUTO)
         helpers = most = (int)min64(chip->helpers, plan->threads);
-    plan->helpers = helpers;
+    plan->helpers = plan->apart ? plan->threads : helpers;
     plan->first_helpers = most;
 }
 
@@ -329,7 +376,7 @@ void plan_product(const struct chip *chip, const struct product *p, struct plan 
 /* Whether a triangle of this order fits beside as many right-hand sides. */
 static bool leaves_room(struct problem s, int64_t order)
 {
-    struct plan plan;
+    struct plan plan = {.blocks = s.threads};
     choose_routes(&s, &plan);
     s.k = order;
     plan.rows = s.m = s.p->triangle == SIDE_A ? order : min64(s.m, max64(order, s.tile_rows));

@@ -1,8 +1,5 @@
 #include "scratchpad/products/triangular.h"
 
-/* The least scratchpad that leaves a thread of its own good blocks. */
-enum { LEAST_SHARE = 256 << 10 };
-
 /* With slabs, no thread waits for another, and C stays in one core's cache. But each packs the
  * whole triangle, and a slow one gets no help. That pays while the triangle is small, and for
  * longer in a solve, which has more pieces. */

@@ -47,15 +47,14 @@ static const char *failing_watch(void *state, ashlar_access access, const ashlar
     return cause ? cause : strict->watch(state, access, region);
 }
 
-static void a_failure_at_any_point_is_reported_and_leaves_nothing_in_flight(void **state)
+static void fail_at_random_points(bool read_global, int64_t bytes)
 {
-    (void)state;
-    ashlar_dma failing = *strict;
+    ashlar_dma failing = *strict_for_cores(read_global);
     failing.get = failing_get;
     failing.put = failing_put;
     failing.wait = failing_wait;
     failing.watch = failing_watch;
-    ashlar_scratchpad *pad = new_pad(context, &failing, 48 << 10);
+    ashlar_scratchpad *pad = new_pad(context, &failing, bytes);
     for (int number = 0; number < CASE_KINDS; number += 2) {
         struct level3_case c = square_case(number, 70), spoilt = c;
         spoilt.c = duplicate(c.c);
@@ -65,7 +64,8 @@ static void a_failure_at_any_point_is_reported_and_leaves_nothing_in_flight(void
         expect_equal(run_case(pad, &spoilt), ASHLAR_SUCCESS);
         int calls = -countdown;
         for (int trial = 0; trial < repeats(40); trial++) {
-            countdown = trial == 0 ? calls : (int)random_between(1, trial % 2 ? calls : 20);
+            countdown =
+                trial == 0 ? calls : (int)random_between(1, trial % 2 || calls < 20 ? calls : 20);
             expect_equal(run_case(pad, &spoilt), ASHLAR_ERROR_BACK_END);
             expect_message("the strict back end failed: a bus error");
             expect_equal(in_flight, 0);
@@ -75,14 +75,22 @@ static void a_failure_at_any_point_is_reported_and_leaves_nothing_in_flight(void
     ashlar_scratchpad_destroy(pad);
 }
 
+static void a_failure_at_any_point_is_reported_and_leaves_nothing_in_flight(void **state)
+{
+    (void)state;
+    fail_at_random_points(false, 48 << 10);
+    fail_at_random_points(true, 600 << 10);
+}
+
 /* The size that the message asks for is enough. */
 static void a_small_scratchpad_is_refused_before_anything_is_written(void **state)
 {
     (void)state;
-    for (int number = 0; number < 2 * CASE_KINDS; number++) {
+    for (int number = 0; number < 3 * CASE_KINDS; number++) {
         struct level3_case c = square_case(number, 50);
         struct stored before = duplicate(c.c);
-        const ashlar_dma *dma = number < CASE_KINDS ? strict : ashlar_dma_named("direct");
+        const ashlar_dma *dma =
+            ashlar_dma_named((const char *[]){"strict", "direct", "memcpy"}[number / CASE_KINDS]);
         ashlar_scratchpad *pad = new_pad(context, dma, number % 2 ? 100 : 0);
         expect_equal(run_case(pad, &c), ASHLAR_ERROR_SCRATCHPAD);
         expect_message(number % 2 ? "offers 100 bytes" : "offers 0 bytes");

@@ -11,14 +11,15 @@
 static ashlar_context *context;
 
 /* Small caches make `direct` cut small problems too. */
-static void run_random_cases(const char *name, int rounds)
+static void run_random_cases(const ashlar_dma *dma, int rounds)
 {
     for (int number = 0; number < CASE_KINDS * repeats(rounds); number++) {
         struct level3_case c = draw_case(number, number % 7 ? 70 : 220);
         int64_t bytes = random_between(32, random_between(0, 2) ? 64 : 600) << 10;
-        bool unlimited = strcmp(name, "direct") == 0 && random_between(0, 3);
-        ashlar_scratchpad *pad =
-            new_pad(context, ashlar_dma_named(name), unlimited ? ASHLAR_AUTO : bytes);
+        bool unlimited = strcmp(dma->name, "direct") == 0 && random_between(0, 3);
+        if (dma->cores_read_global && random_between(0, 1))
+            bytes += 1 << 20; /* enough for the threads to work apart */
+        ashlar_scratchpad *pad = new_pad(context, dma, unlimited ? ASHLAR_AUTO : bytes);
         use_random_kernels(context);
         set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, random_between(1, 5));
         set_pad(pad, ASHLAR_SCRATCHPAD_SCHEDULE, random_between(0, 3) == 0);
@@ -36,38 +37,61 @@ static void run_random_cases(const char *name, int rounds)
 static void direct_gives_right_results(void **state)
 {
     (void)state;
-    run_random_cases("direct", 40);
+    run_random_cases(ashlar_dma_named("direct"), 40);
 }
 
 static void memcpy_gives_right_results(void **state)
 {
     (void)state;
-    run_random_cases("memcpy", 12);
+    run_random_cases(ashlar_dma_named("memcpy"), 12);
 }
 
 static void threads_gives_right_results(void **state)
 {
     (void)state;
-    run_random_cases("threads", 8);
+    run_random_cases(ashlar_dma_named("threads"), 8);
 }
 
 static void strict_finds_no_fault_and_gives_right_results(void **state)
 {
     (void)state;
-    run_random_cases("strict", 40);
+    run_random_cases(ashlar_dma_named("strict"), 40);
+}
+
+static void nor_when_the_move_is_the_packing(void **state)
+{
+    (void)state;
+    run_random_cases(strict_for_cores(true), 24);
 }
 
 static void every_routine_fits_32_kib_on_any_number_of_threads(void **state)
 {
     (void)state;
-    ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("strict"), 32 << 10);
-    set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, 4096);
-    for (int number = 0; number < CASE_KINDS * repeats(4); number++) {
-        struct level3_case c = square_case(number, 101);
-        use_random_kernels(context);
-        expect_right(pad, &c);
+    for (int read_global = 0; read_global < 2; read_global++) {
+        ashlar_scratchpad *pad = new_pad(context, strict_for_cores(read_global), 32 << 10);
+        set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, 4096);
+        for (int number = 0; number < CASE_KINDS * repeats(read_global ? 1 : 4); number++) {
+            struct level3_case c = square_case(number, 101);
+            use_random_kernels(context);
+            expect_right(pad, &c);
+        }
+        ashlar_scratchpad_destroy(pad);
     }
-    ashlar_scratchpad_destroy(pad);
+}
+
+/* A triangle's pieces are worth fewer threads than the whole, for whose plan they were cut. */
+static void the_pieces_of_a_large_triangle_fit(void **state)
+{
+    (void)state;
+    expect_equal(ashlar_set_option(context, ASHLAR_OPTION_NUM_THREADS, 2), ASHLAR_SUCCESS);
+    for (int number = 0; number < repeats(8); number++) {
+        struct level3_case c = tall_case(number * ROUTINES + TRMM, 8, 520);
+        ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("memcpy"), 200 << 10);
+        expect_right(pad, &c);
+        ashlar_scratchpad_destroy(pad);
+    }
+    expect_equal(ashlar_set_option(context, ASHLAR_OPTION_NUM_THREADS, ASHLAR_AUTO),
+                 ASHLAR_SUCCESS);
 }
 
 static void the_default_scratchpad_serves_large_problems(void **state)
@@ -89,10 +113,9 @@ static void very_tall_products_are_right(void **state)
     }
 }
 
-static void arrays_in_the_scratchpad_are_used_where_they_lie(void **state)
+static void run_with_some_arrays_inside(bool read_global, int64_t bytes)
 {
-    (void)state;
-    ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("strict"), 400 << 10);
+    ashlar_scratchpad *pad = new_pad(context, strict_for_cores(read_global), bytes);
     const ashlar_dma *dma;
     void *dma_state;
     expect_equal(ashlar_scratchpad_back_end(pad, &dma, &dma_state), ASHLAR_SUCCESS);
@@ -110,6 +133,14 @@ static void arrays_in_the_scratchpad_are_used_where_they_lie(void **state)
         assert_null(dma->release(dma_state, ASHLAR_MEMORY_SCRATCHPAD, memory));
     }
     ashlar_scratchpad_destroy(pad);
+}
+
+static void arrays_in_the_scratchpad_are_used_where_they_lie(void **state)
+{
+    (void)state;
+    run_with_some_arrays_inside(false, 400 << 10);
+    run_with_some_arrays_inside(true, 400 << 10);
+    run_with_some_arrays_inside(true, 800 << 10);
 }
 
 static void offsets_pass_2_to_the_31(void **state)
@@ -215,7 +246,9 @@ int main(void)
         cmocka_unit_test(memcpy_gives_right_results),
         cmocka_unit_test(threads_gives_right_results),
         cmocka_unit_test(strict_finds_no_fault_and_gives_right_results),
+        cmocka_unit_test(nor_when_the_move_is_the_packing),
         cmocka_unit_test(every_routine_fits_32_kib_on_any_number_of_threads),
+        cmocka_unit_test(the_pieces_of_a_large_triangle_fit),
         cmocka_unit_test(the_default_scratchpad_serves_large_problems),
         cmocka_unit_test(very_tall_products_are_right),
         cmocka_unit_test(arrays_in_the_scratchpad_are_used_where_they_lie),

@@ -96,6 +96,32 @@ static void helpers_are_as_many_as_the_moves_need_and_the_memory_can_feed(void *
     ashlar_scratchpad_destroy(pad);
 }
 
+static int64_t gets;
+
+static const char *counted_get(void *state, const ashlar_region *from, const ashlar_region *to,
+                               ashlar_event *event)
+{
+    __atomic_fetch_add(&gets, 1, __ATOMIC_RELAXED);
+    return ashlar_dma_named("memcpy")->get(state, from, to, event);
+}
+
+/* C is not loaded, since beta is 0. The table is cut short as one from an older header would be. */
+static void only_cores_that_read_global_memory_move_by_packing(void **state)
+{
+    (void)state;
+    for (int number = 0; number < 4; number++) {
+        ashlar_dma dma = *ashlar_dma_named("memcpy");
+        dma.get = counted_get;
+        dma.size = number % 2 ? offsetof(ashlar_dma, cores_read_global) : sizeof dma;
+        ashlar_scratchpad *pad = new_pad(context, &dma, number < 2 ? 128 << 10 : 2 << 20);
+        gets = 0;
+        int64_t helpers = figure_with(pad, ASHLAR_SCRATCHPAD_THREADS, 2, ASHLAR_PLAN_HELPERS);
+        expect_equal(gets > 0, number % 2);
+        expect_equal(helpers, number == 2 ? 2 : 1);
+        ashlar_scratchpad_destroy(pad);
+    }
+}
+
 static void a_back_end_may_supply_the_threads(void **state)
 {
     (void)state;
@@ -117,6 +143,7 @@ int main(void)
         cmocka_unit_test(a_long_latency_gives_deeper_blocks_with_every_tile_size),
         cmocka_unit_test(cached_blocks_follow_the_caches),
         cmocka_unit_test(helpers_are_as_many_as_the_moves_need_and_the_memory_can_feed),
+        cmocka_unit_test(only_cores_that_read_global_memory_move_by_packing),
         cmocka_unit_test(a_back_end_may_supply_the_threads),
     };
     return run_with_context(tests, COUNT(tests), &context);
