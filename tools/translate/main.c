@@ -37,10 +37,11 @@ static struct options read_options(int argc, char **argv)
                                           {"std", required_argument, NULL, 's'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
-    struct options options = {.flags = lasting((size_t)argc + 5, sizeof(char *))};
+    struct options options = {.flags = lasting((size_t)argc + 6, sizeof(char *))};
     const char **flag = options.flags;
     *flag++ = "-xc";
     *flag++ = "-w";
+    *flag++ = "-ferror-limit=0";
     for (int letter; (letter = getopt_long_only(argc, argv, ":o:I:D:U:h", names, NULL)) != -1;) {
         if (letter == 'h')
             exit(fputs(usage, stdout) < 0 ? EXIT_BAD_INPUT : 0);
@@ -72,7 +73,7 @@ int main(int argc, char **argv)
     struct output_file output;
     output_prepare(&output, options.output);
     source_parse(&source);
-    if (source_error(&source, 0)) {
+    if (source_errors(&source)) {
         source_print_diagnostics(&source);
         source_close(&source);
         fail(EXIT_BAD_INPUT, "%s does not compile", source.path);

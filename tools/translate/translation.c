@@ -3,166 +3,120 @@
 #include "tools/common/failure.h"
 #include "tools/translate/analysis/dependences.h"
 #include "tools/translate/read/reader.h"
-#include "tools/translate/source/macros.h"
-#include "tools/translate/source/regions.h"
-#include "tools/translate/write/rewrite.h"
-
-#include <stdio.h>
+#include "tools/translate/report.h"
 
 struct job {
-    const struct source *source;
+    const struct outline *outline;
+    const struct macros *macros;
     const struct mapping *mapping;
     struct region *region;
-    struct syntax *function, *expanded_function;
-    struct source expanded;
-    struct change *changes, **last;
-    const char *arrays; /* the names of all, separated by spaces */
+    struct outcome *outcome; /* of the loop at hand */
+    struct change *changes, *latest;
+    int on_its_line;      /* the changes that start on the latest one's line */
+    struct writer arrays; /* the names of all, separated by spaces */
 };
 
-static bool has_loop(const struct syntax *node)
+static void translate_loop(void *argument)
 {
-    for (const struct syntax *in = node; in; in = syntax_after(in, node))
-        if (in->kind == CXCursor_ForStmt)
-            return true;
-    return false;
-}
-
-static void check_dependences(void *nest)
-{
-    choose_tiles(nest);
-}
-
-static void translate_statement(struct job *job, const struct syntax *node);
-
-static void translate_loop(struct job *job, const struct syntax *loop)
-{
-    const char *keyword = job->source->text + loop->begin;
-    if (strncmp(keyword, "for", 3) != 0 || !mentions(format("%.4s", keyword), "for"))
+    struct job *job = argument;
+    const struct syntax *loop = job->outcome->loop;
+    if (loop->kind != CXCursor_ForStmt)
+        REFUSE(loop->line, "'%s' is not an affine for loop", syntax_text(loop));
+    if (!same(loop_tokens(job->outline, loop).list->text, "for"))
         refuse(loop->line, "a macro starts the loop");
-    for (const struct change *other = job->changes; other; other = other->next)
-        if (other->loop->line == loop->line || other->loop->end > loop->begin)
-            refuse(loop->line, "two nests start on one line");
-    struct nest *nest = read_nest(expanded_loop(loop, job->function, job->expanded_function),
-                                  job->expanded_function);
+    struct nest *nest = read_nest(expanded_loop(loop), job->region->function);
     for (int v = 0; v < nest->variable_count; v++)
         if (nest->variables[v].subscripts)
-            job->arrays = joined(job->arrays, " ", nest->variables[v].name);
-    const struct refusal forbidden = attempt(check_dependences, nest);
-    if (forbidden.reason) {
-        if (!has_time_loop(nest))
-            refuse(forbidden.line, forbidden.reason);
-        translate_statement(job, syntax_child(loop, 3));
-        return;
-    }
+            fprintf(job->arrays.file, "%s ", nest->variables[v].name);
+    choose_tiles(nest);
+    const int before = job->latest && job->latest->loop->line == loop->line ? job->on_its_line : 0;
+    nest->label = before ? format("%un%d", loop->line, before + 1) : format("%u", loop->line);
     struct change *change = lasting(1, sizeof *change);
-    *change = (struct change){loop, function_for(nest, job->mapping),
-                              macros_unchanged(job->source, loop), NULL};
-    *job->last = change;
-    job->last = &change->next;
-    job->region->report = format("%s%s:%u: translated into %s\n", job->region->report,
-                                 job->source->path, loop->line, change->function.summary);
+    *change = (struct change){loop, nest->label, premises_of(job->outline, job->macros, loop),
+                              .function = function_for(nest, job->mapping)};
+    *(job->latest ? &job->latest->next : &job->changes) = change;
+    job->outcome->change = job->latest = change;
+    job->on_its_line = before + 1;
 }
 
-/* Declarations and assignments between the nests stay as they are. */
-static void translate_statement(struct job *job, const struct syntax *node)
+/* Each outermost loop is translated whole if it can be, and otherwise the loops in it are. Their
+ * outcomes go at `link`, and the link after them is returned. */
+static struct outcome **translate_loops(struct job *job, const struct syntax *node,
+                                        struct outcome **link)
 {
-    if (node->kind == CXCursor_ForStmt) {
-        translate_loop(job, node);
-    } else if (node->kind == CXCursor_CompoundStmt) {
+    if (node->kind != CXCursor_ForStmt && node->kind != CXCursor_WhileStmt &&
+        node->kind != CXCursor_DoStmt) {
         for (const struct syntax *inner = node->first; inner; inner = inner->next)
-            translate_statement(job, inner);
-    } else if (has_loop(node) ||
-               (node->kind != CXCursor_DeclStmt && node->kind != CXCursor_NullStmt &&
-                node->kind != CXCursor_BinaryOperator &&
-                node->kind != CXCursor_CompoundAssignOperator)) {
-        REFUSE(node->line, "'%s' is not an affine for loop", syntax_text(node));
+            link = translate_loops(job, inner, link);
+        return link;
     }
+    struct outcome *outcome = *link = job->outcome = lasting(1, sizeof *outcome);
+    outcome->loop = node;
+    const unsigned pragma = pragma_before(job->outline, node);
+    outcome->refusal = pragma ? (struct refusal){pragma, "another pragma applies to it"}
+                              : attempt(translate_loop, job);
+    if (!pragma && !outcome->change)
+        translate_loops(job, node->kind == CXCursor_DoStmt ? node->first : node->last,
+                        &outcome->inner);
+    return &outcome->next;
 }
 
-static void translate_within(struct job *job, const struct syntax *node)
+static struct outcome **translate_within(struct job *job, const struct syntax *node,
+                                         struct outcome **link)
 {
     const struct region *region = job->region;
     if (node->begin >= region->end || node->end <= region->begin)
-        return;
-    if (node->begin >= region->begin && node->end <= region->end) {
-        translate_statement(job, node);
-        return;
-    }
+        return link;
+    if (node->begin >= region->begin && node->end <= region->end)
+        return translate_loops(job, node, link);
     if (node->begin >= region->begin ||
-        (node->end <= region->end && node->kind == CXCursor_CompoundStmt))
-        refuse(node->line, "the region begins or ends in the middle of a statement");
-    for (const struct syntax *inner = node->first; inner; inner = inner->next)
-        translate_within(job, inner);
+        (node->end <= region->end && node->kind == CXCursor_CompoundStmt)) {
+        *link = lasting(1, sizeof **link);
+        **link = (struct outcome){
+            node,
+            .refusal = {node->line, "the region begins or ends in the middle of a statement"}};
+        return &(*link)->next;
+    }
+    for (const struct syntax *inner = node->first; inner && inner->begin < region->end;
+         inner = inner->next)
+        link = translate_within(job, inner, link);
+    return link;
 }
 
 static void translate_region(void *argument)
 {
     struct job *job = argument;
-    const struct region *region = job->region;
-    job->function = source_function(job->source, region->begin);
-    if (!job->function)
+    struct region *region = job->region;
+    if (!region->function)
         refuse(region->line, "it is not inside a function");
-    const struct tokens tokens =
-        source_tokens(job->source, source_range(job->source, region->begin, region->end));
-    for (unsigned i = 0; i < tokens.count; i++)
-        if (same(tokens.list[i].text, "_Pragma"))
-            refuse(tokens.list[i].line, "it holds a _Pragma");
-    job->expanded_function =
-        expand_function(job->source, job->function, &job->expanded, region->line);
-    translate_within(job, job->function);
-    if (!*region->report)
+    if (region->function->error)
+        REFUSE(region->line, "the function's macros cannot be expanded: %s",
+               region->function->error);
+    translate_within(job, region->function->original, &region->outcomes);
+    if (!region->outcomes)
         refuse(region->line, "it holds no loop nest that can be tiled");
-}
-
-/* A region is translated whole or not at all. */
-static void try_region(struct job *job, struct region *region)
-{
-    struct change **const before = job->last;
-    job->region = region;
-    region->report = "";
-    if (!region->refusal.reason)
-        region->refusal = attempt(translate_region, job);
-    source_close(&job->expanded);
-    if (region->refusal.reason) {
-        job->last = before;
-        *before = NULL;
-    }
-}
-
-/* The new code may clash with a name or a macro of the file's. */
-static const char *error_in(const struct source *source, const char *text)
-{
-    struct source output = *source;
-    output.text = text;
-    source_parse(&output);
-    const char *error = source_error(&output, 0);
-    source_close(&output);
-    return error;
 }
 
 const char *translated(const struct source *source, const struct mapping *mapping)
 {
-    struct region *regions = find_regions(source);
-    struct job job = {source, mapping, .last = &job.changes, .arrays = ""};
-    for (struct region *region = regions; region; region = region->next)
-        try_region(&job, region);
+    const struct outline outline = outline_of(source);
+    const struct macros macros = macros_of(&outline);
+    struct source expanded = expand_functions(&outline);
+    struct job job = {&outline, &macros, .mapping = mapping};
+    writer_open(&job.arrays);
+    for (job.region = outline.regions; job.region; job.region = job.region->next)
+        if (!job.region->refusal.reason)
+            job.region->refusal = attempt(translate_region, &job);
+    source_close(&expanded);
+    const char *arrays = writer_close(&job.arrays);
     for (const struct mapping *item = mapping; item && job.changes; item = item->next)
-        if (!is_one_of(item->name, " * tile ") && !mentions(job.arrays, item->name))
+        if (!is_one_of(item->name, " * tile ") && !mentions(arrays, item->name))
             fail(EXIT_BAD_INPUT, "--map: no nest of %s has an array '%s'", source->path,
                  item->name);
-    const char *text = rewritten(source, job.changes);
-    const char *error = job.changes ? error_in(source, text) : NULL;
-    for (struct region *region = regions; region; region = region->next) {
-        struct refusal *refusal = &region->refusal;
-        if (error && !refusal->reason)
-            refusal->reason = format("the translation would not compile: %s", error);
-        if (refusal->reason)
-            fprintf(stderr, "%s:%u: region left unchanged: %s\n", source->path,
-                    refusal->line ? refusal->line : region->line, refusal->reason);
-        else
-            fputs(region->report, stderr);
-    }
-    if (!regions)
+    const char *text = rewritten(&outline, &macros, job.changes);
+    for (const struct region *region = outline.regions; region; region = region->next)
+        report(source->path, region);
+    if (!outline.regions)
         fprintf(stderr, "%s: left unchanged: it has no #pragma scop\n", source->path);
-    return error ? source->text : text;
+    return text;
 }

@@ -20,7 +20,15 @@ static void open_cases(const char *path, unsigned seed)
     state = seed;
     out = fopen(path, "w");
     assert_non_null(out);
-    fputs("#include \"cases.h\"\n", out);
+    fputs("#include \"cases.h\"\n"
+          "#ifdef OTHER\n"
+          "typedef unsigned char word;\nenum { FIVE = 7 };\n"
+          "#define SIX 6.5\n#define MIX(x, y) ((x) ^ (y))\n"
+          "#else\n"
+          "typedef unsigned word;\nenum { FIVE = 5 };\n"
+          "#define SIX 6\n#define MIX(x, y) ((x) + (y))\n"
+          "#endif\n",
+          out);
 }
 
 static void close_cases(int count, const char *(*data)(int number))
@@ -82,10 +90,30 @@ static void write_element(char array, int form, int depth)
     fputs(forms[form][2], out);
 }
 
-/* Unsigned arithmetic that does not commute shows any change of order. */
-static void write_assignment(int form, int depth)
+/* Unsigned arithmetic that does not commute shows any change of order. A condition on data holds
+ * often, seldom or never. -DOTHER changes the last four factors. */
+static void write_store(int form, int depth)
 {
     static const char *const assignments[] = {" = ", " += ", " ^= "};
+    static const char *const factors[] = {"s", "(word)(99 * n)", "FIVE", "(n / SIX > 1.9)",
+                                          "MIX(n, m)"};
+    static const char *const conditions[] = {" % 2", " % 64 == 0", " == 7"};
+    if (below(4) == 0) {
+        fputs("if (", out);
+        write_element("AC"[below(2)], form, depth);
+        fprintf(out, "%s)\n", conditions[below(3)]);
+    }
+    write_element(below(4) ? 'C' : 'B', form, depth);
+    fprintf(out, "%s3 * ", assignments[below(3)]);
+    write_element("AABC"[below(4)], form, depth);
+    fputs(" + (", out);
+    write_element("AABC"[below(4)], form, depth);
+    const char *factor = factors[below(3) ? 0 : below(5)];
+    fprintf(out, " >> 1) + s * %s * %c;\n", factor, counters[below(depth)]);
+}
+
+static void write_assignment(int form, int depth)
+{
     static const char *const comparisons[] = {"<", "<", ">=", "==", "!="};
     if (below(8) == 0) {
         fprintf(out, "if (%c + 1 %s i + n - m) {\n", counters[depth - 1], comparisons[below(5)]);
@@ -97,12 +125,7 @@ static void write_assignment(int form, int depth)
         fputs("}\n", out);
         return;
     }
-    write_element(below(4) ? 'C' : 'B', form, depth);
-    fprintf(out, "%s3 * ", assignments[below(3)]);
-    write_element("AABC"[below(4)], form, depth);
-    fputs(" + (", out);
-    write_element("AABC"[below(4)], form, depth);
-    fprintf(out, " >> 1) + s * %c;\n", counters[below(depth)]);
+    write_store(form, depth);
 }
 
 static void write_loop_head(int depth)
@@ -174,7 +197,10 @@ static const struct {
                               {"float", "FLOATS", "c = 0.3 * c + a * b"},
                               {"unsigned", "UNSIGNED", "c = 3 * c + (a ^ ~b)"},
                               {"unsigned", "UNSIGNED", "c = b % 4 ? c + a / (b % 4) : c * n"},
-                              {"unsigned", "UNSIGNED", "c = c % 2 || (a % 8 == 0 && b % 4 == 0)"}};
+                              {"unsigned", "UNSIGNED", "c = c % 2 || (a % 8 == 0 && b % 4 == 0)"},
+                              {"double", "DOUBLES", "if (a + b + 2 < c) c = a + b"},
+                              {"unsigned", "UNSIGNED", "c += a / b + b % a"},
+                              {"unsigned", "UNSIGNED", "if (a == 7) c += b"}};
 
 static void write_update(const char *statement, int form)
 {
@@ -212,4 +238,52 @@ void write_products(const char *path, unsigned seed)
         fputs("#pragma endscop\n}\n", out);
     }
     close_cases(RANDOM_PRODUCTS, product_data);
+}
+
+static const char *scaled_data(int number)
+{
+    return number % 2 ? "FLOATS" : "DOUBLES";
+}
+
+/* A power of 2 that is often near the ends of the range. */
+static void write_scale(int range)
+{
+    const int kind = below(24), exponent = below(2 * range) - range;
+    if (kind < 2)
+        fputs(kind ? "0, " : "__builtin_inf(), ", out);
+    else
+        fprintf(out, "0x1p%d, ", kind < 12 ? exponent / 16 : exponent);
+}
+
+/* Each row of scales, for s, A, B and C, makes one row of C. Its sums are exact in any order,
+ * unless something overflows or underflows. In the first, only the order of the sum matters. */
+void write_scaled_products(const char *path, unsigned seed)
+{
+    static const char *const terms[SCALED_PRODUCTS / 2] = {
+        "A[i][k] * B[k][j]", "s * A[i][k] * B[k][j]", "A[i][k] * (B[k][j] * s)",
+        "A[i][k] * B[k][j] * s"};
+    open_cases(path, seed);
+    for (int i = 0; i < SCALED_PRODUCTS; i++) {
+        const char *type = i % 2 ? "float" : "double";
+        const int range = i % 2 ? 128 : 1024;
+        fprintf(out, "static void nest%d(PARAMETERS)\n{\nMATRICES(%s);\n", i, type);
+        fprintf(out, "static const %s scales[SIDE][4] = {{1, 0x1p%d, 0x1p%d, -0x1.cp%d},\n", type,
+                range / 2 - 2, range / 2 - 2, range - 1);
+        for (int row = 1; row < 100; row++) {
+            fputs("{", out);
+            for (int factor = 0; factor < 3; factor++)
+                write_scale(range);
+            fputs("0},\n", out);
+        }
+        fprintf(out,
+                "};\nfor (int row = 0; row < 100 && n == 13; row++) {\n"
+                "const %s s = scales[row][0];\n(void)s;\n"
+                "for (int k = 0; k < 5; k++) {\n"
+                "A[row][k] = (k + 1) * scales[row][1];\nC[row][k] = scales[row][3];\n"
+                "for (int j = 0; j < 5; j++)\nB[k][j] = (j + k) %% 3 * scales[row][2];\n}\n"
+                "#pragma scop\nfor (int i = row; i <= row; i++)\nfor (int j = 0; j < 5; j++)\n"
+                "for (int k = 0; k < 5; k++)\nC[i][j] += %s;\n#pragma endscop\n}\n}\n",
+                type, terms[i / 2]);
+    }
+    close_cases(SCALED_PRODUCTS, scaled_data);
 }

@@ -3,35 +3,39 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 #define HEAD "void f(int n, double A[n][n], double B[n][n], double *x, int *p, double **R)\n{\n"
 #define LOOPS "for (int i = 1; i < n; i++)\nfor (int j = 1; j < n - 1; j++)\n"
+#define VECTOR "for (int i = 0; i < n; i++) "
 #define REGION(code) "#pragma scop\n" code "\n#pragma endscop\n"
 #define COPY HEAD REGION(LOOPS "A[i][j] = B[j][i];") "}\n"
+
+struct refused {
+    const char *body;
+    int line;
+    const char *reason;
+};
+
+static void expect_reason(const struct refused *refused, const char *outcome, const char *then)
+{
+    char text[1024], line[256];
+    snprintf(text, sizeof text, HEAD "%s}\n", refused->body);
+    write_text("in.c", text);
+    snprintf(text, sizeof text, "in.c:%d: %s: %s", refused->line, outcome, refused->reason);
+    snprintf(line, sizeof line, "ashlar-translate in.c -o out.c 2>report; cat report; %s", then);
+    expect(line, 0, text);
+}
 
 static void regions_that_do_not_fit_are_left_unchanged(void **state)
 {
     (void)state;
-    static const struct {
-        const char *body;
-        int line;
-        const char *reason;
-    } cases[] = {
-        {REGION(LOOPS "A[i][j] = x[i * j];"), 6, "'i * j' is not affine"},
+    static const struct refused cases[] = {
         {REGION(LOOPS "A[i][j] = x[p[j]];"), 6, "'p[j]' is not affine"},
-        {REGION(LOOPS "A[i][j] = A[i - 1][n - j];"), 6,
-         "the dependence from 'A[i][j]' to 'A[i - 1][n - j]' forbids tiling the loop over 'j'"},
-        {REGION(LOOPS "x[0] = x[0] / 2 + A[i][j];"), 6, "the dependence from 'x[0]'"},
-        {REGION("for (int i = 1; i < n; i++) {\nx[i] = A[i - 1][0];\nfor (int j = 0; j < n; "
-                "j++)\nA[i][j] = x[i];\n}"),
-         5, "the dependence from 'A[i][j]' to 'A[i - 1][0]' forbids splitting"},
         {REGION(LOOPS "A[i][j] = R[i][j];"), 6, "the rows of 'R[i][j]' are pointers"},
         {REGION(LOOPS "A[i][j] = x[j]++;"), 6, "'x[j]++' is not arithmetic"},
         {REGION(LOOPS "n = 2;"), 4, "it assigns 'n'"},
-        {REGION(LOOPS "i = 2;"), 6, "it assigns the counter 'i'"},
-        {"double s = 0;\n" REGION(LOOPS "s += A[i][j];") "*x = s;\n", 7, "the dependence from 's'"},
-        {"double s;\n" REGION(LOOPS "{\ns = B[i][j];\nA[i][j] = s;\n}") "*x = s;\n", 8,
-         "the dependence from 's'"},
         {REGION(LOOPS "{\ndouble s;\nif (i < j)\ns = 1;\nA[i][j] = s;\n}"), 7,
          "'s' may be used before it is set"},
         {REGION(LOOPS "{\nstatic double s;\nA[i][j] = s;\n}"), 7,
@@ -60,19 +64,100 @@ static void regions_that_do_not_fit_are_left_unchanged(void **state)
         {REGION(LOOPS "#if 1\nA[i][j] = 0;\n#endif"), 6, "it holds a #if directive"},
         {"#if 0\n" REGION(LOOPS "A[i][j] = 0;") "#endif\n", 4, "a conditional directive leaves it"},
         {"#pragma omp parallel for\n" REGION(LOOPS "A[i][j] = 0;"), 3, "another pragma applies"},
-        {REGION(LOOPS "A[i][j] = 0;\nfor (int i = 0; i < n; i++)\nx[i * i] = 0;"), 8,
-         "'i * i' is not affine"},
         {REGION(""), 3, "it holds no loop"},
         {REGION(LOOPS "A[i][j] = 0;") "}\nstatic void fopen(void)\n{\n", 3,
          "the translation would not compile"}};
-    for (size_t i = 0; i < COUNT(cases); i++) {
-        char text[1024];
-        snprintf(text, sizeof text, HEAD "%s}\n", cases[i].body);
-        write_text("in.c", text);
-        snprintf(text, sizeof text, "in.c:%d: region left unchanged: %s", cases[i].line,
-                 cases[i].reason);
-        expect("ashlar-translate in.c -o out.c 2>&1 && cmp in.c out.c", 0, text);
-    }
+    for (size_t i = 0; i < COUNT(cases); i++)
+        expect_reason(&cases[i], "region left unchanged", "cmp in.c out.c");
+}
+
+static void a_loop_that_does_not_fit_stays_around_its_inner_nests(void **state)
+{
+    (void)state;
+    static const struct refused cases[] = {
+        {REGION(LOOPS "A[i][j] = x[i * j];"), 4, "'i * j' is not affine"},
+        {REGION(LOOPS "A[i][j] = A[i - 1][n - j];"), 4,
+         "the dependence from 'A[i][j]' to 'A[i - 1][n - j]' forbids tiling the loop over 'j'"},
+        {REGION(LOOPS "x[0] = x[0] / 2 + A[i][j];"), 4, "the dependence from 'x[0]'"},
+        {REGION("for (int i = 1; i < n; i++) {\nx[i] = A[i - 1][0];\nfor (int j = 0; j < n; "
+                "j++)\nA[i][j] = x[i];\n}"),
+         4, "the dependence from 'A[i][j]' to 'A[i - 1][0]' forbids splitting"},
+        {REGION(LOOPS "i = 2;"), 4, "it assigns the counter 'i'"},
+        {"double s = 0;\n" REGION(LOOPS "s += A[i][j];") "*x = s;\n", 5, "the dependence from 's'"},
+        {"double s;\n" REGION(LOOPS "{\ns = B[i][j];\nA[i][j] = s;\n}") "*x = s;\n", 5,
+         "the dependence from 's'"},
+        {REGION("while (n--)\n" LOOPS "A[i][j] = 0;"), 4,
+         "'while (n--)' is not an affine for loop"}};
+    for (size_t i = 0; i < COUNT(cases); i++)
+        expect_reason(&cases[i], "loop kept around its inner nests",
+                      "grep 'translated into' report");
+}
+
+static void each_nest_of_a_region_is_reported(void **state)
+{
+    (void)state;
+    write_text("in.c",
+               HEAD REGION(VECTOR "x[i] = 0; " VECTOR "p[i] = 1;\n" VECTOR "x[i * i] = 0;\n" VECTOR
+                                  "x[i] = 1\n#ifdef MORE\n+ 1\n#endif\n;\n"
+                                  "if (n > 2) " VECTOR "x[i] += 2;") "}\n");
+    expect("ashlar-translate in.c -o out.c 2>&1 &&" COMPILE " -Wno-unused-parameter -c out.c", 0,
+           "in.c:3: region translated in part\n"
+           "in.c:4: translated into a tiled loop\n"
+           "in.c:4: translated into a tiled loop\n"
+           "in.c:5: nest left unchanged: 'i * i' is not affine\n"
+           "in.c:7: nest left unchanged: it holds a #ifdef directive\n"
+           "in.c:11: translated into a tiled loop\n");
+}
+
+/* A register has no address, and the generated code needs the type int64_t. */
+static void a_nest_that_would_not_compile_leaves_the_others_alone(void **state)
+{
+    (void)state;
+    write_text("in.c", HEAD
+               "register double sum = 0, idle;\nint int64_t = n;\n" REGION(VECTOR "sum += x[i];")
+                   REGION(VECTOR "x[i] = int64_t;") REGION(VECTOR "{ idle = x[i]; p[i] = 0; }")
+                       REGION(LOOPS "{ double unread = B[i][j]; A[i][j] = sum; }") "}\n");
+    expect("ashlar-translate in.c -o out.c 2>&1 | cut -d: -f2,3 &&" COMPILE " -w -c out.c", 0,
+           "5: region left unchanged\n8: region left unchanged\n11: region translated\n"
+           "12: translated into a tiled loop\n14: region translated\n");
+}
+
+static void lines_keep_their_numbers_and_their_file(void **state)
+{
+    (void)state;
+    write_text(
+        "a\"b.c",
+        "int printf(const char *, ...);\nint main(void)\n{\nint n = __LINE__, x[9];\n" REGION(
+            VECTOR
+            "x[i] = __LINE__; " VECTOR
+            "x[i] += __LINE__;") "printf(\"%s %d %d %d\", __FILE__, n, x[1], __LINE__);\n#line 70 "
+                                 "\"b.y\"\n" REGION(VECTOR
+                                                    "x[i] = __LINE__;") "printf(\" %s %d %d\", "
+                                                                        "__FILE__, x[1], "
+                                                                        "__LINE__);\n}\n");
+    expect("ashlar-translate 'a\"b.c' -o out.c &&" COMPILE " -w out.c -L" LIBRARY_FOLDER
+           " -lashlar -Wl,-rpath," LIBRARY_FOLDER " && ASHLAR_DMA=strict ./a.out",
+           0, "a\"b.c 4 12 8 b.y 71 73");
+}
+
+static long kilobytes_for(int regions)
+{
+    FILE *file = fopen("in.c", "w");
+    for (int i = 0; i < regions; i++)
+        fprintf(file, "void f%d(int n, double *x)\n{\n" REGION(VECTOR "x[i] = 0;") "}\n", i);
+    fclose(file);
+    int status = 0;
+    struct rusage usage;
+    wait4(start("exec ashlar-translate in.c -o out.c"), &status, 0, &usage);
+    assert_int_equal(status, 0);
+    return usage.ru_maxrss;
+}
+
+static void memory_grows_in_step_with_the_regions(void **state)
+{
+    (void)state;
+    const long one = kilobytes_for(1), some = kilobytes_for(101), many = kilobytes_for(301);
+    assert_true(many - one < 4 * (some - one));
 }
 
 static void bad_input_names_its_cause_and_touches_no_output(void **state)
@@ -120,9 +205,9 @@ static void line_ends_and_a_byte_order_mark_change_nothing_else(void **state)
     (void)state;
     write_text("in.c", "#define ZERO \\\n 0\n" HEAD REGION(LOOPS "\tA[i][j] = \\\nZERO;") "}\n");
     expect("dress() { printf '\\357\\273\\277'; sed 's/$/\\r/' $1; } && dress in.c >dressed.c &&"
-           "ashlar-translate in.c -o out.c && ashlar-translate dressed.c -o dressed.c &&"
-           "dress out.c | cmp - dressed.c && cat out.c",
-           0, "ZERO == 0 && ashlar_try");
+           "ashlar-translate in.c -o out.c && mv dressed.c in.c && ashlar-translate in.c -o in.c &&"
+           "dress out.c | cmp - in.c && cat out.c",
+           0, "ASHLAR_MEANS(ZERO, 0)");
 }
 
 static void feature_macros_stay_ahead_of_all_headers(void **state)
@@ -176,6 +261,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(regions_that_do_not_fit_are_left_unchanged),
+        SCRATCH_TEST(a_loop_that_does_not_fit_stays_around_its_inner_nests),
+        SCRATCH_TEST(each_nest_of_a_region_is_reported),
+        SCRATCH_TEST(a_nest_that_would_not_compile_leaves_the_others_alone),
+        SCRATCH_TEST(lines_keep_their_numbers_and_their_file),
+        SCRATCH_TEST(memory_grows_in_step_with_the_regions),
+
         SCRATCH_TEST(bad_input_names_its_cause_and_touches_no_output),
         SCRATCH_TEST(text_outside_regions_is_kept),
         SCRATCH_TEST(line_ends_and_a_byte_order_mark_change_nothing_else),

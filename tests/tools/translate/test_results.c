@@ -12,20 +12,56 @@ static unsigned seed(void)
     return text ? (unsigned)strtoul(text, NULL, 10) : 1;
 }
 
-/* Of in.c. `options` are the translator's, and `flags` the compiler's. */
-static void compare(const char *options, const char *flags)
+/* Of in.c and out.c. */
+static void compare_compiled(const char *flags)
 {
     char line[8192];
     snprintf(line, sizeof line,
              "compile() { " COMPILE " -I" INPUTS " \"$@\"; } &&"
-             "ashlar-translate -I" INPUTS " %s in.c -o out.c &&"
              "compile -c -DCASES=originals %s in.c && compile -c -DCASES=translations %s out.c &&"
              "compile " INPUTS "/compare.c in.o out.o -L" LIBRARY_FOLDER " -lashlar -lm"
              " -Wl,-rpath," LIBRARY_FOLDER
              ",--wrap=ashlar_stream,--wrap=ashlar_semiring_product,--wrap=ashlar_dgemm",
-             options, flags, flags);
+             flags, flags);
     expect(line, 0, "");
     expect("ASHLAR_DMA=strict ASHLAR_NUM_THREADS=3 ./a.out", 0, "equal");
+}
+
+/* `options` are the translator's, and `flags` the compiler's. */
+static void compare(const char *options, const char *flags)
+{
+    char line[4096];
+    snprintf(line, sizeof line, "ashlar-translate -I" INPUTS " %s in.c -o out.c 2>report", options);
+    expect(line, 0, "");
+    compare_compiled(flags);
+}
+
+static void factorizations_have_their_inner_nests_translated(void **state)
+{
+    (void)state;
+    expect("cp " INPUTS "/factorizations.c in.c", 0, "");
+    compare("--map '*=local:double,tile=4'", "-O1 -ffp-contract=off");
+    assert_int_equal((int)reported("tiled"), 12);
+    expect("echo left $(grep -c 'left unchanged' report)", 0, "left 1\n"); /* the pivot's search */
+}
+
+static void other_types_and_macros_select_the_original(void **state)
+{
+    (void)state;
+    expect("cp " INPUTS "/options.c in.c", 0, "");
+    compare("", "");
+    assert_int_equal((int)reported("tiled"), 5);
+    expect("echo nests $(grep -c 'translated into' report)", 0, "nests 13\n");
+    compare_compiled("-DOTHER");
+    assert_int_equal((int)reported("tiled"), 1);
+}
+
+static void products_at_extreme_scales_overflow_only_as_the_original(void **state)
+{
+    (void)state;
+    write_scaled_products("in.c", seed());
+    compare("", "-ffp-contract=off");
+    assert_int_equal((int)reported("gemm"), SCALED_PRODUCTS / 2);
 }
 
 static void textbook_nests_mapped_by_the_model(void **state)
@@ -58,7 +94,7 @@ static void random_products_keep_their_order_and_rounding(void **state)
     compare("", "-O2 -ffp-contract=off");
 #endif
     assert_int_equal((int)reported("gemm"), 2);
-    assert_int_equal((int)reported("semiring"), RANDOM_PRODUCTS - 2);
+    assert_int_equal((int)reported("semiring"), RANDOM_PRODUCTS - 3);
 }
 
 static void random_affine_nests(void **state)
@@ -70,15 +106,22 @@ static void random_affine_nests(void **state)
     for (unsigned i = 0; i < COUNT(mappings); i++) {
         write_affine_nests("in.c", 100 * seed() + i, NESTS);
         compare(mappings[i], "");
-        assert_in_range((int)reported("tiled"), NESTS / 5, NESTS - 1);
+        assert_in_range((int)reported("tiled"), NESTS / 2, NESTS);
     }
+    const int tiled = (int)reported("tiled");
+    compare_compiled("-DOTHER");
+    assert_in_range((int)reported("tiled"), 1, tiled);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(textbook_nests_mapped_by_the_model),
-                                       SCRATCH_TEST(a_macro_that_has_changed_selects_the_original),
-                                       SCRATCH_TEST(random_products_keep_their_order_and_rounding),
-                                       SCRATCH_TEST(random_affine_nests)};
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(textbook_nests_mapped_by_the_model),
+        SCRATCH_TEST(a_macro_that_has_changed_selects_the_original),
+        SCRATCH_TEST(random_products_keep_their_order_and_rounding),
+        SCRATCH_TEST(factorizations_have_their_inner_nests_translated),
+        SCRATCH_TEST(other_types_and_macros_select_the_original),
+        SCRATCH_TEST(products_at_extreme_scales_overflow_only_as_the_original),
+        SCRATCH_TEST(random_affine_nests)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

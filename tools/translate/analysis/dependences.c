@@ -115,25 +115,3 @@ bool is_independent(const struct piece *piece, int loop)
             return false;
     return !is_skewed(piece, loop);
 }
-
-/* A temporary's subscripts are the translator's own, and x[t] is a coefficient. */
-static unsigned counters_used(const struct access *x)
-{
-    unsigned used = 0;
-    for (int d = 0; d < DIMENSIONS; d++)
-        used |= affine_counters(x->index[d]);
-    const bool coefficient = !x->array->written && x->array->subscripts == 1 && used == 1;
-    return x->array->storage == EXPANDED || coefficient ? 0 : used;
-}
-
-bool has_time_loop(const struct nest *nest)
-{
-    unsigned used = 0;
-    for (const struct piece *piece = nest->pieces; piece; piece = piece->next) {
-        for (const struct access *x = piece->accesses; x; x = x->next)
-            used |= counters_used(x);
-        for (const struct scope *scope = piece->scope; scope; scope = scope->outer)
-            used |= affine_counters(scope->begin) | affine_counters(scope->end);
-    }
-    return !(used & 1);
-}

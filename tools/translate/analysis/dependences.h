@@ -11,8 +11,4 @@ void choose_tiles(struct nest *nest);
 /* Whether tiles that differ in the loop have disjoint rectangles of every written array. */
 bool is_independent(const struct piece *piece, int loop);
 
-/* Whether the outermost loop only repeats its body: its counter is in no bound, and in no subscript
- * but that of a coefficient for each repetition. */
-bool has_time_loop(const struct nest *nest);
-
 #endif

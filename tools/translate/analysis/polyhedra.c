@@ -117,14 +117,28 @@ struct span cut_span(const struct nest *nest, const struct piece *piece, int loo
                    applicable(nest));
 }
 
-struct span array_span(const struct nest *nest, const struct variable *array, int dimension)
+static isl_set *array_values(const struct nest *nest, const struct variable *array, int dimension)
 {
     isl_set *values = NULL;
     for (const struct piece *piece = nest->pieces; piece; piece = piece->next)
         for (const struct access *x = piece->accesses; x; x = x->next)
             if (x->array == array)
                 values = with_values(values, nest, piece->scope, x->index[dimension], "true");
-    return span_of(values, applicable(nest));
+    return values;
+}
+
+struct span array_span(const struct nest *nest, const struct variable *array, int dimension)
+{
+    return span_of(array_values(nest, array, dimension), applicable(nest));
+}
+
+static isl_set *access_values(const struct nest *nest, const struct piece *piece,
+                              const struct access *const *accesses, int dimension, const char *also)
+{
+    isl_set *values = NULL;
+    for (; *accesses; accesses++)
+        values = with_values(values, nest, piece->scope, (*accesses)->index[dimension], also);
+    return values;
 }
 
 /* The subscripts' values if the loops had no bounds but the tile's, within the array's span. */
@@ -152,11 +166,54 @@ struct span tile_span(const struct nest *nest, const struct piece *piece,
 {
     if (is_ragged(piece))
         return loose_span(nest, piece, accesses, dimension);
-    isl_set *values = NULL;
-    for (; *accesses; accesses++)
-        values = with_values(values, nest, piece->scope, (*accesses)->index[dimension],
-                             tile_text(nest, piece));
-    return span_of(values, possible_tiles(nest, piece));
+    return span_of(access_values(nest, piece, accesses, dimension, tile_text(nest, piece)),
+                   possible_tiles(nest, piece));
+}
+
+/* From the least of the values to the greatest. */
+static isl_set *box_side(const struct nest *nest, const struct piece *piece,
+                         const struct access *const *accesses, int dimension)
+{
+    isl_set *values = is_ragged(piece) ? array_values(nest, accesses[0]->array, dimension)
+                                       : access_values(nest, piece, accesses, dimension, "true");
+    isl_map *rising = isl_map_lex_le(isl_set_get_space(values));
+    isl_set *above = isl_set_apply(isl_set_copy(values), isl_map_copy(rising));
+    isl_set *below = isl_set_apply(values, isl_map_reverse(rising));
+    return isl_set_coalesce(isl_set_intersect(isl_set_coalesce(above), isl_set_coalesce(below)));
+}
+
+static isl_set *near_sure_accesses(const struct nest *nest, const struct piece *piece,
+                                   const struct access *const *accesses, bool stores, int margin)
+{
+    const char *near = "false";
+    for (const struct access *x; (x = *accesses); accesses++)
+        if (x->when == ALWAYS && (x->written || !stores))
+            near = format("%s or (x = %s and y - %d <= %s <= y + %d and z = %s)", near,
+                          term_text(nest, x->index[ROW], 'c'), margin,
+                          term_text(nest, x->index[COL], 'c'), margin,
+                          term_text(nest, x->index[PLANE], 'c'));
+    return isl_set_coalesce(set_of(nest, format("[x, y, z] : exists (%s : (%s) and %s)",
+                                                counters_text(piece->scope, 'c'), near,
+                                                scope_text(nest, piece->scope, 'c'))));
+}
+
+struct box box_around(const struct nest *nest, const struct piece *piece,
+                      const struct access *const *accesses, bool stores, int most)
+{
+    isl_set *all = isl_set_from_params(applicable(nest));
+    for (int d = 0; d < DIMENSIONS; d++)
+        all = isl_set_flat_product(all, box_side(nest, piece, accesses, d));
+    struct box box = {.margin = -1};
+    for (int margin = 0; margin <= most && box.margin < 0; margin++) {
+        isl_set *near = near_sure_accesses(nest, piece, accesses, stores, margin);
+        if (isl_set_is_subset(all, near) == isl_bool_true)
+            box.margin = margin;
+        isl_set_free(near);
+    }
+    isl_set_free(all);
+    for (int d = 0; d < DIMENSIONS && box.margin > 0; d++)
+        box.spans[d] = span_of(box_side(nest, piece, accesses, d), applicable(nest));
+    return box;
 }
 
 const char *tile_has_work(const struct nest *nest, const struct piece *piece)

@@ -24,6 +24,17 @@ struct span tile_span(const struct nest *nest, const struct piece *piece,
                       const struct access *const *accesses, int dimension);
 const char *tile_has_work(const struct nest *nest, const struct piece *piece);
 
+/* The box around all the rectangles that the tiles take for some accesses. Each of its elements is
+ * at most `margin` columns from one that those accesses are sure to reach, or with `stores` to
+ * write. The margin is the least that holds, or -1 if that is over `most`. */
+struct box {
+    struct span spans[DIMENSIONS]; /* only if margin > 0 */
+    int margin;
+};
+
+struct box box_around(const struct nest *nest, const struct piece *piece,
+                      const struct access *const *accesses, bool stores, int most);
+
 /* Loops that run some lines for each iteration of the piece, or of a tile of it. */
 const char *loops_around(const struct nest *nest, const struct piece *piece, bool tiled,
                          const char *body);

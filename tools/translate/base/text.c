@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 
 static struct block {
     struct block *earlier;
@@ -37,6 +37,22 @@ const char *joined(const char *list, const char *separator, const char *item)
     return format("%s%s%s", list, *list && *item ? separator : "", item);
 }
 
+void writer_open(struct writer *writer)
+{
+    writer->file = open_memstream(&writer->text, &writer->size);
+    if (!writer->file)
+        fail(EXIT_BAD_INPUT, "out of memory");
+}
+
+const char *writer_close(struct writer *writer)
+{
+    if (ferror(writer->file) || fclose(writer->file) != 0)
+        fail(EXIT_BAD_INPUT, "out of memory");
+    const char *text = format("%s", writer->text);
+    free(writer->text);
+    return text;
+}
+
 const char *indented(const char *lines)
 {
     char *result = lasting(5 * strlen(lines) + 1, 1), *end = result;
@@ -63,5 +79,8 @@ bool mentions(const char *code, const char *name)
 
 bool is_one_of(const char *word, const char *list)
 {
-    return strstr(list, format(" %s ", word)) != NULL;
+    for (const char *at = list; *word && (at = strstr(at + 1, word));)
+        if (at[-1] == ' ' && at[strlen(word)] == ' ')
+            return true;
+    return false;
 }

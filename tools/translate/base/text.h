@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 #define PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
@@ -15,6 +16,16 @@ char *format(const char *pattern, ...) PRINTF(1) __attribute__((returns_nonnull)
 
 /* The list with one more item. An empty list or item takes no separator. */
 const char *joined(const char *list, const char *separator, const char *item);
+
+/* For a long text, which `joined` would copy again for each part. It must not move while open. */
+struct writer {
+    FILE *file;
+    char *text;
+    size_t size;
+};
+
+void writer_open(struct writer *writer);
+const char *writer_close(struct writer *writer);
 
 /* Four more spaces before each line. */
 const char *indented(const char *lines);

@@ -42,15 +42,25 @@ bool is_ragged(const struct piece *piece)
     return false;
 }
 
-const struct access *conditional_access(const struct piece *piece, unsigned when)
+bool may_keep(const struct expression *value)
 {
-    for (const struct access *x = piece->accesses; x; x = x->next) {
-        bool certain = x->when < when;
-        for (const struct access *y = piece->accesses; y; y = y->next)
-            certain |= y->when < when && same_element(x, y);
-        if (!certain)
+    return value->kept || (value->kind == CHOICE &&
+                           (may_keep(value->operands[1]) || may_keep(value->operands[2])));
+}
+
+bool is_accessed(const struct piece *piece, const struct access *x, unsigned when)
+{
+    for (const struct access *y = piece->accesses; y; y = y->next)
+        if (y->when <= when && same_element(x, y))
+            return true;
+    return false;
+}
+
+const struct access *optional_access(const struct piece *piece)
+{
+    for (const struct access *x = piece->accesses; x; x = x->next)
+        if (x->array->storage == CALLERS && !is_accessed(piece, x, IF_ELEMENTS_SAY))
             return x;
-    }
     return NULL;
 }
 

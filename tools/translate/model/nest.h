@@ -21,7 +21,8 @@ struct variable {
     bool written;
     bool in_bounds; /* a scalar in a bound, condition or subscript: it is passed as an int64_t */
     bool exposed;   /* a scalar to which a pointer may lead */
-    bool strided;   /* one subscript stands for row * stride + col */
+    bool outer_counter; /* of a loop around the nest */
+    bool strided;       /* one subscript stands for row * stride + col */
     struct affine stride;
 };
 
@@ -40,6 +41,7 @@ struct expression {
     const char *type;
     const char *text; /* the literal, name or operator */
     bool parenthesized;
+    bool kept; /* the target's old value, in a branch of an `if` that stores nothing */
     const struct variable *scalar;
     struct access *access;
     int count;
@@ -83,6 +85,7 @@ struct assumption {
 
 struct nest {
     unsigned line;
+    const char *label; /* in the names of its generated code */
     int variable_count;
     struct variable variables[MOST_VARIABLES];
     const char *counters; /* all their names, separated by spaces */
@@ -106,8 +109,14 @@ bool is_skewed(const struct piece *piece, int loop);
 /* Whether the piece has a skew or a stride, which would make a tile's exact bounds unreadable. */
 bool is_ragged(const struct piece *piece);
 
-/* An access of the piece that only a condition leads to, or NULL. Lesser `when`s are let pass. */
-const struct access *conditional_access(const struct piece *piece, unsigned when);
+/* Whether a statement with this value may store nothing. */
+bool may_keep(const struct expression *value);
+
+/* Whether the piece has an access to x's element with a `when` of at most this. */
+bool is_accessed(const struct piece *piece, const struct access *x, unsigned when);
+
+/* An access to an array that scalars may rule out altogether, or NULL. */
+const struct access *optional_access(const struct piece *piece);
 
 /* The C names of the terms of affine functions in a scope, which may be NULL. */
 const char **term_names(const struct nest *nest, const struct scope *scope);

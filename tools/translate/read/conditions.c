@@ -14,7 +14,7 @@ struct comparison {
 static void read_comparison(void *comparison)
 {
     struct comparison *c = comparison;
-    const char *op = operator_of(c->test);
+    const char *op = c->test->op;
     if (!is_one_of(op, " < <= > >= == != "))
         refuse(c->test->line, "it is no comparison");
     c->left = read_affine(c->reader, c->test->first);
@@ -49,7 +49,7 @@ static void enter_relation(struct reader *reader, const struct comparison *c, un
 static bool enter_conjunction(struct reader *reader, const struct syntax *test)
 {
     struct comparison c;
-    if (same(operator_of(bare(test)), "&&"))
+    if (same(bare(test)->op, "&&"))
         return enter_conjunction(reader, bare(test)->first) &&
                enter_conjunction(reader, bare(test)->first->next);
     if (!compare(reader, test, &c) || c.relation == (LESS | GREATER))

@@ -14,24 +14,6 @@ const struct syntax *bare(const struct syntax *node)
     return node;
 }
 
-const char *operator_of(const struct syntax *node)
-{
-    unsigned begin = node->begin, end = node->end;
-    if (node->kind == CXCursor_BinaryOperator || node->kind == CXCursor_CompoundAssignOperator)
-        begin = node->first->end, end = node->first->next->begin;
-    else if (node->kind != CXCursor_UnaryOperator)
-        return "";
-    else if (begin < node->first->begin)
-        end = node->first->begin;
-    else
-        begin = node->first->end;
-    while (begin < end && node->file_text[begin] == ' ')
-        begin++;
-    while (begin < end && node->file_text[end - 1] == ' ')
-        end--;
-    return begin < end ? format("%.*s", (int)(end - begin), node->file_text + begin) : "";
-}
-
 const char *name_of(const struct syntax *node)
 {
     return taken(clang_getCursorSpelling(node->cursor));
@@ -73,15 +55,30 @@ bool refers_to(const struct syntax *node, CXCursor declaration)
 
 static bool is_exposed(const struct reader *reader, CXCursor declaration)
 {
-    if (clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1)
+    if (clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1 ||
+        mentions(reader->function->unseen, taken(clang_getCursorSpelling(declaration))))
         return true;
-    const struct syntax *function = reader->function;
-    for (const struct syntax *node = function; node; node = syntax_after(node, function))
-        if (node->kind == CXCursor_UnaryOperator && same(operator_of(node), "&"))
-            for (const struct syntax *in = node; in; in = syntax_after(in, node))
-                if (refers_to(in, declaration) &&
-                    bare(node->first)->kind != CXCursor_ArraySubscriptExpr)
-                    return true;
+    for (const struct use *use = uses_of(reader->function, declaration); use; use = use->next)
+        for (const struct syntax *node = use->node; node; node = node->parent)
+            if (node->count == 1 && same(node->op, "&") &&
+                bare(node->first)->kind != CXCursor_ArraySubscriptExpr)
+                return true;
+    return false;
+}
+
+static bool sets(const struct syntax *statement, CXCursor variable)
+{
+    return same(statement->op, "=") && refers_to(statement->first, variable);
+}
+
+static bool counts_outer_loop(const struct reader *reader, CXCursor variable)
+{
+    for (const struct syntax *around = reader->loop->parent; around; around = around->parent) {
+        const struct syntax *start = around->kind == CXCursor_ForStmt ? around->first : NULL;
+        if (start && (sets(start, variable) ||
+                      (start->first && clang_equalCursors(start->first->cursor, variable))))
+            return true;
+    }
     return false;
 }
 
@@ -102,7 +99,8 @@ struct variable *variable_for(struct reader *reader, const struct syntax *refere
         REFUSE(reference->line, "it has more than %d variables", MOST_VARIABLES);
     reader->declarations[nest->variable_count] = declaration;
     struct variable *added = &nest->variables[nest->variable_count++];
-    *added = (struct variable){name_of(reference), .exposed = is_exposed(reader, declaration)};
+    *added = (struct variable){name_of(reference), .exposed = is_exposed(reader, declaration),
+                               .outer_counter = counts_outer_loop(reader, declaration)};
     return added;
 }
 
@@ -113,20 +111,6 @@ static bool contains(const struct syntax *outer, const struct syntax *node)
     return node != NULL;
 }
 
-static bool has_label(const struct syntax *statement)
-{
-    for (const struct syntax *in = statement; in; in = syntax_after(in, statement))
-        if (in->kind == CXCursor_LabelStmt || in->kind == CXCursor_CaseStmt ||
-            in->kind == CXCursor_DefaultStmt)
-            return true;
-    return false;
-}
-
-static bool sets(const struct syntax *statement, CXCursor variable)
-{
-    return same(operator_of(statement), "=") && refers_to(statement->first, variable);
-}
-
 /* Whether the variable is set in a block or a `for`, and nothing between that and `part`, which is
  * a child of it, is the nest or can be jumped to. */
 static bool is_set_before(const struct reader *reader, const struct syntax *part, CXCursor variable)
@@ -134,11 +118,11 @@ static bool is_set_before(const struct reader *reader, const struct syntax *part
     const struct syntax *around = part->parent;
     if (around->kind == CXCursor_ForStmt)
         return around->count == 4 && part != around->first && sets(around->first, variable) &&
-               (around == reader->loop || !contains(around, reader->loop)) && !has_label(around);
+               (around == reader->loop || !contains(around, reader->loop)) && !around->has_label;
     bool set = false;
     for (const struct syntax *s = around->first; s != part->next; s = s->next)
         set = (set || (s != part && sets(s, variable))) && !contains(s, reader->loop) &&
-              !has_label(s);
+              !s->has_label;
     return set && around->kind == CXCursor_CompoundStmt;
 }
 
@@ -154,17 +138,15 @@ static bool sees_old_value(const struct reader *reader, const struct syntax *use
 
 bool is_read_later(const struct reader *reader, CXCursor variable, bool in_nest)
 {
-    const struct syntax *function = reader->function;
     unsigned reach = reader->loop->begin; /* no earlier code can run after the nest */
     for (const struct syntax *around = reader->loop; around; around = around->parent)
         if (around->kind == CXCursor_ForStmt || around->kind == CXCursor_WhileStmt ||
             around->kind == CXCursor_DoStmt)
             reach = around->begin;
-    for (const struct syntax *node = function; node; node = syntax_after(node, function))
-        reach = node->kind == CXCursor_LabelStmt ? 0 : reach;
-    for (const struct syntax *node = function; node; node = syntax_after(node, function))
-        if (node->begin >= reach && refers_to(node, variable) &&
-            (in_nest || !contains(reader->loop, node)) && sees_old_value(reader, node, variable))
+    for (const struct use *use = uses_of(reader->function, variable); use; use = use->next)
+        if ((use->node->begin >= reach || reader->function->has_goto_label) &&
+            (in_nest || !contains(reader->loop, use->node)) &&
+            sees_old_value(reader, use->node, variable))
             return true;
     return is_exposed(reader, variable);
 }

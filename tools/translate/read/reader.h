@@ -5,15 +5,16 @@
 
 #include "tools/translate/base/refusal.h"
 #include "tools/translate/model/nest.h"
-#include "tools/translate/source/source.h"
+#include "tools/translate/source/expansion.h"
 
-struct nest *read_nest(const struct syntax *loop, const struct syntax *function);
+struct nest *read_nest(const struct syntax *loop, const struct expansion *function);
 
 /* The rest is shared by the reader's files. */
 
 struct reader {
     struct nest *nest;
-    const struct syntax *loop, *function;
+    const struct syntax *loop;
+    const struct expansion *function;
     CXCursor declarations[MOST_VARIABLES], counters[MOST_LOOPS];
     const struct scope *scope;
     struct piece *piece; /* the latest */
@@ -36,7 +37,6 @@ bool read_affine_if(struct reader *reader, const struct syntax *node);
 /* Without parentheses and implicit conversions. */
 const struct syntax *bare(const struct syntax *node);
 bool is_conversion(const struct syntax *node);
-const char *operator_of(const struct syntax *node); /* "" if it is no operator */
 const char *name_of(const struct syntax *node);
 bool refers_to(const struct syntax *node, CXCursor declaration);
 bool is_integer(CXType type);

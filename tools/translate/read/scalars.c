@@ -3,7 +3,7 @@
 
 static bool is_assignment(const struct syntax *node)
 {
-    return same(operator_of(node), "=") || node->kind == CXCursor_CompoundAssignOperator;
+    return same(node->op, "=") || node->kind == CXCursor_CompoundAssignOperator;
 }
 
 static bool is_in_loop_head(const struct syntax *node)
@@ -53,7 +53,7 @@ const struct syntax *abbreviated(const struct reader *reader, const struct synta
             in->kind == CXCursor_DeclRefExpr
                 ? !refers_to(in, variable) && (!varies(reader, in) || abbreviated(reader, in))
                 : bare(in) != in || in->kind == CXCursor_IntegerLiteral ||
-                      is_one_of(operator_of(in), " + - * ");
+                      is_one_of(in->op, " + - * ");
         if (!plain)
             return NULL;
     }
@@ -123,10 +123,8 @@ static void settle_accesses(struct nest *nest, const struct variable *scalar,
     }
     for (struct piece *piece = nest->pieces; piece; piece = piece->next)
         for (struct access **link = &piece->accesses, *x; (x = *link);) {
-            if (x->array == scalar) {
+            if (x->array == scalar)
                 memcpy(x->index, index, sizeof index);
-                x->when = ALWAYS;
-            }
             if (x->array == scalar && scalar->storage == LOCAL)
                 *link = x->next;
             else

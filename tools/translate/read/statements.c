@@ -19,15 +19,15 @@ static bool is_named(const struct syntax *node, const char *name)
 /* What the loop's third clause adds to the counter, or 0 if that is no constant. */
 static int64_t read_step(struct reader *reader, const struct syntax *clause, const char *counter)
 {
-    const char *op = operator_of(clause);
+    const char *op = clause->op;
     if (!*op || !is_named(clause->first, counter))
         return 0;
     if (clause->count == 1)
         return same(op, "++") - same(op, "--");
     const struct syntax *amount = clause->first->next, *sum = bare(amount);
-    if (same(op, "=") && is_one_of(operator_of(sum), " + - ") && sum->count == 2 &&
+    if (same(op, "=") && is_one_of(sum->op, " + - ") && sum->count == 2 &&
         is_named(sum->first, counter)) {
-        op = operator_of(sum);
+        op = sum->op;
         amount = sum->first->next;
     } else if (!is_one_of(op, " += -= ")) {
         return 0;
@@ -43,7 +43,7 @@ static const struct syntax *read_counter(struct reader *reader, const struct syn
     const bool declared = start->kind == CXCursor_DeclStmt && start->count == 1 &&
                           counter->kind == CXCursor_VarDecl && initializer(counter);
     if (loop->count != 4 ||
-        !(declared || (same(operator_of(start), "=") && counter->kind == CXCursor_DeclRefExpr)))
+        !(declared || (same(start->op, "=") && counter->kind == CXCursor_DeclRefExpr)))
         refuse(loop->line, "the loop does not have the form for (i = first; i < end; i++)");
     const char *name = name_of(counter);
     type_name(counter, counter->type);
@@ -63,7 +63,7 @@ static const struct syntax *read_counter(struct reader *reader, const struct syn
 static void read_loop(struct reader *reader, const struct syntax *loop)
 {
     const struct syntax *counter = read_counter(reader, loop), *test = bare(syntax_child(loop, 1));
-    const char *name = name_of(counter), *op = operator_of(test);
+    const char *name = name_of(counter), *op = test->op;
     const int64_t step = read_step(reader, bare(syntax_child(loop, 2)), name);
     if (step == 0)
         REFUSE(loop->line, "the counter '%s' has no constant step", name);
@@ -132,7 +132,7 @@ void read_statement(struct reader *reader, const struct syntax *node)
     reader->scope = outer;
 }
 
-struct nest *read_nest(const struct syntax *loop, const struct syntax *function)
+struct nest *read_nest(const struct syntax *loop, const struct expansion *function)
 {
     struct nest *nest = lasting(1, sizeof *nest);
     nest->line = loop->line;

@@ -41,7 +41,9 @@ void assume_in_range(struct reader *reader, CXType type, struct affine value)
 static void assume_no_wrap(struct reader *reader, const struct syntax *node, const struct index *x)
 {
     const int bits = 8 * (int)clang_Type_getSizeOf(node->type);
-    if (node->type.kind == CXType_Bool)
+    /* A compiler option decides whether char has a sign. */
+    if (node->type.kind == CXType_Bool || node->type.kind == CXType_Char_S ||
+        node->type.kind == CXType_Char_U)
         refuse_index(node);
     if (!x->strided)
         assume_in_range(reader, node->type, x->rest);
@@ -62,15 +64,27 @@ static bool is_number(const struct index *x)
     return !x->strided && affine_is_constant(x->rest);
 }
 
-static struct index product(const struct syntax *node, struct index x, struct index y)
+static bool has_outer_counter(const struct nest *nest, struct affine x)
+{
+    for (int v = 0; v < nest->variable_count; v++)
+        if (x.of[MOST_LOOPS + v] && nest->variables[v].outer_counter)
+            return true;
+    return false;
+}
+
+static struct index product(const struct nest *nest, const struct syntax *node, struct index x,
+                            struct index y)
 {
     if (is_number(&x) || is_number(&y))
         return is_number(&x) ? sum(node, (struct index){0}, x.rest.of[CONSTANT], y)
                              : sum(node, (struct index){0}, y.rest.of[CONSTANT], x);
     if (x.strided || y.strided || (affine_counters(x.rest) && affine_counters(y.rest)))
         refuse_index(node);
-    return affine_counters(y.rest) ? (struct index){true, y.rest, x.rest, {{0}}}
-                                   : (struct index){true, x.rest, y.rest, {{0}}};
+    const bool y_is_row =
+        affine_counters(y.rest) || (!affine_counters(x.rest) && !has_outer_counter(nest, x.rest) &&
+                                    has_outer_counter(nest, y.rest));
+    return y_is_row ? (struct index){true, y.rest, x.rest, {{0}}}
+                    : (struct index){true, x.rest, y.rest, {{0}}};
 }
 
 static struct index number(int64_t value)
@@ -82,13 +96,13 @@ static struct index read_index(struct reader *reader, const struct syntax *node)
 
 static struct index read_operation(struct reader *reader, const struct syntax *node)
 {
-    const char *op = operator_of(node);
+    const char *op = node->op;
     if (!is_one_of(op, node->count == 1 ? " + - " : " + - * / "))
         refuse_index(node);
     const struct index x = node->count == 1 ? number(0) : read_index(reader, node->first);
     const struct index y = read_index(reader, syntax_child(node, node->count - 1));
     if (*op == '*')
-        return product(node, x, y);
+        return product(reader->nest, node, x, y);
     if (*op != '/')
         return sum(node, x, *op == '+' ? 1 : -1, y);
     if (!is_number(&x) || !is_number(&y) || y.rest.of[CONSTANT] == 0)

@@ -119,7 +119,7 @@ static void read_reference(struct reader *reader, const struct syntax *node, str
 
 struct expression *read_value(struct reader *reader, const struct syntax *node)
 {
-    struct expression x = {.type = type_name(node, node->type), .text = operator_of(node)};
+    struct expression x = {.type = type_name(node, node->type), .text = node->op};
     if (node->kind == CXCursor_ParenExpr) {
         x = *read_value(reader, node->first);
         x.parenthesized = true;
@@ -169,7 +169,7 @@ static const struct syntax *only_statement(const struct syntax *node)
     return bare(node);
 }
 
-/* if (c) x = y; is read as x = c ? y : x; */
+/* if (c) x = y; is read as x = c ? y : x; with the last x marked as kept. */
 static struct statement read_choice(struct reader *reader, const struct syntax *node)
 {
     const struct syntax *then = only_statement(node->first->next);
@@ -182,11 +182,13 @@ static struct statement read_choice(struct reader *reader, const struct syntax *
         if (!same_element(first.target, second.target))
             refuse(node->line, "the branches of an `if` on data assign different elements");
         otherwise = second.value;
-        first.target->when = before;
+        if (!may_keep(first.value) && !may_keep(second.value))
+            first.target->when = before;
     } else {
         while (then->kind == CXCursor_IfStmt)
             then = only_statement(then->first->next);
         otherwise = current_value(reader, then->first);
+        otherwise->kept = true;
     }
     reader->when = before;
     const char *type = first.target->array->type;
@@ -211,7 +213,7 @@ struct statement read_assignment(struct reader *reader, const struct syntax *nod
         return assign(reader, node, read_value(reader, initializer(node)));
     if (node->kind == CXCursor_IfStmt)
         return read_choice(reader, node);
-    const char *op = operator_of(node);
+    const char *op = node->op;
     if (node->kind == CXCursor_CallExpr)
         builtin_for(node);
     if (node->kind == CXCursor_CompoundStmt)

@@ -1,160 +1,75 @@
 #include "tools/translate/source/macros.h"
 
-#include "tools/translate/base/refusal.h"
+#include <search.h>
 
-static const char *printed(CXCursor cursor, bool terse)
-{
-    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, terse);
-    const char *text = taken(clang_getCursorPrettyPrinted(cursor, policy));
-    clang_PrintingPolicy_dispose(policy);
-    return text;
-}
-
-struct syntax *expand_function(const struct source *source, const struct syntax *function,
-                               struct source *expanded, unsigned line)
-{
-    const unsigned at = syntax_child(function, function->count - 1)->begin;
-    const char *head = printed(function->cursor, true), *whole = printed(function->cursor, false);
-    const char *body = strchr(whole + strnlen(whole, strlen(head)), '{');
-    *expanded = *source;
-    expanded->text = format("%.*s%s", (int)at, source->text, body ? body : "");
-    source_parse(expanded);
-    const char *error = source_error(expanded, at);
-    struct syntax *result = source_function(expanded, at);
-    if (error || !result)
-        REFUSE(line, "the function's macros cannot be expanded: %s", error ? error : "no body");
-    return result;
-}
-
-static struct syntax *loop_after(const struct syntax *node, const struct syntax *root)
-{
-    struct syntax *next = syntax_after(node, root);
-    while (next && next->kind != CXCursor_ForStmt)
-        next = syntax_after(next, root);
-    return next;
-}
-
-struct syntax *expanded_loop(const struct syntax *loop, const struct syntax *function,
-                             struct syntax *expanded)
-{
-    const unsigned line = loop->line;
-    struct syntax *found = NULL, *copy = expanded;
-    const struct syntax *original = function;
-    while (original && copy) {
-        if (original == loop)
-            found = copy;
-        original = loop_after(original, function);
-        copy = loop_after(copy, expanded);
-    }
-    if (!original && !copy)
-        for (original = loop, copy = found; original && copy;
-             original = syntax_after(original, loop), copy = syntax_after(copy, found)) {
-            if (original->kind != copy->kind || original->count != copy->count)
-                break;
-            copy->line = original->line;
-        }
-    if (original || copy)
-        refuse(line, "the loop does not read the same with its macros expanded");
-    return found;
-}
-
-struct definition {
+struct named {
     const char *name;
-    CXCursor cursor;
-    bool seen;
-    struct definition *earlier;
+    const struct macro *macro;
+    struct named *namesake; /* a later one comes first */
 };
 
-struct definitions {
-    unsigned before;
-    struct definition *latest;
-};
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct named *)a)->name, ((const struct named *)b)->name);
+}
+
+static void add_macro(struct macros *macros, const char *name, CXCursor definition, unsigned from)
+{
+    struct macro *macro = lasting(1, sizeof *macro);
+    *macro = (struct macro){name, definition, from,
+                            clang_Location_isInSystemHeader(clang_getCursorLocation(definition)),
+                            macros->latest};
+    macros->latest = macro;
+    struct named *named = lasting(1, sizeof *named);
+    *named = (struct named){name, macro, NULL};
+    struct named **slot = tsearch(named, &macros->by_name, compare_names);
+    named->namesake = *slot == named ? NULL : *slot;
+    *slot = named;
+}
 
 static enum CXChildVisitResult add_definition(CXCursor cursor, CXCursor above, CXClientData data)
 {
     (void)above;
-    struct definitions *all = data;
+    struct macros *macros = data;
+    const enum CXCursorKind kind = clang_getCursorKind(cursor);
     const CXSourceLocation at = clang_getCursorLocation(cursor);
-    if (clang_getCursorKind(cursor) != CXCursor_MacroDefinition ||
-        clang_Location_isInSystemHeader(at) ||
-        (clang_Location_isFromMainFile(at) && offset_of(at) > all->before))
-        return CXChildVisit_Continue;
-    struct definition *added = lasting(1, sizeof *added);
-    *added =
-        (struct definition){taken(clang_getCursorSpelling(cursor)), cursor, false, all->latest};
-    all->latest = added;
+    if (clang_isPreprocessing(kind) && clang_Location_isFromMainFile(at))
+        macros->offset = offset_of(at);
+    if (kind == CXCursor_MacroDefinition)
+        add_macro(macros, taken(clang_getCursorSpelling(cursor)), cursor, macros->offset);
     return CXChildVisit_Continue;
 }
 
-/* Those outside system headers, the latest first. */
-static struct definition *definitions_before(const struct source *source, unsigned offset)
+struct macros macros_of(const struct outline *outline)
 {
-    struct definitions all = {offset, NULL};
-    clang_visitChildren(clang_getTranslationUnitCursor(source->unit), add_definition, &all);
-    return all.latest;
-}
-
-/* The body of a definition that has numbers and operators only, and otherwise NULL. */
-static const char *numeric_body(struct tokens definition)
-{
-    const char *body = "";
-    bool has_number = false;
-    for (unsigned i = 1; i < definition.count; i++) {
-        const struct token *token = &definition.list[i];
-        const bool number = token->kind == CXToken_Literal && !strpbrk(token->text, "\"'");
-        if (!number && !is_one_of(token->text, " ( ) + - * / << "))
-            return NULL;
-        has_number |= number;
-        body = joined(body, " ", token->text);
+    struct macros macros = {0};
+    clang_visitChildren(clang_getTranslationUnitCursor(outline->source->unit), add_definition,
+                        &macros);
+    for (unsigned i = 0; i < outline->tokens.count; i++) {
+        const struct directive *d = directive_from(&outline->tokens.list[i]);
+        if (d && same(d->name, "undef") && !outline->tokens.list[i].skipped)
+            add_macro(&macros, d->word, clang_getNullCursor(), d->begin);
     }
-    return has_number ? body : NULL;
+    return macros;
 }
 
-static const char *conditions_for(const struct source *source, struct tokens tokens,
-                                  struct definition *all)
+const struct macro *macro_at(const struct macros *macros, const char *name, unsigned offset)
 {
-    const char *conditions = "";
-    for (unsigned i = 0; i < tokens.count; i++) {
-        struct definition *macro = all;
-        while (macro && !same(macro->name, tokens.list[i].text))
-            macro = macro->earlier;
-        if (!macro || macro->seen)
-            continue;
-        macro->seen = true;
-        const struct tokens inner = source_tokens(source, clang_getCursorExtent(macro->cursor));
-        const char *body = numeric_body(inner);
-        if (body && !clang_Cursor_isMacroFunctionLike(macro->cursor))
-            conditions = joined(conditions, " && ", format("%s == %s", macro->name, body));
-        else
-            conditions = joined(conditions, " && ", conditions_for(source, inner, all));
-    }
-    return conditions;
+    struct named **slot = tfind(&(struct named){.name = name}, &macros->by_name, compare_names);
+    const struct macro *found = NULL;
+    for (const struct named *named = slot ? *slot : NULL; named; named = named->namesake)
+        if (named->macro->from <= offset && (!found || named->macro->from > found->from))
+            found = named->macro;
+    return found && !clang_Cursor_isNull(found->definition) ? found : NULL;
 }
 
-const char *macros_unchanged(const struct source *source, const struct syntax *loop)
+bool selects_features(const struct macros *macros)
 {
-    /* A loop that ends in a macro's argument seems to end where the macro starts. */
-    const unsigned file_end = (unsigned)strlen(source->text);
-    struct tokens used = source_tokens(source, source_range(source, loop->begin, file_end));
-    unsigned count = 0;
-    for (int depth = 0; count < used.count; count++) {
-        const struct token *token = &used.list[count];
-        if (token->offset > loop->end && depth == 0 && !same(token->text, "("))
-            break;
-        depth += same(token->text, "(") - same(token->text, ")");
-    }
-    used.count = count;
-    return conditions_for(source, used, definitions_before(source, loop->begin));
-}
-
-bool selects_features(const struct source *source)
-{
-    const struct definition *macro = definitions_before(source, (unsigned)strlen(source->text));
-    for (; macro; macro = macro->earlier) {
+    for (const struct macro *macro = macros->latest; macro; macro = macro->earlier) {
         CXFile file = NULL;
-        clang_getExpansionLocation(clang_getCursorLocation(macro->cursor), &file, NULL, NULL, NULL);
-        if (file && macro->name[0] == '_' &&
+        clang_getExpansionLocation(clang_getCursorLocation(macro->definition), &file, NULL, NULL,
+                                   NULL);
+        if (file && !macro->in_system_header && macro->name[0] == '_' &&
             (strstr(macro->name, "_SOURCE") || strstr(macro->name, "_BITS") ||
              strstr(macro->name, "_WANT_")))
             return true;

@@ -1,23 +1,29 @@
-/* Seeing through macros, and depending on them as little as possible. */
+/* The macros that are defined at each place in a file. */
 #ifndef ASHLAR_TOOLS_TRANSLATE_SOURCE_MACROS_H
 #define ASHLAR_TOOLS_TRANSLATE_SOURCE_MACROS_H
 
-#include "tools/translate/source/source.h"
+#include "tools/translate/source/outline.h"
 
-/* libclang names an operator only by its place in the text, which a macro hides. So clang prints
- * the function with its macros expanded, and that text is parsed into `expanded`. Returns the
- * function there. Refuses at `line` if it does not compile. */
-struct syntax *expand_function(const struct source *source, const struct syntax *function,
-                               struct source *expanded, unsigned line);
+struct macro {
+    const char *name;
+    CXCursor definition; /* null for an #undef */
+    unsigned from;       /* the offset in the file of the directive, or of its #include */
+    bool in_system_header;
+    struct macro *earlier;
+};
 
-/* The counterpart of a loop in the expanded function, with the original's line numbers. */
-struct syntax *expanded_loop(const struct syntax *loop, const struct syntax *function,
-                             struct syntax *expanded);
+struct macros {
+    struct macro *latest; /* of all */
+    void *by_name;
+    unsigned offset;
+};
 
-/* A C condition: the numeric macros that the loop depends on still have their values. May be "". */
-const char *macros_unchanged(const struct source *source, const struct syntax *loop);
+struct macros macros_of(const struct outline *outline);
+
+/* NULL if the name is no macro there. */
+const struct macro *macro_at(const struct macros *macros, const char *name, unsigned offset);
 
 /* Whether the file defines a macro such as _GNU_SOURCE, which must precede every system header. */
-bool selects_features(const struct source *source);
+bool selects_features(const struct macros *macros);
 
 #endif

@@ -48,17 +48,35 @@ static unsigned line_of(CXSourceLocation location)
     return line;
 }
 
-const char *source_error(const struct source *source, unsigned from)
+/* Notes name the #include, unless it is that of the diagnostic before. */
+static unsigned offset_in_file(const struct source *source, CXDiagnostic diagnostic,
+                               unsigned otherwise)
 {
-    const char *error = NULL;
-    for (unsigned i = 0; !error && i < clang_getNumDiagnostics(source->unit); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnostic(source->unit, i);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
-            offset_of(clang_getDiagnosticLocation(diagnostic)) >= from)
-            error = taken(clang_getDiagnosticSpelling(diagnostic));
-        clang_disposeDiagnostic(diagnostic);
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL, &offset);
+    if (clang_File_isEqual(file, clang_getFile(source->unit, source->path)))
+        return offset;
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    return clang_getNumDiagnosticsInSet(notes)
+               ? offset_in_file(source, clang_getDiagnosticInSet(notes, 0), otherwise)
+               : otherwise;
+}
+
+struct error *source_errors(const struct source *source)
+{
+    struct error *errors = NULL, **link = &errors;
+    CXDiagnosticSet set = clang_getDiagnosticSetFromTU(source->unit);
+    for (unsigned i = 0, offset = 0; i < clang_getNumDiagnosticsInSet(set); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(set, i);
+        offset = offset_in_file(source, diagnostic, offset);
+        if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
+            continue;
+        *link = lasting(1, sizeof **link);
+        **link = (struct error){offset, taken(clang_getDiagnosticSpelling(diagnostic)), NULL};
+        link = &(*link)->next;
     }
-    return error;
+    return errors;
 }
 
 static void print_diagnostics(CXDiagnosticSet set)
@@ -95,16 +113,27 @@ struct tokens source_tokens(const struct source *source, CXSourceRange range)
         if (clang_getTokenKind(raw[i]) != CXToken_Comment)
             tokens.list[tokens.count++] =
                 (struct token){taken(clang_getTokenSpelling(source->unit, raw[i])),
-                               clang_getTokenKind(raw[i]), offset_of(at), line_of(at)};
+                               clang_getTokenKind(raw[i]), offset_of(at), .line = line_of(at)};
     }
     clang_disposeTokens(source->unit, raw, count);
     return tokens;
 }
 
-static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor above, CXClientData data)
+unsigned presumed_line(const struct source *source, unsigned offset, const char **name)
 {
-    (void)above;
-    struct syntax *parent = data, *node = lasting(1, sizeof *node), **link = &parent->first;
+    CXString file;
+    unsigned line = 0;
+    clang_getPresumedLocation(clang_getRangeStart(source_range(source, offset, offset)), &file,
+                              &line, NULL);
+    const char *text = taken(file);
+    if (name)
+        *name = text;
+    return line;
+}
+
+static struct syntax *appended(struct syntax *parent, CXCursor cursor)
+{
+    struct syntax *node = lasting(1, sizeof *node);
     const CXSourceRange extent = clang_getCursorExtent(cursor);
     *node = (struct syntax){.cursor = cursor,
                             .kind = clang_getCursorKind(cursor),
@@ -112,37 +141,62 @@ static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor above, CXClie
                             .begin = offset_of(clang_getRangeStart(extent)),
                             .end = offset_of(clang_getRangeEnd(extent)),
                             .line = line_of(clang_getRangeStart(extent)),
-                            .file_text = parent->file_text,
-                            .parent = parent};
-    while (*link)
-        link = &(*link)->next;
-    *link = node;
+                            .file_text = parent->file_text};
+    *(parent->last ? &parent->last->next : &parent->first) = node;
     parent->count++;
-    clang_visitChildren(cursor, add_child, node);
+    return parent->last = node;
+}
+
+static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor above, CXClientData data)
+{
+    (void)above;
+    struct syntax *parent = data, *node = appended(parent, cursor);
+    node->parent = parent;
+    syntax_add_children(node);
+    parent->has_label |= node->has_label;
     return CXChildVisit_Continue;
 }
 
-/* The parent's `begin` is the offset that is looked for. */
-static enum CXChildVisitResult add_function(CXCursor cursor, CXCursor above, CXClientData data)
+static const char *operator_text(const struct syntax *node)
 {
-    const struct syntax *parent = data;
-    if (clang_getCursorKind(cursor) != CXCursor_FunctionDecl || !clang_isCursorDefinition(cursor))
-        return CXChildVisit_Continue;
-    const CXSourceRange extent = clang_getCursorExtent(cursor);
-    if (!clang_Location_isFromMainFile(clang_getRangeEnd(extent)) ||
-        offset_of(clang_getRangeStart(extent)) > parent->begin ||
-        offset_of(clang_getRangeEnd(extent)) <= parent->begin)
-        return CXChildVisit_Continue;
-    add_child(cursor, above, data);
-    return CXChildVisit_Break;
+    unsigned begin = node->begin, end = node->end;
+    if (node->count == 2 &&
+        (node->kind == CXCursor_BinaryOperator || node->kind == CXCursor_CompoundAssignOperator))
+        begin = node->first->end, end = node->last->begin;
+    else if (node->count != 1 || node->kind != CXCursor_UnaryOperator)
+        return "";
+    else if (begin < node->first->begin)
+        end = node->first->begin;
+    else
+        begin = node->first->end;
+    while (begin < end && node->file_text[begin] == ' ')
+        begin++;
+    while (begin < end && node->file_text[end - 1] == ' ')
+        end--;
+    return begin < end ? format("%.*s", (int)(end - begin), node->file_text + begin) : "";
 }
 
-struct syntax *source_function(const struct source *source, unsigned offset)
+void syntax_add_children(struct syntax *node)
 {
-    struct syntax file = {.begin = offset, .file_text = source->text};
+    node->has_label = node->kind == CXCursor_LabelStmt || node->kind == CXCursor_CaseStmt ||
+                      node->kind == CXCursor_DefaultStmt;
+    clang_visitChildren(node->cursor, add_child, node);
+    node->op = operator_text(node);
+}
+
+static enum CXChildVisitResult add_function(CXCursor cursor, CXCursor above, CXClientData file)
+{
+    (void)above;
+    if (clang_getCursorKind(cursor) == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor) &&
+        clang_Location_isFromMainFile(clang_getRangeEnd(clang_getCursorExtent(cursor))))
+        appended(file, cursor);
+    return CXChildVisit_Continue;
+}
+
+struct syntax *source_functions(const struct source *source)
+{
+    struct syntax file = {.file_text = source->text};
     clang_visitChildren(clang_getTranslationUnitCursor(source->unit), add_function, &file);
-    if (file.first)
-        file.first->parent = NULL;
     return file.first;
 }
 

@@ -16,6 +16,10 @@ struct token {
     const char *text;
     CXTokenKind kind;
     unsigned offset, line;
+
+    /* Set only in a file's outline. */
+    const struct directive *directive; /* that it is part of, or NULL */
+    bool skipped;                      /* by a conditional directive */
 };
 
 struct tokens {
@@ -29,16 +33,24 @@ struct syntax {
     CXType type;               /* canonical */
     unsigned begin, end, line; /* a macro's expansion lies where the macro is used */
     const char *file_text;
-    struct syntax *parent, *next, *first; /* its next sibling and its first child */
-    int count;                            /* of children */
+    const char *op;                              /* "" if it is no operator; a macro hides it */
+    bool has_label;                              /* in itself or below; a `case` is one */
+    struct syntax *parent, *next, *first, *last; /* its next sibling, and its children */
+    int count;                                   /* of children */
+    struct syntax *expansion; /* of a `for`: its counterpart with the macros expanded, or NULL */
+};
+
+struct error {
+    unsigned offset; /* in the file: of the error, or of the #include that leads to it */
+    const char *message;
+    struct error *next;
 };
 
 /* Parses `text` as if it were the contents of the file. */
 void source_parse(struct source *source);
 void source_close(struct source *source);
 
-/* The first error from an offset of the file on, or NULL. With 0, headers count too. */
-const char *source_error(const struct source *source, unsigned from);
+struct error *source_errors(const struct source *source);
 void source_print_diagnostics(const struct source *source);
 
 /* Without comments. */
@@ -46,8 +58,12 @@ struct tokens source_tokens(const struct source *source, CXSourceRange range);
 CXSourceRange source_range(const struct source *source, unsigned begin, unsigned end);
 unsigned offset_of(CXSourceLocation location);
 
-/* The function that is defined around an offset, or NULL. */
-struct syntax *source_function(const struct source *source, unsigned offset);
+/* The line and the file's name as __LINE__ and __FILE__ give them. `name` may be NULL. */
+unsigned presumed_line(const struct source *source, unsigned offset, const char **name);
+
+/* The functions that the file defines, in order, each without its children. */
+struct syntax *source_functions(const struct source *source);
+void syntax_add_children(struct syntax *node);
 
 /* The node after `node` in a preorder walk of `root`, or NULL. */
 struct syntax *syntax_after(const struct syntax *node, const struct syntax *root);

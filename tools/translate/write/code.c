@@ -43,6 +43,19 @@ const char *expression_text(const struct expression *x, struct spelling spelling
     return x->parenthesized && x->kind != ELEMENT ? format("(%s)", text) : text;
 }
 
+static const char *store_text(const char *target, const struct expression *value,
+                              struct spelling spelling)
+{
+    if (!may_keep(value))
+        return format("%s = %s;\n", target, expression_text(value, spelling));
+    struct expression *const *parts = value->operands;
+    const char *text = format("if (%s) {\n%s}", unenclosed_text(parts[0], spelling),
+                              indented(store_text(target, parts[1], spelling)));
+    if (parts[2]->kept)
+        return joined(text, "", "\n");
+    return format("%s else {\n%s}\n", text, indented(store_text(target, parts[2], spelling)));
+}
+
 const char *statements_text(const struct piece *piece, struct spelling spelling)
 {
     const char *text = "", *declared = "";
@@ -50,10 +63,9 @@ const char *statements_text(const struct piece *piece, struct spelling spelling)
         const struct variable *v = s->target->array;
         if (v->storage == LOCAL && !mentions(declared, v->name)) {
             declared = joined(declared, " ", v->name);
-            text = format("%s%s ", text, v->type);
+            text = format("%s__attribute__((unused)) %s ", text, v->type);
         }
-        text = format("%s%s = %s;\n", text, element_text(s->target, spelling),
-                      expression_text(s->value, spelling));
+        text = joined(text, "", store_text(element_text(s->target, spelling), s->value, spelling));
     }
     return text;
 }
@@ -102,6 +114,20 @@ const char *offset_text(const struct nest *nest, const struct variable *array, c
     return same(col, "0") ? start : format("%s + %s", start, operand(col));
 }
 
+static const char *last_of(struct span span)
+{
+    return same(span.end, "1") ? "0" : format("%s - 1", operand(span.end));
+}
+
+struct span offsets_of(const struct nest *nest, const struct variable *array,
+                       const struct span box[DIMENSIONS])
+{
+    const char *first = row_text(array, box[PLANE].begin, box[ROW].begin);
+    const char *last = row_text(array, last_of(box[PLANE]), last_of(box[ROW]));
+    return (struct span){.begin = offset_text(nest, array, first, box[COL].begin),
+                         .end = offset_text(nest, array, last, box[COL].end)};
+}
+
 /* What callbacks need of a variable: a scalar itself, or the rows in an array's plane; or NULL. */
 static const char *scalar_name(const struct variable *v)
 {
@@ -123,12 +149,12 @@ static const char *each_scalar(const struct nest *nest, bool as_members)
 
 const char *scalars_struct(const struct nest *nest)
 {
-    return format("struct ashlar_scalars_%u {\n%s};\n\n", nest->line, each_scalar(nest, true));
+    return format("struct ashlar_scalars_%s {\n%s};\n\n", nest->label, each_scalar(nest, true));
 }
 
 const char *scalars_instance(const struct nest *nest)
 {
-    return format("struct ashlar_scalars_%u ashlar_scalars = {%s};\n", nest->line,
+    return format("struct ashlar_scalars_%s ashlar_scalars = {%s};\n", nest->label,
                   each_scalar(nest, false));
 }
 
@@ -142,6 +168,6 @@ const char *scalars_unpacked(const struct nest *nest, const char *address, const
                           scalar_name(v), scalar_name(v));
     if (!*text)
         return format("(void)%s;\n", address);
-    return format("const struct ashlar_scalars_%u *ashlar_scalars = %s;\n%s", nest->line, address,
+    return format("const struct ashlar_scalars_%s *ashlar_scalars = %s;\n%s", nest->label, address,
                   text);
 }

@@ -2,8 +2,8 @@
 #ifndef ASHLAR_TOOLS_TRANSLATE_WRITE_CODE_H
 #define ASHLAR_TOOLS_TRANSLATE_WRITE_CODE_H
 
+#include "tools/translate/analysis/polyhedra.h"
 #include "tools/translate/base/text.h"
-#include "tools/translate/model/nest.h"
 
 /* What a piece becomes. */
 struct step {
@@ -42,6 +42,10 @@ const char *element_row(const struct access *x, const char *const *names);
 /* row * stride + col */
 const char *offset_text(const struct nest *nest, const struct variable *array, const char *row,
                         const char *col);
+
+/* From the first element of a box to one past its last. The count is not set. */
+struct span offsets_of(const struct nest *nest, const struct variable *array,
+                       const struct span box[DIMENSIONS]);
 
 /* Scalars reach callbacks in a struct, which `address` points at. These are the nest's struct, an
  * instance called ashlar_scalars, and lines that declare again the scalars that some code uses. */

@@ -25,7 +25,8 @@ static int best_break(const char *line, int room)
 
 static const char *folded_line(const char *line, int width)
 {
-    const char *text = "", *end = *line && line[strlen(line) - 1] == '\\' ? " \\\n" : "\n";
+    const bool continued = *line == '#' || (*line && line[strlen(line) - 1] == '\\');
+    const char *text = "", *end = continued ? " \\\n" : "\n";
     const int hanging = (int)strspn(line, " ") + HANGING;
     for (int at; (int)strlen(line) > width && (at = best_break(line, width - 2));) {
         text = format("%s%.*s%s", text, at, line, end);

@@ -5,46 +5,6 @@
 #include "tools/translate/write/product.h"
 #include "tools/translate/write/tiled.h"
 
-const char function_support[] =
-    "#ifndef ASHLAR_AT\n"
-    "#include <ashlar/streaming.h>\n"
-    "#include <stdio.h>\n"
-    "\n"
-    "#define ASHLAR_AT(type, window, i, j) \\\n"
-    "    ((type *)window.data)[((i) - window.row) * window.ld + ((j) - window.col)]\n"
-    "#define ashlar_min(x, y) ((x) < (y) ? (x) : (y))\n"
-    "#define ashlar_max(x, y) ((x) > (y) ? (x) : (y))\n"
-    "#define ashlar_floor(x, d) ((x) < 0 ? ((x) - (d) + 1) / (d) : (x) / (d))\n"
-    "\n"
-    "/* The bytes from element `begin` of an array up to element `end`. */\n"
-    "struct ashlar_span {\n"
-    "    uintptr_t begin, end;\n"
-    "};\n"
-    "#define ASHLAR_SPAN(array, begin, end) \\\n"
-    "    {(uintptr_t)(array) + (uintptr_t)(begin) * sizeof *(array), \\\n"
-    "     (uintptr_t)(array) + (uintptr_t)(end) * sizeof *(array)}\n"
-    "#define ASHLAR_SPAN_BYTES(x) (double)(x.end - x.begin)\n"
-    "#define ASHLAR_OVERLAP(x, y) (x.begin < y.end && y.begin < x.end)\n"
-    "\n"
-    "static __attribute__((unused)) void ashlar_free(void *ashlar_pointer)\n"
-    "{\n"
-    "    __builtin_free(*(void **)ashlar_pointer);\n"
-    "}\n"
-    "\n"
-    "/* Only a failure of the back end leaves the arrays changed, and nothing can go on then. */\n"
-    "static int ashlar_done(ashlar_status ashlar_result)\n"
-    "{\n"
-    "    static char ashlar_warned;\n"
-    "    if (ashlar_result == ASHLAR_ERROR_BACK_END) {\n"
-    "        fprintf(stderr, \"ashlar: %s\\n\", ashlar_last_error());\n"
-    "        __builtin_abort();\n"
-    "    }\n"
-    "    if (ashlar_result && !__atomic_test_and_set(&ashlar_warned, __ATOMIC_RELAXED))\n"
-    "        fprintf(stderr, \"ashlar: %s; running the plain loop\\n\", ashlar_last_error());\n"
-    "    return ashlar_result == ASHLAR_SUCCESS;\n"
-    "}\n"
-    "#endif\n\n";
-
 static const char *decline_if(const char *condition)
 {
     return *condition ? format("if (%s)\n    return 0;\n", condition) : "";
@@ -56,20 +16,14 @@ static bool is_in_memory(const struct variable *v)
     return v->storage < EXPANDED && (v->subscripts || v->exposed);
 }
 
-static const char *last_of(struct span span)
-{
-    return same(span.end, "1") ? "0" : format("%s - 1", operand(span.end));
-}
-
 static const char *span_line(const struct nest *nest, const struct variable *v, const char **misfit)
 {
     const char *span = format("ashlar_at_%s, 0, 1", v->name);
     if (v->subscripts) {
         const struct span rows = array_span(nest, v, ROW), cols = array_span(nest, v, COL);
-        const struct span planes = array_span(nest, v, PLANE);
-        span = format("%s, %s, %s", v->name,
-                      offset_text(nest, v, row_text(v, planes.begin, rows.begin), cols.begin),
-                      offset_text(nest, v, row_text(v, last_of(planes), last_of(rows)), cols.end));
+        const struct span offsets =
+            offsets_of(nest, v, (struct span[]){rows, cols, array_span(nest, v, PLANE)});
+        span = format("%s, %s, %s", v->name, offsets.begin, offsets.end);
         if (v->subscripts >= 2)
             *misfit =
                 joined(*misfit, " || ", format("%s > %s", operand(cols.end), stride_text(nest, v)));
@@ -133,17 +87,12 @@ static const char *parameters_for(const struct variable *v)
 
 static const char *arguments_for(const struct variable *v)
 {
-    const char *name = v->name, *sizes = "";
     if (v->storage == CALLERS_SCALAR)
-        return format("&%s", name);
-    if (!v->subscripts)
-        return v->exposed ? format("%s, &%s", name, name) : name;
-    for (int i = 1; i < v->subscripts; i++) {
-        name = format("*%s", name);
-        const char *unless_empty = i + 1 < v->subscripts ? format("!sizeof *%s ? 0 : ", name) : "";
-        sizes = format("%s, %ssizeof %s / sizeof *%s", sizes, unless_empty, name, name);
-    }
-    return joined(name, "", sizes);
+        return format("(void *)&%s", v->name);
+    if (v->subscripts)
+        return format("ASHLAR_%dD(%s, %s)", v->subscripts, v->name, v->type);
+    return format("ASHLAR_SCALAR(%s, %s)%s", v->name, v->type,
+                  v->exposed ? format(", (const void *)&%s", v->name) : "");
 }
 
 static const char *passing_all(const struct nest *nest,
@@ -182,10 +131,10 @@ static const char *fallback(const struct nest *nest, const struct piece *piece)
 struct function function_for(const struct nest *nest, const struct mapping *mapping)
 {
     const char *definitions = "", *summary = "", *steps = "", *applies = applicability(nest);
-    struct gate gate = {nest, format("ashlar_try_%u", nest->line), .always = mapping};
+    struct gate gate = {nest, format("ashlar_try_%s", nest->label), .always = mapping};
     int number = 1;
     for (const struct piece *piece = nest->pieces; piece; piece = piece->next, number++) {
-        const char *name = format("ashlar_%u_%d", nest->line, number);
+        const char *name = format("ashlar_%s_%d", nest->label, number);
         struct step step;
         if (!product_step(nest, piece, name, &step))
             step = tiled_step(nest, piece, name, mapping);
@@ -203,10 +152,11 @@ struct function function_for(const struct nest *nest, const struct mapping *mapp
     const char *body =
         format("%s%s%sreturn 1;\n", decline_if(same(applies, "1") ? "" : format("!(%s)", applies)),
                memory_checks(nest), steps);
-    definitions = format("/* The nest at line %u of the original: %s. */\n\n"
-                         "%s%sstatic __attribute__((noinline)) int ashlar_nest_%u(%s)\n{\n%s}\n\n",
-                         nest->line, summary, definitions, gate_definition(&gate), nest->line,
-                         passing_all(nest, parameters_for), indented(body));
-    const char *call = format("ashlar_nest_%u(%s)", nest->line, passing_all(nest, arguments_for));
+    definitions =
+        format("/* The nest at line %u of the original: %s. */\n\n"
+               "%s%sstatic __attribute__((noinline, unused)) int ashlar_nest_%s(%s)\n{\n%s}\n\n",
+               nest->line, summary, definitions, gate_definition(&gate), nest->label,
+               passing_all(nest, parameters_for), indented(body));
+    const char *call = format("ashlar_nest_%s(%s)", nest->label, passing_all(nest, arguments_for));
     return (struct function){definitions, joined(gate_call(&gate), " && ", call), summary};
 }

@@ -10,9 +10,6 @@ struct function {
     const char *definitions, *call, *summary;
 };
 
-/* Goes once before all definitions. */
-extern const char function_support[];
-
 /* For a nest that has passed choose_tiles. */
 struct function function_for(const struct nest *nest, const struct mapping *mapping);
 

@@ -224,7 +224,8 @@ const char *gate_definition(const struct gate *gate)
         return "";
     const char *parameters = gate_scalars(gate, "int64_t ");
     return format("/* On `direct`, the original loops run unless the translation is faster. */\n"
-                  "static inline int %s(%s)\n{\n    return __builtin_expect(%s, 0);\n}\n\n",
+                  "static inline __attribute__((unused)) int %s(%s)\n{\n    return "
+                  "__builtin_expect(%s, 0);\n}\n\n",
                   gate->name, *parameters ? parameters : "void", unless_in_vain(gate->gains));
 }
 

@@ -130,8 +130,8 @@ const char *micro_kernel(const struct nest *nest, const struct update *update, c
     /* The update is expanded among the kernel's locals, which the user's names must not hide. */
     const char *lines = update_lines(update);
     if (strstr(lines, scalar_prefix))
-        lines = format("const struct ashlar_scalars_%u *ashlar_scalars = constants;\n%s",
-                       nest->line, lines);
+        lines = format("const struct ashlar_scalars_%s *ashlar_scalars = constants;\n%s",
+                       nest->label, lines);
     return format(
         "%s#define ASHLAR_SEMIRING_NAME %s\n"
         "#define ASHLAR_SEMIRING_TYPE %s\n"

@@ -58,7 +58,7 @@ static bool recognize(const struct piece *piece, struct product *product)
         if (x->array->subscripts == 3)
             return false;
     if (only->next || piece->scope->depth != 3 || !is_rectangular(piece->scope) ||
-        has_counter(only->value) || conditional_access(piece, IF_SCALARS_SAY))
+        has_counter(only->value) || optional_access(piece))
         return false;
     const int i = sole_loop(only->target->index[ROW]), j = sole_loop(only->target->index[COL]);
     *product = (struct product){{.value = only->value, .c = only->target}, i, j, 3 - i - j};
@@ -99,7 +99,7 @@ static const char *plus_times_scale(const struct update *u)
         count_factors(u, sum->operands[1 - side], &f);
         if (old->kind == ELEMENT && same_element(old->access, u->c) && f.a == 1 && f.b == 1 &&
             f.others == 0)
-            return f.scale ? f.scale->text : "1";
+            return f.scale ? f.scale->text : "1.0";
     }
     return NULL;
 }
@@ -126,40 +126,103 @@ static const char *trips(const struct nest *nest, const struct scope *scope, int
     return affine_text(affine_sum(scope->end, -1, scope->begin), term_names(nest, NULL));
 }
 
+/* The same with its rows and columns, as it is stored. */
+static const char *block_text(const struct nest *nest, const struct scope *scope,
+                              const struct access *x)
+{
+    return format("%s, %s, %s", matrix_text(nest, scope, x),
+                  trips(nest, scope, sole_loop(x->index[ROW])),
+                  trips(nest, scope, sole_loop(x->index[COL])));
+}
+
+static const char *shape_text(const struct nest *nest, const struct scope *scope,
+                              const struct product *p)
+{
+    return format("ASHLAR_ROW_MAJOR, '%c', '%c', %s, %s, %s", orientation(p->update.a, p->i, p->p),
+                  orientation(p->update.b, p->p, p->j), trips(nest, scope, p->i),
+                  trips(nest, scope, p->j), trips(nest, scope, p->p));
+}
+
+/* gemm multiplies and adds in another order, which only rounds differently if nothing overflows or
+ * underflows in any order. These are exponents of 2. With |a| and |b| up to `most`, and the depth
+ * times |s| up to `weight`, the sum is under half a unit in the last place of the largest number,
+ * so adding it to C does not overflow. With |a| and |b| from `least`, and |s| from `least_scale`,
+ * every product is normal. Without a scale, every order has the same products. */
+static const struct limits {
+    int least, most, least_scale, weight;
+} float_limits = {-48, 32, -30, 38}, double_limits = {-400, 400, -200, 168};
+
+static const char *is_moderate(const struct nest *nest, const struct scope *scope,
+                               const struct product *p, const char *scale)
+{
+    const char *type = p->update.c->array->type;
+    const struct limits limits = same(type, "float") ? float_limits : double_limits;
+    const char *size = format("__builtin_fabs(%s)", scale), *least = "0";
+    const char *text =
+        format("%s * (double)%s <= 0x1p%d", size, operand(trips(nest, scope, p->p)), limits.weight);
+    if (!same(scale, "1.0")) {
+        text = format("%s >= 0x1p%d && %s", size, limits.least_scale, text);
+        least = format("0x1p%d", limits.least);
+    }
+    for (int i = 0; i < 2; i++)
+        text = format("%s && ashlar_moderate_%s(%s, %s, 0x1p%d)", text, type,
+                      block_text(nest, scope, i ? p->update.b : p->update.a), least, limits.most);
+    return text;
+}
+
+static struct step gemm_step(const struct nest *nest, const struct piece *piece,
+                             const struct product *p, const char *scale)
+{
+    const struct update *u = &p->update;
+    const struct scope *scope = piece->scope;
+    const char *call = format("ashlar_%cgemm(NULL, %s, %s, %s, %s, 1, %s)",
+                              same(u->c->array->type, "float") ? 's' : 'd',
+                              shape_text(nest, scope, p), scale, matrix_text(nest, scope, u->a),
+                              matrix_text(nest, scope, u->b), matrix_text(nest, scope, u->c));
+    return (struct step){"",
+                         "",
+                         call,
+                         is_moderate(nest, scope, p, scale),
+                         "a matrix product",
+                         gemm_gains(nest, piece)};
+}
+
+/* The library reads all of each matrix, and stores all of C. */
+static struct step semiring_step(const struct nest *nest, const struct piece *piece,
+                                 const struct product *p, const char *name)
+{
+    const struct update *u = &p->update;
+    const struct scope *scope = piece->scope;
+    struct step step = {
+        micro_kernel(nest, u, name), "", NULL, "", "a product with a generated micro-kernel",
+        semiring_gains(nest, piece)};
+    for (const struct access *const *x = (const struct access *[]){u->a, u->b, u->c, NULL}; *x; x++)
+        if (!is_accessed(piece, *x, ALWAYS))
+            step.condition = joined(step.condition, " && ",
+                                    format("ASHLAR_READABLE(%s)", block_text(nest, scope, *x)));
+    const char *draft = may_keep(u->value) ? format("%s_draft", name) : NULL;
+    step.call = format(
+        "ashlar_semiring_product(NULL, &%s, %s, NULL, %s, NULL, %s, %s, &ashlar_scalars)", name,
+        shape_text(nest, scope, p),
+        draft ? joined(draft, ", ", trips(nest, scope, p->j)) : matrix_text(nest, scope, u->c),
+        matrix_text(nest, scope, u->a), matrix_text(nest, scope, u->b));
+    if (draft) {
+        const char *both = joined(draft, ", ", block_text(nest, scope, u->c));
+        step.setup = format("__attribute__((cleanup(ashlar_free))) %s *%s = NULL;\n",
+                            u->c->array->type, draft);
+        step.condition = joined(step.condition, " && ", format("ASHLAR_DRAFT(%s)", both));
+        step.call = format("ASHLAR_DRAFT_STORED(%s, %s)", step.call, both);
+    }
+    return step;
+}
+
 bool product_step(const struct nest *nest, const struct piece *piece, const char *name,
                   struct step *step)
 {
     struct product p;
     if (!recognize(piece, &p))
         return false;
-    const struct update *u = &p.update;
-    const struct scope *scope = piece->scope;
-    const char *shape =
-        format("ASHLAR_ROW_MAJOR, '%c', '%c', %s, %s, %s", orientation(u->a, p.i, p.p),
-               orientation(u->b, p.p, p.j), trips(nest, scope, p.i), trips(nest, scope, p.j),
-               trips(nest, scope, p.p));
-    const char *c = matrix_text(nest, scope, u->c), *scale = plus_times_scale(u);
-    const char *ab = joined(matrix_text(nest, scope, u->a), ", ", matrix_text(nest, scope, u->b));
-    if (scale) {
-        /* With a scale of 0, gemm would not see an infinity or a NaN in A or B. */
-        const char *call =
-            format("ashlar_%cgemm(NULL, %s, %s, %s, 1, %s)",
-                   same(u->c->array->type, "float") ? 's' : 'd', shape, scale, ab, c);
-        *step = (struct step){"",
-                              "",
-                              call,
-                              same(scale, "1") ? "" : format("%s != 0", scale),
-                              "a matrix product",
-                              gemm_gains(nest, piece)};
-        return true;
-    }
-    const char *arguments =
-        format("NULL, &%s, %s, NULL, %s, NULL, %s, &ashlar_scalars", name, shape, c, ab);
-    *step = (struct step){micro_kernel(nest, u, name),
-                          "",
-                          format("ashlar_semiring_product(%s)", arguments),
-                          "",
-                          "a product with a generated micro-kernel",
-                          semiring_gains(nest, piece)};
+    const char *scale = plus_times_scale(&p.update);
+    *step = scale ? gemm_step(nest, piece, &p, scale) : semiring_step(nest, piece, &p, name);
     return true;
 }

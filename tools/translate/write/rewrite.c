@@ -1,48 +1,62 @@
 #include "tools/translate/write/rewrite.h"
 
-#include "tools/translate/source/macros.h"
-#include "tools/translate/source/regions.h"
 #include "tools/translate/write/fold.h"
+#include "tools/translate/write/support.h"
+
+#include <ctype.h>
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
-/* Puts `line_break` in place of every newline. */
-static const char *with_breaks(const char *text, const char *line_break)
+struct rewriter {
+    const struct source *source;
+    struct change *changes;
+    unsigned top;        /* where the definitions go */
+    const char *newline; /* the file's */
+    bool trial;          /* a premise that does not hold is an error */
+    struct writer out;
+};
+
+static void put(const struct rewriter *r, const char *margin, const char *lines)
 {
-    size_t lines = 0;
-    for (const char *c = text; *c; c++)
-        lines += *c == '\n';
-    char *result = lasting(strlen(text) + lines * strlen(line_break) + 1, 1), *end = result;
-    for (const char *c = text; *c; c++)
-        if (*c == '\n')
-            end = stpcpy(end, line_break);
-        else
-            *end++ = *c;
-    return result;
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
+        fprintf(r->out.file, "%s%.*s%s", margin, (int)(end - lines), lines, r->newline);
 }
 
-static const char *indentation_at(const char *text, unsigned offset)
+static const char *string_literal(const char *text)
 {
-    while (offset > 0 && text[offset - 1] != '\n')
-        offset--;
-    return format("%.*s", (int)strspn(text + offset, " \t"), text + offset);
+    const char *literal = "";
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        literal = format(iscntrl(*c) || strchr("\"\\?", *c) ? "%s\\%03o" : "%s%c", literal, *c);
+    return format("\"%s\"", literal);
 }
 
-/* One level deeper, from the second line on. A line that a backslash joins is left alone. */
-static const char *deepened(const char *text, size_t length, const char *level)
+static void put_definitions(const struct rewriter *r)
 {
-    char *result = lasting(length * (1 + strlen(level)) + 1, 1), *end = result;
-    bool joins = false;
-    for (const char *c = text; c < text + length; c++) {
-        *end++ = *c;
-        if (*c == '\n' && !joins && c[1] != '\n' && c[1] != '\r')
-            end = stpcpy(end, level);
-        joins = *c == '\\' || (joins && *c == '\r');
+    put(r, "", "/* Written by ashlar-translate. */\n");
+    for (const struct support *part = supports; part->text; part++) {
+        bool needed = !part->name;
+        for (const struct change *c = r->changes; c && !needed; c = c->next)
+            needed = !c->error && strstr(c->function.definitions, part->name);
+        put(r, "", needed ? part->text : "");
     }
-    return result;
+    for (struct change *c = r->changes; c; c = c->next) {
+        c->definitions.begin = ftell(r->out.file);
+        const char *names = *c->premises.plain_names ? c->premises.plain_names : "1";
+        if (!c->error)
+            put(r, "",
+                folded(format("#if %s\n#define ASHLAR_NEST_%s\n%s#endif\n\n", names, c->label,
+                              c->function.definitions),
+                       0));
+        c->definitions.end = ftell(r->out.file);
+    }
+    const char *name;
+    const unsigned line = presumed_line(r->source, r->top, &name);
+    put(r, "",
+        format("/* End of what ashlar-translate has written. */\n#line %u %s\n", line,
+               string_literal(name)));
 }
 
-/* An `if` without an `else` could take one that follows, and is warned of if one is inside. */
+/* An `if` could take an `else` that follows, and is warned of if one is inside. */
 static bool has_else_nearby(const struct syntax *loop)
 {
     for (const struct syntax *node = loop; node; node = syntax_after(node, loop))
@@ -51,36 +65,100 @@ static bool has_else_nearby(const struct syntax *loop)
     return loop->parent->kind != CXCursor_CompoundStmt;
 }
 
-static const char *guarded_loop(const char *text, const struct change *change, const char *newline)
+static void put_call(const struct rewriter *r, const struct change *c, const char *margin)
 {
-    const struct syntax *loop = change->loop;
-    const char *margin = indentation_at(text, loop->begin);
-    const char *level = strchr(margin, '\t') ? "\t" : "    ";
-    const char *done = joined(change->condition, " && ", change->function.call);
-    const char *test = format(has_else_nearby(loop) ? "if (%s) {} else" : "if (!(%s))", done);
-    test = folded(format("%s\n", test), strlen(margin));
-    return format("%s%s", with_breaks(joined(test, "", level), joined(newline, "", margin)),
-                  deepened(text + loop->begin, loop->end - loop->begin, level));
+    const struct premises *p = &c->premises;
+    const char *names =
+        joined(joined(format("defined(ASHLAR_NEST_%s)", c->label), " && ", p->macro_names), " && ",
+               p->plain_names);
+    const char *meanings =
+        r->trial && *p->meanings
+            ? format("({_Static_assert(!!(%s), \"a_macro_cannot_be_checked\"); 1;})", p->meanings)
+            : p->meanings;
+    const char *done = joined(meanings, " && ", c->function.call);
+    put(r, "", folded(format("#if %s\n", names), 0));
+    put(r, margin,
+        folded(format(has_else_nearby(c->loop) ? "switch ((int)(%s)) case 0:\n" : "if (!(%s))\n",
+                      done),
+               strlen(margin)));
+    if (r->trial)
+        put(r, "", "#else\n#error a header makes a macro of one of its names\n");
+    put(r, "", format("#endif\n#line %u\n", presumed_line(r->source, c->loop->begin, NULL)));
 }
 
-const char *rewritten(const struct source *source, const struct change *changes)
+/* The text from `at` up to the loop, and then its guard on lines of its own. */
+static void put_up_to(const struct rewriter *r, unsigned at, struct change *c)
 {
-    const char *text = source->text, *first_end = strchr(text, '\n');
-    if (!changes)
-        return text;
-    const char *newline = first_end && first_end > text && first_end[-1] == '\r' ? "\r\n" : "\n";
-    const char *added = format("/* Written by ashlar-translate. */\n%s", function_support);
-    for (const struct change *change = changes; change; change = change->next)
-        added = joined(added, "", folded(change->function.definitions, 0));
-    added = joined(added, "", "/* End of what ashlar-translate has written. */\n");
-    unsigned at = selects_features(source) ? after_opening_directives(source) : 0;
-    if (at == 0 && strncmp(text, byte_order_mark, 3) == 0)
-        at = 3;
-    const char *result = format("%.*s%s", (int)at, text, with_breaks(added, newline));
-    for (const struct change *change = changes; change; change = change->next) {
-        result = format("%s%.*s%s", result, (int)(change->loop->begin - at), text + at,
-                        guarded_loop(text, change, newline));
-        at = change->loop->end;
-    }
-    return joined(result, "", text + at);
+    const char *text = r->source->text;
+    unsigned start = c->loop->begin;
+    while (start > at && isblank((unsigned char)text[start - 1]))
+        start--;
+    const char *margin = format("%.*s", (int)(c->loop->begin - start), text + start);
+    fwrite(text + at, 1, start - at, r->out.file);
+    if (text[start - 1] != '\n' || text[start - 1 - strlen(r->newline)] == '\\')
+        put(r, "", "\n");
+    c->call.begin = ftell(r->out.file);
+    put_call(r, c, margin);
+    c->call.end = ftell(r->out.file);
+    fputs(margin, r->out.file);
+}
+
+static bool has_changes(const struct rewriter *r)
+{
+    for (const struct change *c = r->changes; c; c = c->next)
+        if (!c->error)
+            return true;
+    return false;
+}
+
+static const char *whole_text(struct rewriter *r, bool trial)
+{
+    r->trial = trial;
+    writer_open(&r->out);
+    unsigned at = r->top;
+    fwrite(r->source->text, 1, at, r->out.file);
+    if (has_changes(r))
+        put_definitions(r);
+    for (struct change *c = r->changes; c; c = c->next)
+        if (!c->error) {
+            put_up_to(r, at, c);
+            at = c->loop->begin;
+        }
+    fputs(r->source->text + at, r->out.file);
+    return writer_close(&r->out);
+}
+
+/* Leaves out the changes that hold an error, or all if none does. False if there is no error. */
+static bool drop_errors(struct rewriter *r)
+{
+    struct source output = *r->source;
+    output.text = whole_text(r, true);
+    source_parse(&output);
+    const struct error *errors = source_errors(&output);
+    source_close(&output);
+    bool placed = false;
+    for (struct change *c = r->changes; c; c = c->next)
+        for (const struct error *e = errors; e && !c->error; e = e->next)
+            if ((e->offset >= c->definitions.begin && e->offset < c->definitions.end) ||
+                (e->offset >= c->call.begin && e->offset < c->call.end)) {
+                c->error = e->message;
+                placed = true;
+            }
+    for (struct change *c = r->changes; c && errors && !placed; c = c->next)
+        c->error = c->error ? c->error : errors->message;
+    return errors != NULL;
+}
+
+const char *rewritten(const struct outline *outline, const struct macros *macros,
+                      struct change *changes)
+{
+    const char *text = outline->source->text, *first_end = strchr(text, '\n');
+    struct rewriter r = {
+        outline->source, changes, selects_features(macros) ? after_opening_directives(outline) : 0,
+        .newline = first_end && first_end > text && first_end[-1] == '\r' ? "\r\n" : "\n"};
+    if (r.top == 0 && strncmp(text, byte_order_mark, 3) == 0)
+        r.top = 3;
+    while (has_changes(&r) && drop_errors(&r))
+        continue;
+    return whole_text(&r, false);
 }

@@ -3,6 +3,7 @@
 #include "tools/translate/analysis/dependences.h"
 #include "tools/translate/analysis/polyhedra.h"
 #include "tools/translate/base/refusal.h"
+#include "tools/translate/write/copies.h"
 #include "tools/translate/write/gain.h"
 
 enum { LONGEST_NAME = 63 };
@@ -244,21 +245,31 @@ static const char *description(const struct tiling *t, const char *name)
                   name, name, name, name, name);
 }
 
+static const char *mapping_text(const struct tiling *t, const struct mapping *mapping)
+{
+    const char *harmless = "", *items = joined(mapping_item(mapping, "tile", "tile"), ",",
+                                               mapping_item(mapping, "*", "*"));
+    for (const struct stream *s = t->streams; s < t->streams + t->count; s++) {
+        const char *condition = may_copy(t->nest, t->piece, s->accesses, s->written);
+        harmless = joined(harmless, " && ", condition ? condition : "");
+        items = joined(items, ",",
+                       condition ? mapping_item(mapping, s->accesses[0]->array->name, s->name)
+                                 : format("%s=cached", s->name));
+    }
+    items = *items ? format("\"%s\"", items) : "NULL";
+    return *harmless ? format("%s ? %s : \"*=cached\"", harmless, items) : items;
+}
+
 struct step tiled_step(const struct nest *nest, const struct piece *piece, const char *name,
                        const struct mapping *mapping)
 {
-    const struct access *uncertain = conditional_access(piece, IF_ELEMENTS_SAY);
+    const struct access *uncertain = optional_access(piece);
     if (uncertain)
         REFUSE(uncertain->line, "'%s' is accessed only under a condition, and so may not exist",
                uncertain->text);
     struct tiling t = {nest, piece, .names = term_names(nest, piece->scope), .is_mapped = mapping};
     find_streams(&t);
-    const char *items =
-        joined(mapping_item(mapping, "tile", "tile"), ",", mapping_item(mapping, "*", "*"));
-    for (const struct stream *s = t.streams; s < t.streams + t.count; s++)
-        items = joined(items, ",", mapping_item(mapping, s->accesses[0]->array->name, s->name));
-    const char *call =
-        format("ashlar_stream(NULL, &%s, %s)", name, *items ? format("\"%s\"", items) : "NULL");
+    const char *call = format("ashlar_stream(NULL, &%s, %s)", name, mapping_text(&t, mapping));
     return (struct step){callbacks(&t, name), description(&t, name),   call, "",
                          "a tiled loop",      tiled_gains(nest, piece)};
 }

@@ -18,8 +18,9 @@
     type *A = a, *B = b, *C = c; \
     (void)n, (void)m, (void)ld, (void)A, (void)B, (void)C
 
-/* Sums of WHOLE_DOUBLES are exact in any order. ODD_DOUBLES has NaN among them. */
-enum data { DOUBLES, WHOLE_DOUBLES, ODD_DOUBLES, FLOATS, UNSIGNED };
+/* Sums of WHOLE_DOUBLES are exact in any order. ODD_DOUBLES has NaN among them. A matrix of
+ * DOMINANT_DOUBLES has a diagonal that outweighs the rest. */
+enum data { DOUBLES, WHOLE_DOUBLES, ODD_DOUBLES, DOMINANT_DOUBLES, FLOATS, UNSIGNED };
 
 struct test_case {
     const char *name; /* NULL at the end */

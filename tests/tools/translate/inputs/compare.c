@@ -1,11 +1,16 @@
-/* Runs each case and its translation on the same memory, and demands the same bits. It is linked
- * with the library's entry points wrapped, and prints how many cases reached each. */
+/* Runs each case and its translation on the same memory, and demands the same bits. The
+ * translation may read and write only the pages that the original has. This is linked with the
+ * library's entry points wrapped, and prints how many cases reached each. */
+#define _DEFAULT_SOURCE
 #include "fill.h"
 
 #include <ashlar/streaming.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { STREAM, SEMIRING, GEMM, KINDS, BYTES = 4 * ELEMENTS * 8 };
 
@@ -58,16 +63,45 @@ static const int trials[][4] = {{13, 11, ELEMENTS, 2 * ELEMENTS},
                                 {9, 8, ELEMENTS, ELEMENTS + SIDE + 1},
                                 {7, 9, 1, 2 * ELEMENTS}};
 
+static char *expected, *actual;
+static size_t page;
+static volatile int rights[BYTES / 4096 + 1]; /* that the original has needed, for each page */
+static const char *volatile running;
+
+/* The original is let read a page at its first fault, and write it at the second. */
+static void on_fault(int number, siginfo_t *fault, void *context)
+{
+    (void)number, (void)context;
+    const size_t at = (uintptr_t)fault->si_addr - (uintptr_t)expected;
+    if (at >= BYTES) {
+        dprintf(2, "%s touches a page as the original does not\n", running);
+        _exit(1);
+    }
+    rights[at / page] = rights[at / page] ? PROT_READ | PROT_WRITE : PROT_READ;
+    mprotect(expected + at / page * page, page, rights[at / page]);
+}
+
 static void run(const struct test_case *test, const int trial[4], char *memory)
 {
     const size_t size = test->data == FLOATS || test->data == UNSIGNED ? 4 : 8;
     fill(memory, test->data);
+    mprotect(memory, BYTES, PROT_NONE);
+    for (size_t p = 0; p * page < BYTES; p++)
+        if (memory == expected)
+            rights[p] = PROT_NONE;
+        else if (rights[p])
+            mprotect(memory + p * page, page, rights[p]);
+    running = test->name;
     test->run(trial[0], trial[1], SIDE, memory, memory + size * trial[2], memory + size * trial[3]);
+    mprotect(memory, BYTES, PROT_READ | PROT_WRITE);
 }
 
 int main(void)
 {
-    char *expected = calloc(1, BYTES), *actual = calloc(1, BYTES);
+    page = (size_t)getpagesize();
+    expected = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    actual = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);
     int totals[KINDS] = {0};
     for (int i = 0; originals[i].name; i++) {
         memset(reached, 0, sizeof reached);
@@ -84,7 +118,5 @@ int main(void)
     }
     printf("equal\ntiled %d\nsemiring %d\ngemm %d\n", totals[STREAM], totals[SEMIRING],
            totals[GEMM]);
-    free(expected);
-    free(actual);
     return 0;
 }

@@ -22,6 +22,8 @@ static inline void fill(void *memory, enum data data)
             ((float *)memory)[i] = (float)real;
         else if (data == WHOLE_DOUBLES)
             ((double *)memory)[i] = bits % 8 + 1;
+        else if (data == DOMINANT_DOUBLES)
+            ((double *)memory)[i] = real + (i % ELEMENTS % (SIDE + 1) == 0) * SIDE;
         else
             ((double *)memory)[i] = data == ODD_DOUBLES && bits % 8 == 0 ? NAN : real;
     }
