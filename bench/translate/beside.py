@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times loop nests beside their translations, compiled with the same options, over many sizes.
 
-Prints a Markdown table of the translation's speed over the original's: at the smallest size, at the
-size where it is least, and at the largest.
+Prints a Markdown table of the translation's speed over the original's: the least among tiny
+sizes, the least among the others, and that at the largest.
 """
 
 import argparse
@@ -17,8 +17,13 @@ INPUTS = HERE.parent.parent / "tests/tools/translate/inputs"
 FILES = {
     HERE / "sweeps.c": (2048, 2056, 2),
     INPUTS / "textbook.c": (128, 648, 130),
+    INPUTS / "factorizations.c": (512, 1032, 2),
 }
 OPTIONS = ("-O2", "-O3 -march=native")
+TINY_SECONDS = 50e-9
+
+# Where a short loop happens to lie can change its speed twofold.
+ALIGNMENT = ("-falign-functions=64", "-falign-loops=64")
 
 
 def arguments() -> argparse.Namespace:
@@ -31,7 +36,7 @@ def arguments() -> argparse.Namespace:
 def compiled(options: argparse.Namespace, source: Path, flags: str, folder: Path) -> Path:
     build, (_, side, depth) = options.build.resolve(), FILES[source]
     common = [f"-I{INPUTS}", f"-DSIDE={side}", f"-DDEPTH={depth}"]
-    compiler = [options.compiler, *flags.split(), *common, f"-I{build}/include"]
+    compiler = [options.compiler, *flags.split(), *ALIGNMENT, *common, f"-I{build}/include"]
     library = [f"-L{build}/lib", f"-Wl,-rpath,{build}/lib", "-lashlar", "-lm"]
     for command in (
         [f"{build}/bin/ashlar-translate", *common, str(source), "-o", "translated.c"],
@@ -43,16 +48,20 @@ def compiled(options: argparse.Namespace, source: Path, flags: str, folder: Path
     return folder / "beside"
 
 
-def cells(output: str) -> dict[str, str]:
-    ratios: dict[str, dict[int, float]] = {}
-    for line in output.splitlines():
-        name, n, original, translation = line.split()
-        ratios.setdefault(name, {})[int(n)] = float(original) / float(translation)
-    result = {}
-    for name, at in ratios.items():
-        least, largest = min(at, key=at.__getitem__), max(at)
-        result[name] = f"{at[min(at)]:.2f} | {at[least]:.2f} ({least}) | {at[largest]:.2f} ({largest})"
-    return result
+def cells(times: list[tuple[int, float, float]]) -> str:
+    tiny = [original / ours for _, original, ours in times if original < TINY_SECONDS]
+    other = [original / ours for _, original, ours in times if original >= TINY_SECONDS]
+    least = " | ".join(f"{min(ratios):.2f}" if ratios else "" for ratios in (tiny, other))
+    n, original, ours = times[-1]
+    return f"{least} | {original / ours:.2f} ({n})"
+
+
+def measured(program: Path, largest: int) -> dict[str, list[tuple[int, float, float]]]:
+    times: dict[str, list[tuple[int, float, float]]] = {}
+    for line in subprocess.check_output([str(program), str(largest)], text=True).splitlines():
+        name, n, original, ours = line.split()
+        times.setdefault(name, []).append((int(n), float(original), float(ours)))
+    return times
 
 
 def main() -> None:
@@ -62,10 +71,9 @@ def main() -> None:
         for flags in OPTIONS:
             with tempfile.TemporaryDirectory() as folder:
                 program = compiled(options, source, flags, Path(folder))
-                output = subprocess.check_output([str(program), str(largest)], text=True)
-            for name, text in cells(output).items():
-                rows.setdefault(name, []).append(text)
-    print("| Kernel |", *(f"`{flags}`: n = 2 | Least (n) | Largest (n) |" for flags in OPTIONS))
+                for name, times in measured(program, largest).items():
+                    rows.setdefault(name, []).append(cells(times))
+    print("| Kernel |", *(f"`{flags}`: tiny | Other | Largest (n) |" for flags in OPTIONS))
     print("|---|" + "--:|" * 3 * len(OPTIONS))
     for name, texts in rows.items():
         print(f"| {name.replace('_', ' ')} | {' | '.join(texts)} |")

@@ -7,11 +7,11 @@
 
 /* In iterations, of a whole piece or of one loop. bench/translate/beside.py checks them. */
 enum {
-    GEMM_WORK = 1 << 11,
+    GEMM_WORK = 1 << 12,
     GEMM_SIDE = 8,
-    SEMIRING_WORK = 3 << 15,
+    SEMIRING_WORK = 1 << 17,
     SEMIRING_SIDE = 16,
-    SLOW_SHARE = 1 << 16,   /* about 50 us, which makes another thread worth waking */
+    SLOW_SHARE = 1 << 17,   /* about 100 us, which makes another thread worth waking */
     FAST_SHARE = 1 << 19,   /* the same in vectors */
     SLAB = 32,              /* keeps threads off each other's cache lines */
     INNER_SLAB = 2048,      /* of an innermost loop, whose threads may share a line at every pass */
