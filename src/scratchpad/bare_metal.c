@@ -1,10 +1,11 @@
 /* The core's surroundings where there is no operating system, C library or heap. It is no part of
  * the Linux build. Threads come only from a back end's `parallel`. */
+#include "scratchpad/bare_metal.h"
+
 #include <stdarg.h>
 #include <stdatomic.h>
 
 #include "base/errors.h"
-#include "scratchpad/products/platform.h"
 
 enum { MOST_SCRATCHPADS = 4, MESSAGE_BYTES = 200 };
 
@@ -34,6 +35,14 @@ static int append_number(int length, unsigned long long number)
                   (char)('0' + number % 10));
 }
 
+static int append_text(int length, const char *text, int most)
+{
+    for (; *text && most > 0; most--)
+        length = append(length, *text++);
+    return length;
+}
+
+/* It knows %c, %s, %.*s, %d and %lld, and shows %g as a question mark. */
 ashlar_status fail(ashlar_status status, const char *format, ...)
 {
     va_list arguments;
@@ -44,14 +53,18 @@ ashlar_status fail(ashlar_status status, const char *format, ...)
             length = append(length, *f);
         } else if (*++f == 'c') {
             length = append(length, (char)va_arg(arguments, int));
-        } else if (*f == 's') {
-            for (const char *text = va_arg(arguments, const char *); *text; text++)
-                length = append(length, *text);
+        } else if (*f == 'g') {
+            (void)va_arg(arguments, double);
+            length = append(length, '?');
+        } else if (*f == 's' || *f == '.') {
+            int most = *f == 's' ? MESSAGE_BYTES : va_arg(arguments, int);
+            length = append_text(length, va_arg(arguments, const char *), most);
+            f += *f == 's' ? 0 : 2;
         } else {
-            long long number = va_arg(arguments, long long);
+            long long number = *f == 'd' ? va_arg(arguments, int) : va_arg(arguments, long long);
             length = number < 0 ? append_number(append(length, '-'), -(unsigned long long)number)
                                 : append_number(length, number);
-            f += 2;
+            f += *f == 'd' ? 0 : 2;
         }
     }
     va_end(arguments);
@@ -111,34 +124,45 @@ int ashlar_scratchpad_is_direct(ashlar_scratchpad *pad)
     return 0;
 }
 
-/* A slot outlasts its scratchpad, so a caller can count itself in before it knows that it may. */
-static ashlar_status call_on_default(const struct level3_request *request)
+static ashlar_status call_in_turn(ashlar_scratchpad *pad, bare_metal_work *work,
+                                  const void *argument)
 {
-    for (ashlar_scratchpad *pad; (pad = own_default);) {
+    struct slot *slot = (struct slot *)pad;
+    while (atomic_exchange(&slot->busy, true))
+        continue;
+    ashlar_status status = work(&(struct session){.pad = pad, .threads = 1}, argument);
+    slot->busy = false;
+    return status;
+}
+
+/* A slot outlasts its scratchpad, so a caller can count itself in before it knows that it may. */
+ashlar_status bare_metal_call(ashlar_scratchpad *pad, const char *routine, bare_metal_work *work,
+                              const void *argument)
+{
+    if (pad)
+        return call_in_turn(pad, work, argument);
+    while ((pad = own_default)) {
         struct slot *slot = (struct slot *)pad;
         slot->users++;
         bool stands = pad == own_default;
-        ashlar_status status = stands ? platform_call(pad, request) : ASHLAR_SUCCESS;
+        ashlar_status status = stands ? call_in_turn(pad, work, argument) : ASHLAR_SUCCESS;
         slot->users--;
         if (stands)
             return status;
     }
-    return fail(ASHLAR_ERROR_ARGUMENT, "%s: pad is NULL, and no default has been set",
-                request->name);
+    return fail(ASHLAR_ERROR_ARGUMENT, "%s: pad is NULL, and no default has been set", routine);
+}
+
+static ashlar_status perform_request(struct session *session, const void *argument)
+{
+    const struct level3_request *request = argument;
+    session->kernels = portable_block_kernels(request->precision);
+    return perform(session, request);
 }
 
 ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request *request)
 {
-    if (!pad)
-        return call_on_default(request);
-    struct slot *slot = (struct slot *)pad;
-    while (atomic_exchange(&slot->busy, true))
-        continue;
-    struct session session = {
-        .pad = pad, .kernels = portable_block_kernels(request->precision), .threads = 1};
-    ashlar_status status = perform(&session, request);
-    slot->busy = false;
-    return status;
+    return bare_metal_call(pad, request->name, perform_request, request);
 }
 
 void platform_parallel(const struct session *session, int64_t threads,

@@ -6,4 +6,5 @@ file(CONFIGURE OUTPUT built_in_description.c
      CONTENT "const char built_in_description[] = {${bytes} 0};\n")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/bare_metal_stream.c$")
 ashlar_part(nests SOURCES ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in_description.c)

@@ -1,7 +1,5 @@
 #include "scratchpad/nests/buffers.h"
 
-#include <math.h>
-
 #include "base/errors.h"
 
 enum { BUFFER_ALIGNMENT = 64, RING_SLOTS = 4 };
@@ -9,8 +7,8 @@ enum { BUFFER_ALIGNMENT = 64, RING_SLOTS = 4 };
 /* The limit leaves room to add up every buffer of a worker without overflow. */
 static const char *fault_of(const ashlar_array *array, ashlar_rectangle r)
 {
-    double rows = fabs((double)r.row) + (double)r.rows - 1;
-    double reach = rows * (double)array->ld + fabs((double)r.col) + (double)r.cols;
+    double rows = __builtin_fabs((double)r.row) + (double)r.rows - 1;
+    double reach = rows * (double)array->ld + __builtin_fabs((double)r.col) + (double)r.cols;
     if (!array->data)
         return "is not empty, but the array's data is NULL";
     if (r.rows > 1 && r.cols > array->ld)

@@ -114,10 +114,9 @@ static ashlar_status run(const struct mapped *m, int64_t threads, struct session
 static ashlar_status stream_on(struct session *session, const void *begun)
 {
     const ashlar_scratchpad *pad = session->pad;
-    if (pad->dma.compute)
-        return fail(ASHLAR_ERROR_ARGUMENT,
-                    "stream: a kernel cannot address the scratchpad of the %s back end",
-                    pad->dma.name);
+    ashlar_status status = stream_check_back_end(pad);
+    if (status)
+        return status;
     struct search search = *(const struct search *)begun;
     for (int64_t a = 0; a < search.nest->array_count; a++)
         if (search.given.homes[a].level == LEVEL_OPEN &&
@@ -128,7 +127,7 @@ static ashlar_status stream_on(struct session *session, const void *begun)
     search.room = back_end_room(pad);
     search.threads = pad->unbounded && is_all_cached(&search) ? SHARES * threads : threads;
     struct mapped m;
-    ashlar_status status = map_once(&search, &m);
+    status = map_once(&search, &m);
     return status ? status : run(&m, threads, session, NULL);
 }
 

@@ -1,8 +1,8 @@
 #include "scratchpad/nests/mapping.h"
 
+#if __STDC_HOSTED__
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#endif
 
 #include "base/errors.h"
 
@@ -11,12 +11,31 @@ static const char *const buffering_names[BUFFERINGS] = {"", ":single", ":double"
 
 static bool spells(const char *from, const char *to, const char *word)
 {
-    return strlen(word) == (size_t)(to - from) && strncmp(from, word, to - from) == 0;
+    while (from < to && *from == *word)
+        from++, word++;
+    return from == to && !*word;
+}
+
+/* The first such letter in the item, or else its end. */
+static const char *find(const char *item, char letter)
+{
+    while (*item && *item != ',' && *item != letter)
+        item++;
+    return item;
+}
+
+/* 0 unless there are only digits. */
+static int64_t parse_number(const char *from, const char *to)
+{
+    int64_t number = 0;
+    for (; from < to && *from >= '0' && *from <= '9'; from++)
+        number = number < INT64_MAX / 10 ? 10 * number + (*from - '0') : INT64_MAX;
+    return from == to ? number : 0;
 }
 
 static bool parse_home(const char *from, const char *to, struct home *home)
 {
-    const char *colon = from + strcspn(from, ":,");
+    const char *colon = find(from, ':');
     for (int level = LEVEL_LOCAL; level < LEVELS; level++)
         for (int b = BUFFER_OPEN; b < (level == LEVEL_CACHED ? BUFFER_SINGLE : BUFFERINGS); b++)
             if (spells(from, colon, level_names[level]) && spells(colon, to, buffering_names[b])) {
@@ -30,15 +49,14 @@ static bool parse_home(const char *from, const char *to, struct home *home)
 static const char *parse_item(const ashlar_nest *nest, const char *from, const char *to,
                               struct mapping *mapping, struct home *others)
 {
-    const char *equals = from + strcspn(from, "=,");
+    const char *equals = find(from, '=');
     struct home home;
     if (equals == to)
         return "must be NAME=HOME or tile=NUMBER";
     bool is_home = parse_home(equals + 1, to, &home);
     if (!is_home && spells(from, equals, "tile")) {
-        char *end;
-        mapping->tile = strtoll(equals + 1, &end, 10);
-        return end == to && mapping->tile > 0 ? NULL : "must give a positive whole number";
+        mapping->tile = parse_number(equals + 1, to);
+        return mapping->tile > 0 ? NULL : "must give a positive whole number";
     }
     if (!is_home)
         return "must give cached, local or shared; :single, :double or :circular may follow the "
@@ -67,7 +85,7 @@ ashlar_status mapping_parse(const ashlar_nest *nest, const char *text, struct ma
     struct home others = {0};
     *mapping = (struct mapping){0};
     while (text && *text) {
-        const char *end = text + strcspn(text, ",");
+        const char *end = find(text, ',');
         const char *fault = parse_item(nest, text, end, mapping, &others);
         if (fault)
             return fail(ASHLAR_ERROR_ARGUMENT, "stream: \"%.*s\" in the mapping %s",
@@ -82,6 +100,7 @@ ashlar_status mapping_parse(const ashlar_nest *nest, const char *text, struct ma
     return ASHLAR_SUCCESS;
 }
 
+#if __STDC_HOSTED__
 void mapping_format(const ashlar_nest *nest, const struct mapping *mapping,
                     char text[static MAPPING_TEXT_BYTES])
 {
@@ -94,11 +113,13 @@ void mapping_format(const ashlar_nest *nest, const struct mapping *mapping,
     if (has_open_tile(nest))
         snprintf(text + used, MAPPING_TEXT_BYTES - used, ",tile=%lld", (long long)mapping->tile);
 }
+#endif
 
 int64_t array_namesake(const ashlar_nest *nest, int64_t array)
 {
+    const char *name = nest->arrays[array].name;
     int64_t first = 0;
-    while (strcmp(nest->arrays[first].name, nest->arrays[array].name) != 0)
+    while (!spells(name, find(name, ','), nest->arrays[first].name))
         first++;
     return first;
 }

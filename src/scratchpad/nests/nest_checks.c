@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "base/errors.h"
 #include "scratchpad/nests/mapping.h"
 
@@ -22,10 +20,16 @@ static ashlar_status check_loops(const ashlar_nest *nest)
     return ASHLAR_SUCCESS;
 }
 
+static bool is_for_names(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+
 static ashlar_status check_array(const ashlar_array *array, int number)
 {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-    size_t length = array->name ? strspn(array->name, letters) : 0;
+    size_t length = 0;
+    while (array->name && is_for_names(array->name[length]))
+        length++;
     if (length == 0 || length > LONGEST_ARRAY_NAME || array->name[length])
         return REFUSE("the name of array %d must be 1 to %d letters, digits and underscores",
                       number, LONGEST_ARRAY_NAME);

@@ -4,8 +4,6 @@
  * only if the running tile writes none of it, and any use of memory first waits for the puts that
  * touch it. What a slot keeps from one tile to the next cannot go stale, because no other array of
  * either tile may write there. */
-#include <string.h>
-
 #include "scratchpad/nests/stream.h"
 #include "scratchpad/nests/timed/probe.h"
 
@@ -34,8 +32,8 @@ struct pipeline {
 static void finish_put(struct pipeline *p, int i)
 {
     transfers_wait(p->stream->session, &p->puts[i].pending);
-    p->put_count--;
-    memmove(&p->puts[i], &p->puts[i + 1], (p->put_count - i) * sizeof *p->puts);
+    for (p->put_count--; i < p->put_count; i++)
+        p->puts[i] = p->puts[i + 1];
 }
 
 static void finish_puts_within(struct pipeline *p, const ashlar_region *region)
@@ -128,7 +126,7 @@ static void compute(const struct pipeline *p, const struct stage *stage)
             access_begin(&held, read_only ? ASHLAR_ACCESS_READ : ASHLAR_ACCESS_WRITE,
                          packed(p, a, stage->slots[a].offset, stage->slots[a].rectangle));
     }
-    if (s->probe && !s->session->failure)
+    if (__STDC_HOSTED__ && s->probe && !s->session->failure)
         probe_trace(s->probe, &stage->tile, windows);
     if (!s->sample && !s->session->failure)
         p->nest->kernel(p->nest->user, stage->tile.begin, stage->tile.end, windows);

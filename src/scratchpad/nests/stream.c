@@ -1,6 +1,8 @@
 #include "scratchpad/nests/stream.h"
 
+#if __STDC_HOSTED__
 #include <stdlib.h>
+#endif
 
 #include "base/errors.h"
 #include "scratchpad/products/platform.h"
@@ -9,6 +11,15 @@ struct room back_end_room(const ashlar_scratchpad *pad)
 {
     return (struct room){pad->dma.capacity(pad->state, ASHLAR_MEMORY_LOCAL),
                          pad->dma.capacity(pad->state, ASHLAR_MEMORY_SCRATCHPAD)};
+}
+
+ashlar_status stream_check_back_end(const ashlar_scratchpad *pad)
+{
+    if (pad->dma.compute)
+        return fail(ASHLAR_ERROR_ARGUMENT,
+                    "stream: a kernel cannot address the scratchpad of the %s back end",
+                    pad->dma.name);
+    return ASHLAR_SUCCESS;
 }
 
 static void run_share(void *stream, int64_t worker)
@@ -38,7 +49,7 @@ static void run_phases(struct stream *s)
     }
 }
 
-ashlar_status stream_run(struct stream *s)
+ashlar_status stream_run_with(struct stream *s, char **local)
 {
     struct session *session = s->session;
     struct room room = back_end_room(session->pad), *used = &s->layout.used;
@@ -50,8 +61,7 @@ ashlar_status stream_run(struct stream *s)
                     (long long)workers, (long long)used->local, (long long)used->shared,
                     session->pad->dma.name, (long long)room.local,
                     (long long)(room.shared / workers));
-    if (!(s->local = calloc(workers, sizeof *s->local)))
-        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "stream: out of memory for its threads");
+    s->local = local;
     for (int64_t w = 0; w < workers; w++)
         s->local[w] = session_allocate(session, ASHLAR_MEMORY_LOCAL, used->local);
     s->shared = session_allocate(session, ASHLAR_MEMORY_SCRATCHPAD, used->shared * workers);
@@ -60,6 +70,17 @@ ashlar_status stream_run(struct stream *s)
     session_release(session, ASHLAR_MEMORY_SCRATCHPAD, s->shared);
     for (int64_t w = workers - 1; w >= 0; w--)
         session_release(session, ASHLAR_MEMORY_LOCAL, s->local[w]);
-    free(s->local);
     return session_status(session, "stream");
 }
+
+#if __STDC_HOSTED__
+ashlar_status stream_run(struct stream *s)
+{
+    char **local = calloc(s->tiling->workers, sizeof *local);
+    if (!local)
+        return fail(ASHLAR_ERROR_OUT_OF_MEMORY, "stream: out of memory for its threads");
+    ashlar_status status = stream_run_with(s, local);
+    free(local);
+    return status;
+}
+#endif

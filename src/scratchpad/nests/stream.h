@@ -21,8 +21,11 @@ struct stream {
 };
 
 struct room back_end_room(const ashlar_scratchpad *pad);
+ashlar_status stream_check_back_end(const ashlar_scratchpad *pad);
 
+/* The second needs no heap: `local` has room for a pointer for each worker. */
 ashlar_status stream_run(struct stream *stream);
+ashlar_status stream_run_with(struct stream *stream, char **local);
 
 /* Runs the tiles in order. Every transfer has ended when it returns, whatever failed. */
 void pipeline_run(struct stream *stream, int64_t worker, struct tile_range range);

@@ -1,7 +1,5 @@
 #include "scratchpad/nests/tiling.h"
 
-#include <string.h>
-
 struct tiling tiling_of(const ashlar_nest *nest, int64_t edge, int64_t threads)
 {
     struct tiling t = {.nest = nest, .phases = 1, .pieces = 1, .piece_tiles = 1};
@@ -56,7 +54,7 @@ bool tiling_next(const struct tiling *tiling, struct tile_range *range, struct n
 {
     const ashlar_nest *nest = tiling->nest;
     for (;;) {
-        memset(tile->rectangles, 0, nest->array_count * sizeof *tile->rectangles);
+        __builtin_memset(tile->rectangles, 0, nest->array_count * sizeof *tile->rectangles);
         if (range->first >= range->end)
             return false;
         find_iterations(tiling, range->first++, tile);

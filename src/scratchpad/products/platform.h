@@ -1,6 +1,6 @@
 /* What the core needs from around it. hosted.c supplies this on Linux and bare_metal.c with no
  * operating system, along with the making of scratchpads and the default one. The core's messages
- * go through `fail`, and use only %s, %c and %lld. */
+ * go through `fail`, and use only the few formats that bare_metal.c knows. */
 #ifndef ASHLAR_SCRATCHPAD_PRODUCTS_PLATFORM_H
 #define ASHLAR_SCRATCHPAD_PRODUCTS_PLATFORM_H
 

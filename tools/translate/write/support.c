@@ -3,6 +3,7 @@
 static const char basics[] =
     "#ifndef ASHLAR_AT\n"
     "#include <ashlar/streaming.h>\n"
+    "#include <stddef.h>\n"
     "#if __STDC_HOSTED__\n"
     "#include <stdio.h>\n"
     "#endif\n"
