@@ -74,8 +74,9 @@ static const char *memory_checks(const struct nest *nest)
     return format("%s%s%s", decline_if(misfit), *checks ? spans : "", checks);
 }
 
-static const char *parameters_for(const struct variable *v)
+static const char *parameters_for(const struct nest *nest, const struct variable *v)
 {
+    (void)nest;
     const char *name = v->name;
     if (!v->subscripts)
         return format("%s %s%s", passed_type(v), name,
@@ -85,10 +86,21 @@ static const char *parameters_for(const struct variable *v)
                   v->subscripts >= 2 ? format(", int64_t ashlar_ld_%s", name) : "");
 }
 
-static const char *arguments_for(const struct variable *v)
+/* The original loops keep a sum in a register only if its address is never taken. Only a scalar that
+ * the nest begins by reading is sure to have a value to copy. */
+static bool is_copied(const struct nest *nest, const struct variable *v)
+{
+    for (const struct piece *piece = nest->pieces; piece; piece = piece->next)
+        for (const struct access *x = piece->accesses; x; x = x->next)
+            if (x->array == v)
+                return v->storage == CALLERS_SCALAR && !v->exposed && !x->written && x->when == ALWAYS;
+    return false;
+}
+
+static const char *arguments_for(const struct nest *nest, const struct variable *v)
 {
     if (v->storage == CALLERS_SCALAR)
-        return format("(void *)&%s", v->name);
+        return format("(void *)&%s%s", is_copied(nest, v) ? "ashlar_copy_" : "", v->name);
     if (v->subscripts)
         return format("ASHLAR_%dD(%s, %s)", v->subscripts, v->name, v->type);
     return format("ASHLAR_SCALAR(%s, %s)%s", v->name, v->type,
@@ -96,13 +108,23 @@ static const char *arguments_for(const struct variable *v)
 }
 
 static const char *passing_all(const struct nest *nest,
-                               const char *(*text)(const struct variable *))
+                               const char *(*text)(const struct nest *, const struct variable *))
 {
     const char *list = "";
     for (int i = 0; i < nest->variable_count; i++)
         if (nest->variables[i].storage < EXPANDED)
-            list = joined(list, ", ", text(&nest->variables[i]));
+            list = joined(list, ", ", text(nest, &nest->variables[i]));
     return list;
+}
+
+static const char *call_text(const struct nest *nest)
+{
+    const char *call = format("ashlar_nest_%s(%s)", nest->label, passing_all(nest, arguments_for));
+    for (const struct variable *v = nest->variables; v < nest->variables + nest->variable_count;
+         v++)
+        if (is_copied(nest, v))
+            call = format("ASHLAR_WITH_COPY(%s, %s)", v->name, call);
+    return call;
 }
 
 struct place {
@@ -157,6 +179,5 @@ struct function function_for(const struct nest *nest, const struct mapping *mapp
                "%s%sstatic __attribute__((noinline, unused)) int ashlar_nest_%s(%s)\n{\n%s}\n\n",
                nest->line, summary, definitions, gate_definition(&gate), nest->label,
                passing_all(nest, parameters_for), indented(body));
-    const char *call = format("ashlar_nest_%s(%s)", nest->label, passing_all(nest, arguments_for));
-    return (struct function){definitions, joined(gate_call(&gate), " && ", call), summary};
+    return (struct function){definitions, joined(gate_call(&gate), " && ", call_text(nest)), summary};
 }

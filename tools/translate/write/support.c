@@ -80,6 +80,11 @@ static const char premises[] =
     "#define ASHLAR_ROWS(x) *x, sizeof *x / sizeof **x\n"
     "#define ASHLAR_PLANES(x) **x, !sizeof **x ? 0 : sizeof *x / sizeof **x, sizeof **x / sizeof "
     "***x\n"
+    "#define ASHLAR_WITH_COPY(x, call) __extension__({ \\\n"
+    "    __typeof__(x) ashlar_copy_##x = x; \\\n"
+    "    const int ashlar_ran_##x = call; \\\n"
+    "    x = ashlar_copy_##x; \\\n"
+    "    ashlar_ran_##x; })\n"
     "#endif\n"
     "\n";
 
