@@ -1,6 +1,8 @@
 /* Nests that the tests' textbook lacks, or has only at small sizes. */
 #include "cases.h"
 
+#define MIN(x, y) ((x) < (y) ? (x) : (y))
+
 static void three_point_stencil(PARAMETERS)
 {
     VECTORS(double);
@@ -114,9 +116,7 @@ static void shortest_paths(PARAMETERS)
     for (int i = 0; i < n; i++)
         for (int p = 0; p < n; p++)
             for (int j = 0; j < m; j++)
-                C[i * m + j] = A[i * n + p] + B[p * m + j] < C[i * m + j]
-                                   ? A[i * n + p] + B[p * m + j]
-                                   : C[i * m + j];
+                C[i * m + j] = MIN(A[i * n + p] + B[p * m + j], C[i * m + j]);
 #pragma endscop
 }
 

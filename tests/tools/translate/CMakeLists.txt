@@ -14,7 +14,8 @@ foreach(name command results)
     target_include_directories(test_translate_${name} PRIVATE ../ashlar)
     target_compile_definitions(test_translate_${name} PRIVATE COMPILE="${compile}"
                                LIBRARY_FOLDER="$<TARGET_FILE_DIR:ashlar>"
-                               INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
+                               INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs"
+                               SWEEPS="${PROJECT_SOURCE_DIR}/bench/translate/sweeps.c")
     add_dependencies(test_translate_${name} ashlar-translate)
     add_test(NAME translate_${name} COMMAND test_translate_${name})
     set_tests_properties(translate_${name} PROPERTIES TIMEOUT 600)

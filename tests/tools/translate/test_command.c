@@ -114,7 +114,7 @@ static void a_nest_that_would_not_compile_leaves_the_others_alone(void **state)
 {
     (void)state;
     write_text("in.c", HEAD
-               "register double sum = 0, idle;\nint int64_t = n;\n" REGION(VECTOR "sum += x[i];")
+               "register double sum = 0, idle;\nint int64_t = n;\n" REGION(VECTOR "sum = x[i];")
                    REGION(VECTOR "x[i] = int64_t;") REGION(VECTOR "{ idle = x[i]; p[i] = 0; }")
                        REGION(LOOPS "{ double unread = B[i][j]; A[i][j] = sum; }") "}\n");
     expect("ashlar-translate in.c -o out.c 2>&1 | cut -d: -f2,3 &&" COMPILE " -w -c out.c", 0,

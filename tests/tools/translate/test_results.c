@@ -13,17 +13,22 @@ static unsigned seed(void)
 }
 
 /* Of in.c and out.c. */
-static void compare_compiled(const char *flags)
+static void compile_both(const char *flags)
 {
     char line[8192];
     snprintf(line, sizeof line,
              "compile() { " COMPILE " -I" INPUTS " \"$@\"; } &&"
              "compile -c -DCASES=originals %s in.c && compile -c -DCASES=translations %s out.c &&"
-             "compile " INPUTS "/compare.c in.o out.o -L" LIBRARY_FOLDER " -lashlar -lm"
+             "compile %s " INPUTS "/compare.c in.o out.o -L" LIBRARY_FOLDER " -lashlar -lm"
              " -Wl,-rpath," LIBRARY_FOLDER
              ",--wrap=ashlar_stream,--wrap=ashlar_semiring_product,--wrap=ashlar_dgemm",
-             flags, flags);
+             flags, flags, flags);
     expect(line, 0, "");
+}
+
+static void compare_compiled(const char *flags)
+{
+    compile_both(flags);
     expect("ASHLAR_DMA=strict ASHLAR_NUM_THREADS=3 ./a.out", 0, "equal");
 }
 
@@ -42,6 +47,7 @@ static void factorizations_have_their_inner_nests_translated(void **state)
     expect("cp " INPUTS "/factorizations.c in.c", 0, "");
     compare("--map '*=local:double,tile=4'", "-O1 -ffp-contract=off");
     assert_int_equal((int)reported("tiled"), 12);
+    expect("ASHLAR_DMA=direct ./a.out", 0, "tiled 12\n"); /* a mapping holds at any size */
     expect("echo left $(grep -c 'left unchanged' report)", 0, "left 1\n"); /* the pivot's search */
 }
 
@@ -113,6 +119,21 @@ static void random_affine_nests(void **state)
     assert_in_range((int)reported("tiled"), 1, tiled);
 }
 
+static void on_direct_only_nests_that_gain_reach_the_library(void **state)
+{
+    (void)state;
+    expect("cp " SWEEPS " in.c && ashlar-translate -I" INPUTS
+           " -DSIDE=1032 -DDEPTH=2 in.c -o out.c",
+           0, "");
+    compile_both("-O2 -ffp-contract=off -DSIDE=1032 -DDEPTH=2");
+    expect("ASHLAR_DMA=strict ./a.out 9 8", 0, "tiled 7\nsemiring 1\ngemm 2\n");
+    expect("ASHLAR_DMA=direct ./a.out 9 8", 0, "tiled 0\nsemiring 0\ngemm 0\n");
+    expect("ASHLAR_DMA=direct ASHLAR_NUM_THREADS=1 ./a.out 520 515", 0,
+           "tiled 0\nsemiring 1\ngemm 2\n");
+    expect("ASHLAR_DMA=direct ASHLAR_NUM_THREADS=3 ./a.out 1027 1025", 0,
+           "tiled 5\nsemiring 1\ngemm 2\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +143,7 @@ int main(void)
         SCRATCH_TEST(factorizations_have_their_inner_nests_translated),
         SCRATCH_TEST(other_types_and_macros_select_the_original),
         SCRATCH_TEST(products_at_extreme_scales_overflow_only_as_the_original),
+        SCRATCH_TEST(on_direct_only_nests_that_gain_reach_the_library),
         SCRATCH_TEST(random_affine_nests)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -86,14 +86,15 @@ static const char *parameters_for(const struct nest *nest, const struct variable
                   v->subscripts >= 2 ? format(", int64_t ashlar_ld_%s", name) : "");
 }
 
-/* The original loops keep a sum in a register only if its address is never taken. Only a scalar that
- * the nest begins by reading is sure to have a value to copy. */
+/* The original loops keep a sum in a register only if its address is never taken. Only a scalar
+ * that the nest begins by reading is sure to have a value to copy. */
 static bool is_copied(const struct nest *nest, const struct variable *v)
 {
     for (const struct piece *piece = nest->pieces; piece; piece = piece->next)
         for (const struct access *x = piece->accesses; x; x = x->next)
             if (x->array == v)
-                return v->storage == CALLERS_SCALAR && !v->exposed && !x->written && x->when == ALWAYS;
+                return v->storage == CALLERS_SCALAR && !v->exposed && !x->written &&
+                       x->when == ALWAYS;
     return false;
 }
 
@@ -179,5 +180,6 @@ struct function function_for(const struct nest *nest, const struct mapping *mapp
                "%s%sstatic __attribute__((noinline, unused)) int ashlar_nest_%s(%s)\n{\n%s}\n\n",
                nest->line, summary, definitions, gate_definition(&gate), nest->label,
                passing_all(nest, parameters_for), indented(body));
-    return (struct function){definitions, joined(gate_call(&gate), " && ", call_text(nest)), summary};
+    return (struct function){definitions, joined(gate_call(&gate), " && ", call_text(nest)),
+                             summary};
 }

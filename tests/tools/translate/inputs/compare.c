@@ -55,13 +55,13 @@ ashlar_status __wrap_ashlar_dgemm(ashlar_scratchpad *pad, int layout, char ta, c
 }
 
 /* Sizes, then where b and c start. The last three make arrays overlap. */
-static const int trials[][4] = {{13, 11, ELEMENTS, 2 * ELEMENTS},
-                                {4, 14, ELEMENTS, 2 * ELEMENTS},
-                                {1, 1, ELEMENTS, 2 * ELEMENTS},
-                                {0, 5, ELEMENTS, 2 * ELEMENTS},
-                                {9, 8, ELEMENTS, 0},
-                                {9, 8, ELEMENTS, ELEMENTS + SIDE + 1},
-                                {7, 9, 1, 2 * ELEMENTS}};
+static int trials[][4] = {{13, 11, ELEMENTS, 2 * ELEMENTS},
+                          {4, 14, ELEMENTS, 2 * ELEMENTS},
+                          {1, 1, ELEMENTS, 2 * ELEMENTS},
+                          {0, 5, ELEMENTS, 2 * ELEMENTS},
+                          {9, 8, ELEMENTS, 0},
+                          {9, 8, ELEMENTS, ELEMENTS + SIDE + 1},
+                          {7, 9, 1, 2 * ELEMENTS}};
 
 static char *expected, *actual;
 static size_t page;
@@ -96,8 +96,12 @@ static void run(const struct test_case *test, const int trial[4], char *memory)
     mprotect(memory, BYTES, PROT_READ | PROT_WRITE);
 }
 
-int main(void)
+/* Two arguments are the sizes of the only trial. */
+int main(int argc, char **argv)
 {
+    const size_t count = argc == 3 ? 1 : sizeof trials / sizeof *trials;
+    for (int i = 1; argc == 3 && i < argc; i++)
+        trials[0][i - 1] = (int)strtol(argv[i], NULL, 10);
     page = (size_t)getpagesize();
     expected = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     actual = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -105,7 +109,7 @@ int main(void)
     int totals[KINDS] = {0};
     for (int i = 0; originals[i].name; i++) {
         memset(reached, 0, sizeof reached);
-        for (size_t t = 0; t < sizeof trials / sizeof *trials; t++) {
+        for (size_t t = 0; t < count; t++) {
             run(&originals[i], trials[t], expected);
             run(&translations[i], trials[t], actual);
             if (memcmp(expected, actual, BYTES) != 0) {

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <stdint.h>
 
-enum { ELEMENTS = SIDE * SIDE > DEPTH *DEPTH *DEPTH ? SIDE *SIDE : DEPTH *DEPTH *DEPTH };
+enum { SQUARE = SIDE * SIDE, CUBE = DEPTH * DEPTH * DEPTH };
+enum { ELEMENTS = SQUARE > CUBE ? SQUARE : CUBE };
 
 static inline void fill(void *memory, enum data data)
 {
