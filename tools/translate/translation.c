@@ -100,9 +100,9 @@ static void translate_region(void *argument)
 const char *translated(const struct source *source, const struct mapping *mapping)
 {
     const struct outline outline = outline_of(source);
-    const struct macros macros = macros_of(&outline);
+    const struct macros *macros = macros_of(&outline);
     struct source expanded = expand_functions(&outline);
-    struct job job = {&outline, &macros, .mapping = mapping};
+    struct job job = {&outline, macros, .mapping = mapping};
     writer_open(&job.arrays);
     for (job.region = outline.regions; job.region; job.region = job.region->next)
         if (!job.region->refusal.reason)
@@ -113,7 +113,7 @@ const char *translated(const struct source *source, const struct mapping *mappin
         if (!is_one_of(item->name, " * tile ") && !mentions(arrays, item->name))
             fail(EXIT_BAD_INPUT, "--map: no nest of %s has an array '%s'", source->path,
                  item->name);
-    const char *text = rewritten(&outline, &macros, job.changes);
+    const char *text = rewritten(&outline, macros, job.changes);
     for (const struct region *region = outline.regions; region; region = region->next)
         report(source->path, region);
     if (!outline.regions)

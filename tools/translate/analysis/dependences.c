@@ -24,14 +24,19 @@ struct dependence {
     const struct access *from, *to; /* NULL if there is none */
 };
 
+static const char *pairs_text(const struct nest *nest, const struct piece *source,
+                              const struct piece *sink, const char *order)
+{
+    return format("[%s, %s] : %s and %s and %s", counters_text(source->scope, 's'),
+                  counters_text(sink->scope, 't'), scope_text(nest, source->scope, 's'),
+                  scope_text(nest, sink->scope, 't'), order);
+}
+
 /* One between an iteration s of one piece and an iteration t of another, in a given order. */
 static struct dependence find(const struct nest *nest, const struct piece *source,
                               const struct piece *sink, const char *order)
 {
-    const char *pairs =
-        format("[%s, %s] : %s and %s and %s", counters_text(source->scope, 's'),
-               counters_text(sink->scope, 't'), scope_text(nest, source->scope, 's'),
-               scope_text(nest, sink->scope, 't'), order);
+    const char *pairs = pairs_text(nest, source, sink, order);
     for (const struct access *x = source->accesses; x; x = x->next)
         for (const struct access *y = sink->accesses; y; y = y->next) {
             if (x->array != y->array || !(x->written || y->written))
@@ -84,6 +89,43 @@ static void skew(const struct nest *nest, struct piece *piece, int outer, int in
     }
 }
 
+/* Whether a subscript of x is never in the relation to that of a store to its array. */
+static bool is_never(const struct nest *nest, const struct piece *piece, const struct access *x,
+                     int dimension, const char *relation)
+{
+    for (const struct access *y = piece->accesses; y; y = y->next) {
+        if (y->array != x->array || !y->written)
+            continue;
+        const char *holds = format("%s %s %s", term_text(nest, x->index[dimension], 's'), relation,
+                                   term_text(nest, y->index[dimension], 't'));
+        if (!is_empty(set_of(nest, pairs_text(nest, piece, piece, holds))))
+            return false;
+    }
+    return true;
+}
+
+static bool is_stored(const struct piece *piece, const struct access *x)
+{
+    for (const struct access *y = piece->accesses; y; y = y->next)
+        if (y->written && same_element(x, y))
+            return true;
+    return false;
+}
+
+/* As the pivot's row and column lie beside the rest in LU. One other read of the array would widen
+ * the written rectangle, so it is all or none. */
+static void find_reads_apart(const struct nest *nest, const struct piece *piece,
+                             const struct variable *array)
+{
+    for (const struct access *x = piece->accesses; x; x = x->next)
+        if (x->array == array && !is_stored(piece, x) && !is_never(nest, piece, x, ROW, ">=") &&
+            !is_never(nest, piece, x, COL, ">=") && !is_never(nest, piece, x, ROW, "<=") &&
+            !is_never(nest, piece, x, COL, "<="))
+            return;
+    for (struct access *x = piece->accesses; x; x = x->next)
+        x->apart |= x->array == array && !is_stored(piece, x);
+}
+
 void choose_tiles(struct nest *nest)
 {
     for (struct piece *piece = nest->pieces; piece; piece = piece->next) {
@@ -96,13 +138,17 @@ void choose_tiles(struct nest *nest)
             for (int outer = inner - 1; outer >= 0; outer--)
                 skew(nest, piece, outer, inner);
         }
+        for (const struct statement *s = piece->statements; s && !is_ragged(piece); s = s->next)
+            if (s->target->array->storage == CALLERS && s->target->array->subscripts < 3)
+                find_reads_apart(nest, piece, s->target->array);
     }
 }
 
 static bool separates(const struct piece *piece, const struct access *x, int dimension, int loop)
 {
     for (const struct access *y = piece->accesses; y; y = y->next)
-        if (y->array == x->array && !affine_equal(x->index[dimension], y->index[dimension]))
+        if (y->array == x->array && !y->apart &&
+            !affine_equal(x->index[dimension], y->index[dimension]))
             return false;
     return affine_counters(x->index[dimension]) == 1U << loop;
 }

@@ -5,7 +5,8 @@
 #include "tools/translate/model/nest.h"
 
 /* Sets each piece's cuts, so that the pieces may run one after another, in tiles of any size that
- * keep within one plane of each array. Refuses if there are none. */
+ * keep within one plane of each array. Refuses if there are none. Marks the reads that lie apart.
+ */
 void choose_tiles(struct nest *nest);
 
 /* Whether tiles that differ in the loop have disjoint rectangles of every written array. */

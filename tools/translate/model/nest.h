@@ -32,6 +32,7 @@ struct access {
     const char *text;
     unsigned line;
     bool written;
+    bool apart; /* a read of a written array, beside the rectangle that its piece writes */
     enum { ALWAYS, IF_ELEMENTS_SAY, IF_SCALARS_SAY } when;
     struct access *next;
 };

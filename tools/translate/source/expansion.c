@@ -131,9 +131,41 @@ const struct use *uses_of(const struct expansion *function, CXCursor declaration
     return found ? (*found)->list : NULL;
 }
 
-/* Those that a conditional leaves out or a macro drops, as `assert` does under NDEBUG. After
- * `for (i =`, the uses of i up to the next directive are of a new value. */
-static const char *unseen_names(const struct outline *outline, const struct syntax *function)
+/* After `for (i =` or `for (int i =`, the name has a new value. */
+static bool starts_count(const struct token *token)
+{
+    return (same(token[-2].text, "for") || same(token[-3].text, "for")) && same(token[1].text, "=");
+}
+
+/* The names that are free in the definitions that a conditional leaves out. */
+static const char *names_in_skipped_macros(struct tokens tokens)
+{
+    const char *names = "", *bound = "";
+    bool in_parameters = false;
+    for (unsigned i = 3; i + 1 < tokens.count; i++) {
+        const struct token *token = &tokens.list[i];
+        if (!token->skipped || !token->directive || token[-3].directive != token->directive ||
+            !same(token->directive->name, "define"))
+            continue;
+        if (directive_from(token - 3)) {
+            bound = "";
+            in_parameters = same(token->text, "(") &&
+                            token->offset == token[-1].offset + strlen(token[-1].text);
+        }
+        in_parameters &= !same(token->text, ")");
+        if (token->kind != CXToken_Identifier || mentions(bound, token->text))
+            continue;
+        if (in_parameters || starts_count(token))
+            bound = joined(bound, " ", token->text);
+        else if (!mentions(names, token->text))
+            names = joined(names, " ", token->text);
+    }
+    return names;
+}
+
+/* Adds those that a conditional leaves out or a macro drops, as `assert` does under NDEBUG. */
+static const char *unseen_names(const struct outline *outline, const struct syntax *function,
+                                const char *names)
 {
     const struct tokens tokens =
         tokens_between(outline->tokens, function->last->begin, function->end);
@@ -144,14 +176,14 @@ static const char *unseen_names(const struct outline *outline, const struct synt
         const struct token *token = token_at(tokens, offset);
         seen[token - tokens.list] |= token < tokens.list + tokens.count && token->offset == offset;
     }
-    const char *names = "", *set = "";
-    for (unsigned i = 2; i + 1 < tokens.count; i++) {
+    const char *set = "";
+    for (unsigned i = 1; i + 1 < tokens.count; i++) {
         const struct token *token = &tokens.list[i];
         if (token->directive)
             set = "";
         else if (seen[i] || token->kind != CXToken_Identifier || mentions(set, token->text))
             continue;
-        else if (token->skipped && same(token[-2].text, "for") && same(token[1].text, "="))
+        else if (token->skipped && starts_count(token))
             set = joined(set, " ", token->text);
         else if (!mentions(names, token->text))
             names = joined(names, " ", token->text);
@@ -167,6 +199,7 @@ struct source expand_functions(const struct outline *outline)
     source_parse(&expanded);
     struct syntax *function = source_functions(&expanded);
     const struct error *errors = source_errors(&expanded);
+    const char *in_macros = names_in_skipped_macros(outline->tokens);
     for (struct expansion *f = functions; f; f = f->next) {
         for (const struct error *error = errors; error && !f->error; error = error->next)
             if (error->offset >= f->begin && error->offset < f->end)
@@ -181,7 +214,7 @@ struct source expand_functions(const struct outline *outline)
         if (!pair_loops(f->original, function))
             f->error = "its loops are not the same";
         index_uses(f, function);
-        f->unseen = unseen_names(outline, f->original);
+        f->unseen = unseen_names(outline, f->original, in_macros);
     }
     return expanded;
 }

@@ -11,7 +11,7 @@ struct expansion {
     const char *error;   /* why the expanded function cannot be used, or NULL */
     unsigned begin, end; /* of its expanded body */
     bool has_goto_label;
-    const char *unseen; /* names in its text that only other compiler options would make code */
+    const char *unseen; /* names that other compiler options may add uses of */
     void *uses;
     struct expansion *next;
 };

@@ -40,15 +40,15 @@ static enum CXChildVisitResult add_definition(CXCursor cursor, CXCursor above, C
     return CXChildVisit_Continue;
 }
 
-struct macros macros_of(const struct outline *outline)
+const struct macros *macros_of(const struct outline *outline)
 {
-    struct macros macros = {0};
+    struct macros *macros = lasting(1, sizeof *macros);
     clang_visitChildren(clang_getTranslationUnitCursor(outline->source->unit), add_definition,
-                        &macros);
+                        macros);
     for (unsigned i = 0; i < outline->tokens.count; i++) {
         const struct directive *d = directive_from(&outline->tokens.list[i]);
         if (d && same(d->name, "undef") && !outline->tokens.list[i].skipped)
-            add_macro(&macros, d->word, clang_getNullCursor(), d->begin);
+            add_macro(macros, d->word, clang_getNullCursor(), d->begin);
     }
     return macros;
 }

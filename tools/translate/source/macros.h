@@ -15,10 +15,10 @@ struct macro {
 struct macros {
     struct macro *latest; /* of all */
     void *by_name;
-    unsigned offset;
+    unsigned offset; /* that the search for them has reached */
 };
 
-struct macros macros_of(const struct outline *outline);
+const struct macros *macros_of(const struct outline *outline);
 
 /* NULL if the name is no macro there. */
 const struct macro *macro_at(const struct macros *macros, const char *name, unsigned offset);

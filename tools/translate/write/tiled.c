@@ -8,8 +8,8 @@
 
 enum { LONGEST_NAME = 63 };
 
-/* Accesses in one plane that share a rectangle: all of a written array's, or reads a constant
- * distance apart. */
+/* Accesses in one plane that share a rectangle: all of a written array's but those that lie
+ * apart, or reads at a constant distance. */
 struct stream {
     const char *name;
     const struct access **accesses; /* ending in NULL */
@@ -44,7 +44,7 @@ static int stream_number(const struct tiling *t, const struct access *x)
 {
     for (int s = 0; s < t->count; s++) {
         const struct access *y = t->streams[s].accesses[0];
-        if (x->array != y->array)
+        if (x->array != y->array || ((x->apart || y->apart) && !same_element(x, y)))
             continue;
         const bool written = is_written(t->piece, x->array);
         if (written && !keep_their_distance(x, y, PLANE))

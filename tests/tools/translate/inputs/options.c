@@ -15,6 +15,7 @@ enum { SHIFT = 2 };
 #define ROWS(name) double *name = a
 #define AT(array, i, j) array[(j)*ld + (i)]
 #define late early
+#define TRACE(x) x = last
 #else
 typedef double real;
 typedef int counter;
@@ -26,6 +27,7 @@ enum { SHIFT = 1 };
 #define SIZE1 5
 #define ROWS(name) double(*name)[SIDE] = a
 #define AT(array, i, j) array[i][j]
+#define TRACE(x)
 #endif
 #define OUTER (INNER + 1)
 #define SIZE(number) SIZE##number
@@ -101,15 +103,18 @@ static void layout(PARAMETERS)
 #pragma endscop
 }
 
-/* These two are never translated. */
+/* These are never translated. */
 static void counter_that_is_read(PARAMETERS)
 {
     VECTORS(double);
-    int i = 0;
+    int i = 0, last = 0;
 #pragma scop
     for (i = 0; i < n; i++)
         C[i] = 1;
+    for (last = 0; last < n; last++)
+        A[last] = 1;
 #pragma endscop
+    TRACE(B[1]);
 #ifdef OTHER
     B[0] = i;
 #endif
