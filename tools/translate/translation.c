@@ -52,10 +52,9 @@ static struct outcome **translate_loops(struct job *job, const struct syntax *no
     }
     struct outcome *outcome = *link = job->outcome = lasting(1, sizeof *outcome);
     outcome->loop = node;
-    const unsigned pragma = pragma_before(job->outline, node);
-    outcome->refusal = pragma ? (struct refusal){pragma, "another pragma applies to it"}
-                              : attempt(translate_loop, job);
-    if (!pragma && !outcome->change)
+    const struct refusal pragma = pragma_before(job->outline, node);
+    outcome->refusal = pragma.reason ? pragma : attempt(translate_loop, job);
+    if (!pragma.reason && !outcome->change)
         translate_loops(job, node->kind == CXCursor_DoStmt ? node->first : node->last,
                         &outcome->inner);
     return &outcome->next;

@@ -64,6 +64,9 @@ static void regions_that_do_not_fit_are_left_unchanged(void **state)
         {REGION(LOOPS "#if 1\nA[i][j] = 0;\n#endif"), 6, "it holds a #if directive"},
         {"#if 0\n" REGION(LOOPS "A[i][j] = 0;") "#endif\n", 4, "a conditional directive leaves it"},
         {"#pragma omp parallel for\n" REGION(LOOPS "A[i][j] = 0;"), 3, "another pragma applies"},
+        {"#define PARALLEL(x)\n" REGION("PARALLEL(for)\n" LOOPS "A[i][j] = 0;"), 5,
+         "'PARALLEL' may apply a pragma"},
+        {REGION(VECTOR "{ _Pragma(\"STDC FP_CONTRACT OFF\") x[i] = 0; }"), 4, "it holds a _Pragma"},
         {REGION(""), 3, "it holds no loop"},
         {REGION(LOOPS "A[i][j] = 0;") "}\nstatic void fopen(void)\n{\n", 3,
          "the translation would not compile"}};
@@ -115,7 +118,7 @@ static void a_nest_that_would_not_compile_leaves_the_others_alone(void **state)
     (void)state;
     write_text("in.c", HEAD
                "register double sum = 0, idle;\nint int64_t = n;\n" REGION(VECTOR "sum = x[i];")
-                   REGION(VECTOR "x[i] = int64_t;") REGION(VECTOR "{ idle = x[i]; p[i] = 0; }")
+                   REGION(VECTOR "x[i] = int64_t;") REGION(VECTOR "idle = x[i];")
                        REGION(LOOPS "{ double unread = B[i][j]; A[i][j] = sum; }") "}\n");
     expect("ashlar-translate in.c -o out.c 2>&1 | cut -d: -f2,3 &&" COMPILE " -w -c out.c", 0,
            "5: region left unchanged\n8: region left unchanged\n11: region translated\n"

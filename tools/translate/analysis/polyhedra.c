@@ -242,8 +242,7 @@ static const char *statement_text(isl_ast_node *node, const struct scope *scope,
 
 static const char *controlled(const char *head, const char *body)
 {
-    const bool alone = strchr(body, '\n')[1] == '\0';
-    return format(alone ? "%s\n%s" : "%s {\n%s}\n", head, indented(body));
+    return format("%s {\n%s}\n", head, indented(body));
 }
 
 static const char *node_text(isl_ast_node *node, const struct scope *scope, const char *body);

@@ -102,8 +102,6 @@ static struct region *find_regions(const char *path, struct tokens tokens)
                      token->line);
             open->end = d->begin;
             link = &open->next;
-        } else if (open && same(token->text, "_Pragma")) {
-            open->refusal = (struct refusal){token->line, "it holds a _Pragma"};
         } else if (open && strncmp(token->text, "ashlar_nest_", 12) == 0) {
             open->refusal.reason = "it has been translated before";
         }
@@ -122,14 +120,27 @@ struct outline outline_of(const struct source *source)
     return (struct outline){source, tokens, find_regions(source->path, tokens)};
 }
 
-unsigned pragma_before(const struct outline *outline, const struct syntax *loop)
+/* Whether the word at the offset, before the loop, belongs to a statement. */
+static bool is_in_statement(const struct syntax *loop, unsigned offset)
 {
-    for (const struct token *token = token_at(outline->tokens, loop->begin);
-         token > outline->tokens.list && token[-1].directive; token--)
-        if (same(token[-1].directive->name, "pragma") &&
-            !is_pragma(token[-1].directive, " scop endscop "))
-            return token[-1].line;
-    return 0;
+    for (const struct syntax *s = loop->parent->first; s != loop; s = s->next)
+        if (s->end >= offset)
+            return true;
+    return loop->parent->begin >= offset;
+}
+
+struct refusal pragma_before(const struct outline *outline, const struct syntax *loop)
+{
+    const struct token *token = token_at(outline->tokens, loop->begin) - 1;
+    for (; token->directive || token->skipped; token--)
+        if (token->directive && same(token->directive->name, "pragma") &&
+            !is_pragma(token->directive, " scop endscop "))
+            return (struct refusal){token->line, "another pragma applies to it"};
+    for (int depth = 0; token > outline->tokens.list && (depth || same(token->text, ")")); token--)
+        depth += same(token->text, ")") - same(token->text, "(");
+    if (token->kind != CXToken_Identifier || is_in_statement(loop, token->offset))
+        return (struct refusal){0};
+    return (struct refusal){token->line, format("'%s' may apply a pragma to it", token->text)};
 }
 
 /* A loop's extent leaves out its semicolon, and the arguments of a macro that it ends in. */
@@ -143,6 +154,8 @@ struct tokens loop_tokens(const struct outline *outline, const struct syntax *lo
             break;
         if (token->directive)
             REFUSE(token->line, "it holds a #%s directive", token->directive->name);
+        if (same(token->text, "_Pragma") && token->offset < loop->end)
+            refuse(token->line, "it holds a _Pragma");
         depth += same(token->text, "(") - same(token->text, ")");
     }
     return (struct tokens){(unsigned)(token - first), first};

@@ -35,8 +35,8 @@ struct tokens tokens_between(struct tokens tokens, unsigned begin, unsigned end)
 /* The directive that the token starts, or NULL. */
 const struct directive *directive_from(const struct token *token);
 
-/* The line of a pragma that applies to the loop, under any compiler options; or 0. */
-unsigned pragma_before(const struct outline *outline, const struct syntax *loop);
+/* Has a reason if a pragma may apply to the loop, under any compiler options. */
+struct refusal pragma_before(const struct outline *outline, const struct syntax *loop);
 
 /* Refuses a loop that holds a directive. */
 struct tokens loop_tokens(const struct outline *outline, const struct syntax *loop);

@@ -65,16 +65,20 @@ static bool has_else_nearby(const struct syntax *loop)
     return loop->parent->kind != CXCursor_CompoundStmt;
 }
 
+/* clang folds real numbers in an assertion only in this form. */
+static const char *asserted(const char *condition)
+{
+    return format("({_Static_assert(__builtin_constant_p(0) ? %s : 0, \"unchecked\"); 1;})",
+                  condition);
+}
+
 static void put_call(const struct rewriter *r, const struct change *c, const char *margin)
 {
     const struct premises *p = &c->premises;
     const char *names =
         joined(joined(format("defined(ASHLAR_NEST_%s)", c->label), " && ", p->macro_names), " && ",
                p->plain_names);
-    const char *meanings =
-        r->trial && *p->meanings
-            ? format("({_Static_assert(!!(%s), \"a_macro_cannot_be_checked\"); 1;})", p->meanings)
-            : p->meanings;
+    const char *meanings = r->trial && *p->meanings ? asserted(p->meanings) : p->meanings;
     const char *done = joined(meanings, " && ", c->function.call);
     put(r, "", folded(format("#if %s\n", names), 0));
     put(r, margin,

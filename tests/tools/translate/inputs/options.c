@@ -38,7 +38,7 @@ static void unaffected(PARAMETERS)
     VECTORS(double);
 #pragma scop
     for (int i = 0; i < n; i++)
-        C[i] = SUM(A[i] * DBL_MIN + SIDE);
+        C[i] = SUM(A[i] * DBL_MIN + __FLT_EPSILON__ * SIDE);
 #pragma endscop
 }
 
