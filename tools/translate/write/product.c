@@ -196,10 +196,12 @@ static struct step semiring_step(const struct nest *nest, const struct piece *pi
     struct step step = {
         micro_kernel(nest, u, name), "", NULL, "", "a product with a generated micro-kernel",
         semiring_gains(nest, piece)};
-    for (const struct access *const *x = (const struct access *[]){u->a, u->b, u->c, NULL}; *x; x++)
-        if (!is_accessed(piece, *x, ALWAYS))
-            step.condition = joined(step.condition, " && ",
-                                    format("ASHLAR_READABLE(%s)", block_text(nest, scope, *x)));
+    const struct access *const matrices[] = {u->a, u->b, u->c};
+    for (int i = 0; i < 3; i++)
+        if (!is_accessed(piece, matrices[i], ALWAYS))
+            step.condition =
+                joined(step.condition, " && ",
+                       format("ASHLAR_READABLE(%s)", block_text(nest, scope, matrices[i])));
     const char *draft = may_keep(u->value) ? format("%s_draft", name) : NULL;
     step.call = format(
         "ashlar_semiring_product(NULL, &%s, %s, NULL, %s, NULL, %s, %s, &ashlar_scalars)", name,
