@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { ROUNDS = 9 };
+enum { ROUNDS = 13 };
 static const double least_batch = 2e-4, slow = 4e-3;
 
 static double now(void)
