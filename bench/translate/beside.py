@@ -9,6 +9,7 @@ import argparse
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 INPUTS = HERE.parent.parent / "tests/tools/translate/inputs"
@@ -20,7 +21,7 @@ FILES = {
     INPUTS / "factorizations.c": (512, 1032, 2),
 }
 OPTIONS = ("-O2", "-O3 -march=native")
-TINY_SECONDS = 50e-9
+TINY_SECONDS = 2e-7
 
 # Where a short loop happens to lie can change its speed twofold.
 ALIGNMENT = ("-falign-functions=64", "-falign-loops=64")
@@ -29,6 +30,7 @@ ALIGNMENT = ("-falign-functions=64", "-falign-loops=64")
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compiler", default="gcc")
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--build", type=Path, default=HERE.parent.parent / "build")
     return parser.parse_args()
 
@@ -48,20 +50,30 @@ def compiled(options: argparse.Namespace, source: Path, flags: str, folder: Path
     return folder / "beside"
 
 
-def cells(times: list[tuple[int, float, float]]) -> str:
-    tiny = [original / ours for _, original, ours in times if original < TINY_SECONDS]
-    other = [original / ours for _, original, ours in times if original >= TINY_SECONDS]
-    least = " | ".join(f"{min(ratios):.2f}" if ratios else "" for ratios in (tiny, other))
-    n, original, ours = times[-1]
-    return f"{least} | {original / ours:.2f} ({n})"
+class Timing(NamedTuple):
+    speed: float
+    original_seconds: float
 
 
-def measured(program: Path, largest: int) -> dict[str, list[tuple[int, float, float]]]:
-    times: dict[str, list[tuple[int, float, float]]] = {}
-    for line in subprocess.check_output([str(program), str(largest)], text=True).splitlines():
-        name, n, original, ours = line.split()
-        times.setdefault(name, []).append((int(n), float(original), float(ours)))
-    return times
+def measured(program: Path, largest: int, runs: int) -> dict[str, dict[int, Timing]]:
+    """For each case and size, the run with the median speed."""
+    timings: dict[str, dict[int, list[Timing]]] = {}
+    for _ in range(runs):
+        for line in subprocess.check_output([str(program), str(largest)], text=True).splitlines():
+            name, n, original, ours = line.split()
+            timing = Timing(float(original) / float(ours), float(original))
+            timings.setdefault(name, {}).setdefault(int(n), []).append(timing)
+    return {
+        name: {n: sorted(found)[runs // 2] for n, found in sizes.items() if len(found) == runs}
+        for name, sizes in timings.items()
+    }
+
+
+def cells(sizes: dict[int, Timing]) -> str:
+    tiny = [t.speed for t in sizes.values() if t.original_seconds < TINY_SECONDS]
+    other = [t.speed for t in sizes.values() if t.original_seconds >= TINY_SECONDS]
+    least = " | ".join(f"{min(speeds):.2f}" if speeds else "" for speeds in (tiny, other))
+    return f"{least} | {sizes[max(sizes)].speed:.2f} ({max(sizes)})"
 
 
 def main() -> None:
@@ -71,8 +83,8 @@ def main() -> None:
         for flags in OPTIONS:
             with tempfile.TemporaryDirectory() as folder:
                 program = compiled(options, source, flags, Path(folder))
-                for name, times in measured(program, largest).items():
-                    rows.setdefault(name, []).append(cells(times))
+                for name, sizes in measured(program, largest, options.runs).items():
+                    rows.setdefault(name, []).append(cells(sizes))
     print("| Kernel |", *(f"`{flags}`: tiny | Other | Largest (n) |" for flags in OPTIONS))
     print("|---|" + "--:|" * 3 * len(OPTIONS))
     for name, texts in rows.items():
