@@ -156,7 +156,7 @@ const char *direct_tile(const struct nest *nest, const struct piece *piece, int 
     if (same(tiled_gains(nest, piece), "0"))
         return "ASHLAR_AUTO";
     const char *tile = "INT64_MAX";
-    if (loop == shared_loop(piece)) {
+    if (loop >= 0 && loop == shared_loop(piece)) {
         const char *most =
             innermost && loop ? threads : format("%d * %s", SLABS_FOR_A_THREAD, threads);
         tile = format("ashlar_max(%d, 1 + (int64_t)(%s / ashlar_min(%s, 1 + %s / %d)))",
