@@ -196,19 +196,33 @@ static void compute_until(struct engine *engine, int live)
     }
 }
 
+static void add_prepared(struct engine *engine)
+{
+    struct scheduler *s = engine->scheduler;
+    compute_until(engine, engine->window - 1);
+    if (engine->stand_in)
+        engine->stand_in->submit(engine->stand_in);
+    while (scheduler_prepared(s)) {
+        if (!scheduler_add(s)) {
+            engine_wake(engine);
+            compute_until(engine, scheduler_live(s) - 1);
+        }
+    }
+    engine_wake(engine);
+}
+
+/* The master needs the lock as often as all the workers together, but gets it only as often as any
+ * one. So while they have tasks enough, it adds several at a time. */
 void engine_submit(struct engine *engine, const struct task *task)
 {
     struct scheduler *s = engine->scheduler;
-    if (s)
-        scheduler_prepare(s, task);
+    if (s && scheduler_prepare(s, task) && scheduler_prepared(s) < engine->burst)
+        return;
     pthread_mutex_lock(&engine->lock);
     if (s) {
-        compute_until(engine, engine->window - 1);
-        if (engine->stand_in)
-            engine->stand_in->submit(engine->stand_in);
-        while (!scheduler_add(s))
-            compute_until(engine, scheduler_live(s) - 1);
-        engine_wake(engine);
+        add_prepared(engine);
+        if (engine->job.threads > 1 && !engine->crew && !engine->stand_in)
+            engine->burst = scheduler_live(s);
     } else {
         report_progress(engine);
         if (!engine->outcome.failure)
@@ -223,7 +237,10 @@ void engine_wait(struct engine *engine)
     if (!engine->scheduler)
         return;
     pthread_mutex_lock(&engine->lock);
+    if (scheduler_prepared(engine->scheduler))
+        add_prepared(engine);
     compute_until(engine, 0);
+    engine->burst = 0;
     pthread_mutex_unlock(&engine->lock);
 }
 

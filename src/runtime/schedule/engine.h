@@ -86,6 +86,7 @@ struct engine {
     int master_awaits; /* the master has work to do once no more than this many tasks are live */
     bool ending;
     bool failure_seen; /* by the master, which alone uses this, and needs no lock for it */
+    int burst;         /* likewise: the tasks that it prepares before it takes the lock again */
     int pending_count;
 };
 
@@ -93,6 +94,8 @@ struct engine {
 
 void engine_lay_out(struct engine *engine, int window, int gpus, struct carver *carver);
 void engine_start(struct engine *engine);
+
+/* The task may not start until a later call of this or of engine_wait. */
 void engine_submit(struct engine *engine, const struct task *task);
 
 /* Computes until every task is done. Then `outcome` may be read. */

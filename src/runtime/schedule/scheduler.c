@@ -1,5 +1,6 @@
 #include "runtime/schedule/scheduler.h"
 
+#include <stddef.h>
 #include <string.h>
 
 #include "runtime/schedule/dependencies.h"
@@ -12,20 +13,34 @@ struct edge {
     struct edge *next;
 };
 
+/* All that is touched under the engine's lock is in one cache line, with the task's first members.
+ */
 struct slot {
-    struct task task; /* first, so that a task's address is its slot's */
-    uint64_t rank;    /* priority, then order of submission */
-    uint64_t ticket;  /* 0 until issued */
-    int waiting;      /* predecessors that have not released the task */
+    _Alignas(64) uint64_t rank; /* priority, then order of submission */
+    uint64_t ticket;            /* 0 until issued */
+    int waiting;                /* predecessors that have not released the task */
     bool live;
     struct edge *edges;
     struct slot *next_free;
+    struct task task;
+};
+
+/* The rank is repeated, so that sifting reads no slot. */
+struct entry {
+    uint64_t rank;
+    struct slot *slot;
 };
 
 /* A binary heap by rank. */
 struct queue {
     int count;
-    struct slot **heap;
+    struct entry *heap;
+};
+
+/* A slot beyond the window, which the master has to itself. */
+struct prepared {
+    struct slot *slot;
+    struct predecessors predecessors;
 };
 
 /* What was never used is in no free list, and costs no memory traffic. */
@@ -37,30 +52,43 @@ struct scheduler {
 
     /* The master's own, in another cache line. */
     _Alignas(64) struct dependencies *dependencies;
-    uint64_t submitted;
-    struct slot *next; /* being prepared, so there is one slot beyond the window */
-    struct predecessors predecessors;
+    uint64_t submitted, added;
+    struct prepared ring[MOST_PREPARED]; /* task t is at t mod its size */
+    int *lists, listed; /* the prepared tasks' predecessors, with room for two full lists */
 };
+
+static struct slot *slot_of(struct task *task)
+{
+    return (struct slot *)((char *)task - offsetof(struct slot, task));
+}
 
 struct scheduler *scheduler_lay_out(int window, int gpus, struct carver *carver)
 {
-    int slots = window + 1, queues = gpu_queue(gpus, 0);
+    int slots = window + MOST_PREPARED, queues = gpu_queue(gpus, 0);
     struct scheduler *s = carve(carver, sizeof *s);
     struct scheduler parts = {.window = window, .edges_left = slots * EDGES_PER_SLOT};
     parts.dependencies = dependencies_lay_out(slots, carver);
-    parts.slots = parts.next = carve(carver, slots * (int64_t)sizeof(struct slot));
+    parts.slots = carve(carver, slots * (int64_t)sizeof(struct slot));
+    parts.lists = carve(carver, slots * (int64_t)sizeof(int[2]));
     parts.unused_edges = carve(carver, parts.edges_left * (int64_t)sizeof(struct edge));
     parts.queues = carve(carver, queues * (int64_t)sizeof(struct queue));
     for (int q = 0; q < queues; q++) {
-        struct slot **heap = carve(carver, window * (int64_t)sizeof(struct slot *));
+        struct entry *heap = carve(carver, window * (int64_t)sizeof(struct entry));
         if (s)
             parts.queues[q] = (struct queue){0, heap};
     }
     if (s) {
         *s = parts;
-        s->unused_slots = s->slots + 1;
+        for (int i = 0; i < MOST_PREPARED; i++)
+            s->ring[i].slot = &s->slots[i];
+        s->unused_slots = s->slots + MOST_PREPARED;
     }
     return s;
+}
+
+int scheduler_prepared(const struct scheduler *s)
+{
+    return (int)(s->submitted - s->added);
 }
 
 int scheduler_live(const struct scheduler *s)
@@ -84,9 +112,9 @@ static void make_ready(struct scheduler *s, struct slot *slot)
 {
     struct queue *q = &s->queues[queue_of(&slot->task)];
     int i = q->count++;
-    for (; i > 0 && q->heap[(i - 1) / 2]->rank > slot->rank; i = (i - 1) / 2)
+    for (; i > 0 && q->heap[(i - 1) / 2].rank > slot->rank; i = (i - 1) / 2)
         q->heap[i] = q->heap[(i - 1) / 2];
-    q->heap[i] = slot;
+    q->heap[i] = (struct entry){slot->rank, slot};
 }
 
 struct task *scheduler_take(struct scheduler *s, int queue)
@@ -94,13 +122,13 @@ struct task *scheduler_take(struct scheduler *s, int queue)
     struct queue *q = &s->queues[queue];
     if (q->count == 0)
         return NULL;
-    struct slot *first = q->heap[0];
-    struct slot *last = q->heap[--q->count];
+    struct slot *first = q->heap[0].slot;
+    struct entry last = q->heap[--q->count];
     int i = 0;
     for (int child = 1; child < q->count; i = child, child = 2 * child + 1) {
-        if (child + 1 < q->count && q->heap[child + 1]->rank < q->heap[child]->rank)
+        if (child + 1 < q->count && q->heap[child + 1].rank < q->heap[child].rank)
             child++;
-        if (last->rank < q->heap[child]->rank)
+        if (last.rank < q->heap[child].rank)
             break;
         q->heap[i] = q->heap[child];
     }
@@ -130,24 +158,33 @@ static void add_edge(struct scheduler *s, struct slot *before, struct slot *afte
     after->waiting++;
 }
 
-void scheduler_prepare(struct scheduler *s, const struct task *task)
+bool scheduler_prepare(struct scheduler *s, const struct task *task)
 {
-    struct slot *slot = s->next;
+    if (scheduler_prepared(s) == 0)
+        s->listed = 0;
+    struct prepared *next = &s->ring[s->submitted % MOST_PREPARED];
+    struct slot *slot = next->slot;
     slot->task = *task;
     memset(slot->task.after, 0, sizeof slot->task.after);
     slot->rank = (uint64_t)task->priority << 56 | s->submitted++;
     slot->ticket = slot->waiting = 0;
     slot->edges = NULL;
-    s->predecessors = dependencies_add(s->dependencies, (int)(slot - s->slots), task);
+    struct predecessors found = dependencies_add(s->dependencies, (int)(slot - s->slots), task);
+    next->predecessors = found;
+    next->predecessors.slots = memcpy(s->lists + s->listed, found.slots, found.count * sizeof(int));
+    s->listed += found.count;
+    return scheduler_prepared(s) < MOST_PREPARED && s->listed <= s->window;
 }
 
+/* A predecessor's slot may have been prepared anew since, but then it is not live until later. */
 bool scheduler_add(struct scheduler *s)
 {
-    if (s->live == s->window || s->edges_left < s->predecessors.count)
+    struct prepared *oldest = &s->ring[s->added % MOST_PREPARED];
+    if (s->live == s->window || s->edges_left < oldest->predecessors.count)
         return false;
-    struct slot *slot = s->next;
-    for (int i = 0; i < s->predecessors.count; i++) {
-        struct slot *before = &s->slots[s->predecessors.slots[i]];
+    struct slot *slot = oldest->slot;
+    for (int i = 0; i < oldest->predecessors.count; i++) {
+        struct slot *before = &s->slots[oldest->predecessors.slots[i]];
         if (before->live && ordered_by_event(before, slot))
             follow_ticket(before, slot);
         else if (before->live)
@@ -157,8 +194,9 @@ bool scheduler_add(struct scheduler *s)
     s->live++;
     if (slot->waiting == 0)
         make_ready(s, slot);
-    s->next = s->free_slots ? s->free_slots : s->unused_slots++;
-    s->free_slots = s->free_slots ? s->next->next_free : NULL;
+    s->added++;
+    oldest->slot = s->free_slots ? s->free_slots : s->unused_slots++;
+    s->free_slots = s->free_slots ? oldest->slot->next_free : NULL;
     return true;
 }
 
@@ -191,14 +229,14 @@ static void release_successors(struct scheduler *s, struct slot *slot)
 
 void scheduler_issued(struct scheduler *s, struct task *task, uint64_t ticket)
 {
-    struct slot *slot = (struct slot *)task;
+    struct slot *slot = slot_of(task);
     slot->ticket = ticket;
     release_successors(s, slot);
 }
 
 void scheduler_done(struct scheduler *s, struct task *task)
 {
-    struct slot *slot = (struct slot *)task;
+    struct slot *slot = slot_of(task);
     slot->live = false;
     release_successors(s, slot);
     slot->next_free = s->free_slots;

@@ -22,11 +22,17 @@ struct scheduler;
 /* For a window of this many tasks. NULL while the carver only counts. */
 struct scheduler *scheduler_lay_out(int window, int gpus, struct carver *carver);
 
-/* Copies the next task, and finds its predecessors. This is most of the work of adding it, and may
- * overlap another thread's call of any function below but scheduler_add. */
-void scheduler_prepare(struct scheduler *s, const struct task *task);
+enum { MOST_PREPARED = 32 };
 
-/* Puts the prepared task in the window. False if there is no room until more tasks are done. */
+/* Copies the next task, and finds its predecessors. This is most of the work of adding it, and may
+ * overlap another thread's call of any function below but scheduler_add. False if all the prepared
+ * tasks must be added before there is room for another. */
+bool scheduler_prepare(struct scheduler *s, const struct task *task);
+
+/* Tasks that were prepared and not added. */
+int scheduler_prepared(const struct scheduler *s);
+
+/* Puts the oldest of them in the window. False if there is no room until more tasks are done. */
 bool scheduler_add(struct scheduler *s);
 
 /* Tasks that were added and are not done. */

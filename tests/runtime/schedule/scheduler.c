@@ -161,6 +161,35 @@ static void a_task_with_no_room_for_its_edges_waits_for_others_to_end(void **sta
     free(s);
 }
 
+/* Each of a chain of writers is ready only when the one before is done, though the slots that it
+ * was prepared against have been used again. */
+static void tasks_that_are_prepared_ahead_keep_their_order(void **state)
+{
+    (void)state;
+    enum { TASKS = 3 * WINDOW };
+    struct scheduler *s = new_scheduler(0);
+    seed_random(2);
+    for (int id = 0, done = 0; done < TASKS;) {
+        bool has_room = true;
+        for (int64_t i = random_between(1, 2 * (int64_t)MOST_PREPARED); i > 0 && has_room; i--) {
+            struct task task = task_on(HOST, id++, 0, range(0, 1), true);
+            has_room = scheduler_prepare(s, &task);
+        }
+        expect(has_room == (scheduler_prepared(s) < MOST_PREPARED));
+        while (scheduler_prepared(s) > 0 || scheduler_live(s) > MOST_PREPARED) {
+            if (scheduler_prepared(s) > 0 && (scheduler_live(s) == 0 || random_between(0, 1))) {
+                expect(scheduler_add(s));
+                continue;
+            }
+            expect_equal(scheduler_ready(s, QUEUE_HOST), 1);
+            struct task *task = scheduler_take(s, QUEUE_HOST);
+            expect_equal(task->pivot_offset, done++);
+            scheduler_done(s, task);
+        }
+    }
+    free(s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +198,7 @@ int main(void)
         cmocka_unit_test(a_follower_overtakes_older_critical_tasks),
         cmocka_unit_test(issuing_releases_successors_on_the_same_gpu_only),
         cmocka_unit_test(a_task_with_no_room_for_its_edges_waits_for_others_to_end),
+        cmocka_unit_test(tasks_that_are_prepared_ahead_keep_their_order),
         cmocka_unit_test(independent_chains_fill_a_virtual_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
