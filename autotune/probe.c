@@ -205,6 +205,8 @@ void probe_gpu(struct rig *rig, struct routine routine, int device, double secon
             add_points(gpu, routine, n, *tile, work);
             if (has_integer_form(routine))
                 probe_integers(rig, device, *tile, gpu);
+            if (i == 0) /* a smaller tile's copies are mostly latency, which is uncertain */
+                gpu->upload_rate = gpu->download_rate = 0;
             gpu->upload_rate = fmax(gpu->upload_rate, rate_of(work[WORK_UPLOAD], gpu->latency));
             gpu->download_rate =
                 fmax(gpu->download_rate, rate_of(work[WORK_DOWNLOAD], gpu->latency));
