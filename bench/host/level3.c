@@ -117,15 +117,12 @@ static struct level3_arrays new_arrays(const struct level3_case *c)
 /* With `landed` the cores are taken to be unable to read global memory. */
 static ashlar_scratchpad *new_pad(const struct level3_case *c)
 {
-    if (!c->dma)
-        return NULL;
-    const ashlar_dma *dma = slowed(c->dma, c->slow);
-    ashlar_dma landing = *dma;
-    landing.cores_read_global = 0;
+    bool packs = c->dma == ashlar_dma_named("memcpy") && !c->landed;
     ashlar_scratchpad *pad = NULL;
-    if (ashlar_scratchpad_create(NULL, c->landed ? &landing : dma, NULL,
-                                 c->kib ? c->kib << 10 : ASHLAR_AUTO, &pad) ||
-        ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_SCHEDULE, c->barriers != 0)) {
+    if (c->dma && (ashlar_scratchpad_create(NULL, slowed(c->dma, c->slow), NULL,
+                                            c->kib ? c->kib << 10 : ASHLAR_AUTO, &pad) ||
+                   ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_SCHEDULE, c->barriers != 0) ||
+                   ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, packs))) {
         fprintf(stderr, "%s\n", ashlar_last_error());
         exit(EXIT_FAILURE);
     }

@@ -90,7 +90,7 @@ typedef struct ashlar_dma {
     void *(*allocate)(void *state, ashlar_memory memory, int64_t bytes);
     const char *(*release)(void *state, ashlar_memory memory, void *allocation);
 
-    /* The rest may be NULL or 0. */
+    /* The rest may be NULL. */
 
     /* Told before and after a kernel touches a region. DONE follows unless it has failed. */
     const char *(*watch)(void *state, ashlar_access access, const ashlar_region *region);
@@ -105,11 +105,6 @@ typedef struct ashlar_dma {
      * need not run at once. It replaces the context's threads. */
     void (*parallel)(void *state, int64_t threads, void (*body)(void *argument, int64_t i),
                      void *argument);
-
-    /* Not 0 if there is no engine to wait for: the cores can read global memory, and see there what
-     * a finished put wrote. A product's cores then pack A and B straight into the scratchpad, with
-     * no get, and `watch` hears only of that side. It is ignored with `compute`. */
-    int64_t cores_read_global;
 } ashlar_dma;
 
 #ifdef __cplusplus

@@ -40,7 +40,7 @@ void ashlar_scratchpad_destroy(ashlar_scratchpad *pad);
 
 /* Makes `pad` the default for every thread, and so for translated code and the BLAS drop-in. NULL
  * restores the built-in default. Calls that have begun end where they began. A forked child starts
- * with the built-in default, and so does a callback of a call that has `pad`'s turn. */
+ * with the built-in default, and a call's kernels and back end always have that one. */
 void ashlar_scratchpad_set_default(ashlar_scratchpad *pad);
 
 /* What NULL would now mean to this thread; or NULL, for the built-in default. */
@@ -71,7 +71,13 @@ typedef enum ashlar_scratchpad_option {
     ASHLAR_SCRATCHPAD_FMA_LATENCY = 6,      /* in cycles */
     ASHLAR_SCRATCHPAD_FMA_UNITS = 7,        /* vector multiply-adds that start in a cycle */
     ASHLAR_SCRATCHPAD_THREAD_BANDWIDTH = 8, /* bytes that one helper moves in 1000 cycles */
-    ASHLAR_SCRATCHPAD_TOTAL_BANDWIDTH = 9   /* the same for any number of helpers together */
+    ASHLAR_SCRATCHPAD_TOTAL_BANDWIDTH = 9,  /* the same for any number of helpers together */
+
+    /* 1 if the cores can read global memory, and see there what a finished put wrote. A product's
+     * cores then pack A and B straight into the scratchpad, with no get, and `watch` hears only of
+     * that side. The default is 0, but 1 for "memcpy" unless its `get` has been replaced. It is
+     * ignored with `compute`. */
+    ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL = 10
 } ashlar_scratchpad_option;
 
 typedef enum ashlar_schedule {

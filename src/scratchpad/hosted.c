@@ -10,6 +10,7 @@
 #include "api/passes.h"
 #include "base/element.h"
 #include "base/errors.h"
+#include "base/process.h"
 #include "base/pthread_cancel.h"
 #include "base/stack.h"
 #include "base/topology.h"
@@ -93,10 +94,12 @@ ashlar_status ashlar_scratchpad_create(ashlar_context *context, const ashlar_dma
         return status;
     }
     hosted->context = context;
+    hosted->pad.cores_copy = dma->init == memcpy_dma.init && dma->get == memcpy_dma.get;
     hosted->pad.unbounded = is_unbounded(dma, bytes);
     topology_caches(hosted->pad.cache_bytes);
     hosted->turn = BRIEF_LOCK;
     hosted->users = 0;
+    hosted->generation = process_generation();
     *pad = &hosted->pad;
     return ASHLAR_SUCCESS;
 }
@@ -121,10 +124,9 @@ struct turn {
 static void take_turn(void *argument)
 {
     struct turn *turn = argument;
-    const struct held_turn held = {turn->session->pad, held_turns};
-    held_turns = &held;
+    calls_worked_for++;
     turn->status = turn->work->run(turn->session, turn->work->argument);
-    held_turns = held.outer;
+    calls_worked_for--;
 }
 
 static void run_in_turn(struct hosted_scratchpad *hosted, const struct hosted_work *work,
@@ -320,20 +322,17 @@ ashlar_status platform_call(ashlar_scratchpad *pad, const struct level3_request 
     return call_end_lightly(&call, NULL);
 }
 
-/* A thread that works for a call holds the same turns as its caller. */
 struct delegation {
     void (*body)(void *argument, int64_t i);
     void *argument;
-    const struct held_turn *turns;
 };
 
 static void run_delegated(void *delegation, int64_t i)
 {
     const struct delegation *d = delegation;
-    const struct held_turn *before = held_turns;
-    held_turns = d->turns;
+    calls_worked_for++;
     d->body(d->argument, i);
-    held_turns = before;
+    calls_worked_for--;
 }
 
 /* With no memory for workers, the calling thread takes each one's place. */
@@ -342,7 +341,7 @@ void platform_parallel(const struct session *session, int64_t threads,
 {
     const ashlar_scratchpad *pad = session->pad;
     struct call *call = session->platform;
-    struct delegation d = {body, argument, held_turns};
+    struct delegation d = {body, argument};
     if (pad->dma.parallel) {
         pad->dma.parallel(pad->state, threads, run_delegated, &d);
         return;

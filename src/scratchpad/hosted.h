@@ -10,7 +10,8 @@ struct hosted_scratchpad {
     ashlar_scratchpad pad;
     ashlar_context *context;
     pthread_mutex_t turn;
-    atomic_int users; /* calls that have it as the program's default */
+    atomic_int users;    /* calls that have it as the program's default */
+    unsigned generation; /* of the process whose calls those are */
 };
 
 struct hosted_work {

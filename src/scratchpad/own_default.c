@@ -4,7 +4,7 @@
 #include "base/threads.h"
 
 _Atomic(ashlar_scratchpad *) own_default;
-_Thread_local const struct held_turn *held_turns;
+_Thread_local int calls_worked_for;
 int ashlar_known_direct;
 
 static void set_known_direct(bool known)
@@ -17,8 +17,15 @@ static void forget_in_child(void)
 {
     struct hosted_scratchpad *hosted = (void *)atomic_exchange(&own_default, NULL);
     set_known_direct(false);
-    if (hosted) {
+    if (hosted)
         hosted->turn = BRIEF_LOCK;
+}
+
+/* Under the process lock. Calls on a former default may have stayed with the parent too. */
+static void count_only_this_process(struct hosted_scratchpad *hosted)
+{
+    if (hosted && hosted->generation != process_generation()) {
+        hosted->generation = process_generation();
         hosted->users = 0;
     }
 }
@@ -32,6 +39,7 @@ __attribute__((constructor)) static void watch_forks(void)
 void ashlar_scratchpad_set_default(ashlar_scratchpad *pad)
 {
     process_lock();
+    count_only_this_process((struct hosted_scratchpad *)pad);
     own_default = pad;
     set_known_direct(false);
     process_unlock();
@@ -49,10 +57,7 @@ void note_built_in_is_direct(void)
 ashlar_scratchpad *ashlar_scratchpad_default(void)
 {
     ashlar_scratchpad *pad = own_default;
-    for (const struct held_turn *held = pad ? held_turns : NULL; held; held = held->outer)
-        if (held->pad == pad)
-            return NULL;
-    return pad;
+    return pad && !calls_worked_for ? pad : NULL;
 }
 
 ashlar_scratchpad *own_default_take(void)
@@ -74,10 +79,12 @@ void own_default_return(ashlar_scratchpad *pad)
 
 void own_default_withdraw(ashlar_scratchpad *pad)
 {
+    struct hosted_scratchpad *hosted = (struct hosted_scratchpad *)pad;
     process_lock();
+    count_only_this_process(hosted);
     if (own_default == pad)
         own_default = NULL;
     process_unlock();
-    for (int64_t wait = 0; ((struct hosted_scratchpad *)pad)->users > 0;)
+    for (int64_t wait = 0; hosted->users > 0;)
         platform_pause(&wait);
 }

@@ -18,12 +18,8 @@ void own_default_withdraw(ashlar_scratchpad *pad);
 /* Sets ashlar_known_direct, unless the program has a default. */
 void note_built_in_is_direct(void);
 
-/* The scratchpads whose turns this thread would wait for in vain, since it works in their calls. */
-struct held_turn {
-    const ashlar_scratchpad *pad;
-    const struct held_turn *outer;
-};
-
-extern _Thread_local const struct held_turn *held_turns;
+/* How many calls this thread is working for. With any it must wait for no default's turn: that may
+ * be held by one of those calls, or by another that is waiting for them. */
+extern _Thread_local int calls_worked_for;
 
 #endif

@@ -68,5 +68,4 @@ const ashlar_dma memcpy_dma = {
     .capacity = arena_capacity,
     .allocate = arena_allocate,
     .release = arena_release,
-    .cores_read_global = 1,
 };

@@ -11,11 +11,14 @@ static int64_t option(const ashlar_scratchpad *pad, int which, int64_t otherwise
     return value == ASHLAR_AUTO ? otherwise : value;
 }
 
-struct chip chip_of(const struct session *session, const struct algebra *algebra)
+struct chip chip_of(struct session *session, const struct algebra *algebra)
 {
     static const int64_t usual_caches[] = {32 << 10, 512 << 10, 16 << 20};
     const ashlar_scratchpad *pad = session->pad;
+    session->cores_read_global =
+        !pad->dma.compute && option(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, pad->cores_copy);
     struct chip chip = {
+        .session = session,
         .pad = pad,
         .algebra = algebra,
         .capacity = pad->dma.capacity(pad->state, ASHLAR_MEMORY_SCRATCHPAD),

@@ -6,6 +6,7 @@
 
 /* Bandwidths are in bytes for each cycle. */
 struct chip {
+    const struct session *session;
     const ashlar_scratchpad *pad;
     const struct algebra *algebra;
     int64_t capacity, threads, helpers, cache_bytes[3];
@@ -16,7 +17,8 @@ struct chip {
 /* The least scratchpad that leaves a thread of its own good blocks. */
 enum { LEAST_SHARE = 256 << 10 };
 
-struct chip chip_of(const struct session *session, const struct algebra *algebra);
+/* It also settles the session's `cores_read_global`. */
+struct chip chip_of(struct session *session, const struct algebra *algebra);
 
 /* Fewer than the chip's, if the product is too small to be worth them. */
 int64_t threads_for(const struct chip *chip, const struct product *p);
@@ -31,11 +33,5 @@ enum route {
 
 /* Of an array, before packing is thought of. */
 enum route route_of(const struct chip *chip, const void *address);
-
-/* Whether an operand at this address is in global memory, and is moved by being packed. */
-static inline bool moves_by_packing(const ashlar_scratchpad *pad, const void *address)
-{
-    return pad->dma.cores_read_global && pad->dma.is_global(pad->state, address);
-}
 
 #endif

@@ -36,8 +36,6 @@ ashlar_status scratchpad_start(ashlar_scratchpad *pad, const ashlar_dma *dma, vo
     *pad = (ashlar_scratchpad){0};
     __builtin_memcpy(&pad->dma, dma, min64(dma->size, sizeof *dma));
     pad->dma.size = sizeof *dma;
-    if (pad->dma.compute)
-        pad->dma.cores_read_global = 0;
     const char *missing = first_missing(&pad->dma);
     if (missing)
         return fail(ASHLAR_ERROR_ARGUMENT, "dma->%s is NULL", missing);
@@ -63,15 +61,17 @@ ashlar_status ashlar_scratchpad_set(ashlar_scratchpad *pad, ashlar_scratchpad_op
                                     int64_t value)
 {
     static const char *const names[SCRATCHPAD_OPTIONS] = {
-        "THREADS",  "HELPERS",     "SCHEDULE",  "L1_BYTES",         "L2_BYTES",
-        "L3_BYTES", "FMA_LATENCY", "FMA_UNITS", "THREAD_BANDWIDTH", "TOTAL_BANDWIDTH"};
+        "THREADS",          "HELPERS",         "SCHEDULE",         "L1_BYTES",
+        "L2_BYTES",         "L3_BYTES",        "FMA_LATENCY",      "FMA_UNITS",
+        "THREAD_BANDWIDTH", "TOTAL_BANDWIDTH", "CORES_READ_GLOBAL"};
     if (!pad)
         return fail(ASHLAR_ERROR_ARGUMENT, "pad is NULL");
     if ((unsigned)option >= SCRATCHPAD_OPTIONS)
         return fail(ASHLAR_ERROR_ARGUMENT, "option is %lld, which names no option",
                     (long long)option);
-    long long least = option == ASHLAR_SCRATCHPAD_SCHEDULE ? 0 : 1;
-    long long most = option == ASHLAR_SCRATCHPAD_SCHEDULE ? ASHLAR_SCHEDULE_BARRIERS : INT32_MAX;
+    bool is_a_switch =
+        option == ASHLAR_SCRATCHPAD_SCHEDULE || option == ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL;
+    long long least = is_a_switch ? 0 : 1, most = is_a_switch ? 1 : INT32_MAX;
     if (value != ASHLAR_AUTO && (value < least || value > most))
         return fail(ASHLAR_ERROR_SETTING, "ASHLAR_SCRATCHPAD_%s is %lld, but must be %lld to %lld",
                     names[option], (long long)value, least, most);

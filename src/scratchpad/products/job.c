@@ -106,11 +106,6 @@ static void count_tasks(const struct product_job *job, int tasks[STAGES])
     tasks[LOAD] = tasks[LOADED] = loads ? tasks[STORE] : 0;
 }
 
-static bool has_barriers(const struct product_job *job)
-{
-    return job->session->pad->options[ASHLAR_SCRATCHPAD_SCHEDULE] == ASHLAR_SCHEDULE_BARRIERS;
-}
-
 /* One thread's blocks, each from its load to its store. The static schedule deals them out. */
 static void run_apart(void *pipeline, int64_t thread)
 {
@@ -118,7 +113,7 @@ static void run_apart(void *pipeline, int64_t thread)
     struct product_job job = *(struct product_job *)p->work;
     job.local += thread * (job.plan->layout.bytes / p->threads);
     for (int64_t dealt = thread; !job.session->failure; dealt += p->threads) {
-        int64_t block = has_barriers(&job) ? dealt : p->queues[COMPUTE].issued++;
+        int64_t block = job.barriers ? dealt : p->queues[COMPUTE].issued++;
         if (block >= p->blocks)
             break;
         for (enum stage stage = LOAD; p->tasks[LOAD] && stage <= LOADED; stage++)
@@ -135,6 +130,7 @@ void job_run(struct product_job *job)
     struct session *session = job->session;
     const struct plan *plan = job->plan;
     job->steps = max64(job->product->terms * ceil_div(product_depth(job->product), plan->depth), 1);
+    job->barriers = session->pad->options[ASHLAR_SCRATCHPAD_SCHEDULE] == ASHLAR_SCHEDULE_BARRIERS;
     job->chunks = plan->apart ? 1 : (int)min64(plan->first_helpers, MOST_CHUNKS);
     struct pipeline pipeline = {.blocks = plan->blocks,
                                 .steps = job->steps,
@@ -147,7 +143,7 @@ void job_run(struct product_job *job)
     *(plan->c_route == STAGED ? &session->device_tasks : &session->host_tasks) +=
         pipeline.blocks * pipeline.steps * pipeline.tasks[COMPUTE];
 
-    void (*together)(void *, int64_t) = has_barriers(job) ? run_with_barriers : percolate;
+    void (*together)(void *, int64_t) = job->barriers ? run_with_barriers : percolate;
     run_on_threads(session, plan->threads, plan->apart ? run_apart : together, &pipeline);
 
     for (int buffer = 0; session->failure && buffer < 2; buffer++) {

@@ -18,6 +18,7 @@ struct product_job {
     /* The rest is set by job_run. */
     int64_t steps; /* of each block */
     int chunks;
+    bool barriers;
     struct transfers fetches[2][SIDES * MOST_CHUNKS], blocks[2][MOST_CHUNKS]; /* by buffer */
 };
 
@@ -63,8 +64,8 @@ static inline ashlar_region region_of(struct view v)
 /* A read of global memory is a move's, and no kernel's. */
 static inline bool may_touch(struct accesses *held, ashlar_access access, struct view v)
 {
-    const ashlar_scratchpad *pad = held->session->pad;
-    return !pad->dma.watch || (access == ASHLAR_ACCESS_READ && moves_by_packing(pad, v.data)) ||
+    return !held->session->pad->dma.watch ||
+           (access == ASHLAR_ACCESS_READ && moves_by_packing(held->session, v.data)) ||
            access_begin(held, access, region_of(v));
 }
 

@@ -67,7 +67,7 @@ static bool needs_packing(const struct problem *s, enum side side, enum route ro
     bool needed = s->p->triangle != NO_SIDE;
     for (int term = 0; term < s->p->terms; term++) {
         const struct operand *o = &s->p->operands[term][side];
-        needed |= moves_by_packing(s->chip->pad, o->view.data);
+        needed |= moves_by_packing(s->chip->session, o->view.data);
         needed |= o->structure != GENERAL || o->factor.element || o->factor.im != 0;
         if (side == SIDE_A)
             needed |= should_pack_a(&o->view, a_is_slow(s, route) ? s->n : 0) || o->conjugate ||
@@ -84,7 +84,7 @@ static enum route route_of_side(const struct problem *s, enum side side)
     enum route route = UNUSED;
     for (int term = 0; term < p->terms && (!p->solve || side == p->triangle); term++)
         route = max64(route, route_of(s->chip, p->operands[term][side].view.data));
-    return route == LANDED && s->chip->pad->dma.cores_read_global ? IN_PLACE : route;
+    return route == LANDED && s->chip->session->cores_read_global ? IN_PLACE : route;
 }
 
 /* Cores that make their own moves overlap nothing with a second buffer, and lose time by sharing
@@ -93,7 +93,7 @@ static enum route route_of_side(const struct problem *s, enum side side)
 static bool work_apart(const struct problem *s)
 {
     const struct chip *chip = s->chip;
-    return moves_by_packing(chip->pad, s->p->c.data) &&
+    return moves_by_packing(chip->session, s->p->c.data) &&
            (chip->threads == 1 || chip->capacity / chip->threads >= LEAST_SHARE) &&
            (chip->helpers == ASHLAR_AUTO || chip->helpers >= chip->threads);
 }
@@ -258,7 +258,7 @@ static double gathered_bytes(const struct problem *s, const struct plan *plan)
 {
     int64_t width =
         (plan->packs_a ? plan->rows * plan->across : 0) + (plan->strip_cols ? plan->cols : 0);
-    return s->chip->pad->dma.cores_read_global ? (double)(s->element * width * plan->depth) : 0;
+    return s->chip->session->cores_read_global ? (double)(s->element * width * plan->depth) : 0;
 }
 
 /* Threads that work apart take the blocks in rounds, and one on a triangle's diagonal is half. */

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 enum {
-    SCRATCHPAD_OPTIONS = ASHLAR_SCRATCHPAD_TOTAL_BANDWIDTH + 1,
+    SCRATCHPAD_OPTIONS = ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL + 1,
     PLAN_FIGURES = ASHLAR_PLAN_BYTES + 1
 };
 
@@ -20,8 +20,9 @@ struct ashlar_scratchpad {
     _Atomic int64_t options[SCRATCHPAD_OPTIONS], figures[PLAN_FIGURES];
     atomic_bool described; /* some option has been set */
 
-    bool unbounded; /* it is `direct` with no limit, so that calls could share it */
-    bool pooled;    /* no user has its handle, and its calls need not take turns */
+    bool cores_copy; /* it is `memcpy`, with its own `get` */
+    bool unbounded;  /* it is `direct` with no limit, so that calls could share it */
+    bool pooled;     /* no user has its handle, and its calls need not take turns */
 };
 
 static inline void note_figures(ashlar_scratchpad *pad, int64_t rows, int64_t cols, int64_t depth,
@@ -39,6 +40,7 @@ struct session {
     const struct block_kernels *kernels;
     int64_t threads;
     void *platform;
+    bool cores_read_global; /* read once, since the option may be set during a call */
     _Atomic(const char *) failure;
     int64_t refused_bytes; /* of an allocation that failed */
 
@@ -46,6 +48,12 @@ struct session {
     int64_t threads_used, tile;
     _Atomic int64_t host_tasks, device_tasks;
 };
+
+/* Whether an operand at this address is in global memory, and is moved by being packed. */
+static inline bool moves_by_packing(const struct session *session, const void *address)
+{
+    return session->cores_read_global && session->pad->dma.is_global(session->pad->state, address);
+}
 
 /* Takes an answer of the back end's. True if that is success. */
 bool session_note(struct session *session, const char *cause);

@@ -107,10 +107,10 @@ static int streams_are_wrong(void)
 /* There is no default until one is set, nor after that one has been destroyed. */
 static long try_routines(int64_t cores_read_global)
 {
-    ashlar_dma dma = example_dma;
-    dma.cores_read_global = cores_read_global;
     ashlar_scratchpad *pad;
-    if (ashlar_scratchpad_create(NULL, &dma, &chip, ASHLAR_AUTO, &pad) || !paths_are_wrong(NULL))
+    if (ashlar_scratchpad_create(NULL, &example_dma, &chip, ASHLAR_AUTO, &pad) ||
+        ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, cores_read_global) ||
+        !paths_are_wrong(NULL))
         return 2;
     ashlar_scratchpad_set_default(pad);
     long failed = triangles_are_wrong(pad)                    ? 3

@@ -250,14 +250,6 @@ int64_t planned(ashlar_scratchpad *pad, ashlar_plan_figure figure)
     return value;
 }
 
-const ashlar_dma *strict_for_cores(bool read_global)
-{
-    static ashlar_dma dma;
-    dma = *ashlar_dma_named("strict");
-    dma.cores_read_global |= read_global;
-    return &dma;
-}
-
 static atomic_bool has_put;
 
 static const char *counted_put(void *state, const ashlar_region *from, const ashlar_region *to,

@@ -45,9 +45,6 @@ ashlar_scratchpad *new_pad(ashlar_context *context, const ashlar_dma *dma, int64
 void set_pad(ashlar_scratchpad *pad, ashlar_scratchpad_option option, int64_t value);
 int64_t planned(ashlar_scratchpad *pad, ashlar_plan_figure figure);
 
-/* `strict`, for cores that can or cannot read global memory. It lasts until the next call. */
-const ashlar_dma *strict_for_cores(bool read_global);
-
 /* Makes a `strict` scratchpad the default. The second says whether one of those has made a put
  * since it was made, or since the last time of asking. */
 ashlar_scratchpad *new_counted_default(ashlar_context *context, int64_t bytes);

@@ -49,12 +49,13 @@ static const char *failing_watch(void *state, ashlar_access access, const ashlar
 
 static void fail_at_random_points(bool read_global, int64_t bytes)
 {
-    ashlar_dma failing = *strict_for_cores(read_global);
+    ashlar_dma failing = *strict;
     failing.get = failing_get;
     failing.put = failing_put;
     failing.wait = failing_wait;
     failing.watch = failing_watch;
     ashlar_scratchpad *pad = new_pad(context, &failing, bytes);
+    set_pad(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, read_global);
     for (int number = 0; number < CASE_KINDS; number += 2) {
         struct level3_case c = square_case(number, 70), spoilt = c;
         spoilt.c = duplicate(c.c);
@@ -172,6 +173,9 @@ static void a_bad_table_or_setting_is_named(void **state)
 
     expect_equal(ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_HELPERS, 0), ASHLAR_ERROR_SETTING);
     expect_message("ASHLAR_SCRATCHPAD_HELPERS is 0");
+    expect_equal(ashlar_scratchpad_set(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, 2),
+                 ASHLAR_ERROR_SETTING);
+    expect_message("ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL is 2, but must be 0 to 1");
     expect_equal(ashlar_scratchpad_set(pad, 99, 1), ASHLAR_ERROR_ARGUMENT);
     expect_equal(ashlar_scratchpad_set(NULL, 0, 1), ASHLAR_ERROR_ARGUMENT);
     expect_equal(ashlar_scratchpad_plan(pad, 99, &(int64_t){0}), ASHLAR_ERROR_ARGUMENT);

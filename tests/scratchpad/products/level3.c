@@ -11,15 +11,17 @@
 static ashlar_context *context;
 
 /* Small caches make `direct` cut small problems too. */
-static void run_random_cases(const ashlar_dma *dma, int rounds)
+static void run_random_cases(const char *name, bool read_global, int rounds)
 {
     for (int number = 0; number < CASE_KINDS * repeats(rounds); number++) {
         struct level3_case c = draw_case(number, number % 7 ? 70 : 220);
         int64_t bytes = random_between(32, random_between(0, 2) ? 64 : 600) << 10;
-        bool unlimited = strcmp(dma->name, "direct") == 0 && random_between(0, 3);
-        if (dma->cores_read_global && random_between(0, 1))
+        bool unlimited = strcmp(name, "direct") == 0 && random_between(0, 3);
+        if (read_global && random_between(0, 1))
             bytes += 1 << 20; /* enough for the threads to work apart */
-        ashlar_scratchpad *pad = new_pad(context, dma, unlimited ? ASHLAR_AUTO : bytes);
+        ashlar_scratchpad *pad =
+            new_pad(context, ashlar_dma_named(name), unlimited ? ASHLAR_AUTO : bytes);
+        set_pad(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, read_global);
         use_random_kernels(context);
         set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, random_between(1, 5));
         set_pad(pad, ASHLAR_SCRATCHPAD_SCHEDULE, random_between(0, 3) == 0);
@@ -37,38 +39,41 @@ static void run_random_cases(const ashlar_dma *dma, int rounds)
 static void direct_gives_right_results(void **state)
 {
     (void)state;
-    run_random_cases(ashlar_dma_named("direct"), 40);
+    run_random_cases("direct", false, 40);
 }
 
 static void memcpy_gives_right_results(void **state)
 {
     (void)state;
-    run_random_cases(ashlar_dma_named("memcpy"), 12);
+    run_random_cases("memcpy", false, 12);
+    run_random_cases("memcpy", true, 12);
 }
 
 static void threads_gives_right_results(void **state)
 {
     (void)state;
-    run_random_cases(ashlar_dma_named("threads"), 8);
+    run_random_cases("threads", false, 8);
+    run_random_cases("threads", true, 2);
 }
 
 static void strict_finds_no_fault_and_gives_right_results(void **state)
 {
     (void)state;
-    run_random_cases(ashlar_dma_named("strict"), 40);
+    run_random_cases("strict", false, 40);
 }
 
 static void nor_when_the_move_is_the_packing(void **state)
 {
     (void)state;
-    run_random_cases(strict_for_cores(true), 24);
+    run_random_cases("strict", true, 24);
 }
 
 static void every_routine_fits_32_kib_on_any_number_of_threads(void **state)
 {
     (void)state;
     for (int read_global = 0; read_global < 2; read_global++) {
-        ashlar_scratchpad *pad = new_pad(context, strict_for_cores(read_global), 32 << 10);
+        ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("strict"), 32 << 10);
+        set_pad(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, read_global);
         set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, 4096);
         for (int number = 0; number < CASE_KINDS * repeats(read_global ? 1 : 4); number++) {
             struct level3_case c = square_case(number, 101);
@@ -115,7 +120,8 @@ static void very_tall_products_are_right(void **state)
 
 static void run_with_some_arrays_inside(bool read_global, int64_t bytes)
 {
-    ashlar_scratchpad *pad = new_pad(context, strict_for_cores(read_global), bytes);
+    ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("strict"), bytes);
+    set_pad(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, read_global);
     const ashlar_dma *dma;
     void *dma_state;
     expect_equal(ashlar_scratchpad_back_end(pad, &dma, &dma_state), ASHLAR_SUCCESS);

@@ -105,21 +105,60 @@ static const char *counted_get(void *state, const ashlar_region *from, const ash
     return ashlar_dma_named("memcpy")->get(state, from, to, event);
 }
 
-/* C is not loaded, since beta is 0. The table is cut short as one from an older header would be. */
+/* C is not loaded, since beta is 0. */
 static void only_cores_that_read_global_memory_move_by_packing(void **state)
 {
     (void)state;
     for (int number = 0; number < 4; number++) {
         ashlar_dma dma = *ashlar_dma_named("memcpy");
         dma.get = counted_get;
-        dma.size = number % 2 ? offsetof(ashlar_dma, cores_read_global) : sizeof dma;
         ashlar_scratchpad *pad = new_pad(context, &dma, number < 2 ? 128 << 10 : 2 << 20);
+        set_pad(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, number % 2 ? ASHLAR_AUTO : 1);
         gets = 0;
         int64_t helpers = figure_with(pad, ASHLAR_SCRATCHPAD_THREADS, 2, ASHLAR_PLAN_HELPERS);
         expect_equal(gets > 0, number % 2);
         expect_equal(helpers, number == 2 ? 2 : 1);
         ashlar_scratchpad_destroy(pad);
     }
+}
+
+/* Threads that work apart are all helpers. */
+static void those_of_memcpy_do_unless_told_otherwise(void **state)
+{
+    (void)state;
+    ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("memcpy"), 2 << 20);
+    expect_equal(figure_with(pad, ASHLAR_SCRATCHPAD_THREADS, 2, ASHLAR_PLAN_HELPERS), 2);
+    expect_equal(figure_with(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, 0, ASHLAR_PLAN_HELPERS), 1);
+    ashlar_scratchpad_destroy(pad);
+}
+
+/* A program that copies a built-in table copies its `size` too, whatever its own header says. */
+_Static_assert(sizeof(ashlar_dma) == 8 + 13 * sizeof(void *), "the table must not grow");
+
+static ashlar_scratchpad *fickle;
+
+static const char *put_and_change_options(void *state, const ashlar_region *from,
+                                          const ashlar_region *to, ashlar_event *event)
+{
+    static int puts;
+    set_pad(fickle, ASHLAR_SCRATCHPAD_SCHEDULE, ++puts % 2);
+    set_pad(fickle, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, 0);
+    return ashlar_dma_named("strict")->put(state, from, to, event);
+}
+
+static void an_option_that_is_set_during_a_call_does_not_spoil_it(void **state)
+{
+    (void)state;
+    ashlar_dma dma = *ashlar_dma_named("strict");
+    dma.put = put_and_change_options;
+    fickle = new_pad(context, &dma, 48 << 10);
+    set_pad(fickle, ASHLAR_SCRATCHPAD_THREADS, 1);
+    for (int number = 0; number < ROUTINES; number++) {
+        struct level3_case c = square_case(number, 150);
+        set_pad(fickle, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, 1);
+        expect_right(fickle, &c);
+    }
+    ashlar_scratchpad_destroy(fickle);
 }
 
 static void a_back_end_may_supply_the_threads(void **state)
@@ -144,6 +183,8 @@ int main(void)
         cmocka_unit_test(cached_blocks_follow_the_caches),
         cmocka_unit_test(helpers_are_as_many_as_the_moves_need_and_the_memory_can_feed),
         cmocka_unit_test(only_cores_that_read_global_memory_move_by_packing),
+        cmocka_unit_test(those_of_memcpy_do_unless_told_otherwise),
+        cmocka_unit_test(an_option_that_is_set_during_a_call_does_not_spoil_it),
         cmocka_unit_test(a_back_end_may_supply_the_threads),
     };
     return run_with_context(tests, COUNT(tests), &context);

@@ -116,6 +116,54 @@ static void a_forked_child_has_the_built_in_one_until_it_asks(void **state)
     ashlar_scratchpad_destroy(pad);
 }
 
+static atomic_bool is_inside, may_leave;
+
+static const char *stalled_put(void *state, const ashlar_region *from, const ashlar_region *to,
+                               ashlar_event *event)
+{
+    for (is_inside = true; !may_leave;)
+        sched_yield();
+    if (!squares_rightly() || moved_data())
+        any_wrong = true;
+    return ashlar_dma_named("memcpy")->put(state, from, to, event);
+}
+
+static void *square_once(void *unused)
+{
+    if (!squares_rightly())
+        any_wrong = true;
+    return unused;
+}
+
+/* A child must not wait for that call. Nor may the call's back end wait for the new default, whose
+ * own might be waiting for this one. */
+static void a_call_on_a_former_default_waits_for_none_and_holds_up_no_child(void **state)
+{
+    (void)state;
+    ashlar_dma dma = *ashlar_dma_named("memcpy");
+    dma.put = stalled_put;
+    ashlar_scratchpad *former = new_pad(context, &dma, 48 << 10);
+    ashlar_scratchpad_set_default(former);
+    pthread_t caller;
+    expect(!pthread_create(&caller, NULL, square_once, NULL));
+    while (!is_inside)
+        sched_yield();
+    ashlar_scratchpad *pad = new_counted_default(context, 48 << 10);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        ashlar_scratchpad_destroy(former);
+        _exit(0);
+    }
+    may_leave = true;
+    pthread_join(caller, NULL);
+    int status = -1;
+    expect(waitpid(child, &status, 0) == child && status == 0);
+    expect(!any_wrong);
+    ashlar_scratchpad_destroy(former);
+    ashlar_scratchpad_destroy(pad);
+}
+
 static void it_may_be_replaced_and_destroyed_under_its_callers(void **state)
 {
     (void)state;
@@ -143,6 +191,7 @@ int main(void)
         cmocka_unit_test(every_routine_takes_it_however_small),
         cmocka_unit_test(the_built_in_one_comes_back),
         cmocka_unit_test(a_nest_takes_it_and_its_kernels_the_built_in_one),
+        cmocka_unit_test(a_call_on_a_former_default_waits_for_none_and_holds_up_no_child),
         cmocka_unit_test(it_may_be_replaced_and_destroyed_under_its_callers),
     };
     return run_with_context(tests, COUNT(tests), &context);
