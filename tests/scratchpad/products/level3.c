@@ -228,10 +228,9 @@ static void the_default_scratchpad_works_after_a_fork(void **state)
     _exit(0);
 }
 
-static void the_bits_do_not_depend_on_the_schedule(void **state)
+static void compare_schedules(const char *name, int64_t bytes)
 {
-    (void)state;
-    ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named("threads"), 150 << 10);
+    ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named(name), bytes);
     set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, 3);
     for (int number = 0; number < ROUTINES; number++) {
         struct level3_case c = square_case(number, 150), again = c;
@@ -243,6 +242,13 @@ static void the_bits_do_not_depend_on_the_schedule(void **state)
         expect(same_bits(c.c, again.c));
     }
     ashlar_scratchpad_destroy(pad);
+}
+
+static void the_bits_do_not_depend_on_the_schedule(void **state)
+{
+    (void)state;
+    compare_schedules("threads", 150 << 10);
+    compare_schedules("memcpy", 800 << 10);
 }
 
 int main(void)

@@ -63,7 +63,8 @@ static ashlar_scratchpad *random_pad(void)
     static const char *const names[] = {"direct", "strict", "direct",
                                         "strict", "memcpy", "threads"};
     ashlar_scratchpad *pad = new_pad(context, ashlar_dma_named(names[random_between(0, 5)]),
-                                     random_between(32, 200) << 10);
+                                     random_between(32, random_between(0, 5) ? 200 : 1500) << 10);
+    set_pad(pad, ASHLAR_SCRATCHPAD_CORES_READ_GLOBAL, random_between(0, 2) == 0);
     use_random_kernels(context);
     set_pad(pad, ASHLAR_SCRATCHPAD_THREADS, random_between(1, 3));
     set_pad(pad, ASHLAR_SCRATCHPAD_L1_BYTES, random_between(2, 32) << 10);
