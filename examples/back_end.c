@@ -3,7 +3,8 @@
  * poll its registers.
  *
  *     ashlar-translate back_end.c -o translated.c
- *     cc translated.c $(pkg-config --cflags --libs ashlar)
+ *     lib=$(pkg-config --variable=libdir ashlar)
+ *     cc translated.c $(pkg-config --cflags --libs ashlar) -Wl,-rpath,$lib
  *
  * It compiles untranslated too, and its loops then make no transfers. It needs nothing from the C
  * library but for main's messages, so it also runs on bare metal. */

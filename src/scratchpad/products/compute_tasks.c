@@ -103,8 +103,10 @@ static void multiply(const struct product_job *job, int64_t step, const struct p
     if ((job->plan->packs_a && !may_touch(part->held, ASHLAR_ACCESS_WRITE, q.a)) ||
         !may_read(part->held, &a))
         return;
-    struct view strip = plain_view(b.view.precision, job->local + job->plan->layout.strip,
-                                   b.view.rows, min64(job->plan->strip_cols, r.cols));
+    struct view strip = {0};
+    if (job->plan->strip_cols)
+        strip = plain_view(b.view.precision, job->local + job->plan->layout.strip, b.view.rows,
+                           min64(job->plan->strip_cols, r.cols));
     if (strip.cols ? !may_touch(part->held, ASHLAR_ACCESS_WRITE, strip) || !may_read(part->held, &b)
                    : !may_touch(part->held, ASHLAR_ACCESS_READ, q.b))
         return;
