@@ -117,6 +117,10 @@ ashlar_status ashlar_stream(ashlar_scratchpad *pad, const ashlar_nest *nest, con
  * ashlar_scratchpad_is_direct(NULL), and otherwise 0. */
 int64_t ashlar_direct_threads(void);
 
+/* For translated code, which cannot include <stdio.h> without taking names from its file: prints
+ * ashlar_last_error() and then `suffix` on standard error. On bare metal it does nothing. */
+void ashlar_print_last_error(const char *suffix);
+
 /* ---- The model ------------------------------------------------------------------------------- */
 
 /* A machine description, with the contention measured on its timed back end. Wherever one is taken,

@@ -32,7 +32,8 @@ static void translate_loop(void *argument)
     const int before = job->latest && job->latest->loop->line == loop->line ? job->on_its_line : 0;
     nest->label = before ? format("%un%d", loop->line, before + 1) : format("%u", loop->line);
     struct change *change = lasting(1, sizeof *change);
-    *change = (struct change){loop, nest->label, premises_of(job->outline, job->macros, loop),
+    *change = (struct change){loop, nest->label,
+                              premises_of(job->outline, job->macros, loop, nest->forgotten),
                               .function = function_for(nest, job->mapping)};
     *(job->latest ? &job->latest->next : &job->changes) = change;
     job->outcome->change = job->latest = change;
@@ -88,6 +89,11 @@ static void translate_region(void *argument)
     struct region *region = job->region;
     if (!region->function)
         refuse(region->line, "it is not inside a function");
+    const CXCursor function = region->function->original->cursor;
+    if (clang_Cursor_isFunctionInlined(function) &&
+        clang_getCursorLinkage(function) == CXLinkage_External)
+        refuse(region->line,
+               "its function is inline but not static, and so may call no static one");
     if (region->function->error)
         REFUSE(region->line, "the function's macros cannot be expanded: %s",
                region->function->error);

@@ -78,6 +78,11 @@ int64_t ashlar_direct_threads(void)
     return 0;
 }
 
+void ashlar_print_last_error(const char *suffix)
+{
+    (void)suffix;
+}
+
 /* A nest's `trace` names it, though only the model calls that. */
 void ashlar_probe_touch(ashlar_probe *probe, int64_t array, const void *element,
                         ashlar_access access)

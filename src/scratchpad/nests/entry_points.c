@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/errors.h"
@@ -152,6 +153,12 @@ int64_t ashlar_direct_threads(void)
     if (!ASHLAR_DEFAULT_IS_DIRECT || ashlar_get_option(NULL, ASHLAR_OPTION_NUM_THREADS, &threads))
         return 0;
     return threads;
+}
+
+void ashlar_print_last_error(const char *suffix)
+{
+    DEFER_PTHREAD_CANCEL;
+    fprintf(stderr, "ashlar: %s%s\n", ashlar_last_error(), suffix ? suffix : "");
 }
 
 /* A question to a chip's model, which takes no scratchpad. */

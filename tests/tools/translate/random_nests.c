@@ -46,14 +46,14 @@ enum { BOXES = 3 };
 static const char *const forms[][3] = {
     {"[", "][", "]"}, {"[(", ") * ld + ", "]"}, {"[(", ") * SIDE + ", "]"}};
 
-static void open_nest(int number, int form, const char *type)
+static void open_nest(int number, int form, const char *type, const char *declarations)
 {
     fprintf(out, "static void nest%d(PARAMETERS)\n{\n%s(%s);\n", number,
             form == BOXES ? "BOXES"
             : form        ? "VECTORS"
                           : "MATRICES",
             type);
-    fprintf(out, "const %s s = (%s)m / 2;\n(void)s;\n#pragma scop\n", type, type);
+    fprintf(out, "const %s s = (%s)m / 2;\n(void)s;\n%s#pragma scop\n", type, type, declarations);
 }
 
 /* Counters stay within -2 and 17, and so subscripts within the arrays. */
@@ -136,12 +136,13 @@ static void write_loop_head(int depth)
     const char *begin = begins[below(depth ? 6 : 4)];
     const char *last = lasts[below(depth && *begin != 'i' ? 6 : 4)];
     const int step = below(6) ? 1 : 2 + below(2);
+    const char *type = state >> 62 ? "" : "int ";
     if (below(5) == 0)
-        fprintf(out, "for (int %c = %s; %c >= %s; %c -= %d) {\n", c, last, c, begin, c, step);
+        fprintf(out, "for (%s%c = %s; %c >= %s; %c -= %d) {\n", type, c, last, c, begin, c, step);
     else if (below(2))
-        fprintf(out, "for (int %c = %s; %c <= %s; %c += %d) {\n", c, begin, c, last, c, step);
+        fprintf(out, "for (%s%c = %s; %c <= %s; %c += %d) {\n", type, c, begin, c, last, c, step);
     else
-        fprintf(out, "for (int %c = %s; %c < %s + 1; %c++) {\n", c, begin, c, last, c);
+        fprintf(out, "for (%s%c = %s; %c < %s + 1; %c++) {\n", type, c, begin, c, last, c);
 }
 
 /* A temporary `s` hides the scalar that every assignment reads. */
@@ -178,9 +179,9 @@ void write_affine_nests(const char *path, unsigned seed, int count)
     open_cases(path, seed);
     for (int i = 0; i < count; i++) {
         const int form = below(BOXES + 1);
-        open_nest(i, form, "unsigned");
+        open_nest(i, form, "unsigned", "int i = 77, j = 78, k = 79;\n");
         write_loop(form, 0, below(6) ? 2 + (below(3) == 0) : 1);
-        fputs("#pragma endscop\n}\n", out);
+        fputs("#pragma endscop\n((int *)a)[SIDE * SIDE - 1] = i + 100 * j + 10000 * k;\n}\n", out);
     }
     close_cases(count, unsigned_data);
 }
@@ -229,7 +230,7 @@ void write_products(const char *path, unsigned seed)
     open_cases(path, seed);
     for (int i = 0; i < RANDOM_PRODUCTS; i++) {
         const int form = below(3);
-        open_nest(i, form, updates[i].type);
+        open_nest(i, form, updates[i].type, "");
         for (const char *c = orders[(seed + (unsigned)i) % 6]; *c; c++) {
             const int begin = below(3);
             fprintf(out, "for (int %c = %d; %c < %s; %c++)\n", *c, begin, *c, ends[below(4)], *c);

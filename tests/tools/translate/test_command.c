@@ -10,6 +10,7 @@
 #define LOOPS "for (int i = 1; i < n; i++)\nfor (int j = 1; j < n - 1; j++)\n"
 #define VECTOR "for (int i = 0; i < n; i++) "
 #define REGION(code) "#pragma scop\n" code "\n#pragma endscop\n"
+#define LINKED " out.c -L" LIBRARY_FOLDER " -lashlar -Wl,-rpath," LIBRARY_FOLDER
 #define COPY HEAD REGION(LOOPS "A[i][j] = B[j][i];") "}\n"
 
 struct refused {
@@ -56,11 +57,17 @@ static void regions_that_do_not_fit_are_left_unchanged(void **state)
         {REGION("for (int i = 0; i < n; i--)\nx[i] = 0;"), 4, "'i < n' is not a lower bound"},
         {REGION("for (int i = 0; i > n; i++)\nx[i] = 0;"), 4, "'i > n' is not an upper bound"},
         {REGION("while (n--)\nx[n] = 0;"), 4, "'while (n--)' is not an affine for loop"},
-        {"int i;\n" REGION("for (i = 0; i < n; i++)\nx[i] = 0;") "*p = i;\n", 5,
-         "the counter 'i' may be read after"},
-        {"int i = 0;\nfor (int t = 0; t < 2; t++) {\np[t] = i;\n" REGION(
-             "for (i = 0; i < n; i++)\nx[i] = 0;") "}\n",
-         7, "the counter 'i' may be read after"},
+        {"int i;\np = &i;\n" REGION("for (i = 0; i < n; i++)\nx[i] = *p;"), 6,
+         "the counter 'i' is global, or other code may take its address"},
+        {"double t;\n" REGION(VECTOR
+                              "{ t = x[i]; x[i] = t * t; }") "#ifdef LOUD\nSHOW();\n#endif\n",
+         7, "other options may make the directive on line 7 read 't'"},
+        {"#pragma omp parallel for collapse(2)\n" VECTOR
+         "{\n" REGION("for (int j = 0; j < n; j++)\nA[i][j] = 0;") "}\n",
+         3, "another pragma applies"},
+        {"#pragma omp target\n{\n" REGION(LOOPS "A[i][j] = 0;") "}\n", 3, "another pragma applies"},
+        {"}\ninline void g(int n, double *x)\n{\n" REGION(VECTOR "x[i] = 0;"), 6,
+         "its function is inline but not static"},
         {REGION(LOOPS "#if 1\nA[i][j] = 0;\n#endif"), 6, "it holds a #if directive"},
         {"#if 0\n" REGION(LOOPS "A[i][j] = 0;") "#endif\n", 4, "a conditional directive leaves it"},
         {"#pragma omp parallel for\n" REGION(LOOPS "A[i][j] = 0;"), 3, "another pragma applies"},
@@ -68,7 +75,7 @@ static void regions_that_do_not_fit_are_left_unchanged(void **state)
          "'PARALLEL' may apply a pragma"},
         {REGION(VECTOR "{ _Pragma(\"STDC FP_CONTRACT OFF\") x[i] = 0; }"), 4, "it holds a _Pragma"},
         {REGION(""), 3, "it holds no loop"},
-        {REGION(LOOPS "A[i][j] = 0;") "}\nstatic void fopen(void)\n{\n", 3,
+        {REGION(LOOPS "A[i][j] = 0;") "}\nstatic void uint8_t(void)\n{\n", 3,
          "the translation would not compile"}};
     for (size_t i = 0; i < COUNT(cases); i++)
         expect_reason(&cases[i], "region left unchanged", "cmp in.c out.c");
@@ -125,6 +132,50 @@ static void a_nest_that_would_not_compile_leaves_the_others_alone(void **state)
            "12: translated into a tiled loop\n14: region translated\n");
 }
 
+/* The file owns names of <stdio.h> and <stdint.h>, and compiles without a warning. */
+static void the_generated_code_takes_no_names_and_adds_no_warnings(void **state)
+{
+    (void)state;
+    write_text("in.c",
+               "static int FILE = 3, stderr, EOF, x[4], T[2][2][2];\n"
+               "#ifndef SIZE_MAX\n#define SIZE_MAX 4\n#endif\n#define NULL 0\n"
+               "#pragma GCC diagnostic ignored \"-Wsign-compare\"\n"
+               "int main(void)\n{\nunsigned two = 2;\n" REGION(
+                   "for (int i = 0; i < SIZE_MAX; i++) {\nint z = i * FILE;\n"
+                   "x[i] = (z ? 1 : 2) + (i < two);\n}") "#pragma omp parallel default(none) "
+                                                         "shared(T)\n{\n" REGION("for (int i = 0; "
+                                                                                 "i < 2; "
+                                                                                 "i++)\nT[1][1][i] "
+                                                                                 "= 0;") "}\nreturn"
+                                                                                         " x[0] + "
+                                                                                         "x[3] + "
+                                                                                         "T[1][1]["
+                                                                                         "1] + "
+                                                                                         "stderr + "
+                                                                                         "EOF + "
+                                                                                         "NULL != "
+                                                                                         "SIZE_MAX;"
+                                                                                         "\n}\n");
+    expect("ashlar-translate in.c -o out.c 2>&1 | grep -c 'region translated$'", 0, "2");
+    expect(COMPILE " -fopenmp -fsyntax-only out.c &&" COMPILE LINKED
+                   " && ASHLAR_DMA=strict ./a.out",
+           0, "");
+}
+
+static void a_temporary_that_other_options_read_keeps_its_value(void **state)
+{
+    (void)state;
+    write_text("in.h", "#ifdef READ\n#define RESULT t\n#else\n#define RESULT 3\n#endif\n"
+                       "#ifdef CALL\n#define extra() (t - 3)\n#else\n"
+                       "static int extra(void) { return 0; }\n#endif\n");
+    write_text("in.c", "#include \"in.h\"\nint main(void)\n{\nint x[4], t = 0, n = 4;\n" REGION(
+                           VECTOR "{ t = i; x[i] = t; }") "return RESULT + extra() != x[3];\n}\n");
+    expect("ashlar-translate in.c -o out.c && export ASHLAR_DMA=strict ASHLAR_VERBOSE=1 &&"
+           "for option in -DREAD -DCALL -DNEITHER; do " COMPILE " $option" LINKED
+           " && ./a.out || exit; done 2>&1",
+           0, "stream");
+}
+
 static void lines_keep_their_numbers_and_their_file(void **state)
 {
     (void)state;
@@ -138,8 +189,8 @@ static void lines_keep_their_numbers_and_their_file(void **state)
                                                     "x[i] = __LINE__;") "printf(\" %s %d %d\", "
                                                                         "__FILE__, x[1], "
                                                                         "__LINE__);\n}\n");
-    expect("ashlar-translate 'a\"b.c' -o out.c &&" COMPILE " -w out.c -L" LIBRARY_FOLDER
-           " -lashlar -Wl,-rpath," LIBRARY_FOLDER " && ASHLAR_DMA=strict ./a.out",
+    expect("ashlar-translate 'a\"b.c' -o out.c &&" COMPILE " -w" LINKED
+           " && ASHLAR_DMA=strict ./a.out",
            0, "a\"b.c 4 12 8 b.y 71 73");
 }
 
@@ -211,6 +262,11 @@ static void line_ends_and_a_byte_order_mark_change_nothing_else(void **state)
            "ashlar-translate in.c -o out.c && mv dressed.c in.c && ashlar-translate in.c -o in.c &&"
            "dress out.c | cmp - in.c && cat out.c",
            0, "ASHLAR_MEANS(ZERO, 0)");
+    write_text("in.c", COPY);
+    expect("name=$(printf 'caf\\351.c') && tr '\\n' '\\r' <in.c >$name &&"
+           "ashlar-translate $name -o out.c && " COMPILE
+           " -Wno-unused-parameter -c out.c && cat out.c",
+           0, "#line 1 \"caf\\351.c\"");
 }
 
 static void feature_macros_stay_ahead_of_all_headers(void **state)
@@ -228,8 +284,8 @@ static void an_else_after_a_nest_keeps_its_if(void **state)
     write_text("in.c", "int main(int n, char **words)\n{\ndouble x[4] = {0};\nif (!words)\n" REGION(
                            "for (int i = 0; i < n; i++)\nx[i] = 1;") "else\nreturn 0;\nreturn "
                                                                      "(int)x[0] + 1;\n}\n");
-    expect("ashlar-translate in.c -o out.c 2>&1 &&" COMPILE " -w out.c -L" LIBRARY_FOLDER
-           " -lashlar -Wl,-rpath," LIBRARY_FOLDER " && ASHLAR_DMA=strict ./a.out",
+    expect("ashlar-translate in.c -o out.c 2>&1 &&" COMPILE " -w" LINKED
+           " && ASHLAR_DMA=strict ./a.out",
            0, "translated");
 }
 
@@ -238,8 +294,7 @@ static void a_library_that_declines_leaves_the_work_to_the_loop(void **state)
     (void)state;
     write_text("in.c", "int main(void)\n{\ndouble x[4] = {0};\n" REGION(
                            "for (int i = 0; i < 4; i++)\nx[i] += i;") "return x[3] != 3;\n}\n");
-    expect("ashlar-translate in.c -o out.c &&" COMPILE " out.c -L" LIBRARY_FOLDER
-           " -lashlar -Wl,-rpath," LIBRARY_FOLDER " && ASHLAR_DMA=absent ./a.out 2>&1",
+    expect("ashlar-translate in.c -o out.c &&" COMPILE LINKED " && ASHLAR_DMA=absent ./a.out 2>&1",
            0, "running the plain loop");
 }
 
@@ -255,7 +310,7 @@ static void an_empty_array_or_a_huge_temporary_leaves_the_work_to_the_loop(void 
             "for (int i = 0; i < 3000; i++)\nfor (int j = 0; j < 3000; j++) {\n"
             "double d = x[i] - x[j] + 1;\nif (j < i)\nf[i] += d;\n}") "return f[7] != 7;\n}\n");
     expect("ashlar-translate in.c -o out.c 2>&1", 0, "in.c:8: translated");
-    expect(COMPILE " -w out.c -L" LIBRARY_FOLDER " -lashlar -Wl,-rpath," LIBRARY_FOLDER
+    expect(COMPILE " -w" LINKED
                    " && ASHLAR_DMA=strict ASHLAR_VERBOSE=1 ./a.out 2>log && ! grep stream log",
            0, "");
 }
@@ -269,7 +324,8 @@ int main(void)
         SCRATCH_TEST(a_nest_that_would_not_compile_leaves_the_others_alone),
         SCRATCH_TEST(lines_keep_their_numbers_and_their_file),
         SCRATCH_TEST(memory_grows_in_step_with_the_regions),
-
+        SCRATCH_TEST(the_generated_code_takes_no_names_and_adds_no_warnings),
+        SCRATCH_TEST(a_temporary_that_other_options_read_keeps_its_value),
         SCRATCH_TEST(bad_input_names_its_cause_and_touches_no_output),
         SCRATCH_TEST(text_outside_regions_is_kept),
         SCRATCH_TEST(line_ends_and_a_byte_order_mark_change_nothing_else),

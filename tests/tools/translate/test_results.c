@@ -56,10 +56,10 @@ static void other_types_and_macros_select_the_original(void **state)
     (void)state;
     expect("cp " INPUTS "/options.c in.c", 0, "");
     compare("", "");
-    assert_int_equal((int)reported("tiled"), 5);
-    expect("echo nests $(grep -c 'translated into' report)", 0, "nests 13\n");
+    assert_int_equal((int)reported("tiled"), 6);
+    expect("echo nests $(grep -c 'translated into' report)", 0, "nests 14\n");
     compare_compiled("-DOTHER");
-    assert_int_equal((int)reported("tiled"), 1);
+    assert_int_equal((int)reported("tiled"), 2);
 }
 
 static void products_at_extreme_scales_overflow_only_as_the_original(void **state)

@@ -52,10 +52,12 @@ struct expression {
 /* A loop, or one comparison of an affine `if`. */
 struct scope {
     const struct scope *outer;
-    int depth;                /* the number of loops, itself included */
-    const char *counter;      /* NULL for a comparison */
-    struct affine begin, end; /* begin <= counter < end, or begin < end */
-    int64_t step;             /* from begin or, if it is negative, from end - 1 */
+    int depth;                   /* the number of loops, itself included */
+    const char *counter;         /* NULL for a comparison */
+    struct affine begin, end;    /* begin <= counter < end, or begin < end */
+    int64_t step;                /* from begin or, if it is negative, from end - 1 */
+    bool outlives;               /* its counter is declared outside the nest */
+    const struct scope *earlier; /* in the text */
 };
 
 struct statement {
@@ -90,6 +92,8 @@ struct nest {
     int variable_count;
     struct variable variables[MOST_VARIABLES];
     const char *counters; /* all their names, separated by spaces */
+    const struct scope *last_scope;
+    const char *forgotten; /* a temporary that is declared outside, and is not set there; or NULL */
     struct piece *pieces;
     struct assumption *assumptions;
 };

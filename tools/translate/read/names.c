@@ -53,7 +53,7 @@ bool refers_to(const struct syntax *node, CXCursor declaration)
            clang_equalCursors(clang_getCursorReferenced(node->cursor), declaration);
 }
 
-static bool is_exposed(const struct reader *reader, CXCursor declaration)
+bool may_be_pointed_to(const struct reader *reader, CXCursor declaration)
 {
     if (clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1 ||
         mentions(reader->function->unseen, taken(clang_getCursorSpelling(declaration))))
@@ -99,8 +99,9 @@ struct variable *variable_for(struct reader *reader, const struct syntax *refere
         REFUSE(reference->line, "it has more than %d variables", MOST_VARIABLES);
     reader->declarations[nest->variable_count] = declaration;
     struct variable *added = &nest->variables[nest->variable_count++];
-    *added = (struct variable){name_of(reference), .exposed = is_exposed(reader, declaration),
-                               .outer_counter = counts_outer_loop(reader, declaration)};
+    *added =
+        (struct variable){name_of(reference), .exposed = may_be_pointed_to(reader, declaration),
+                          .outer_counter = counts_outer_loop(reader, declaration)};
     return added;
 }
 
@@ -136,7 +137,7 @@ static bool sees_old_value(const struct reader *reader, const struct syntax *use
     return true;
 }
 
-bool is_read_later(const struct reader *reader, CXCursor variable, bool in_nest)
+bool is_read_later(const struct reader *reader, CXCursor variable)
 {
     unsigned reach = reader->loop->begin; /* no earlier code can run after the nest */
     for (const struct syntax *around = reader->loop; around; around = around->parent)
@@ -145,8 +146,7 @@ bool is_read_later(const struct reader *reader, CXCursor variable, bool in_nest)
             reach = around->begin;
     for (const struct use *use = uses_of(reader->function, variable); use; use = use->next)
         if ((use->node->begin >= reach || reader->function->has_goto_label) &&
-            (in_nest || !contains(reader->loop, use->node)) &&
-            sees_old_value(reader, use->node, variable))
+            !contains(reader->loop, use->node) && sees_old_value(reader, use->node, variable))
             return true;
-    return is_exposed(reader, variable);
+    return may_be_pointed_to(reader, variable);
 }

@@ -23,8 +23,8 @@ struct reader {
 
 /* statements.c */
 
-void enter_scope(struct reader *reader, const char *counter, struct affine begin, struct affine end,
-                 int64_t step);
+struct scope *enter_scope(struct reader *reader, const char *counter, struct affine begin,
+                          struct affine end, int64_t step);
 void read_statement(struct reader *reader, const struct syntax *node);
 
 /* conditions.c */
@@ -49,8 +49,10 @@ const char *type_name(const struct syntax *node, CXType type);
 int counter_number(const struct reader *reader, const struct syntax *reference);
 struct variable *variable_for(struct reader *reader, const struct syntax *reference);
 
-/* Whether the value that the nest leaves in a variable may be read; `in_nest` counts its own. */
-bool is_read_later(const struct reader *reader, CXCursor variable, bool in_nest);
+bool may_be_pointed_to(const struct reader *reader, CXCursor declaration);
+
+/* Whether the value that the nest leaves in a variable may be read. */
+bool is_read_later(const struct reader *reader, CXCursor variable);
 
 /* scalars.c. A `name` is a reference or a declaration. */
 

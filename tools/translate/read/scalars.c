@@ -153,7 +153,8 @@ void place_scalars(const struct reader *reader)
         const struct syntax *declaration = inner_declaration(reader, reader->declarations[v]);
         if (declaration && !setting)
             REFUSE(declaration->line, "'%s' may be used before it is set", scalar->name);
-        if (setting && (declaration || !is_read_later(reader, reader->declarations[v], false))) {
+        if (setting && (declaration || !is_read_later(reader, reader->declarations[v]))) {
+            nest->forgotten = declaration ? nest->forgotten : scalar->name;
             scalar->storage = used_elsewhere ? EXPANDED : LOCAL;
             scalar->subscripts = 2;
         }

@@ -1,14 +1,15 @@
 /* Loops, declarations and blocks. */
 #include "tools/translate/read/reader.h"
 
-void enter_scope(struct reader *reader, const char *counter, struct affine begin, struct affine end,
-                 int64_t step)
+struct scope *enter_scope(struct reader *reader, const char *counter, struct affine begin,
+                          struct affine end, int64_t step)
 {
     const struct scope *outer = reader->scope;
     struct scope *scope = lasting(1, sizeof *scope);
-    *scope =
-        (struct scope){outer, (outer ? outer->depth : 0) + !!counter, counter, begin, end, step};
-    reader->scope = scope;
+    *scope = (struct scope){outer, (outer ? outer->depth : 0) + !!counter, counter, begin, end,
+                            step,  .earlier = reader->nest->last_scope};
+    reader->nest->last_scope = reader->scope = scope;
+    return scope;
 }
 
 static bool is_named(const struct syntax *node, const char *name)
@@ -54,8 +55,8 @@ static const struct syntax *read_counter(struct reader *reader, const struct syn
             REFUSE(loop->line, "two nested loops have the counter '%s'", name);
     if (reader->scope && reader->scope->depth == MOST_LOOPS)
         REFUSE(loop->line, "the nest is more than %d loops deep", MOST_LOOPS);
-    if (!declared && is_read_later(reader, clang_getCursorReferenced(counter->cursor), true))
-        REFUSE(loop->line, "the counter '%s' may be read after its loop", name);
+    if (!declared && may_be_pointed_to(reader, clang_getCursorReferenced(counter->cursor)))
+        REFUSE(loop->line, "the counter '%s' is global, or other code may take its address", name);
     reader->nest->counters = joined(reader->nest->counters, " ", name);
     return counter;
 }
@@ -77,13 +78,13 @@ static void read_loop(struct reader *reader, const struct syntax *loop)
     const bool wraps = is_unsigned(test->first->type);
     if (wraps)
         assume(reader, first);
-    if (step > 0)
-        enter_scope(reader, name, first, op[1] ? affine_successor(bound) : bound, step);
-    else
-        enter_scope(reader, name, op[1] ? bound : affine_successor(bound), affine_successor(first),
-                    step);
-    const int number = reader->scope->depth - 1;
+    const struct affine limit = (op[1] == '=') == (step > 0) ? affine_successor(bound) : bound;
+    struct scope *scope = step > 0
+                              ? enter_scope(reader, name, first, limit, step)
+                              : enter_scope(reader, name, limit, affine_successor(first), step);
+    const int number = scope->depth - 1;
     reader->counters[number] = clang_getCursorReferenced(counter->cursor);
+    scope->outlives = !declares(reader->loop, reader->counters[number]);
     const struct affine next = affine_sum(affine_term(number, 1), 1, affine_term(CONSTANT, step));
     if (step != 1 && wraps)
         assume(reader, next);

@@ -26,4 +26,8 @@ const struct macro *macro_at(const struct macros *macros, const char *name, unsi
 /* Whether the file defines a macro such as _GNU_SOURCE, which must precede every system header. */
 bool selects_features(const struct macros *macros);
 
+/* The #undef lines that free, for the file's own use from the offset on, the names of the macros of
+ * <stddef.h> and <stdint.h>. */
+const char *reclaimed_names(const struct macros *macros, unsigned offset);
+
 #endif

@@ -2,22 +2,25 @@
 
 #include "tools/common/failure.h"
 
+static size_t newline_length(const char *c)
+{
+    return c[0] == '\r' ? 1 + (c[1] == '\n') : c[0] == '\n';
+}
+
 /* The offset after the end of the logical line that goes on at `at`. */
 static unsigned line_end(const char *text, unsigned at)
 {
     const char *c = text + at;
-    while (*c && *c != '\n') {
+    while (*c && !newline_length(c)) {
         const char *comment_end = c[0] == '/' && c[1] == '*' ? strstr(c + 2, "*/") : NULL;
         if (comment_end)
             c = comment_end + 2;
-        else if (c[0] == '\\' && (c[1] == '\n' || (c[1] == '\r' && c[2] == '\n')))
-            c = strchr(c, '\n') + 1;
         else if (c[0] == '/' && c[1] == '/')
-            c += strcspn(c, "\n");
+            c += strcspn(c, "\r\n");
         else
-            c++;
+            c += 1 + (c[0] == '\\' ? newline_length(c + 1) : 0);
     }
-    return (unsigned)(c - text) + (*c != '\0');
+    return (unsigned)(c + newline_length(c) - text);
 }
 
 static void mark_directives(const char *text, struct tokens tokens)
@@ -120,26 +123,45 @@ struct outline outline_of(const struct source *source)
     return (struct outline){source, tokens, find_regions(source->path, tokens)};
 }
 
-/* Whether the word at the offset, before the loop, belongs to a statement. */
-static bool is_in_statement(const struct syntax *loop, unsigned offset)
+/* Whether the word at the offset, before the node, belongs to a statement. */
+static bool is_in_statement(const struct syntax *node, unsigned offset)
 {
-    for (const struct syntax *s = loop->parent->first; s != loop; s = s->next)
+    for (const struct syntax *s = node->parent->first; s != node; s = s->next)
         if (s->end >= offset)
             return true;
-    return loop->parent->begin >= offset;
+    return node->parent->begin >= offset;
 }
 
-struct refusal pragma_before(const struct outline *outline, const struct syntax *loop)
+/* A token of a pragma that applies to the statement, or of a macro that may give one; or NULL. A
+ * pragma must hold one of the words, unless they are NULL. */
+static const struct token *pragma_on(const struct outline *outline, const struct syntax *statement,
+                                     const char *words)
 {
-    const struct token *token = token_at(outline->tokens, loop->begin) - 1;
-    for (; token->directive || token->skipped; token--)
+    const struct token *token = token_at(outline->tokens, statement->begin) - 1;
+    for (; token > outline->tokens.list && (token->directive || token->skipped); token--)
         if (token->directive && same(token->directive->name, "pragma") &&
-            !is_pragma(token->directive, " scop endscop "))
-            return (struct refusal){token->line, "another pragma applies to it"};
+            !is_pragma(token->directive, " scop endscop ") &&
+            (!words || is_one_of(token->text, words)))
+            return token;
     for (int depth = 0; token > outline->tokens.list && (depth || same(token->text, ")")); token--)
         depth += same(token->text, ")") - same(token->text, "(");
-    if (token->kind != CXToken_Identifier || is_in_statement(loop, token->offset))
+    const bool stray =
+        token->kind == CXToken_Identifier && !is_in_statement(statement, token->offset);
+    return stray ? token : NULL;
+}
+
+/* A pragma further out may demand perfectly nested loops, or move all it holds to a device. */
+struct refusal pragma_before(const struct outline *outline, const struct syntax *loop)
+{
+    const struct token *token = pragma_on(outline, loop, NULL);
+    for (const struct syntax *around = loop->parent; !token && around->parent->parent;
+         around = around->parent)
+        if (around->kind == CXCursor_ForStmt || around->kind == CXCursor_CompoundStmt)
+            token = pragma_on(outline, around, " collapse ordered tile target acc ");
+    if (!token)
         return (struct refusal){0};
+    if (token->directive)
+        return (struct refusal){token->line, "another pragma applies to it"};
     return (struct refusal){token->line, format("'%s' may apply a pragma to it", token->text)};
 }
 

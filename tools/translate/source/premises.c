@@ -6,6 +6,7 @@ struct search {
     const struct syntax *loop;
     const char *words; /* those met so far, each between spaces */
     bool pastes;
+    bool is_opaque; /* a macro's body cannot be compared */
     struct premises found;
 };
 
@@ -52,6 +53,8 @@ static void require_body(struct search *s, const struct macro *macro, struct tok
         const char *argument = argument_for(definition, body, t->text);
         const bool spaced = t->offset > t[-1].offset + strlen(t[-1].text);
         s->pastes |= same(t->text, "##");
+        s->is_opaque |= is_one_of(t->text, " # _Pragma __LINE__ __COUNTER__ __VA_OPT__ ") ||
+                        strchr(t->text, '"');
         if (!same(t->text, "##"))
             text = joined(text, spaced && !same(t[-1].text, "##") ? " " : "",
                           argument ? argument : t->text);
@@ -146,14 +149,6 @@ static bool is_spelled(struct tokens tokens, const char *name)
     return false;
 }
 
-static bool declares(const struct syntax *loop, CXCursor declaration)
-{
-    for (const struct syntax *node = loop; node; node = syntax_after(node, loop))
-        if (clang_equalCursors(node->cursor, declaration))
-            return true;
-    return false;
-}
-
 static void require_types(struct search *s, struct tokens spelled)
 {
     const char *done = "";
@@ -177,13 +172,34 @@ static void require_types(struct search *s, struct tokens spelled)
     }
 }
 
-struct premises premises_of(const struct outline *outline, const struct macros *macros,
-                            const struct syntax *loop)
+/* A use could come from a directive, a macro, or a function that becomes a macro. */
+static void require_same_function(struct search *s, const char *variable)
 {
-    struct search s = {outline, macros, loop, " ", false, {"", "", ""}};
+    const struct syntax *body = s->loop;
+    while (body->parent->parent)
+        body = body->parent;
+    const struct tokens tokens = tokens_between(s->outline->tokens, body->begin, body->end);
+    for (const struct token *t = tokens.list; t + 1 < tokens.list + tokens.count; t++) {
+        s->is_opaque = t->directive && !is_one_of(t->directive->name, " pragma line ");
+        if (!t->directive && t->kind == CXToken_Identifier && !same(t->text, "_Pragma") &&
+            (same(t[1].text, "(") || macro_at(s->macros, t->text, s->loop->begin)))
+            visit_word(s, t);
+        if (s->is_opaque)
+            REFUSE(t->line,
+                   "other options may make the %s on line %u read '%s'; declare that in the nest",
+                   t->directive ? "directive" : "macro", t->line, variable);
+    }
+}
+
+struct premises premises_of(const struct outline *outline, const struct macros *macros,
+                            const struct syntax *loop, const char *forgotten)
+{
+    struct search s = {outline, macros, loop, " ", .found = {"", "", ""}};
     const struct tokens tokens = loop_tokens(outline, loop);
     for (unsigned i = 0; i < tokens.count; i++)
         visit_word(&s, &tokens.list[i]);
+    if (forgotten)
+        require_same_function(&s, forgotten);
     visit_pasted_names(&s);
     require_types(&s, tokens);
     return s.found;

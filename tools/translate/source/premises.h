@@ -11,8 +11,9 @@ struct premises {
     const char *meanings; /* a constant of C, which compiles wherever the first two hold */
 };
 
-/* Refuses a loop whose premises cannot be checked. */
+/* Refuses a loop whose premises cannot be checked. Unless it is NULL, `forgotten` names a variable
+ * whose last value must stay unread, which makes premises of the rest of the function's macros. */
 struct premises premises_of(const struct outline *outline, const struct macros *macros,
-                            const struct syntax *loop);
+                            const struct syntax *loop, const char *forgotten);
 
 #endif

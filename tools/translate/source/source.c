@@ -217,6 +217,14 @@ struct syntax *syntax_child(const struct syntax *node, int index)
     return child;
 }
 
+bool declares(const struct syntax *root, CXCursor declaration)
+{
+    for (const struct syntax *node = root; node; node = syntax_after(node, root))
+        if (clang_equalCursors(node->cursor, declaration))
+            return true;
+    return false;
+}
+
 const char *syntax_text(const struct syntax *node)
 {
     const char *text = node->file_text + node->begin;

@@ -69,6 +69,7 @@ void syntax_add_children(struct syntax *node);
 struct syntax *syntax_after(const struct syntax *node, const struct syntax *root);
 struct syntax *syntax_child(const struct syntax *node, int index);
 const char *syntax_text(const struct syntax *node);
+bool declares(const struct syntax *root, CXCursor declaration);
 
 /* Copies the string and disposes of it. */
 const char *taken(CXString string);

@@ -1,6 +1,7 @@
 #include "tools/translate/write/function.h"
 
 #include "tools/translate/analysis/polyhedra.h"
+#include "tools/translate/write/counters.h"
 #include "tools/translate/write/gain.h"
 #include "tools/translate/write/product.h"
 #include "tools/translate/write/tiled.h"
@@ -180,6 +181,8 @@ struct function function_for(const struct nest *nest, const struct mapping *mapp
                "%s%sstatic __attribute__((noinline, unused)) int ashlar_nest_%s(%s)\n{\n%s}\n\n",
                nest->line, summary, definitions, gate_definition(&gate), nest->label,
                passing_all(nest, parameters_for), indented(body));
-    return (struct function){definitions, joined(gate_call(&gate), " && ", call_text(nest)),
-                             summary};
+    struct function function = {definitions, joined(gate_call(&gate), " && ", call_text(nest)),
+                                summary};
+    set_counters(nest, &function);
+    return function;
 }

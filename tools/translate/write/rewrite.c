@@ -9,6 +9,7 @@ static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
 struct rewriter {
     const struct source *source;
+    const struct macros *macros;
     struct change *changes;
     unsigned top;        /* where the definitions go */
     const char *newline; /* the file's */
@@ -26,13 +27,13 @@ static const char *string_literal(const char *text)
 {
     const char *literal = "";
     for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        literal = format(iscntrl(*c) || strchr("\"\\?", *c) ? "%s\\%03o" : "%s%c", literal, *c);
+        literal = format(!isprint(*c) || strchr("\"\\?", *c) ? "%s\\%03o" : "%s%c", literal, *c);
     return format("\"%s\"", literal);
 }
 
 static void put_definitions(const struct rewriter *r)
 {
-    put(r, "", "/* Written by ashlar-translate. */\n");
+    put(r, "", opening);
     for (const struct support *part = supports; part->text; part++) {
         bool needed = !part->name;
         for (const struct change *c = r->changes; c && !needed; c = c->next)
@@ -52,7 +53,7 @@ static void put_definitions(const struct rewriter *r)
     const char *name;
     const unsigned line = presumed_line(r->source, r->top, &name);
     put(r, "",
-        format("/* End of what ashlar-translate has written. */\n#line %u %s\n", line,
+        format("%s%s#line %u %s\n", reclaimed_names(r->macros, r->top), closing, line,
                string_literal(name)));
 }
 
@@ -157,9 +158,10 @@ const char *rewritten(const struct outline *outline, const struct macros *macros
                       struct change *changes)
 {
     const char *text = outline->source->text, *first_end = strchr(text, '\n');
-    struct rewriter r = {
-        outline->source, changes, selects_features(macros) ? after_opening_directives(outline) : 0,
-        .newline = first_end && first_end > text && first_end[-1] == '\r' ? "\r\n" : "\n"};
+    struct rewriter r = {outline->source, macros, changes,
+                         selects_features(macros) ? after_opening_directives(outline) : 0,
+                         .newline = first_end && first_end > text && first_end[-1] == '\r' ? "\r\n"
+                                                                                           : "\n"};
     if (r.top == 0 && strncmp(text, byte_order_mark, 3) == 0)
         r.top = 3;
     while (has_changes(&r) && drop_errors(&r))

@@ -1,12 +1,34 @@
 #include "tools/translate/write/support.h"
 
+/* An expression that drew no warning may draw one once its macros are expanded and its
+ * abbreviations replaced, or when it comes ahead of the file's own pragmas. */
+const char opening[] = "/* Written by ashlar-translate. */\n"
+                       "#pragma GCC diagnostic push\n"
+                       "#ifdef __clang__\n"
+                       "#pragma clang diagnostic ignored \"-Weverything\"\n"
+                       "#else\n"
+                       "#pragma GCC diagnostic ignored \"-Wpragmas\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wabsolute-value\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wbool-compare\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wbool-operation\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wdiv-by-zero\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wint-in-bool-context\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wlogical-not-parentheses\"\n"
+                       "#pragma GCC diagnostic ignored \"-Woverflow\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wparentheses\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wshift-negative-value\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wsign-compare\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wtautological-compare\"\n"
+                       "#pragma GCC diagnostic ignored \"-Wtype-limits\"\n"
+                       "#endif\n";
+
+const char closing[] = "#pragma GCC diagnostic pop\n"
+                       "/* End of what ashlar-translate has written. */\n";
+
 static const char basics[] =
     "#ifndef ASHLAR_AT\n"
     "#include <ashlar/streaming.h>\n"
     "#include <stddef.h>\n"
-    "#if __STDC_HOSTED__\n"
-    "#include <stdio.h>\n"
-    "#endif\n"
     "\n"
     "#define ASHLAR_AT(type, window, i, j) \\\n"
     "    ((type *)window.data)[((i) - window.row) * window.ld + ((j) - window.col)]\n"
@@ -39,11 +61,11 @@ static const char basics[] =
     "#if __STDC_HOSTED__\n"
     "    static char ashlar_warned;\n"
     "    if (ashlar_result == ASHLAR_ERROR_BACK_END) {\n"
-    "        fprintf(stderr, \"ashlar: %s\\n\", ashlar_last_error());\n"
+    "        ashlar_print_last_error(\"\");\n"
     "        __builtin_abort();\n"
     "    }\n"
     "    if (ashlar_result && !__atomic_test_and_set(&ashlar_warned, __ATOMIC_RELAXED))\n"
-    "        fprintf(stderr, \"ashlar: %s; running the plain loop\\n\", ashlar_last_error());\n"
+    "        ashlar_print_last_error(\"; running the plain loop\");\n"
     "#else\n"
     "    if (ashlar_result == ASHLAR_ERROR_BACK_END)\n"
     "        __builtin_trap();\n"
@@ -67,8 +89,8 @@ static const char premises[] =
     "#define ASHLAR_IS_1D(x, type) ASHLAR_POINTS_TO(__typeof__(((void)0, x)), type, )\n"
     "#define ASHLAR_IS_2D(x, type) ASHLAR_POINTS_TO(__typeof__(((void)0, x)), type, [])\n"
     "#define ASHLAR_IS_3D(x, type) ASHLAR_POINTS_TO(__typeof__(((void)0, x)), type, "
-    "[][ashlar_any])\n"
-    "ASHLAR_HELPER int ashlar_any = 1;\n"
+    "[][ashlar_any()])\n"
+    "int ashlar_any(void);\n"
     "\n"
     "/* A name as arguments, which compile whatever its type is. */\n"
     "#define ASHLAR_SCALAR(x, type) __builtin_choose_expr(ASHLAR_IS(x, type), x, 0)\n"
@@ -173,9 +195,24 @@ static const char drafts[] =
     "#endif\n"
     "\n";
 
+static const char counters[] =
+    "#ifndef ASHLAR_SET\n"
+    "/* Leaves a counter as its last loop would, unless no loop over it would start. */\n"
+    "#define ASHLAR_UNSET (-0x7FFFFFFFFFFFFFFF - 1)\n"
+    "#define ASHLAR_SET(x, last) __extension__({ \\\n"
+    "    const __INT64_TYPE__ ashlar_value = last; \\\n"
+    "    if (ashlar_value != ASHLAR_UNSET) \\\n"
+    "        x = (__typeof__(x))ashlar_value; \\\n"
+    "    1; })\n"
+    "#define ashlar_trips(length, stride) \\\n"
+    "    ashlar_max(((int64_t)(length) + (stride) - 1) / (stride), 0)\n"
+    "#endif\n"
+    "\n";
+
 const struct support supports[] = {{.text = basics},
                                    {.text = premises},
                                    {"ashlar_moderate_", moderate},
                                    {"ASHLAR_READABLE", readable},
                                    {"ASHLAR_DRAFT", drafts},
+                                   {"ASHLAR_UNSET", counters},
                                    {0}};

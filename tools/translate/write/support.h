@@ -10,4 +10,7 @@ struct support {
 /* They go once, in this order, before all definitions. The last has no text. */
 extern const struct support supports[];
 
+/* The first and last lines of all the definitions. */
+extern const char opening[], closing[];
+
 #endif

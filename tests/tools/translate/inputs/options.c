@@ -1,4 +1,4 @@
-/* Nests that -DOTHER changes in ways that the translator has not seen, all but the first. */
+/* Nests that -DOTHER changes in ways that the translator has not seen, all but the first two. */
 #include "cases.h"
 
 #include <float.h>
@@ -40,6 +40,28 @@ static void unaffected(PARAMETERS)
     for (int i = 0; i < n; i++)
         C[i] = SUM(A[i] * DBL_MIN + __FLT_EPSILON__ * SIDE);
 #pragma endscop
+}
+
+/* The last loop over j that starts is not in the last iteration, and none over k does. */
+static void counters_after_a_nest(PARAMETERS)
+{
+    MATRICES(double);
+    int i, j = -1;
+    unsigned k = 99;
+#pragma scop
+    for (i = n; i > 0; i -= 2) {
+        if (i > 3)
+            for (j = 0; j < m + i; j += 3)
+                C[i][j] = 1;
+        if (i < 7)
+            for (int j = 0; j < m; j++)
+                B[i][j] = 2;
+        if (i > 50)
+            for (k = 0; k < 5; k++) {
+            }
+    }
+#pragma endscop
+    C[0][0] = i + 100 * j + 1e4 * k;
 }
 
 static void element_type(PARAMETERS)
@@ -140,6 +162,7 @@ const struct test_case CASES[] = {{"unaffected", unaffected, DOUBLES},
                                   {"scalar_types", scalar_types, DOUBLES},
                                   {"values", values, DOUBLES},
                                   {"layout", layout, DOUBLES},
+                                  {"counters_after_a_nest", counters_after_a_nest, DOUBLES},
                                   {"counter_that_is_read", counter_that_is_read, DOUBLES},
                                   {"name_that_is_gone", name_that_is_gone, DOUBLES},
                                   {0}};
