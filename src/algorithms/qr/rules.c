@@ -42,7 +42,9 @@ static int64_t panel_width(const struct problem *problem, int threads)
     int64_t width = cols < 1500 ? 48 : cols < 6000 ? 96 : cols < 12000 ? 144 : 192;
     if (factors(problem))
         width = min64(width, TILE_UNIT * max64(1, cols / 3 / threads / TILE_UNIT));
-    if (cols < 400 && a.rows < TALL_ROWS)
+    /* The chain of panels sets the pace where the threads lack columns. Beyond 16 the tasks would
+     * be too many. */
+    if (cols < max64(400, factors(problem) ? 144 * min64(threads, 16) : 0) && a.rows < TALL_ROWS)
         width = 24;
     if (cols >= 768 && a.adjoint && a.rows >= TALL_ROWS)
         width = max64(width, 96);
