@@ -4,7 +4,7 @@
 set(compile ${CMAKE_C_COMPILER} -std=c11 -Wall -Wextra -Werror -Wno-unknown-pragmas
             -I${PROJECT_SOURCE_DIR}/include)
 if(ASHLAR_SANITIZE)
-    list(APPEND compile -fsanitize=${ASHLAR_SANITIZE})
+    list(APPEND compile -fsanitize=${ASHLAR_SANITIZE} -fno-sanitize-recover=all)
 endif()
 list(JOIN compile " " compile)
 

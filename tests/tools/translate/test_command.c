@@ -310,7 +310,7 @@ static void an_empty_array_or_a_huge_temporary_leaves_the_work_to_the_loop(void 
             "for (int i = 0; i < 3000; i++)\nfor (int j = 0; j < 3000; j++) {\n"
             "double d = x[i] - x[j] + 1;\nif (j < i)\nf[i] += d;\n}") "return f[7] != 7;\n}\n");
     expect("ashlar-translate in.c -o out.c 2>&1", 0, "in.c:8: translated");
-    expect(COMPILE " -w" LINKED
+    expect(COMPILE " -w -fno-sanitize=vla-bound" LINKED
                    " && ASHLAR_DMA=strict ASHLAR_VERBOSE=1 ./a.out 2>log && ! grep stream log",
            0, "");
 }
