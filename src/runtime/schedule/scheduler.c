@@ -13,8 +13,7 @@ struct edge {
     struct edge *next;
 };
 
-/* All that is touched under the engine's lock is in one cache line, with the task's first members.
- */
+/* The scheduler's members share one cache line with the task's kernel, place and priority. */
 struct slot {
     _Alignas(64) uint64_t rank; /* priority, then order of submission */
     uint64_t ticket;            /* 0 until issued */

@@ -1,7 +1,8 @@
 #include "scratchpad/nests/choices.h"
 
-#include <pthread.h>
 #include <string.h>
+
+#include "base/process.h"
 
 enum { CHOICES = 256 };
 
@@ -11,24 +12,12 @@ struct nest_shape {
     uint8_t arrays[ASHLAR_NEST_ARRAYS][6];
 };
 
+/* Under the process lock. */
 static struct choice {
     struct nest_shape shape;
     struct mapping mapping;
 } choices[CHOICES];
 static int64_t made; /* a new choice takes the place of the oldest */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-/* Another thread of the parent may have been writing. */
-static void forget_choices(void)
-{
-    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    made = 0;
-}
-
-__attribute__((constructor)) static void forget_in_children(void)
-{
-    pthread_atfork(NULL, NULL, forget_choices);
-}
 
 static uint8_t bits_of(int64_t x)
 {
@@ -72,19 +61,19 @@ static struct choice *find_choice(const struct nest_shape *shape)
 bool choice_recall(const struct search *search, struct mapping *mapping)
 {
     const struct nest_shape shape = nest_shape_of(search);
-    pthread_mutex_lock(&lock);
+    pthread_mutex_t *lock = process_lock_to_read();
     const struct choice *choice = find_choice(&shape);
     if (choice)
         *mapping = choice->mapping;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(lock);
     return choice != NULL;
 }
 
 void choice_remember(const struct search *search, const struct mapping *mapping)
 {
     const struct nest_shape shape = nest_shape_of(search);
-    pthread_mutex_lock(&lock);
+    process_lock();
     struct choice *choice = find_choice(&shape);
     *(choice ? choice : &choices[made++ % CHOICES]) = (struct choice){shape, *mapping};
-    pthread_mutex_unlock(&lock);
+    process_unlock();
 }

@@ -1,10 +1,10 @@
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/errors.h"
 #include "base/pthread_cancel.h"
 #include "base/stack.h"
+#include "base/stderr_line.h"
 #include "scratchpad/hosted.h"
 #include "scratchpad/nests/choices.h"
 #include "scratchpad/nests/stream.h"
@@ -157,8 +157,7 @@ int64_t ashlar_direct_threads(void)
 
 void ashlar_print_last_error(const char *suffix)
 {
-    DEFER_PTHREAD_CANCEL;
-    fprintf(stderr, "ashlar: %s%s\n", ashlar_last_error(), suffix ? suffix : "");
+    stderr_line("ashlar: %s%s\n", ashlar_last_error(), suffix ? suffix : "");
 }
 
 /* A question to a chip's model, which takes no scratchpad. */
