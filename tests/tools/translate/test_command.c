@@ -140,22 +140,12 @@ static void the_generated_code_takes_no_names_and_adds_no_warnings(void **state)
                "static int FILE = 3, stderr, EOF, x[4], T[2][2][2];\n"
                "#ifndef SIZE_MAX\n#define SIZE_MAX 4\n#endif\n#define NULL 0\n"
                "#pragma GCC diagnostic ignored \"-Wsign-compare\"\n"
-               "int main(void)\n{\nunsigned two = 2;\n" REGION(
-                   "for (int i = 0; i < SIZE_MAX; i++) {\nint z = i * FILE;\n"
-                   "x[i] = (z ? 1 : 2) + (i < two);\n}") "#pragma omp parallel default(none) "
-                                                         "shared(T)\n{\n" REGION("for (int i = 0; "
-                                                                                 "i < 2; "
-                                                                                 "i++)\nT[1][1][i] "
-                                                                                 "= 0;") "}\nreturn"
-                                                                                         " x[0] + "
-                                                                                         "x[3] + "
-                                                                                         "T[1][1]["
-                                                                                         "1] + "
-                                                                                         "stderr + "
-                                                                                         "EOF + "
-                                                                                         "NULL != "
-                                                                                         "SIZE_MAX;"
-                                                                                         "\n}\n");
+               "int main(void)\n{\nunsigned two = 2;\n"
+               "#pragma scop\nfor (int i = 0; i < SIZE_MAX; i++) {\nint z = i * FILE;\n"
+               "x[i] = (z ? 1 : 2) + (i < two);\n}\n#pragma endscop\n"
+               "#pragma omp parallel default(none) shared(T)\n{\n"
+               "#pragma scop\nfor (int i = 0; i < 2; i++)\nT[1][1][i] = 0;\n#pragma endscop\n"
+               "}\nreturn x[0] + x[3] + T[1][1][1] + stderr + EOF + NULL != SIZE_MAX;\n}\n");
     expect("ashlar-translate in.c -o out.c 2>&1 | grep -c 'region translated$'", 0, "2");
     expect(COMPILE " -fopenmp -fsyntax-only out.c &&" COMPILE LINKED
                    " && ASHLAR_DMA=strict ./a.out",
@@ -179,16 +169,13 @@ static void a_temporary_that_other_options_read_keeps_its_value(void **state)
 static void lines_keep_their_numbers_and_their_file(void **state)
 {
     (void)state;
-    write_text(
-        "a\"b.c",
-        "int printf(const char *, ...);\nint main(void)\n{\nint n = __LINE__, x[9];\n" REGION(
-            VECTOR
-            "x[i] = __LINE__; " VECTOR
-            "x[i] += __LINE__;") "printf(\"%s %d %d %d\", __FILE__, n, x[1], __LINE__);\n#line 70 "
-                                 "\"b.y\"\n" REGION(VECTOR
-                                                    "x[i] = __LINE__;") "printf(\" %s %d %d\", "
-                                                                        "__FILE__, x[1], "
-                                                                        "__LINE__);\n}\n");
+    write_text("a\"b.c",
+               "int printf(const char *, ...);\nint main(void)\n{\nint n = __LINE__, x[9];\n"
+               "#pragma scop\n" VECTOR "x[i] = __LINE__; " VECTOR "x[i] += __LINE__;\n"
+               "#pragma endscop\n"
+               "printf(\"%s %d %d %d\", __FILE__, n, x[1], __LINE__);\n#line 70 \"b.y\"\n"
+               "#pragma scop\n" VECTOR "x[i] = __LINE__;\n#pragma endscop\n"
+               "printf(\" %s %d %d\", __FILE__, x[1], __LINE__);\n}\n");
     expect("ashlar-translate 'a\"b.c' -o out.c &&" COMPILE " -w" LINKED
            " && ASHLAR_DMA=strict ./a.out",
            0, "a\"b.c 4 12 8 b.y 71 73");
